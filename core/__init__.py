@@ -1,0 +1,1 @@
+"""Everything but the terminal: sources, the window and the analysis."""

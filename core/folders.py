@@ -1,0 +1,14 @@
+"""Where the user's settings and downloads live. `TRENDTOP_HOME` puts them all in one folder."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+
+def config_folder() -> Path:
+    return Path(os.environ.get("TRENDTOP_HOME") or platformdirs.user_config_dir("trendtop"))
+
+
+def data_folder() -> Path:
+    return Path(os.environ.get("TRENDTOP_HOME") or platformdirs.user_data_dir("trendtop"))

@@ -1,0 +1,1 @@
+"""Where posts come from: saved files, pipes and live services."""

@@ -1,0 +1,20 @@
+"""The one place where outside text is made safe to show, and where names are folded."""
+
+import re
+import unicodedata
+
+# Control characters move the cursor; direction marks reorder the rest of the line.
+_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]+")
+
+
+def clean(text: str) -> str:
+    """One line, with nothing that a terminal would obey."""
+    return _UNSAFE.sub(" ", text)
+
+
+def fold(name: str) -> str:
+    """The same for spellings that differ only in case or Unicode form."""
+    if name.isascii():
+        return name.lower()
+    # Turkish İ folds to i and a dot above, which nobody types.
+    return unicodedata.normalize("NFKC", name).casefold().replace("i\u0307", "i")
