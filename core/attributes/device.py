@@ -1,0 +1,86 @@
+"""The device behind a posting app's name, and whether a person sent the post by hand."""
+
+import html
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from trendtop.core.post import Post, ValuePath
+from trendtop.core.text import fold
+
+APP = "app"
+"""The class of everything that is not an ordinary client: bots, feeds, games, private apps."""
+
+# Clients that people read and write with, by how their folded names start. An unlisted name is
+# taken for an app, because apps are countless and ordinary clients are few.
+_MOBILE_CLIENTS = """
+    aeris|albatross|amaroq|biyon|blaq|carbon|dabr|echofon|falcon pro|feather|fedilab|fenix|finch app|flamingo|
+    friendly for|gravity|graysky|hamoooooon|hel2um|htc peep|husky|ice ?cubes|ivory|jigtwi|lg phone|m\\.tweete|
+    mammoth|megalodon|metatext|mona\\b|moshidon|motoblur|neatly|nimbuzz|openbeak|orbit for|osfoora|ovi by nokia|
+    owly|pachli|panoramic|plume|robird|rowi|samsung mobile|seesmic|shootingstar|snaptu|sobacha|social by nokia|
+    socialscope|soicha|spring for|subway ?tooter|tabtter|talon|teewee|(?:on )?theworld|toot!|tootle|tuitwit|
+    tusker|tusky|tweecha|tweedle|tweet lanes|tweet atok|tweetbot|tweetcaster|tweetie|tweetings|tweetlist|
+    tweetlogix|tweetymail|twicca|twidere|twidroyd?|twil2|twitbeam|twitbird|twitcle|twitpane|twitrocker|
+    twittelator|twitterrific|twitterberry|twittnuker|twtkr|ubersocial|[uü]bertwitter|woolly|write longer|yubitter|
+    ツイタマ|ツイッターするやつ|モバツイ|ついっぷる ?(?:pro )?for
+"""
+_DESKTOP_CLIENTS = """
+    brizzly|choqok|corebird|cawbird|destroytwitter|elk\\b|gwibber|hootsuite|hotot|janetter|krile|mastonaut|
+    metrotwit|mikutter|nambu|opentween|phanpy|pinafore|power twitter|saezuri|semaphore|sengi|silver bird|
+    thedesk|tokodon|tuba\\b|turpial|tween\\b|tweeten|tweetium|twhirl|twipple|twitterfox|whalebird|yoono|
+    yorufukurou|ついっぷる
+"""
+_THIRD_PARTY = re.compile(
+    "(?P<mobile>{})|(?P<desktop>{})".format(
+        *(re.sub(r"\n\s*", "", names) for names in (_MOBILE_CLIENTS, _DESKTOP_CLIENTS))
+    )
+)
+_OFFICIAL = re.compile(r"(?:(?:twitter|x|mastodon|bluesky) for )?(.*?)[ ®]*")
+_PLATFORMS: dict[str, ValuePath] = {
+    name: (kind, client)
+    for kind, client, names in [
+        ("mobile", "iPhone", "iphone"),
+        ("mobile", "iPad", "ipad"),
+        ("mobile", "iOS", "ios|photos on ios|camera on ios|safari on ios"),
+        ("mobile", "Android", "android|android tablets"),
+        ("mobile", "BlackBerry", "blackberry"),
+        ("mobile", "Windows Phone", "windows phone"),
+        ("mobile", "Nokia", "nokia|nokia s40|nokia x"),
+        ("mobile", "SMS", "txt|sms|mms|twitter sms|cloudhopper"),
+        ("mobile", "mobile web", "mobile web|mobile web (m2)|mobile web (m5)|keitai web|keitai mail"),
+        ("mobile", "mobile web", "twitter lite|mobile twitter"),
+        ("desktop", "web", "web|twitter web client|twitter web app|x web app|mastodon web|twitter|x"),
+        # The buttons on web pages open the ordinary composer, for any site at all.
+        ("desktop", "web", "websites|tweet button"),
+        ("desktop", "TweetDeck", "tweetdeck|tweetdeck web app|x pro"),
+        ("desktop", "Mac", "mac|os x"),
+        ("desktop", "Windows", "windows|windows 8"),
+    ]
+    for name in names.split("|")
+}
+_ON_DESKTOP = re.compile(r"\b(?:mac|macos|windows(?! phone)|desktop|chrome|firefox|web)\b")
+_ON_MOBILE = re.compile(r"\b(?:android|iphone|ipad|i[oο]s|blackberry|mobile)\b")
+_EDITION = re.compile(r" (?:for|on) .*| ?[/(\[®©].*", re.IGNORECASE)
+_LONGEST_NAME = 200
+
+
+@lru_cache(8192)
+def device_of(client: str) -> ValuePath:
+    """(class, client), from an app's name or the link around it."""
+    name = " ".join(html.unescape(re.sub("<[^<>]*>", "", client[: _LONGEST_NAME * 10])).split())[
+        :_LONGEST_NAME
+    ]
+    if not name:
+        return ()
+    folded = fold(name)
+    if (official := _OFFICIAL.fullmatch(folded)) and official[1] in _PLATFORMS:
+        return _PLATFORMS[official[1]]
+    known = _THIRD_PARTY.match(folded)
+    if not known:
+        return (APP, name)
+    on_mobile = _ON_MOBILE.search(folded) or (known["mobile"] and not _ON_DESKTOP.search(folded))
+    return ("mobile" if on_mobile else "desktop", _EDITION.sub("", name) or name)
+
+
+def devices(posts: Sequence[Post]) -> list[ValuePath]:
+    return [device_of(post.client) for post in posts]
