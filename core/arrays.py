@@ -35,3 +35,21 @@ def locate(ordered: NDArray[Any], wanted: NDArray[Any]) -> Indices:
         return np.full(len(wanted), -1)
     at = np.searchsorted(ordered, wanted).clip(max=len(ordered) - 1)
     return np.where(ordered[at] == wanted, at, -1)
+
+
+def among(keys: NDArray[np.uint64], wanted: NDArray[np.uint64]) -> Indices:
+    """Where hashed keys are among the wanted ones; far quicker than `np.isin` when few are."""
+    if not len(wanted):
+        return np.zeros(0, np.int64)
+    mask = np.uint64((1 << min((32 * len(wanted)).bit_length(), 23)) - 1)
+    sieve = np.zeros(int(mask) + 1, np.bool_)
+    sieve[(wanted & mask).view(np.int64)] = True
+    likely = np.flatnonzero(sieve[(keys & mask).view(np.int64)])
+    return likely[locate(np.sort(wanted), keys[likely]) >= 0]
+
+
+def group_sums(values: NDArray[Any], bounds: Indices) -> NDArray[Any]:
+    """Each group's sum; 0 for an empty one. Unsigned keys wrap around."""
+    running = np.cumsum(values, dtype=np.int64 if values.dtype == np.bool_ else values.dtype)
+    sums: NDArray[Any] = np.diff(np.concatenate([np.zeros(1, running.dtype), running])[bounds])
+    return sums

@@ -21,13 +21,15 @@ class Flag(IntFlag):
     REPLY = 2
     QUOTE = 4
     HIDDEN = 8
-    """Its text, or its writer, must not be displayed."""
+    """Its text and the text's writer must not be displayed."""
     UNRESOLVED = 16
     """A repost whose subject is known only by id."""
     REPOSTS_REPLY = 32
     """A repost of a conversational post."""
     AUTOMATED = 64
     """Sent by an app that is not an ordinary client."""
+    HIDDEN_AUTHOR = 128
+    """Its author, who may only have reposted it, asked not to be shown."""
 
 
 POST = np.dtype(

@@ -1,0 +1,107 @@
+"""What a text is about: its hashtags, cashtags, names, shared link and tracked phrases."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+from trendtop.core.entities import entities_in
+from trendtop.core.hashing import key_of
+from trendtop.core.post import Card
+from trendtop.core.text import clean, fold
+
+LONGEST_TOPIC = 140
+
+# `\w` leaves out the combining marks that Thai and the Indic scripts spell with.
+_MARKS = "".join(mark for mark in map(chr, range(0x300, 0x3100)) if unicodedata.category(mark) in ("Mn", "Mc"))
+_TAG = re.compile(
+    rf"[#＃](?<![\w&/#].)[\d_]*+[^\W\d_][\w{_MARKS}\u200c\u200d・]*+(?!…)"
+    r"|\$(?<![\w$].)[A-Za-z]{1,6}+(?:[._][A-Za-z]{1,2}\b)?+(?![\w…])"
+)
+_HANDLE = re.compile(r"@(?<![A-Za-z0-9_/].)([A-Za-z0-9_]+)")
+_NOT_PROSE = re.compile(r"https?://\S*|pic\.twitter\.com/\S*|@[A-Za-z0-9_]+")
+_FIRST_UNSPACED_SCRIPT = "\u0e00"
+
+
+class Kind(IntEnum):
+    """In order of preference, when one of several near-identical topics must name them all."""
+
+    TAG = 0
+    GIVEN = 1
+    LINK = 2
+    ENTITY = 3
+
+
+class Found(NamedTuple):
+    key: int
+    spelling: int
+    kind: int
+    name: str
+
+
+def topic_key(name: str) -> int:
+    return key_of(fold(" ".join(name.split())))
+
+
+def keys_meant_by(name: str) -> list[int]:
+    """The topics that a user may mean: without a sigil, a name stands for its tags too."""
+    name = name.strip()
+    return [topic_key(sigil + name) for sigil in ([""] if name.startswith(("#", "$")) else ["", "#", "$"])]
+
+
+def handles_in(text: str) -> list[str]:
+    return _HANDLE.findall(text) if "@" in text else []
+
+
+def prose_of(text: str) -> str:
+    """The text with a bar for each link and mention, so that the next word opens a sentence."""
+    return _NOT_PROSE.sub("|", text) if "@" in text or "/" in text else text
+
+
+def topics_in(prose: str, language: str) -> list[Found]:
+    topics = [_found(name, Kind.ENTITY) for name in entities_in(prose, language)]
+    if "#" in prose or "$" in prose or "＃" in prose:
+        topics += [_found(tag, Kind.TAG) for tag in _TAG.findall(prose)]
+    return topics
+
+
+def named_topics(names: Iterable[str]) -> list[Found]:
+    return [_found(name, Kind.TAG if name[0] in "#$" else Kind.GIVEN) for name in names if name.strip()]
+
+
+def card_topics(card: Card, language: str) -> list[Found]:
+    """The link, under its title, and the names in that title."""
+    title = " ".join(card.title.split())
+    if not title:
+        return []
+    names = [_found(name, Kind.ENTITY) for name in entities_in(title, language)]
+    if title.count(" ") < 2 and title.isascii():
+        # A site's own name heads all its pages, which are not one topic.
+        title += f" ({card.url.partition('://')[2]})"
+    return [*names, _found(title, Kind.LINK)]
+
+
+class Tracker:
+    """Finds tracked phrases, as whole words in the scripts that have spaces."""
+
+    def __init__(self, phrases: Sequence[str]) -> None:
+        self._patterns = [(self._pattern(topic.name), topic) for topic in named_topics(phrases)]
+
+    def find(self, text: str) -> list[Found]:
+        folded = fold(text)
+        return [topic for pattern, topic in self._patterns if pattern.search(folded)]
+
+    @staticmethod
+    def _pattern(phrase: str) -> re.Pattern[str]:
+        folded = fold(phrase)
+        opening = r"(?<!\w)" if folded[0] < _FIRST_UNSPACED_SCRIPT else ""
+        closing = r"(?!\w)" if folded[-1] < _FIRST_UNSPACED_SCRIPT else ""
+        return re.compile(opening + r"\s+".join(map(re.escape, folded.split())) + closing)
+
+
+@lru_cache(maxsize=1 << 15)
+def _found(spelled: str, kind: Kind) -> Found:
+    name = " ".join(clean(spelled[:LONGEST_TOPIC]).split()).replace("＃", "#")
+    return Found(topic_key(name) or 1, key_of(name) & 0xFFFFFFFF, int(kind), name)
