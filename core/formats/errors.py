@@ -1,0 +1,25 @@
+"""The ways in which a file, or a part of a record, can fail to give posts."""
+
+from collections.abc import Sequence
+
+from trendtop.core.errors import TrendtopError
+from trendtop.core.post import Event
+
+
+class NoPosts(TrendtopError):
+    """A file holds something else. Inside a folder or an archive it is skipped with a note."""
+
+
+class PartlyBad(ValueError):
+    """A page of posts in which some could be read."""
+
+    def __init__(self, events: Sequence[Event], reasons: Sequence[str]) -> None:
+        super().__init__(reasons[0])
+        self.events = events
+        self.reasons = reasons
+
+
+def quoted(value: object) -> str:
+    """A value from the input, short and inert enough for a one-line message."""
+    text = str(value)
+    return repr(text if len(text) <= 60 else text[:57] + "...")

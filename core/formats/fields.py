@@ -1,0 +1,54 @@
+"""Small conversions that the formats share."""
+
+import html
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from trendtop.core.post import UNKNOWN_COUNT, Account, Geotag, Post
+
+MAX_COUNT = 2**31 - 1
+
+_TAG = re.compile(r"<[^<>]*>")
+_STATUS_LINK = re.compile(r"/(?:(?:i/web|i|(\w{1,50}))/)?status(?:es)?/(\d{1,20})\b", re.ASCII)
+
+
+def id_of(value: str | float | None) -> str:
+    """An id as text. One that passed through floating point may be rounded, and so is no id."""
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() and abs(value) < 10**15 else ""
+    return "" if value is None else str(value)
+
+
+def count_of(value: int | None) -> int:
+    return UNKNOWN_COUNT if value is None or value < 0 else value if value < MAX_COUNT else MAX_COUNT
+
+
+def unescape(text: str) -> str:
+    """Undo the only three escapes that X applies; "&copy=1" in a link is no entity."""
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&") if "&" in text else text
+
+
+@lru_cache(maxsize=4096)
+def client_name(source: str | None) -> str:
+    """The app's name out of the link that X wraps it in."""
+    return html.unescape(_TAG.sub("", unescape(source[:1000]))).strip() if source else ""
+
+
+def status_link(url: str | None) -> tuple[str, str]:
+    """The handle and the post id in a link to a post on X; either may be empty."""
+    match = _STATUS_LINK.search(url) if url else None
+    return (match[1] or "", match[2]) if match else ("", "")
+
+
+def reference(post_id: str, author_id: str = "", handle: str = "") -> Post | None:
+    """A post that is only referred to, if anything at all is known of it."""
+    return Post(post_id, 0.0, Account(author_id, handle), "", "x") if post_id or author_id or handle else None
+
+
+def geotag_of(point: Sequence[float], country: str | None, place: str | None) -> Geotag | None:
+    """`point` is latitude, longitude. (0, 0) is what a device without a fix reports."""
+    country = country.upper() if country and len(country) == 2 else ""
+    if len(point) == 2 and abs(point[0]) <= 90 and abs(point[1]) <= 180 and any(point):
+        return Geotag(point[0], point[1], country, place or "")
+    return Geotag(None, None, country, place or "") if country or place else None

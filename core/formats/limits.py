@@ -1,0 +1,17 @@
+"""The sizes past which input is refused. Each is far above real use."""
+
+MAX_RECORD_BYTES = 64 << 20
+"""One line, table row or JSON value. A full page of X search results takes about 4 MB."""
+
+MAX_COLUMNS = 2000
+MAX_ATTRIBUTES = 64
+"""In one post."""
+
+MAX_PATH_DEPTH = 8
+"""Levels in an attribute's value."""
+
+MAX_NAMES = 1000
+"""Topics, or mentions, listed in one post."""
+
+TOO_LONG = f"is longer than the limit of {MAX_RECORD_BYTES >> 20} MB"
+TOO_DEEP = "nested deeper than the limit of about 1,000 levels"

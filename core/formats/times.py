@@ -1,0 +1,169 @@
+"""Times as services, scripts and spreadsheets write them, to Unix seconds. UTC unless they say otherwise."""
+
+import re
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+from typing import Literal, TypeAlias
+
+from trendtop.core.formats.errors import quoted
+
+DateOrder: TypeAlias = Literal["dmy", "mdy"]
+
+END_OF_TIME = 253_402_214_400
+"""The last day of 9999: every time zone can still show what comes before."""
+
+_TWITTER_EPOCH_MS = 1_288_834_974_657
+_FIRST_SNOWFLAKE = 10**12
+_SPREADSHEET_EPOCH = 25_569
+"""1970-01-01 in a spreadsheet's count of days."""
+
+_ZONE_HOURS = {
+    **{"UTC": 0, "GMT": 0, "Z": 0, "UT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2},
+    **{"EET": 2, "EEST": 3, "MSK": 3, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13},
+    **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
+}
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_MINUTES = {
+    f"{hour:02}:{minute:02}": hour * 3600.0 + minute * 60 for hour in range(24) for minute in range(60)
+}
+_SECONDS = {f":{second:02}": second for second in range(61)}
+
+_NUMBER = re.compile(r"\d{1,20}(?:[.,]\d+)?", re.ASCII)
+_TWITTER = re.compile(r"\w{3} \w{3} \d\d \d\d:\d\d:\d\d [+-]\d{4} \d{4}", re.ASCII)
+_YEAR_LAST = re.compile(
+    r"(?:[A-Za-z]+,? )?(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)(?![\d:])[,T ]*(.*)", re.ASCII
+)
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)(?!\d)[日.,T ]*(.*)", re.ASCII)
+_CLOCK = re.compile(r"(?:(\d\d?)[:.](\d\d)(?:[:.](\d\d(?:\.\d+)?))? ?([AaPp][Mm])?)?", re.ASCII)
+_NAMED_OFFSET = re.compile(r"(?:UTC|GMT) ?(?=[+-]\d)|\([^)]*\)$")
+
+
+class AmbiguousDate(ValueError):
+    """01/02/2024, with nothing to say which is the month."""
+
+
+def parse_time(value: str | float, order: DateOrder | None = None) -> float:
+    """Read a date and time, or a Unix time in any usual unit. Raises ValueError."""
+    try:
+        seconds = _from_text(value.strip(), order) if isinstance(value, str) else _from_number(value)
+    except AmbiguousDate:
+        raise
+    except (ValueError, KeyError, ArithmeticError):
+        raise ValueError(f"{quoted(value)} is not a date and time") from None
+    if not 0 <= seconds < END_OF_TIME:
+        raise ValueError(f"the time {quoted(value)} is not between 1970 and 9999")
+    return seconds
+
+
+def time_or_zero(value: str | float | None, order: DateOrder | None = None) -> float:
+    """For a post that is only referred to, whose time is not worth losing the record for."""
+    try:
+        return parse_time(value, order) if value else 0.0
+    except ValueError:
+        return 0.0
+
+
+def twitter_time(text: str) -> float:
+    """`parse_time`, but quick for "Sat Jan 02 07:00:00 +0000 2027"."""
+    try:
+        return _from_twitter(text)
+    except (KeyError, ValueError):
+        return parse_time(text)
+
+
+def snowflake_time(post_id: str) -> float:
+    """The time inside an X id issued since November 2010, or 0."""
+    if post_id.isdecimal() and len(post_id) < 20 and int(post_id) >= _FIRST_SNOWFLAKE:
+        return ((int(post_id) >> 22) + _TWITTER_EPOCH_MS) / 1000
+    return 0.0
+
+
+def spreadsheet_time(text: str) -> float:
+    """`parse_time` for a cell that lost its date format and shows days since 1900: 45292.5."""
+    days = float(text.replace(",", "."))
+    return parse_time(round((days - _SPREADSHEET_EPOCH) * 86_400, 0))
+
+
+def possible_orders(text: str) -> tuple[DateOrder, ...]:
+    """The orders in which a date with its year last can be read; none if the order does not matter."""
+    match = _YEAR_LAST.match(text)
+    if not match or (first := int(match[1])) == (second := int(match[2])) or min(first, second) > 12:
+        return ()
+    return ("dmy",) if first > 12 else ("mdy",) if second > 12 else ("dmy", "mdy")
+
+
+def _from_twitter(text: str) -> float:
+    return _twitter_day(text[:11] + text[19:]) + _MINUTES[text[11:16]] + _SECONDS[text[16:19]]
+
+
+@lru_cache(maxsize=8192)
+def _twitter_day(text: str) -> float:
+    _, month, date, zone, year = text.split()
+    day = datetime.fromisoformat(f"{year}-{_MONTHS.index(month) + 1:02}-{date}T00:00{zone}").timestamp()
+    if not 0 <= day < END_OF_TIME - 86_400:
+        raise ValueError(text)
+    return day
+
+
+def _from_number(number: float) -> float:
+    """Seconds until the year 5138; larger numbers count thousandths, millionths or billionths."""
+    return next((number / unit for unit in (1, 10**3, 10**6) if number < unit * 10**11), number / 10**9)
+
+
+def _from_text(text: str, order: DateOrder | None) -> float:
+    if len(text) > 80:
+        raise ValueError(text)
+    if _NUMBER.fullmatch(text):
+        return _from_number(float(text.replace(",", ".")))
+    try:
+        moment = datetime.fromisoformat(text.removesuffix(" UTC"))
+    except ValueError:
+        if _TWITTER.fullmatch(text):
+            return _from_twitter(text)
+        moment = _from_spelling(" ".join(text.split()), order)
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+
+
+def _from_spelling(text: str, order: DateOrder | None) -> datetime:
+    if match := _YEAR_FIRST.fullmatch(text):
+        year, month, day = int(match[1]), int(match[2]), int(match[3])
+    elif match := _YEAR_LAST.fullmatch(text):
+        orders = possible_orders(text)
+        if order is None and len(orders) == 2:
+            raise AmbiguousDate(f"{quoted(text)} could be day first or month first")
+        day, month, year = int(match[1]), int(match[2]), int(match[3])
+        if (order or next(iter(orders), None)) == "mdy":
+            day, month = month, day
+        if year < 100:
+            year += 2000 if year < 70 else 1900
+    else:
+        return _from_words(text)
+    date = datetime(year, month, day)
+    if not (clock := _CLOCK.fullmatch(match[4])):
+        return _from_words(f"{date:%Y-%m-%d} {match[4]}")
+    hour, minute, second = int(clock[1] or 0), int(clock[2] or 0), float(clock[3] or 0)
+    if clock[4]:
+        hour = hour % 12 + 12 * (clock[4].lower() == "pm")
+    return date.replace(hour=hour, minute=minute) + timedelta(seconds=second)
+
+
+def _from_words(text: str) -> datetime:
+    """Month names and zone names: slow, and rare enough to import late."""
+    from dateutil import parser
+
+    # dateutil reads GMT+2 as POSIX does, with the sign reversed.
+    text = _NAMED_OFFSET.sub("", text).replace("·", " ")
+    # It also fills in whatever is missing, so "10:30" would pass for a date.
+    one, other = (
+        parser.parse(text, default=default, tzinfos=_zone_offset)
+        for default in (datetime(2000, 1, 1), datetime(2004, 3, 2))
+    )
+    if one != other:
+        raise ValueError(text)
+    return one
+
+
+def _zone_offset(name: str | None, offset: int | None) -> int:
+    if offset is None and name and name not in _ZONE_HOURS:
+        raise ValueError(name)
+    return offset if offset is not None else _ZONE_HOURS[name or "UTC"] * 3600
