@@ -1,0 +1,106 @@
+"""The 17 metrics of Pal and Counts, "Identifying Topical Authorities in Microblogs" (WSDM 2011)."""
+
+from typing import TypeAlias
+
+import numpy as np
+
+from trendtop.core.arrays import Floats, Indices, Mask, bounds_of, locate
+from trendtop.core.authorities.audience import Audience
+from trendtop.core.authorities.similarity import self_similarity
+from trendtop.core.batch import Flag
+from trendtop.core.writings import Writings, flagged
+
+Columns: TypeAlias = dict[str, Floats]
+"""Named values for each of the chosen accounts."""
+
+TEXT_BUDGET = 1500
+"""Texts read for self-similarity, shared out among the accounts; each gets its latest 4 to 20."""
+
+
+def measure(writings: Writings, audience: Audience, chosen: Indices) -> Columns:
+    posts = writings.topic.posts
+    reposts, mentions = audience.reposts, audience.mentions
+
+    def total(accounts: Indices, weights: Floats | None = None) -> Floats:
+        return np.bincount(accounts, weights, audience.size)[chosen].astype(np.float64)
+
+    chat = _conversational(writings)
+    writers, rows = writings.writer[~chat], writings.row[~chat]
+    reposted = np.zeros(len(chat), np.bool_)
+    reposted[writings.of_post[reposts.posts]] = True
+    follower, followed = edges(writings, audience)
+    began = np.full(audience.size, np.inf)
+    np.minimum.at(began, writings.author, np.ascontiguousarray(posts["time"]))
+    np.minimum.at(began, writings.writer, writings.time)
+    later = began[follower] > began[followed]
+    return {
+        "OT1": total(writers),
+        "OT2": total(writers, posts["links"][rows]),
+        "OT3": _similarities(writings, ~chat, chosen),
+        "OT4": total(writers, posts["hashtags"][rows]),
+        "CT1": total(writings.writer[chat]),
+        "CT2": total(writings.writer[chat & ~_responses(writings, audience)]),
+        "RT1": reposts.given(reposts.acts)[chosen],
+        "RT2": total(writings.writer[reposted]),
+        "RT3": reposts.received()[chosen],
+        "M1": mentions.given(mentions.acts)[chosen],
+        "M2": mentions.given()[chosen],
+        "M3": mentions.received(mentions.acts)[chosen],
+        "M4": mentions.received()[chosen],
+        "G1": total(followed),
+        "G2": total(follower),
+        "G3": total(followed[later]),
+        "G4": total(follower[later]),
+    }
+
+
+def edges(writings: Writings, audience: Audience) -> tuple[Indices, Indices]:
+    """Followers and those they follow, both on the topic. Without follows, reposts and replies stand in."""
+    follows = writings.topic.follows
+    if len(follows):
+        follower, followed = (
+            locate(writings.accounts, follows[:, 0]),
+            locate(writings.accounts, follows[:, 1]),
+        )
+    else:
+        follower, followed = np.divmod(
+            np.union1d(audience.reposts.codes, audience.replies.codes), audience.size
+        )
+    kept = (follower >= 0) & (followed >= 0) & (followed < len(writings.accounts)) & (follower != followed)
+    return follower[kept], followed[kept]
+
+
+def _conversational(writings: Writings) -> Mask:
+    """Writings addressed to somebody else. A thread of one's own is a run of originals."""
+    posts = writings.topic.posts
+    replies = flagged(posts, Flag.REPLY) & (posts["origin_author"] != posts["author"])
+    return np.where(writings.reposts, flagged(posts, Flag.REPOSTS_REPLY), replies)[writings.row]
+
+
+def _responses(writings: Writings, audience: Audience) -> Mask:
+    """Writings that answer somebody who had addressed the writer first."""
+    replies = audience.replies
+    times = writings.topic.posts["time"][replies.posts]
+    opened = np.full(len(replies.codes) + 1, np.inf)
+    np.minimum.at(opened, replies.pair, times)
+    addressed = opened[replies.find(replies.target, replies.actor)] < opened[:-1]
+    responses = np.zeros(len(writings.row), np.bool_)
+    responses[writings.of_post[replies.posts[addressed[replies.pair]]]] = True
+    return responses
+
+
+def _similarities(writings: Writings, originals: Mask, chosen: Indices) -> Floats:
+    places = np.full(len(writings.accounts), -1)
+    places[chosen] = np.arange(len(chosen))
+    theirs = np.flatnonzero(originals & (places[writings.writer] >= 0))
+    owners = places[writings.writer[theirs]]
+    rows = writings.row[theirs[np.lexsort((writings.time[theirs], owners))]]
+    sizes = np.bincount(owners, minlength=len(chosen))
+    bounds = bounds_of(sizes)
+    several = np.flatnonzero(sizes > 1)
+    each = min(max(TEXT_BUDGET // max(len(several), 1), 4), 20)
+    similarities = np.zeros(len(chosen))
+    for place in several.tolist():
+        latest = rows[bounds[place] : bounds[place + 1]][-each:].tolist()
+        similarities[place] = self_similarity([writings.topic.strings(row).text for row in latest])
+    return similarities

@@ -1,0 +1,35 @@
+"""The features and their weights. Free of NumPy, so that settings can be checked at once."""
+
+import math
+from collections.abc import Iterable
+
+from trendtop.core.errors import SettingsError
+
+DEFAULT_WEIGHTS = {
+    "topical_signal": 3.0,
+    "signal_strength": 0.5,
+    "non_chat_signal": 0.5,
+    "repost_impact": 3.0,
+    "mention_impact": 2.0,
+    "information_diffusion": 0.5,
+    "network_score": 0.5,
+    "link_rate": 0.1,
+    "hashtag_rate": 0.1,
+    "self_similarity": 1.0,
+}
+FEATURES = tuple(DEFAULT_WEIGHTS)
+
+
+def resolve_weights(changed: Iterable[tuple[str, float]]) -> dict[str, float]:
+    """Every feature's weight, given those that differ from the default."""
+    weights = dict(DEFAULT_WEIGHTS)
+    for spelling, weight in changed:
+        name = spelling.strip().lower().replace("-", "_").replace(" ", "_").replace("retweet", "repost")
+        if name not in weights:
+            raise SettingsError(f"no feature is called {spelling!r}; weigh one of {', '.join(FEATURES)}")
+        if not 0 <= weight < math.inf:
+            raise SettingsError(f"the weight of {name} is {weight:g}; give a number from 0 up")
+        weights[name] = weight
+    if not any(weights.values()):
+        raise SettingsError("every feature's weight is 0; give at least one a weight above 0")
+    return weights
