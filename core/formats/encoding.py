@@ -1,10 +1,39 @@
-"""The one place where a text encoding is chosen."""
+"""The one place where bytes become text."""
 
-_CANDIDATES = ["utf_8", "cp1252"]
+import io
+import json
+from typing import IO
+
+UTF_8 = "utf-8-sig"
+WINDOWS = "cp1252"
+
+_SAMPLE_BYTES = 1 << 20
 
 
-def encoding_of(sample: bytes) -> str:
+def unicode_form(head: bytes) -> str:
+    """UTF-16 or UTF-32 where a file's first bytes say so, and else `UTF_8`."""
+    return json.detect_encoding(head).removesuffix("-sig").replace("utf-8", UTF_8)
+
+
+def encoding_of(line: bytes) -> str:
+    """UTF-8, unless the line makes sense only as Windows-1252."""
     from charset_normalizer import from_bytes
 
-    best = from_bytes(sample, cp_isolation=_CANDIDATES, preemptive_behaviour=False).best()
-    return best.encoding if best else "utf_8"
+    matches = from_bytes(line, cp_isolation=["utf_8", WINDOWS], threshold=1.0, preemptive_behaviour=False)
+    return WINDOWS if [match.encoding for match in matches] == [WINDOWS] else UTF_8
+
+
+def file_encoding(stream: IO[bytes]) -> str:
+    """Judged on the first line that is not ASCII, however late it comes."""
+    block = stream.read(_SAMPLE_BYTES)
+    if (form := unicode_form(block)) != UTF_8:
+        return form
+    while block and block.isascii():
+        block = stream.read(_SAMPLE_BYTES)
+    lines = (block + stream.readline(_SAMPLE_BYTES)).splitlines()
+    return next((encoding_of(line) for line in lines if not line.isascii()), UTF_8)
+
+
+def as_text(stream: IO[bytes], encoding: str) -> IO[str]:
+    """With every kind of line ending read as a newline."""
+    return io.TextIOWrapper(stream, encoding, errors="replace")

@@ -29,6 +29,11 @@ def unescape(text: str) -> str:
     return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&") if "&" in text else text
 
 
+def encodable(text: str) -> str:
+    """With each half of a broken emoji replaced, since UTF-8 cannot hold it."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
 @lru_cache(maxsize=4096)
 def client_name(source: str | None) -> str:
     """The app's name out of the link that X wraps it in."""

@@ -1,7 +1,6 @@
 """One JSON record of any known format, to events. A new format is a module and a line in `FORMATS`."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any, Protocol
@@ -12,6 +11,7 @@ from msgspec import Raw
 from trendtop.core.formats import plain, twitter
 from trendtop.core.formats.encoding import encoding_of
 from trendtop.core.formats.errors import PartlyBad
+from trendtop.core.formats.fields import encodable
 from trendtop.core.formats.layout import Decoded
 from trendtop.core.formats.limits import MAX_RECORD_BYTES, TOO_DEEP, TOO_LONG
 from trendtop.core.post import Event
@@ -36,7 +36,6 @@ _PAGE_KEYS = ("statuses", "results", "tweets", "posts")
 _TEXT_KEYS = frozenset({"text", "full_text", "body", "content"})
 _PAGE_DEPTH = 3
 _TOLERANT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _SPLITTER = msgspec.json.Decoder(Raw)
 
 
@@ -131,7 +130,7 @@ class RecordDecoder:
 
 
 def _mended(raw: bytes) -> list[bytes]:
-    """Strict JSON for what scripts really write: half an emoji, NaN, a byte-order mark, records run together."""
+    """Strict JSON for what scripts write: half an emoji, NaN, a byte-order mark, records run together."""
     raw = raw.removeprefix(b"\xef\xbb\xbf").strip(b" \t\r\n\0,")
     if not raw.startswith((b"{", b"[")) or not raw.endswith((b"}", b"]")):
         return []
@@ -142,7 +141,7 @@ def _mended(raw: bytes) -> list[bytes]:
         pass
     try:
         record = _TOLERANT.decode(raw.decode(encoding_of(raw), "replace"))
-        return [_SURROGATE.sub("\ufffd", json.dumps(record, ensure_ascii=False, allow_nan=False)).encode()]
+        return [encodable(json.dumps(record, ensure_ascii=False, allow_nan=False)).encode()]
     except ValueError:
         return []
 

@@ -18,10 +18,10 @@ _SPREADSHEET_EPOCH = 25_569
 """1970-01-01 in a spreadsheet's count of days."""
 
 _ZONE_HOURS = {
-    **{"UTC": 0, "GMT": 0, "Z": 0, "UT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2},
-    **{"EET": 2, "EEST": 3, "MSK": 3, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13},
-    **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
-}
+    "UTC": 0, "GMT": 0, "Z": 0, "UT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2,
+    "EET": 2, "EEST": 3, "MSK": 3, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13,
+    "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
+}  # fmt: skip
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _MINUTES = {
     f"{hour:02}:{minute:02}": hour * 3600.0 + minute * 60 for hour in range(24) for minute in range(60)
@@ -29,7 +29,7 @@ _MINUTES = {
 _SECONDS = {f":{second:02}": second for second in range(61)}
 
 _NUMBER = re.compile(r"\d{1,20}(?:[.,]\d+)?", re.ASCII)
-_TWITTER = re.compile(r"\w{3} \w{3} \d\d \d\d:\d\d:\d\d [+-]\d{4} \d{4}", re.ASCII)
+_TWITTER = re.compile(r"\w{3} \w{3} \d\d \d\d:\d\d:\d\d (?:[+-]\d{4}|([A-Z]{3,4})) \d{4}", re.ASCII)
 _YEAR_LAST = re.compile(
     r"(?:[A-Za-z]+,? )?(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)(?![\d:])[,T ]*(.*)", re.ASCII
 )
@@ -84,6 +84,10 @@ def spreadsheet_time(text: str) -> float:
     return parse_time(round((days - _SPREADSHEET_EPOCH) * 86_400, 0))
 
 
+def has_year_last(text: str) -> bool:
+    return _YEAR_LAST.match(text) is not None
+
+
 def possible_orders(text: str) -> tuple[DateOrder, ...]:
     """The orders in which a date with its year last can be read; none if the order does not matter."""
     match = _YEAR_LAST.match(text)
@@ -118,8 +122,9 @@ def _from_text(text: str, order: DateOrder | None) -> float:
     try:
         moment = datetime.fromisoformat(text.removesuffix(" UTC"))
     except ValueError:
-        if _TWITTER.fullmatch(text):
-            return _from_twitter(text)
+        if match := _TWITTER.fullmatch(text):
+            zone = match[1]
+            return _from_twitter(text.replace(zone, f"{_ZONE_HOURS[zone]:+03}00") if zone else text)
         moment = _from_spelling(" ".join(text.split()), order)
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
