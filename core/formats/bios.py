@@ -1,0 +1,28 @@
+"""Bluesky and Mastodon profiles have no location field, so people write theirs into the bio."""
+
+import re
+
+_PHRASE = r"[^\s|•·;!?()/:][^\n|•·;!?()/]{1,60}"
+_LABELLED = re.compile(
+    rf"(?:📍|\b(?:location|standort|wohnort|ubicación|localização|lieu) ?:)[\s:\ufe0f]*({_PHRASE})", re.I
+)
+_IN_A_SENTENCE = re.compile(
+    r"(?i:\b(?:(?:based|living|lives?|located|residing|lebe|lebt|wohne|wohnt|woon|woont) in"
+    r"|(?:vivo|viviendo|vive) en|(?:moro|morando) em|(?:vit|vis|habite|basée?) à)(?: the)?) "
+    # Capitals tell "living in New York" from "living in hope", and show where the name ends.
+    r"((?:(?:St\. )?[A-ZÀ-Þ][\w'’-]+(?:,? (?:(?:de|do|am|upon) )?)?){1,5})"
+)
+_BASED = re.compile(r"((?:[A-ZÀ-Þ]\w+ ){0,2}[A-ZÀ-Þ]\w+)-based\b")
+_JAPANESE = re.compile(r"([\u4e00-\u9fff]{2,6})在住")
+# "Portland, OR" between separators. A longer tail could as well be "Writer, Mother".
+_TOWN_AND_CODE = re.compile(r"(?:^|[\n|•·.] *)((?:[A-Z][a-z]+ ){0,2}[A-Z][a-z]+, [A-Z]{2,3}) *(?:$|[\n|•·.])")
+_SENTENCE_END = re.compile(r"(?<=\w{3})\. .*|\.$")
+_LONGEST_BIO = 2000
+
+
+def stated_location(bio: str) -> str:
+    """The words that say where the writer lives, for the gazetteer to judge; empty if there are none."""
+    for pattern in (_LABELLED, _IN_A_SENTENCE, _BASED, _JAPANESE, _TOWN_AND_CODE):
+        if match := pattern.search(bio, 0, _LONGEST_BIO):
+            return _SENTENCE_END.sub("", match[1]).strip(" ,")
+    return ""
