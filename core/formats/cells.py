@@ -1,7 +1,7 @@
 """What a table's cells mean, after the scripts and spreadsheets that wrote them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from trendtop.core.formats.fields import count_of, encodable, unescape
 from trendtop.core.post import UNKNOWN_COUNT
@@ -13,6 +13,14 @@ _SPREADSHEET_DIGITS = 15
 _GUARDED_ID = re.compile(r"""(?:x|'|=")?(\d+)"?|(\d{1,15})[.,]0+""", re.ASCII)
 _FLOAT = re.compile(r"\d+(?:[.,]\d+)?[Ee][+-]?\d+|\d+[.,]0+", re.ASCII)
 _GROUPED = re.compile(r"\d{1,3}(?:([,. '\u00a0\u202f])\d{3})(?:\1\d{3})*(?:[.,]0{1,2})?", re.ASCII)
+_GROUP_MARKS = {".": re.compile(r"[, '\u00a0\u202f]"), ",": re.compile(r"[. '\u00a0\u202f]")}
+_NUMBERS = {
+    mark: re.compile(
+        rf"[+-]?(?:0|[1-9]\d{{0,14}}|[1-9]\d{{0,2}}(?:{group.pattern}\d{{3}}){{1,4}})(?:[{mark}]\d+)?(?:[Ee][+-]?\d\d?)?",
+        re.ASCII,
+    )
+    for mark, group in _GROUP_MARKS.items()
+}
 _DECIMAL = re.compile(r"-?\d{1,3}(?:\.\d+)?", re.ASCII)
 _NAMED_HANDLE = re.compile(r"""['"](?:username|screen_name)['"]: ?['"]([^'"]+)['"]""")
 _PROFILE_LINK = re.compile(r"https?://(?:www\.)?(?:twitter|x)\.com/(\w+)/?")
@@ -50,6 +58,19 @@ def were_padded(ids: Iterable[str]) -> bool:
 def cell_count(cell: str) -> int:
     digits = cell if cell.isdecimal() else cell_id(cell)
     return count_of(int(digits[:18])) if digits.isdecimal() else UNKNOWN_COUNT
+
+
+def decimal_mark_of(cells: Sequence[str]) -> str:
+    """How a column writes its numbers; empty if it holds anything else, such as codes with leading zeros."""
+    return next(
+        (mark for mark, number in _NUMBERS.items() if cells and all(map(number.fullmatch, cells))), ""
+    )
+
+
+def cell_number(cell: str, decimal_mark: str) -> float | None:
+    if not _NUMBERS[decimal_mark].fullmatch(cell):
+        return None
+    return float(_GROUP_MARKS[decimal_mark].sub("", cell).replace(",", "."))
 
 
 def cell_handles(cell: str) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from trendtop.core.errors import TrendtopError
 from trendtop.core.post import Event
+from trendtop.core.text import clean
 
 
 class NoPosts(TrendtopError):
@@ -17,6 +18,12 @@ class PartlyBad(ValueError):
         super().__init__(reasons[0])
         self.events = events
         self.reasons = reasons
+
+
+def listed(names: Sequence[str]) -> str:
+    """The first of a file's column names, for a one-line message."""
+    shown = ", ".join(clean(name)[:40] for name in names[:25])
+    return shown if len(names) <= 25 else f"{shown} and {len(names) - 25:,} more"
 
 
 def quoted(value: object) -> str:

@@ -5,9 +5,10 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from trendtop.core.post import UNKNOWN_COUNT, Account, Geotag, Post
+from trendtop.core.post import UNKNOWN_COUNT, Account, Geotag, Network, Post
 
 MAX_COUNT = 2**31 - 1
+TYPED_REPOST = re.compile(r"RT @(\w+):? *")
 
 _TAG = re.compile(r"<[^<>]*>")
 _STATUS_LINK = re.compile(r"/(?:(?:i/web|i|(\w{1,50}))/)?status(?:es)?/(\d{1,20})\b", re.ASCII)
@@ -49,6 +50,19 @@ def status_link(url: str | None) -> tuple[str, str]:
 def reference(post_id: str, author_id: str = "", handle: str = "") -> Post | None:
     """A post that is only referred to, if anything at all is known of it."""
     return Post(post_id, 0.0, Account(author_id, handle), "", "x") if post_id or author_id or handle else None
+
+
+def original_of(post_id: str, author: Account, repost_text: str, network: Network = "x") -> Post:
+    """An original that the source left out, as far as its repost's "RT @name: ..." tells of it."""
+    if typed := TYPED_REPOST.match(repost_text):
+        author, repost_text = Account(author.id, author.handle or typed[1]), repost_text[typed.end() :]
+    return Post(post_id, 0.0, author, repost_text, network)
+
+
+def check_author(post: Post) -> Post:
+    if not (post.author.id or post.author.handle):
+        raise ValueError("a post that names no author")
+    return post
 
 
 def geotag_of(point: Sequence[float], country: str | None, place: str | None) -> Geotag | None:

@@ -10,12 +10,11 @@ import numpy as np
 
 from trendtop.core.errors import TrendtopError
 from trendtop.core.formats import plain, twitter
+from trendtop.core.formats.chunks import CHUNK_BYTES
 from trendtop.core.formats.layout import Decoded
 from trendtop.core.formats.limits import MAX_RECORD_BYTES, TOO_LONG
 from trendtop.core.formats.records import JsonFormat, RecordDecoder, format_of
 from trendtop.core.post import Event
-
-CHUNK_BYTES = 1 << 20
 
 _IN_BULK: dict[str, Callable[[bytes | memoryview], tuple[list[Event], int]]] = {
     twitter.NAME: twitter.decode_all,
@@ -36,16 +35,7 @@ def decode_lines(chunk: bytes | memoryview) -> Decoded:
             return Decoded(events, other, lines=_count_lines(chunk))
     except (ValueError, RecursionError):
         pass
-    return decode_each_line(chunk, RecordDecoder())
-
-
-def decode_each_line(chunk: bytes | memoryview, decoder: RecordDecoder) -> Decoded:
-    lines = bytes(chunk).split(b"\n")
-    for number, line in enumerate(lines, 1):
-        if line and not line.isspace():
-            decoder.add(line, number)
-    decoder.decoded.lines = len(lines) - (not lines[-1])
-    return decoder.decoded
+    return JsonLines.decode_with(chunk, RecordDecoder())
 
 
 def _count_lines(chunk: bytes | memoryview) -> int:
@@ -56,20 +46,36 @@ def _count_lines(chunk: bytes | memoryview) -> int:
 
 
 @dataclass(frozen=True)
-class JsonLines:
-    name: str
+class JsonLayout:
+    """What the two ways of framing JSON records share."""
+
+    name: str = ""
     notes: Sequence[str] = ()
     keeps_order: bool = False
     needs_memory: bool = False
-    by_line: bool = True
     extra: JsonFormat | None = None
+    """A format fitted to this one file."""
 
-    def chunks(self, stream: IO[bytes]) -> Iterator[bytes]:
-        while chunk := stream.read(CHUNK_BYTES):
+
+@dataclass(frozen=True)
+class JsonLines(JsonLayout):
+    by_line: bool = True
+
+    def chunks(self, stream: IO[bytes], size: int = CHUNK_BYTES) -> Iterator[bytes]:
+        while chunk := stream.read(size):
             rest = stream.readline(MAX_RECORD_BYTES)
             if len(rest) == MAX_RECORD_BYTES:
                 raise TrendtopError(f"a line {TOO_LONG}; write one post a line")
             yield chunk + rest
 
     def decode(self, chunk: bytes | memoryview) -> Decoded:
-        return decode_lines(chunk)
+        return self.decode_with(chunk, RecordDecoder(self.extra)) if self.extra else decode_lines(chunk)
+
+    @staticmethod
+    def decode_with(chunk: bytes | memoryview, decoder: RecordDecoder) -> Decoded:
+        lines = bytes(chunk).split(b"\n")
+        for number, line in enumerate(lines, 1):
+            if line and not line.isspace():
+                decoder.add(line, number)
+        decoder.decoded.lines += len(lines) - (not lines[-1])
+        return decoder.decoded

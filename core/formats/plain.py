@@ -14,7 +14,7 @@ from trendtop.core.post import Account, Event, GivenValue, Post
 NAME = "plain posts"
 
 _Name: TypeAlias = str | int | float
-_REQUIRED = frozenset({"time", "author", "text"})
+REQUIRED = frozenset({"time", "author", "text"})
 
 
 class _Reference(Struct, gc=False):
@@ -42,7 +42,7 @@ _DECODER = msgspec.json.Decoder(_Record)
 
 
 def matches(record: dict[str, Any]) -> bool:
-    return len(_REQUIRED.intersection(record)) >= 2
+    return len(REQUIRED.intersection(record)) >= 2
 
 
 def decode(raw: bytes | Raw) -> Sequence[Event]:

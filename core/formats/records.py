@@ -1,20 +1,20 @@
 """One JSON record of any known format, to events. A new format is a module and a line in `FORMATS`."""
 
 import json
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any, Protocol
 
 import msgspec
 from msgspec import Raw
 
-from trendtop.core.formats import plain, twitter
+from trendtop.core.formats import gnip, jetstream, mastodon, plain, recording, snscrape, twitter, x_api
 from trendtop.core.formats.encoding import encoding_of
 from trendtop.core.formats.errors import PartlyBad
 from trendtop.core.formats.fields import encodable
 from trendtop.core.formats.layout import Decoded
 from trendtop.core.formats.limits import MAX_RECORD_BYTES, TOO_DEEP, TOO_LONG
 from trendtop.core.post import Event
+from trendtop.core.text import clean
 
 
 class JsonFormat(Protocol):
@@ -25,15 +25,28 @@ class JsonFormat(Protocol):
 
 
 FORMATS: dict[str, JsonFormat] = {
+    recording.NAME: recording,
+    jetstream.NAME: jetstream,
+    mastodon.NAME: mastodon,
     twitter.NAME: twitter,
+    x_api.NAME: x_api,
+    snscrape.NAME: snscrape,
+    gnip.NAME: gnip,
     plain.NAME: plain,
 }
 """By name, in the order in which they are tried."""
 
-PROBLEMS_KEPT = 5
+RECORDINGS = frozenset({recording.NAME, jetstream.NAME})
+"""Formats that only a stream produces, so that their order is the order of arrival."""
+NEED_MEMORY = RECORDINGS | {mastodon.NAME}
 
-_PAGE_KEYS = ("statuses", "results", "tweets", "posts")
+PROBLEMS_KEPT = 5
+UNREAD_KEPT = 300
+
+_PAGE_KEYS = ("statuses", "results", "tweets", "posts", "data")
 _TEXT_KEYS = frozenset({"text", "full_text", "body", "content"})
+_EVENT_STREAM_FRAMING = (b"event: ", b":thump", b":)")
+"""What surrounds the statuses in a Mastodon stream saved with curl."""
 _PAGE_DEPTH = 3
 _TOLERANT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 _SPLITTER = msgspec.json.Decoder(Raw)
@@ -46,11 +59,18 @@ def format_of(record: Any) -> str:
     return next((name for name, known in FORMATS.items() if known.matches(record)), "")
 
 
-def page_items(record: Any) -> list[Any] | None:
+def _page_items(record: Any) -> list[Any]:
     """The records in an array or in a search response."""
-    if isinstance(record, dict):
-        return next((record[key] for key in _PAGE_KEYS if isinstance(record.get(key), list)), None)
-    return record if isinstance(record, list) else None
+    for items in [record.get(key) for key in _PAGE_KEYS] if isinstance(record, dict) else [record]:
+        if isinstance(items, list) and items and isinstance(items[0], dict):
+            return items
+    return []
+
+
+def reject(decoded: Decoded, line: int, reason: str) -> None:
+    decoded.bad += 1
+    if len(decoded.problems) < PROBLEMS_KEPT:
+        decoded.problems.append((line, clean(reason)[:200]))
 
 
 class RecordDecoder:
@@ -58,24 +78,21 @@ class RecordDecoder:
 
     def __init__(self, extra: JsonFormat | None = None) -> None:
         self.decoded = Decoded()
-        self.formats: Counter[str] = Counter()
-        """How often each format had to be looked for, which is at least once for each that occurs."""
+        self.formats: dict[str, None] = {}
+        """The names of the formats met, in order."""
+        self.unread: list[tuple[int, dict[str, Any]]] = []
+        """The first records that were bad or in no known format, with their lines."""
         self._extra = extra
         self._last: JsonFormat | None = None
 
     def add(self, raw: bytes, line: int) -> None:
         if len(raw) > MAX_RECORD_BYTES:
-            self.reject(line, f"the record {TOO_LONG}")
+            reject(self.decoded, line, f"the record {TOO_LONG}")
             return
         try:
             self._add(raw, line, 0)
         except RecursionError:
-            self.reject(line, TOO_DEEP)
-
-    def reject(self, line: int, reason: str) -> None:
-        self.decoded.bad += 1
-        if len(self.decoded.problems) < PROBLEMS_KEPT:
-            self.decoded.problems.append((line, reason))
+            reject(self.decoded, line, TOO_DEEP)
 
     def _add(self, raw: bytes, line: int, depth: int) -> None:
         # Most records are like the one before, and are then parsed only once.
@@ -89,49 +106,63 @@ class RecordDecoder:
         try:
             record = msgspec.json.decode(raw)
         except ValueError as error:
+            if raw.startswith(_EVENT_STREAM_FRAMING):
+                return
             mended = _mended(raw) if depth < _PAGE_DEPTH else []
             for part in mended:
                 self._add(part, line, depth + 1)
             if not mended:
-                self.reject(line, _fault(raw, error))
+                reject(self.decoded, line, _fault(raw, error))
         else:
             self._add_parsed(raw, record, line, depth)
 
     def _add_parsed(self, raw: bytes, record: Any, line: int, depth: int) -> None:
-        name = format_of(record)
         if self._extra and isinstance(record, dict) and self._extra.matches(record):
-            self._add_known(raw, self._extra, line)
-        elif name:
-            self.formats[name] += 1
-            self._add_known(raw, FORMATS[name], line)
-        elif depth < _PAGE_DEPTH and (items := page_items(record)) and isinstance(items[0], dict):
+            self._add_known(raw, record, self._extra, line)
+        elif name := format_of(record):
+            self.formats[name] = None
+            self._add_known(raw, record, FORMATS[name], line)
+        elif depth < _PAGE_DEPTH and (items := _page_items(record)):
             for item in items:
                 self._add(msgspec.json.encode(item), line, depth + 1)
         elif not isinstance(record, dict) and record != []:
-            self.reject(line, "not a JSON object")
-        elif _TEXT_KEYS.isdisjoint(record):
-            self.decoded.other += 1
+            reject(self.decoded, line, "not a JSON object")
         else:
-            self.reject(line, 'a post in no known format; plain posts need "time", "author" and "text"')
+            self._keep_unread(record, line)
+            if _TEXT_KEYS.isdisjoint(record):
+                self.decoded.other += 1
+            else:
+                reject(
+                    self.decoded,
+                    line,
+                    'a post in no known format; plain posts need "time", "author" and "text"',
+                )
 
-    def _add_known(self, raw: bytes, known: JsonFormat, line: int) -> None:
+    def _add_known(self, raw: bytes, record: dict[str, Any], known: JsonFormat, line: int) -> None:
         self._last = known
         try:
             events = known.decode(raw)
-        except PartlyBad as page:
+        except ValueError as error:
+            self._keep_unread(record, line)
+            page = error if isinstance(error, PartlyBad) else PartlyBad((), [str(error)])
             self.decoded.events += page.events
             for reason in page.reasons:
-                self.reject(line, reason)
-        except ValueError as error:
-            self.reject(line, str(error))
+                reject(self.decoded, line, reason)
         else:
             self.decoded.events += events
             self.decoded.other += not events
+
+    def _keep_unread(self, record: dict[str, Any], line: int) -> None:
+        if record and len(self.unread) < UNREAD_KEPT:
+            self.unread.append((self.decoded.lines + line, record))
 
 
 def _mended(raw: bytes) -> list[bytes]:
     """Strict JSON for what scripts write: half an emoji, NaN, a byte-order mark, records run together."""
     raw = raw.removeprefix(b"\xef\xbb\xbf").strip(b" \t\r\n\0,")
+    if raw.startswith(b"data: "):
+        data = raw.removeprefix(b"data: ")
+        return [b'{"event":"delete","payload":"%b"}' % data if data.isdigit() else data]
     if not raw.startswith((b"{", b"[")) or not raw.endswith((b"}", b"]")):
         return []
     try:

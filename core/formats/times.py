@@ -14,6 +14,7 @@ END_OF_TIME = 253_402_214_400
 
 _TWITTER_EPOCH_MS = 1_288_834_974_657
 _FIRST_SNOWFLAKE = 10**12
+_WIDEST_OFFSET = 14 * 3600 + 1
 _SPREADSHEET_EPOCH = 25_569
 """1970-01-01 in a spreadsheet's count of days."""
 
@@ -29,12 +30,17 @@ _MINUTES = {
 _SECONDS = {f":{second:02}": second for second in range(61)}
 
 _NUMBER = re.compile(r"\d{1,20}(?:[.,]\d+)?", re.ASCII)
+_COMPACT_DATE = re.compile(r"20[0-6]\d[01]\d[0-3]\d(?:\d{6})?", re.ASCII)
 _TWITTER = re.compile(r"\w{3} \w{3} \d\d \d\d:\d\d:\d\d (?:[+-]\d{4}|([A-Z]{3,4})) \d{4}", re.ASCII)
 _YEAR_LAST = re.compile(
     r"(?:[A-Za-z]+,? )?(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)(?![\d:])[,T ]*(.*)", re.ASCII
 )
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)(?!\d)[日.,T ]*(.*)", re.ASCII)
 _CLOCK = re.compile(r"(?:(\d\d?)[:.](\d\d)(?:[:.](\d\d(?:\.\d+)?))? ?([AaPp][Mm])?)?", re.ASCII)
+_CLOCK_START = re.compile(r"\d\d?[:.]\d\d(?![\d./-]\d{3})", re.ASCII)
+_MIDNIGHT = re.compile(r"[T ]0?0:00(?::00)?$")
+_SPREADSHEET_DAYS = re.compile(r"(?:3[89]|[45]\d)\d{3}(?:[.,]\d+)?", re.ASCII)
+"""A date cell that lost its format, and shows the days since 1900: any from 2004 to 2064."""
 _NAMED_OFFSET = re.compile(r"(?:UTC|GMT) ?(?=[+-]\d)|\([^)]*\)$")
 
 
@@ -78,10 +84,36 @@ def snowflake_time(post_id: str) -> float:
     return 0.0
 
 
-def spreadsheet_time(text: str) -> float:
-    """`parse_time` for a cell that lost its date format and shows days since 1900: 45292.5."""
-    days = float(text.replace(",", "."))
-    return parse_time(round((days - _SPREADSHEET_EPOCH) * 86_400, 0))
+def cell_time(date: str, clock: str, post_id: str, order: DateOrder | None) -> float:
+    """The time in a table's cell, or in one cell for the date and another for the time of day."""
+    if _SPREADSHEET_DAYS.fullmatch(date):
+        return float(round((float(date.replace(",", ".")) - _SPREADSHEET_EPOCH) * 86_400))
+    if clock and ":" not in (day := _MIDNIGHT.sub("", date)) and not _NUMBER.fullmatch(day):
+        date = f"{day} {clock}"
+    try:
+        return parse_time(date, order)
+    except ValueError:
+        # twint names its machine's zone in words of any language; the id has the time as well.
+        exact = snowflake_time(post_id)
+        if exact and abs(exact - time_or_zero(date[:19], order)) <= _WIDEST_OFFSET:
+            return exact
+        raise
+
+
+def is_time(cell: str) -> bool:
+    """Whether a cell looks like a post's time, as a count or a short id does not."""
+    if _NUMBER.fullmatch(cell) and not _SPREADSHEET_DAYS.fullmatch(cell):
+        return 10**8 < time_or_zero(cell) < 2**32
+    return bool(
+        _SPREADSHEET_DAYS.fullmatch(cell)
+        or has_year_last(cell)
+        or time_or_zero(cell)
+        or time_or_zero(cell[:19])
+    )
+
+
+def is_clock(cell: str) -> bool:
+    return _CLOCK_START.match(cell) is not None
 
 
 def has_year_last(text: str) -> bool:
@@ -117,8 +149,10 @@ def _from_number(number: float) -> float:
 def _from_text(text: str, order: DateOrder | None) -> float:
     if len(text) > 80:
         raise ValueError(text)
-    if _NUMBER.fullmatch(text):
+    if _NUMBER.fullmatch(text) and not _COMPACT_DATE.fullmatch(text):
         return _from_number(float(text.replace(",", ".")))
+    if text.isdecimal():
+        text = f"{text[:8]}T{text[8:] or '00'}"
     try:
         moment = datetime.fromisoformat(text.removesuffix(" UTC"))
     except ValueError:
