@@ -7,8 +7,7 @@ import numpy as np
 
 from trendtop.core.arrays import Floats
 
-DAY = 86_400.0
-YEAR = 365 * DAY
+HALF_YEAR = 182 * 86_400.0
 
 
 class Observed(NamedTuple):
@@ -21,7 +20,7 @@ class Observed(NamedTuple):
 
 
 class Clock:
-    """A post that leaps more than `patience` ahead moves the clock only once the next post agrees.
+    """A post that leaps more than the window's span ahead moves the clock only once the next post agrees.
 
     The outcome is the same however the posts are divided among calls.
     """
@@ -30,7 +29,7 @@ class Clock:
         self.now = -math.inf
         self.leap: float | None = None
         """The last post's time, while it waits for the next post to agree."""
-        self._patience = min(span or DAY, DAY)
+        self._patience = span or HALF_YEAR
         self._first = math.inf
 
     def observe(self, times: Floats) -> Observed:
@@ -41,7 +40,7 @@ class Clock:
             if leap is not None:
                 if now == -math.inf:
                     # With no clock yet, either of the first two posts may be the odd one.
-                    agreed = leap <= time + YEAR or time < YEAR
+                    agreed = leap <= time + patience or time < HALF_YEAR
                     self._first = now = leap if agreed else time
                 else:
                     agreed = time > now + patience or leap <= time + patience
@@ -73,5 +72,5 @@ class Clock:
         """The clock if the stream ended here: a last leap is believed, unless it dwarfs all before it."""
         if self.leap is None:
             return self.now
-        believable = self.now == -math.inf or self.leap - self.now <= max(YEAR / 2, self.now - self._first)
+        believable = self.now == -math.inf or self.leap - self.now <= max(HALF_YEAR, self.now - self._first)
         return self.leap if believable else self.now

@@ -71,8 +71,12 @@ class Enricher:
 
         inferred = self._inference.infer(posts)
         vocabulary = _Vocabulary()
-        values = {name: vocabulary.column(name, paths) for name, paths in inferred.values.items() if any(paths)}
-        evidence = [(at, vocabulary.number(name, path), weight) for at, name, path, weight in inferred.evidence]
+        values = {
+            name: vocabulary.column(name, paths) for name, paths in inferred.values.items() if any(paths)
+        }
+        evidence = [
+            (at, vocabulary.number(name, path), weight) for at, name, path, weight in inferred.evidence
+        ]
         rows, strings, topics, mentions = self._columns(posts)
         records = np.array(rows, POST)
         records["flags"] |= np.array(inferred.automated, np.uint8) * np.uint8(_AUTOMATED)
@@ -138,7 +142,17 @@ class Enricher:
                 names.append(name)
             shown = source.text or (source.card.title if source.card else "")
             strings.append(
-                _pack((post.network, post.id, author.id, author.handle, shown[:LONGEST_KEPT_TEXT], names, *named))
+                _pack(
+                    (
+                        post.network,
+                        post.id,
+                        author.id,
+                        author.handle,
+                        shown[:LONGEST_KEPT_TEXT],
+                        names,
+                        *named,
+                    )
+                )
             )
         return rows, strings, topics, mentions
 

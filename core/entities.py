@@ -12,7 +12,9 @@ from trendtop.core.text import fold
 LONGEST_NAME = 4
 """Words. A longer run of capitals is a headline."""
 
-_CAPITALS = "".join(letter for letter in map(chr, [*range(0x530), *range(0x1E00, 0x1F00)]) if letter.isupper())
+_CAPITALS = "".join(
+    letter for letter in map(chr, [*range(0x530), *range(0x1E00, 0x1F00)]) if letter.isupper()
+)
 _REST_OF_WORD = r"\w*+(?:[-'’&]\w++)*+"
 _LINKING_WORDS = ("of", "de", "da", "do", "del", "van", "von", "bin")
 # The run's first letter comes first, so that the regex engine can skip ahead to it.
@@ -40,7 +42,9 @@ _NEVER_IN_A_NAME = frozenset(
     """.split()  # noqa: SIM905
 )
 # These may end a name ("Independence Day", "Theresa May") or open one ("New York"), but are none alone.
-_NOT_A_NAME_ALONE = frozenset({"may", "inc", "corp", "ltd", "llc", "plc", "ceo", "cfo", "god", "dios", "deus"})
+_NOT_A_NAME_ALONE = frozenset(
+    {"may", "inc", "corp", "ltd", "llc", "plc", "ceo", "cfo", "god", "dios", "deus"}
+)
 _OPEN_PLACE_NAMES = frozenset({"el", "la", "los", "las", "le"})
 
 
@@ -51,7 +55,9 @@ def entities_in(prose: str, language: str) -> list[str]:
         return []
     # German capitalises every noun; and only English has a word list full enough to trust a first word.
     lone_words, first_words = language != "de", language == "en"
-    return [name for run, before in runs if (name := _name_in(run, lone_words and (first_words or bool(before))))]
+    return [
+        name for run, before in runs if (name := _name_in(run, lone_words and (first_words or bool(before))))
+    ]
 
 
 def _mostly_capitals(prose: str, runs: list[tuple[str, str]]) -> bool:

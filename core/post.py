@@ -111,4 +111,8 @@ class Profile(Struct, gc=False):
     account: Account
 
 
-Event: TypeAlias = Post | Delete | AccountGone | Follow | Profile
+class Memo(Struct, gc=False):
+    """Something that only a `Resolver` can turn into an event. One that reaches enrichment is `other`."""
+
+
+Event: TypeAlias = Post | Delete | AccountGone | Follow | Profile | Memo

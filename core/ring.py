@@ -56,7 +56,11 @@ class Ring:
             # Pages that were never written cost no memory, so growth is generous until rows start to leave.
             self._capacity = needed * 5 // 4 if self.first else needed * 2
         for name, column in self._columns.items():
-            moved = column if len(column) == self._capacity else np.zeros((self._capacity, *column.shape[1:]), column.dtype)
+            moved = (
+                column
+                if len(column) == self._capacity
+                else np.zeros((self._capacity, *column.shape[1:]), column.dtype)
+            )
             moved[:size] = column[self._start : self._stop]
             self._columns[name] = moved
         self._start, self._stop = 0, size

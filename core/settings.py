@@ -26,6 +26,8 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Topics listed; 0 for all."""
     rank: Ranking = "community"
     track: tuple[str, ...] = ()
+    pin: tuple[str, ...] = ()
+    """Topics that stay listed, at their true rank, for as long as they are candidates."""
     mute: tuple[str, ...] = ()
     mute_accounts: tuple[str, ...] = ()
     """Handles or ids, left out of authorities, drivers and shown posts."""

@@ -124,6 +124,10 @@ class InputCounts(Struct, kw_only=True):
 
 class Snapshot(Struct, kw_only=True):
     version: int = SNAPSHOT_VERSION
+    time: datetime | None = None
+    """With `--every`, the end of the interval."""
+    synthetic: bool = False
+    """True for the demo."""
     window: WindowSummary
     input: InputCounts
     topics: list[Topic]

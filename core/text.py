@@ -1,7 +1,10 @@
 """The one place where outside text is made safe to show, and where names are folded."""
 
+import json
 import re
 import unicodedata
+
+import msgspec
 
 # Control characters move the cursor; direction marks reorder the rest of the line.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]+")
@@ -10,6 +13,12 @@ _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-
 def clean(text: str) -> str:
     """One line, with nothing that a terminal would obey."""
     return _UNSAFE.sub(" ", text)
+
+
+def json_line(value: object) -> bytes:
+    """JSON that is also safe on a terminal, and stays one line for every reader."""
+    line = msgspec.json.encode(value).decode()
+    return (_UNSAFE.sub(lambda run: json.dumps(run[0])[1:-1], line) + "\n").encode()
 
 
 def fold(name: str) -> str:

@@ -15,7 +15,9 @@ from trendtop.core.text import clean, fold
 LONGEST_TOPIC = 140
 
 # `\w` leaves out the combining marks that Thai and the Indic scripts spell with.
-_MARKS = "".join(mark for mark in map(chr, range(0x300, 0x3100)) if unicodedata.category(mark) in ("Mn", "Mc"))
+_MARKS = "".join(
+    mark for mark in map(chr, range(0x300, 0x3100)) if unicodedata.category(mark) in ("Mn", "Mc")
+)
 _TAG = re.compile(
     rf"[#＃](?<![\w&/#].)[\d_]*+[^\W\d_][\w{_MARKS}\u200c\u200d・]*+(?!…)"
     r"|\$(?<![\w$].)[A-Za-z]{1,6}+(?:[._][A-Za-z]{1,2}\b)?+(?![\w…])"

@@ -9,7 +9,17 @@ import math
 import numpy as np
 
 from trendtop.core.arrays import Floats, Indices, Mask, among, locate, ranges
-from trendtop.core.batch import NOTICE, POST, Batch, Flag, KnownProfile, Notice, Records, Strings, unpack_strings
+from trendtop.core.batch import (
+    NOTICE,
+    POST,
+    Batch,
+    Flag,
+    KnownProfile,
+    Notice,
+    Records,
+    Strings,
+    unpack_strings,
+)
 from trendtop.core.clock import Clock
 from trendtop.core.errors import TrendtopError
 from trendtop.core.hashing import Keys, scramble
@@ -56,8 +66,20 @@ class Window:
         self._leap_is_last_row = False
         self._tree_sizes: dict[str, int] = {}
 
+    @property
+    def has_slid(self) -> bool:
+        """Whether any post was too old to stay, or to enter."""
+        return bool(self.posts.first or self.counts.late)
+
     def strings(self, row: int) -> Strings:
         return unpack_strings(self._strings[self.posts.first + row])
+
+    def holds(self, keys: Keys) -> Mask:
+        """Which of these posts are present."""
+        slots = self.ids.find(keys)
+        held = slots != NO_SLOT
+        held[held] = self.posts["slot"][self._last_with_id[slots[held]] - self.posts.first] != NO_SLOT
+        return held
 
     def add(self, batch: Batch) -> None:
         clock_before = self.clock.now
@@ -109,7 +131,9 @@ class Window:
         held = suspect_slots[self.ids.counts[suspect_slots] > uses]
         sequences = self._last_with_id[held]
         held_times = self.posts["time"][sequences - self.posts.first]
-        last = dict(zip(held.tolist(), zip(sequences.tolist(), held_times.tolist(), strict=True), strict=True))
+        last = dict(
+            zip(held.tolist(), zip(sequences.tolist(), held_times.tolist(), strict=True), strict=True)
+        )
         before_repeats = self.posts.next + np.cumsum(admitted) - 1
         repeats = []
         for index, slot in zip(suspects.tolist(), slots[suspects].tolist(), strict=True):
@@ -141,7 +165,9 @@ class Window:
             chosen = (kinds == Notice.FOLLOW) | (kinds == Notice.UNFOLLOW)
             edges = notices[chosen]
             columns = {"post": edges["post"], "follower": edges["key"], "followed": edges["other"]}
-            self.follows.append(len(edges), columns | {"time": times[chosen], "undone": edges["kind"] == Notice.UNFOLLOW})
+            self.follows.append(
+                len(edges), columns | {"time": times[chosen], "undone": edges["kind"] == Notice.UNFOLLOW}
+            )
         if batch.profiles:
             chosen = kinds == Notice.PROFILE
             for (sequence, _, key, index), time in zip(notices[chosen].tolist(), times[chosen], strict=True):
@@ -174,14 +200,22 @@ class Window:
         self._strings.append(batch.strings)
 
         topics, mentions, evidence = batch.topics, batch.mentions, batch.evidence
-        links = {"slot": self.topics.acquire(topics["key"]), "spelling": topics["spelling"], "kind": topics["kind"]}
+        links = {
+            "slot": self.topics.acquire(topics["key"]),
+            "spelling": topics["spelling"],
+            "kind": topics["kind"],
+        }
         self.links.append(len(topics), links | {"post": topics["post"] + first})
-        self.mentions.append(len(mentions), {"post": mentions["post"] + first, "account": mentions["account"]})
+        self.mentions.append(
+            len(mentions), {"post": mentions["post"] + first, "account": mentions["account"]}
+        )
         if len(evidence):
             numbers = {attribute: number for number, attribute in enumerate(self.trees)}
             attributes = np.array([0, *[numbers[attribute] for attribute, _ in known]])
             leanings = {"attribute": attributes[evidence["value"]], "node": nodes[evidence["value"]]}
-            self.evidence.append(len(evidence), leanings | {"post": evidence["post"] + first, "weight": evidence["weight"]})
+            self.evidence.append(
+                len(evidence), leanings | {"post": evidence["post"] + first, "weight": evidence["weight"]}
+            )
 
     def tree(self, attribute: str) -> Tree:
         """An attribute's tree, made on first use. Its place in `trees` is its number in `evidence`."""
@@ -202,7 +236,9 @@ class Window:
         kinds = notices["kind"]
         gone = notices[kinds == Notice.ACCOUNT_GONE]
         own = [self._named("key", notices[kinds != Notice.ACCOUNT_GONE]), self._named("author", gone)]
-        referring = np.append(self._named("origin", notices[kinds == Notice.DELETE]), self._named("origin_author", gone))
+        referring = np.append(
+            self._named("origin", notices[kinds == Notice.DELETE]), self._named("origin_author", gone)
+        )
         return np.concatenate([*own, referring[self.posts["flags"][referring] & Flag.REPOST != 0]])
 
     def _named(self, column: str, notices: Records) -> Indices:
@@ -227,7 +263,9 @@ class Window:
     def belonging_to(self, ring: Ring, rows: Indices) -> Indices:
         """The places in `links`, `mentions` or `evidence` of what these rows hold."""
         sequences = rows + self.posts.first
-        return ranges(np.searchsorted(ring["post"], sequences), np.searchsorted(ring["post"], sequences, "right"))
+        return ranges(
+            np.searchsorted(ring["post"], sequences), np.searchsorted(ring["post"], sequences, "right")
+        )
 
     def _drop(self, count: int) -> None:
         self.ids.release(self.posts["id_slot"][:count])

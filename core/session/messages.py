@@ -58,6 +58,8 @@ class Status(Struct, kw_only=True):
     seekable: bool = False
     health: Health | None = None
     chapters: list[Chapter] = []
+    breakouts: list[Chapter] = []
+    """Moments at which topics broke out, where they are known ahead."""
     error: str = ""
     """Why it failed."""
 

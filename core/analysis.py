@@ -1,0 +1,213 @@
+"""One reading of a settled window: its candidates, their communities and their order."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from functools import cached_property
+
+import numpy as np
+
+from trendtop.core.aliases import leaders_of
+from trendtop.core.arrays import Floats, Indices, Mask, group_sums
+from trendtop.core.batch import Flag
+from trendtop.core.candidates import Candidates, authors_needed
+from trendtop.core.census import SENTIMENT, Census
+from trendtop.core.communities import CommunityFinder
+from trendtop.core.electorate import members_among_authors, topic_voters
+from trendtop.core.hashing import Keys
+from trendtop.core.population import Voters
+from trendtop.core.ranking import Measures, breadth_of, rise_of
+from trendtop.core.settings import Ranking, Settings
+from trendtop.core.slots import NO_SLOT
+from trendtop.core.snapshot import Group, Headline, Topic, WindowSummary
+from trendtop.core.text import fold
+from trendtop.core.topics import keys_meant_by, topic_key
+from trendtop.core.window import Window, value_column
+
+TREND_SPANS = 12
+ONE_CLIENT = 0.4
+FEWEST_IN_GROUP = 3
+
+
+def moment(time: float) -> datetime:
+    return datetime.fromtimestamp(time, UTC)
+
+
+def keys_of(names: Iterable[str]) -> Keys:
+    return np.array([key for name in names for key in keys_meant_by(name)], np.uint64)
+
+
+class Analysis:
+    """Topics are numbered as in `topics`, which holds one for each row."""
+
+    def __init__(
+        self,
+        window: Window,
+        census: Census,
+        finder: CommunityFinder,
+        baseline: Voters | None,
+        settings: Settings,
+    ) -> None:
+        self.window, self.settings = window, settings
+        self.authors = census.authors(settings.without)
+        self._present = window.posts["slot"] != NO_SLOT
+        self._times = window.posts["time"][self._present]
+        self.min_authors = settings.min_authors or authors_needed(len(self._times))
+        self.start, self.end = self._span()
+
+        tracked_keys = np.array([topic_key(phrase) for phrase in settings.track], np.uint64)
+        self._candidates = Candidates.find(window, self.min_authors, tracked_keys)
+        leaders = leaders_of(self._candidates, np.isin(self._candidates.keys, tracked_keys))
+        leading = leaders == np.arange(len(leaders))
+        self.topics = self._candidates.only(leading)
+        self._row_of = (np.cumsum(leading) - 1)[leaders]
+        self.tracked: Mask = np.isin(self.topics.keys, tracked_keys)
+        muted = np.isin(self._candidates.keys, keys_of(settings.mute))
+        self._shown = ~muted[leading]
+        self._aliases: defaultdict[int, list[int]] = defaultdict(list)
+        for alias in np.flatnonzero(~leading & ~muted).tolist():
+            self._aliases[int(self._row_of[alias])].append(alias)
+
+        by_post = settings.count == "posts"
+        voters = census.posts(settings.without) if by_post else self.authors
+        on_topics = topic_voters(self.topics, census, voters, by_post=by_post)
+        self.findings = finder.find(voters, on_topics, topic_count=len(window.topics), baseline=baseline)
+        self._members = self.findings.members
+        if by_post:
+            self._members = members_among_authors(self.topics, self._members)
+        self.measures = Measures(
+            authors=self.topics.authors,
+            paper=self.findings.scores,
+            community_weight=self.findings.weights,
+            breadth=breadth_of(self.topics, self._members),
+            rise=rise_of(self.topics, self.start, self.end),
+        )
+        self._names: dict[int, str] = {}
+
+    def _span(self) -> tuple[float, float]:
+        """The times that charts cover: a few posts dated decades back must not squash them."""
+        if not len(self._times):
+            return 0.0, 0.0
+        end = min(self.window.clock.latest, float(self._times.max()))
+        early = float(np.quantile(self._times[:: len(self._times) // 2000 + 1], 0.01, method="higher"))
+        earliest = float(self._times.min())
+        return (earliest if early - earliest <= end - early else early), end
+
+    def summary(self) -> WindowSummary:
+        posts, size = len(self._times), self.authors.size
+        flags = self.window.posts["flags"] * self._present
+        reposts = np.count_nonzero(flags & Flag.REPOST)
+        return WindowSummary(
+            posts=posts,
+            authors=size,
+            start=moment(self._times.min()) if posts else None,
+            end=moment(self.end) if posts else None,
+            min_authors=self.min_authors,
+            candidates=len(self.topics),
+            coverage={
+                name: round(int(counts.sum()) / (posts if name == SENTIMENT else size), 6)
+                for name, counts in self.authors.counts.items()
+            },
+            unresolved=round(int(np.count_nonzero(flags & Flag.UNRESOLVED)) / max(int(reposts), 1), 6),
+        )
+
+    def row_of(self, key: int) -> int | None:
+        """The row that a topic leads, or is an alias in."""
+        places = np.flatnonzero(self._candidates.keys == np.uint64(key))
+        return int(self._row_of[places[0]]) if len(places) else None
+
+    def scores(self, ranking: Ranking) -> Floats:
+        scores = self.measures.scores(ranking)
+        return scores if self._group is None else scores * self._group[0] / self.topics.authors
+
+    def order(self, ranking: Ranking) -> Indices:
+        """The rows on show, best first."""
+        order = self.measures.order(ranking, self.scores(ranking))
+        shown = self._shown if self._group is None else self._shown & (self._group[1] | self.tracked)
+        return order[shown[order]]
+
+    @cached_property
+    def _group(self) -> tuple[Indices, Mask] | None:
+        """Each topic's authors in the chosen group, and whether it is one of the group's topics."""
+        if self.settings.group is None:
+            return None
+        attribute, path = self.settings.group
+        tree = self.authors.trees.get(attribute)
+        node = tree.find(path) if tree and attribute in self.authors.values else None
+        if tree is None or not node:
+            return np.zeros(len(self.topics), np.int64), np.zeros(len(self.topics), np.bool_)
+        at_level = tree.lineage[len(path) - 1]
+        values = at_level[self.authors.values[attribute][self.topics.slots]]
+        inside, known = (
+            group_sums(values == node, self.topics.bounds),
+            group_sums(values != 0, self.topics.bounds),
+        )
+        counts = self.authors.counts[attribute]
+        at_level = at_level[: len(counts)]
+        usual = counts[at_level == node].sum() / max(counts[at_level != 0].sum(), 1)
+        return inside, (inside >= min(FEWEST_IN_GROUP, self.min_authors)) & (
+            inside >= min(0.5, 2 * usual) * known
+        )
+
+    def name(self, row: int) -> str:
+        if row not in self._names:
+            self._names[row] = self.topics.name(row)
+        return self._names[row]
+
+    def aliases(self, row: int) -> list[str]:
+        return sorted(self._candidates.name(alias) for alias in self._aliases.get(row, ()))
+
+    def headline(self, row: int, authors: int | None = None) -> Headline:
+        name = self.name(row)
+        size = int(self.topics.authors[row]) if authors is None else authors
+        return Headline(
+            topic=name, key=fold(name), authors=size, rise=round(float(self.measures.rise.ratio[row]), 3)
+        )
+
+    def volume(self, rows: Indices, spans: int) -> list[int]:
+        """Posts in equal spans of the window."""
+        places = (self.window.posts["time"][rows] - self.start) * (spans / (self.end - self.start or 1))
+        counts: list[int] = np.bincount(places.clip(0, spans - 1).astype(np.int64), minlength=spans).tolist()
+        return counts
+
+    def topic(self, row: int, rank: int, score: float) -> Topic:
+        name = self.name(row)
+        return Topic(
+            rank=rank,
+            topic=name,
+            key=fold(name),
+            aliases=self.aliases(row),
+            posts=int(self.topics.posts[row]),
+            authors=int(self.topics.authors[row]),
+            score=float(f"{score:.6g}"),
+            communities=self.findings.communities(row),
+            breadth=round(float(self.measures.breadth.factor[row]), 4),
+            marks=self._marks(row),
+            rise=round(float(self.measures.rise.ratio[row]), 3),
+            trend=self.volume(self.topics.rows(row), TREND_SPANS),
+            makeup=self.findings.makeup(row),
+            tracked=bool(self.tracked[row]),
+            in_group=None if self._group is None else int(self._group[0][row]),
+        )
+
+    def _marks(self, row: int) -> list[str]:
+        breadth, posts = self.measures.breadth, self.window.posts
+        marks = ["one post"] if breadth.one_text[row] else ["one account"] if breadth.one_writer[row] else []
+        if breadth.apps[row]:
+            rows = self.topics.latest_rows[self.topics.members(row)]
+            rows = rows[posts["flags"][rows] & Flag.AUTOMATED != 0]
+            device = value_column("device")
+            one = device in posts and np.bincount(posts[device][rows]).max() >= ONE_CLIENT * len(rows)
+            marks.append("one app" if one else "apps")
+        return marks
+
+    def groups(self, most: int) -> list[Group]:
+        """The largest groups of each attribute, at every level."""
+        groups = []
+        for attribute in self.authors.values:
+            tree = self.authors.trees[attribute]
+            totals = tree.totals(self.authors.counts[attribute])
+            nodes = np.flatnonzero(totals[1:] >= FEWEST_IN_GROUP) + 1
+            for node in nodes[np.lexsort((tree.keys[nodes], -totals[nodes]))][:most].tolist():
+                groups.append(Group(attribute=attribute, path=tree.paths[node], authors=int(totals[node])))
+        return groups

@@ -1,0 +1,69 @@
+"""Turns candidates into the voters that the community search counts."""
+
+import numpy as np
+
+from trendtop.core.arrays import Indices, Mask, group_sums
+from trendtop.core.candidates import Candidates
+from trendtop.core.census import SENTIMENT, Census
+from trendtop.core.hashing import scramble
+from trendtop.core.population import TopicVoters, Voters
+from trendtop.core.window import value_column
+
+
+def topic_voters(topics: Candidates, census: Census, voters: Voters, *, by_post: bool) -> TopicVoters:
+    posts = topics.window.posts
+    rows = _link_rows(topics) if by_post else topics.latest_rows
+    bounds = topics.link_bounds if by_post else topics.bounds
+    texts = posts["text"][rows]
+    signatures = census.signatures[posts["slot"][rows]] + texts
+    if by_post:
+        signatures += posts["key"][rows]
+    sentiment = np.zeros(len(rows), np.int32)
+    if SENTIMENT in voters.trees:
+        sentiment = posts[value_column(SENTIMENT)][rows]
+        signatures += voters.trees[SENTIMENT].keys[sentiment]
+    return TopicVoters(
+        keys=topics.keys,
+        fingerprints=group_sums(scramble(signatures), bounds),
+        bounds=bounds,
+        slots=rows.astype(np.int32) if by_post else topics.slots,
+        sentiment=sentiment,
+        texts=texts,
+        self_evidenced=_self_evidenced(topics),
+    )
+
+
+def members_among_authors(topics: Candidates, member_posts: Mask) -> Mask:
+    """From a mask beside each topic's links to one beside its authors, whose links lie together."""
+    slots = topics.window.posts["slot"][_link_rows(topics)]
+    first_of_author = np.ones(len(slots), np.bool_)
+    first_of_author[1:] = slots[1:] != slots[:-1]
+    first_of_author[topics.link_bounds[:-1]] = True
+    return member_posts[first_of_author]
+
+
+def _link_rows(topics: Candidates) -> Indices:
+    return topics.window.links["post"][topics.links] - topics.window.posts.first
+
+
+def _self_evidenced(topics: Candidates) -> dict[str, Mask]:
+    """People who name a senator in a topic's own posts are not thereby that topic's party."""
+    window, evidence = topics.window, topics.window.evidence
+    if not len(evidence):
+        return {}
+    rows = evidence["post"] - window.posts.first
+    slots = window.posts["slot"][rows]
+    # Few authors have any evidence, so only their places in the topics are summed.
+    leaning = np.zeros(len(window.authors.keys), np.bool_)
+    leaning[slots] = True
+    link_rows = _link_rows(topics)
+    links = np.flatnonzero(leaning[window.posts["slot"][link_rows]])
+    authors = np.flatnonzero(leaning[topics.slots])
+    names, found = list(window.trees), {}
+    for number in np.unique(evidence["attribute"]).tolist():
+        weights = evidence["weight"].astype(np.float64) * (evidence["attribute"] == number)
+        by_post = np.bincount(rows, weights, len(window.posts))[link_rows[links]]
+        by_author = np.bincount(slots, weights, len(leaning))[topics.slots[authors]]
+        own = group_sums(by_post, np.searchsorted(links, topics.link_bounds))
+        found[names[number]] = 2 * own > group_sums(by_author, np.searchsorted(authors, topics.bounds))
+    return found

@@ -1,0 +1,158 @@
+"""The one class that the console, `report`, cluster tasks and Python programs all feed and query."""
+
+from collections.abc import Iterable
+from copy import copy
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from trendtop.core.analysis import Analysis
+from trendtop.core.batch import Batch
+from trendtop.core.census import Census, in_trees
+from trendtop.core.communities import CommunityFinder
+from trendtop.core.errors import SettingsError
+from trendtop.core.gather import Edges, Gatherer, sorted_edges
+from trendtop.core.listing import Listing
+from trendtop.core.population import Voters
+from trendtop.core.post import Event
+from trendtop.core.settings import Ranking, Settings
+from trendtop.core.snapshot import Detail, Group, Headline, Snapshot
+from trendtop.core.topic_posts import TopicPosts
+from trendtop.core.window import Window
+
+if TYPE_CHECKING:
+    from trendtop.core.enrich import Enricher
+
+FEED_BATCH = 2000
+HEADLINES = 5
+
+
+class Surroundings(NamedTuple):
+    """What the settings name beside the stream. It needs no files once read, so it can be sent to a cluster."""
+
+    follows: Edges
+    baseline: Voters | None
+
+    @classmethod
+    def read(cls, settings: Settings) -> "Surroundings":
+        edges = [np.zeros((0, 2), np.uint64)]
+        if settings.follows:
+            from trendtop.core.formats.follows import read_follows
+
+            edges += [read_follows(Path(path)) for path in settings.follows]
+        baseline = None
+        if settings.baseline:
+            from trendtop.core.analyse import analyse
+
+            plain = settings.changed(baseline=(), follows=(), window=None, start=None, end=None)
+            baseline = analyse(settings.baseline, plain).voters()
+        return cls(sorted_edges(np.concatenate(edges)), baseline)
+
+
+class Engine:
+    """A sliding window of posts, and what can be said about it.
+
+    `window` and `topics` in a snapshot depend on the posts in the window and the settings alone:
+    not on how the posts were batched, nor on when earlier snapshots were taken.
+    """
+
+    def __init__(self, settings: Settings | None = None, *, surroundings: Surroundings | None = None) -> None:
+        """Pass another engine's `surroundings` to save reading the follows and the baseline again."""
+        self.settings = (settings or Settings()).changed()
+        self.window = Window(self.settings.capacity, self.settings.span)
+        self.finder = CommunityFinder(self.settings)
+        self.surroundings = surroundings or Surroundings.read(self.settings)
+        self._census = Census(self.window)
+        self._waiting: list[Event] = []
+        self._listing: Listing | None = None
+
+    def feed(self, events: Iterable[Event]) -> None:
+        """Take posts, deletes and follows, in order of arrival."""
+        for event in events:
+            self._waiting.append(event)
+            if len(self._waiting) >= FEED_BATCH:
+                self._flush()
+
+    def add(self, batch: Batch) -> None:
+        """Take posts that were enriched elsewhere, as `Reading` gives them."""
+        self._flush()
+        self._listing = None
+        self.window.add(batch)
+
+    def advance(self, time: float) -> None:
+        """Let stream time pass with no post, so that a time window slides."""
+        self._flush()
+        self._listing = None
+        self.window.clock.advance(time)
+
+    def finish(self) -> None:
+        """Say that the input has ended, so that a last post after a long gap counts as the present."""
+        self._flush()
+        self.advance(self.window.clock.latest)
+
+    def retune(self, settings: Settings) -> None:
+        """Change how the window is read. What was decided as posts came in stays as it is."""
+        if settings.window != self.settings.window:
+            raise SettingsError("the window cannot change size; make a new Engine")
+        listing = {name: getattr(self.settings, name) for name in ("top", "rank", "pin", "mute", "group")}
+        if settings.changed(**listing) != self.settings:
+            self.finder = CommunityFinder(settings)
+        self.settings, self._listing = settings, None
+
+    def snapshot(self, *, authorities: bool = True, search: str = "", top: int | None = None) -> Snapshot:
+        """The listed topics; with `search`, those whose name or alias holds that text."""
+        listing = self._read()
+        return Snapshot(
+            window=listing.analysis.summary(),
+            input=copy(self.window.counts),
+            topics=listing.topics(self.settings.top if top is None else top, search, authorities=authorities),
+            largest=self.headlines("popularity", HEADLINES),
+            rising=listing.rising(HEADLINES),
+        )
+
+    def headlines(self, ranking: Ranking, most: int) -> list[Headline]:
+        analysis = self._read().analysis
+        return [analysis.headline(row) for row in analysis.order(ranking)[:most].tolist()]
+
+    def groups(self, most: int = 40) -> list[Group]:
+        """The window's largest groups, for each attribute."""
+        return self._read().analysis.groups(most)
+
+    def voters(self) -> Voters:
+        """Everyone in the window: another engine's baseline."""
+        self._flush()
+        self.window.settle()
+        count = self._census.posts if self.settings.count == "posts" else self._census.authors
+        return count(self.settings.without)
+
+    def topic_posts(self, name: str) -> TopicPosts | None:
+        """A topic's posts as columns, for analyses of your own."""
+        return self._read().topic_posts(name)
+
+    def detail(self, name: str) -> Detail | None:
+        """Any topic in the window, listed or not; the sigil may be left off. None if no post has it."""
+        return self._read().detail(name)
+
+    def _flush(self) -> None:
+        if self._waiting:
+            events, self._waiting = self._waiting, []
+            self.add(self._enricher(events))
+
+    @cached_property
+    def _enricher(self) -> "Enricher":
+        # An engine that is given batches never needs the tables that this loads.
+        from trendtop.core.enrich import Enricher
+
+        return Enricher(self.settings)
+
+    def _read(self) -> Listing:
+        self._flush()
+        if self._listing is None:
+            self.window.settle()
+            follows, baseline = self.surroundings
+            baseline = baseline and in_trees(baseline, self.window.trees)
+            analysis = Analysis(self.window, self._census, self.finder, baseline, self.settings)
+            self._listing = Listing(analysis, Gatherer(self.window, follows, self.settings.mute_accounts))
+        return self._listing

@@ -1,0 +1,165 @@
+"""One interface over the three kinds of source, for the runner."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from trendtop.core.batch import Batch
+from trendtop.core.session.messages import Status
+from trendtop.core.session.player import Player
+from trendtop.core.session.sources import Demo, Live, Replay, Source
+from trendtop.core.settings import DEFAULT_WINDOW, Settings
+
+REPLAY_SECONDS = 150
+"""How long a replay should take, when nobody chose a speed."""
+SLOWEST_RATE, FASTEST_RATE = 20, 5000
+SPARSE_SPAN = 2 * 86_400
+WINDOWS_IN_A_REPLAY = 5
+SMALLEST_WINDOW = 2000
+
+
+class Intake:
+    """`player` is None where the source cannot be paced."""
+
+    player: Player | None = None
+    loops = False
+    opening_time: float | None = None
+    """Where playing starts; what comes before is read at once."""
+
+    def __init__(self, status: Status, settings: Settings) -> None:
+        self.status, self.settings = status, settings
+        self._cleanup = ExitStack()
+
+    @property
+    def finished(self) -> bool:
+        return self.player is None or self.player.finished
+
+    def poll(self, timeout: float) -> Batch | None:
+        return self.player.poll(timeout) if self.player else None
+
+    def update_status(self) -> None:
+        if self.player:
+            self.status.speed = self.player.apparent_speed
+            if self.player.position > -math.inf:
+                self.status.clock = self.player.position
+
+    def show_accounts(self, ids: Sequence[str]) -> None:
+        """Only a live source can look accounts up."""
+
+    def drain(self) -> Iterator[Batch]:
+        """Stop receiving, and give what had already been received."""
+        yield from ()
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+
+class ReplayIntake(Intake):
+    def __init__(
+        self, source: Replay, settings: Settings, note: Callable[[str], None], *, watched: bool
+    ) -> None:
+        from trendtop.core.sources.reading import Reading
+
+        names = [Path(path).name or path for path in source.paths]
+        shown = names[0] if len(names) == 1 else f"{names[0]} +{len(names) - 1}"
+        super().__init__(Status(mode="replay", source="pipe" if shown == "-" else shown), settings)
+        self.sorting: float | None = None
+        reading = Reading(
+            source.paths, settings, on_note=note, on_progress=self._progressed, follow=source.follow
+        )
+        self._reading = self._cleanup.enter_context(reading)
+        first, last, posts = reading.first_time, reading.last_time, reading.estimated_posts
+        self.status.first, self.status.last, self.status.seekable = first, last, reading.rereadable
+        self._source_sets_pace = source.speed is None and (source.follow or not posts)
+
+        if watched and posts and settings.window is None and first and last and last - first > SPARSE_SPAN:
+            window = round(posts // WINDOWS_IN_A_REPLAY, 1 - len(str(posts // WINDOWS_IN_A_REPLAY)))
+            if SMALLEST_WINDOW <= window < DEFAULT_WINDOW:
+                self.settings = settings.changed(window=window)
+        self.player = Player(
+            reading.batches,
+            speed=source.speed or (None if watched and not self._source_sets_pace else math.inf),
+            post_rate=min(max((posts or 0) / REPLAY_SECONDS, SLOWEST_RATE), FASTEST_RATE),
+            # Enough for some topics to show on the first screen.
+            opening_posts=min(max((posts or 0) // 6, 200), 8000) if watched else 0,
+        )
+        self._cleanup.callback(self.player.close)
+
+    def _progressed(self, stage: str, fraction: float | None) -> None:
+        self.sorting = (fraction or 0.0) if stage.lower().startswith("sort") else None
+
+    def update_status(self) -> None:
+        super().update_status()
+        self.status.progress = 1.0 if self.finished else self._reading.progress
+        if self._source_sets_pace and self.status.speed == math.inf:
+            self.status.speed = None
+        if self.sorting is not None and self.status.clock is None:
+            self.status.state, self.status.progress = "sorting", self.sorting
+
+
+class DemoIntake(Intake):
+    def __init__(self, source: Demo, settings: Settings, *, watched: bool) -> None:
+        from trendtop.core.enrich import Enricher
+        from trendtop.core.formats import decode_lines
+        from trendtop.fixtures import demo
+
+        status = Status(mode="demo", source="synthetic stream", seekable=True, chapters=demo.CHAPTERS)
+        status.first, status.last = demo.START + demo.OPENING, demo.START + demo.LENGTH
+        super().__init__(status, settings.changed(window=settings.window or demo.WINDOW))
+        enrich = Enricher(settings)
+
+        def batches() -> Iterator[Batch]:
+            for decoded in map(decode_lines, demo.demo_chunks(settings.seed)):
+                yield enrich(decoded.events, decoded.other, decoded.bad)
+
+        self.loops, self.opening_time = watched, status.first
+        self._length = demo.LENGTH - demo.OPENING
+        self.player = Player(batches, speed=source.speed or demo.SPEED)
+        self._cleanup.callback(self.player.close)
+
+    def update_status(self) -> None:
+        super().update_status()
+        if self.status.clock and self.opening_time:
+            self.status.progress = min(max((self.status.clock - self.opening_time) / self._length, 0), 1)
+
+
+class LiveIntake(Intake):
+    def __init__(self, source: Live, settings: Settings) -> None:
+        from trendtop.core.enrich import Enricher
+
+        super().__init__(Status(mode="live", source=source.name), settings)
+        self._enrich = Enricher(settings)
+        self._feed = source.open(settings)
+        self._cleanup.callback(self._feed.close)
+
+    @property
+    def finished(self) -> bool:
+        return self._feed.finished
+
+    def poll(self, timeout: float) -> Batch | None:
+        decoded = self._feed.poll(timeout)
+        if not (decoded.events or decoded.other or decoded.bad):
+            return None
+        return self._enrich(decoded.events, decoded.other, decoded.bad)
+
+    def update_status(self) -> None:
+        self.status.health = self._feed.health()
+
+    def show_accounts(self, ids: Sequence[str]) -> None:
+        self._feed.show_accounts(ids)
+
+    def drain(self) -> Iterator[Batch]:
+        self._feed.stop()
+        while not self._feed.finished:
+            if (batch := self.poll(0.05)) is not None:
+                yield batch
+
+
+def open_intake(source: Source, settings: Settings, note: Callable[[str], None], *, watched: bool) -> Intake:
+    """`watched` says that somebody is looking at a console."""
+    if isinstance(source, Replay):
+        return ReplayIntake(source, settings, note, watched=watched)
+    if isinstance(source, Demo):
+        return DemoIntake(source, settings, watched=watched)
+    return LiveIntake(source, settings)

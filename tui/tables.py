@@ -1,0 +1,103 @@
+"""Snapshots and episodes as text for `report`."""
+
+import shutil
+import sys
+from collections.abc import Sequence
+
+from rich.console import Console, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from trendtop.core.attributes.words import describe
+from trendtop.core.episodes import Episode
+from trendtop.core.exports.contents import NUMERIC, account_name, episode_table, headlines, window_in_words
+from trendtop.core.numerals import counted, percent
+from trendtop.core.snapshot import InputCounts, Snapshot, Topic
+from trendtop.core.text import clean
+
+WIDTH_WITHOUT_TERMINAL = 160
+AUTHORITIES_SHOWN = 3
+_BESIDE_POSTS = {
+    "duplicates": ("repeat", ""),
+    "deletes": ("delete", ""),
+    "other": ("other record", ""),
+    "late": ("late post", ""),
+    "bad": ("bad record", ""),
+}
+
+
+def snapshot_text(snapshot: Snapshot) -> str:
+    heading = Text(window_in_words(snapshot) if snapshot.window.posts else "No posts in the window", "bold")
+    if not snapshot.topics:
+        reason = (
+            f": no topic has {counted(snapshot.window.min_authors, 'author')}"
+            if snapshot.window.posts
+            else ""
+        )
+        return _render(heading + Text(reason, "not bold dim"))
+    strips = [
+        Text.assemble((f"{name}: ", "dim"), clean(topics)) for name, topics in headlines(snapshot).items()
+    ]
+    table = _table(("#", "Topic", "People", "Who cares", "Share", "Background", "Whom to read"))
+    for topic in snapshot.topics:
+        table.add_row(*_cells(topic))
+    return _render(heading, *strips, "", table, "")
+
+
+def episodes_text(episodes: Sequence[Episode]) -> str:
+    if not episodes:
+        return _render(Text("Episodes: none", "bold"))
+    headings, rows = episode_table(episodes)
+    table = _table(headings)
+    for row in rows:
+        table.add_row(*[Text(clean(cell)) for cell in row])
+    return _render("", Text("Episodes (times are UTC)", "bold"), table, "")
+
+
+def input_text(counts: InputCounts) -> str:
+    found = [
+        counted(number, *names)
+        for field, names in _BESIDE_POSTS.items()
+        if (number := getattr(counts, field))
+    ]
+    return _render(Text(f"Read {', '.join([counted(counts.posts, 'post'), *found])}.", "dim"))
+
+
+def _cells(topic: Topic) -> list[Text]:
+    best = topic.communities[0] if topic.communities else None
+    name = Text(clean(topic.topic), "bold cyan")
+    if topic.aliases:
+        more = f" +{len(topic.aliases) - 2}" if len(topic.aliases) > 2 else ""
+        name.append(clean(f" {' '.join(topic.aliases[:2])}{more}"), "not bold dim")
+    who = Text(clean("; also ".join(describe(found.values) for found in topic.communities)))
+    if not best:
+        who.append("no community", "dim")
+    if topic.marks:
+        who.append(f" ({', '.join(topic.marks)})", "yellow")
+    accounts = [account_name(account.handle, account.id) for account in topic.authorities[:AUTHORITIES_SHOWN]]
+    return [
+        Text(str(topic.rank), "dim"),
+        name,
+        Text(f"{topic.authors:,}"),
+        who,
+        Text(percent(best.support) if best else ""),
+        Text(percent(best.expected) if best else "", "dim"),
+        Text(clean(" ".join(accounts)), "green"),
+    ]
+
+
+def _table(headings: Sequence[str]) -> Table:
+    table = Table(box=None, header_style="bold underline", pad_edge=False)
+    for heading in headings:
+        numeric = heading in NUMERIC
+        table.add_column(heading, justify="right" if numeric else "left", no_wrap=numeric, overflow="fold")
+    return table
+
+
+def _render(*parts: RenderableType) -> str:
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else WIDTH_WITHOUT_TERMINAL
+    console = Console(width=width, highlight=False)
+    with console.capture() as captured:
+        for part in parts:
+            console.print(part)
+    return "".join(line.rstrip() + "\n" for line in captured.get().splitlines())
