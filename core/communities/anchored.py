@@ -1,0 +1,69 @@
+"""The anchored policy: the values worth trying as anchors, and those that an anchor's voters share."""
+
+import math
+
+import numpy as np
+
+from trendtop.core.arrays import Floats, Indices, Mask, run_starts
+from trendtop.core.communities.contrast import Contrast
+from trendtop.core.communities.rules import FEWEST, SMALLEST_PART, reaches, stands_out
+from trendtop.core.communities.tally import NONE, Records
+
+_LOG_PART = math.log(0.01)
+
+
+class Anchored:
+    needs_seed = True
+
+    def anchors(self, whole: Contrast, allowed: Mask) -> Records:
+        """Every value that reaches the support, and at each level the sets of the most surprising."""
+        rules = whole.rules
+        common = allowed & whole.known & (whole.entries["depth"] > 0) & (whole.counts > 2)
+        at = np.flatnonzero(common)
+        at = at[stands_out(whole.shares[at], whole.expected[at])]
+        log_p = whole.log_p(at)
+        at, log_p = at[log_p <= _LOG_PART], log_p[log_p <= _LOG_PART]
+
+        singles = np.full((len(at), rules.widest), NONE)
+        singles[:, 0] = at
+        ranked = _leaders(whole, at, log_p)
+        sets = [singles]
+        for size in range(2, rules.widest + 1):
+            sets.append(np.where(np.arange(rules.widest) < size, ranked, NONE)[ranked[:, size - 1] != NONE])
+        parts = np.concatenate(sets)
+        large = reaches(whole.shares[parts].sum(1), rules.support) & (whole.counts[parts].sum(1) >= FEWEST)
+        return whole.judge(parts[large & _even(whole, parts)])
+
+    def companions(self, within: Contrast, anchors: Records) -> Records:
+        """At each level of each attribute, the smallest set of values that keeps 1 - ε of a group."""
+        rules = within.rules
+        possible = within.known & (within.entries["depth"] > 0)
+        at = np.flatnonzero(possible & reaches(within.shares, rules.keep / rules.widest * SMALLEST_PART))
+        ranked = _leaders(within, at, -within.shares[at])
+        enough = reaches(within.shares[ranked].cumsum(1), rules.keep)
+        parts = np.where(np.arange(rules.widest) <= enough.argmax(1)[:, None], ranked, NONE)[enough[:, -1]]
+        each_commoner = ((within.shares[parts] > within.expected[parts]) | (parts == NONE)).all(1)
+        single = (parts != NONE).sum(1) == 1
+        return within.judge(parts[single | (each_commoner & _even(within, parts))])
+
+
+def _leaders(contrast: Contrast, at: Indices, order_by: Floats) -> Indices:
+    """A row for each group, attribute and depth: its first few entries."""
+    entries = contrast.entries.take(at)
+    levels = (np.cumsum(run_starts(entries["group"]) | run_starts(entries["attribute"])) << 20) + entries[
+        "depth"
+    ]
+    order = np.lexsort((entries["key"], order_by, levels))
+    starts = run_starts(levels[order])
+    rows = np.cumsum(starts) - 1
+    columns = np.arange(len(at)) - np.flatnonzero(starts)[rows]
+    first = columns < contrast.rules.widest
+    leaders = np.full((np.count_nonzero(starts), contrast.rules.widest), NONE)
+    leaders[rows[first], columns[first]] = at[order[first]]
+    return leaders
+
+
+def _even(contrast: Contrast, parts: Indices) -> Mask:
+    shares = contrast.shares[parts]
+    large = reaches(shares, SMALLEST_PART * shares.max(1, keepdims=True))
+    return np.asarray((large | (parts == NONE)).all(1))

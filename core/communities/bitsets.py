@@ -1,0 +1,69 @@
+"""Sets of voters as bits, for counting those who match a whole tuple."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, reduce
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trendtop.core.communities.space import cut_at
+from trendtop.core.tree import ROOT, Nodes, Tree
+
+Bits: TypeAlias = NDArray[np.uint64]
+
+_MOST_BYTES = 32 << 20
+
+
+class Value(NamedTuple):
+    """One attribute's value in a tuple: several nodes of one depth if it is split."""
+
+    attribute: int
+    depth: int
+    nodes: frozenset[int]
+
+
+class Bitsets:
+    def __init__(self, trees: Sequence[Tree], column: Callable[[int], Nodes]) -> None:
+        self._trees = trees
+        self._column = cache(column)
+        self._cuts: dict[tuple[int, int], NDArray[np.unsignedinteger]] = {}
+        self._bits: dict[tuple[int, int, int], Bits] = {}
+
+    def holding(self, value: Value) -> Bits:
+        return self._any_of(value, value.nodes)
+
+    def allowing(self, value: Value) -> Bits:
+        """Those who hold the value, or are not known well enough to contradict it."""
+        ancestors = self._trees[value.attribute].lineage[: value.depth, list(value.nodes)]
+        return self._any_of(value, {ROOT, *ancestors.ravel().tolist()})
+
+    def members(self, values: Sequence[Value]) -> int:
+        """How many hold the first value and contradict none of the rest."""
+        return count(reduce(np.bitwise_and, map(self.allowing, values[1:]), self.holding(values[0])))
+
+    def _any_of(self, value: Value, nodes: Iterable[int]) -> Bits:
+        return reduce(np.bitwise_or, (self._exactly(value.attribute, value.depth, node) for node in nodes))
+
+    def _exactly(self, attribute: int, depth: int, node: int) -> Bits:
+        bits = self._bits.get((attribute, depth, node))
+        if bits is None:
+            cuts = self._cut(attribute, depth)
+            bits = np.zeros(-(-len(cuts) // 64), np.uint64)
+            packed = np.packbits(cuts == node)
+            bits.view(np.uint8)[: len(packed)] = packed
+            if len(self._bits) * bits.nbytes > _MOST_BYTES:
+                self._bits.clear()
+            self._bits[attribute, depth, node] = bits
+        return bits
+
+    def _cut(self, attribute: int, depth: int) -> NDArray[np.unsignedinteger]:
+        if (attribute, depth) not in self._cuts:
+            tree = self._trees[attribute]
+            cuts = cut_at(tree, depth, self._column(attribute))
+            self._cuts[attribute, depth] = cuts.astype(np.min_scalar_type(len(tree)))
+        return self._cuts[attribute, depth]
+
+
+def count(bits: Bits) -> int:
+    return int(np.bitwise_count(bits).sum())

@@ -1,0 +1,128 @@
+"""A topic's climb, in words."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from trendtop.core.attributes.words import brief, describe, value_name
+from trendtop.core.communities.contrast import Contrast
+from trendtop.core.communities.matching import deepest
+from trendtop.core.communities.rules import FEWEST, stands_out
+from trendtop.core.communities.search import Climb
+from trendtop.core.communities.space import Space
+from trendtop.core.communities.tally import NONE, Records
+from trendtop.core.post import ValuePath
+from trendtop.core.snapshot import Community
+from trendtop.core.text import clean
+
+
+def paths_of(space: Space, attribute: int, nodes: Iterable[int]) -> list[ValuePath]:
+    return sorted(space.trees[attribute].paths[node] for node in nodes if node != NONE)
+
+
+class Explainer:
+    def __init__(self, space: Space, whole: Contrast, topic: int) -> None:
+        self._space, self._whole, self._topic, self._rules = space, whole, topic, whole.rules
+
+    def steps(self, climb: Climb, group: int, community: Community) -> list[str]:
+        anchor, facet = climb.anchors[group], community.facets[0]
+        steps = []
+        if climb.seeds[group] <= self._rules.seeds:
+            steps.append(
+                f"Seed {climb.seeds[group]} of {self._rules.seeds} climbs on {clean(facet.attribute)}: "
+                + " → ".join(self._ladder(anchor))
+            )
+        steps.append(
+            f"Anchor: {self._name(anchor)} is {_percent(facet.share)} of the {facet.known:,} known, against "
+            f"{_percent(anchor['expected'])} elsewhere; it needed {_percent(self._rules.support)}"
+        )
+
+        kept = climb.companions[climb.companions["group"] == group]
+        steps += [f"Kept: {self._among(value)}" for value in kept]
+        rungs = climb.rungs[climb.rungs["group"] == group]
+        dropped = deepest(rungs[~np.isin(rungs["attribute"], kept["attribute"])])
+        steps += [f"Dropped: {self._among(value)}; {self._objection(value)}" for value in dropped]
+
+        names = self._space.names
+        settled = {
+            facet.attribute,
+            *community.unknown,
+            *(names[attribute] for attribute in rungs["attribute"]),
+        }
+        if spread := [
+            names[attribute] for attribute in self._space.present if names[attribute] not in settled
+        ]:
+            steps.append(f"No value keeps {_percent(self._rules.keep)} of them (*): {_listed(spread)}")
+        if community.unknown:
+            steps.append(f"Too little known (⊥): {_listed(community.unknown)}")
+        steps.append(
+            f"Community: {describe(community.values)}; {community.members:,} members, "
+            f"focus {community.focus:.2f}, {_chance(anchor['log_p'])}"
+        )
+        return steps
+
+    def failure(self, judged: bool, tried: Records) -> list[str]:
+        whole = self._whole
+        if not whole.known[whole.tally.entries_of(self._topic)].any():
+            return [f"No community: too little is known, since a value needs {FEWEST} who share it"]
+        if not judged:
+            return ["No community: it fills the window, so there is nobody to compare with; see --baseline"]
+        steps = [
+            f"Tried: {self._name(value)} is {_percent(value['share'])}, "
+            f"against {_percent(value['expected'])} elsewhere; {self._objection(value, 'no seed reached it')}"
+            for value in tried.take(np.lexsort((tried["key"], tried["log_p"]))[:3])
+        ]
+        support = _percent(self._rules.support)
+        return [*steps, f"No community: nothing that {support} share is clearly commoner here than elsewhere"]
+
+    def _ladder(self, anchor: np.void) -> list[str]:
+        """From the commonest of the values under an anchor up to it, each with its share."""
+        whole, attribute = self._whole, int(anchor["attribute"])
+        at = whole.tally.entries_of(self._topic)
+        level = whole.tally.find(self._topic, attribute, anchor["nodes"][: anchor["size"]])
+        ladder = [f"{self._name(anchor)} {_percent(anchor['share'])}"] if anchor["size"] > 1 else []
+        while len(level):
+            top = level[np.lexsort((whole.entries["key"][level], -whole.counts[level]))[0]]
+            if ladder and whole.counts[top] < FEWEST:
+                break
+            path = self._space.trees[attribute].paths[whole.entries["node"][top]]
+            ladder.append(f"{value_name(self._space.names[attribute], path)} {_percent(whole.shares[top])}")
+            level = at[whole.parents[at] == top]
+        return ladder[::-1]
+
+    def _name(self, value: np.void) -> str:
+        attribute = int(value["attribute"])
+        return brief(
+            {self._space.names[attribute]: paths_of(self._space, attribute, value["nodes"].tolist())}
+        )
+
+    def _among(self, value: np.void) -> str:
+        whom = "their texts" if value["attribute"] == self._space.sentiment else "them"
+        return (
+            f"{self._name(value)} is {_percent(value['share'])} of {whom}, "
+            f"against {_percent(value['expected'])} elsewhere"
+        )
+
+    def _objection(
+        self, value: np.void, otherwise: str = "with it the community would lose its focus"
+    ) -> str:
+        if not stands_out(value["share"], value["expected"]):
+            return "too small a difference"
+        if not value["telling"]:
+            return "that could be chance"
+        if value["size"] > 1 and (value["attribute"] == self._space.sentiment or not value["sharper"]):
+            return "the split says too little"
+        return otherwise if value["sharper"] or value["depth"] == 1 else "the level above says as much"
+
+
+def _percent(share: float) -> str:
+    return "under 1%" if 0 < share < 0.005 else f"{share:.0%}"
+
+
+def _chance(log_p: float) -> str:
+    return "p < 1e-99" if log_p < math.log(1e-99) else f"p = {math.exp(log_p):.1g}"
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(map(clean, names))

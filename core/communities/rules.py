@@ -1,0 +1,75 @@
+"""The thresholds of the search: those that follow from the settings, and the fixed ones."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from trendtop.core.arrays import Floats, Mask
+from trendtop.core.settings import Settings
+
+FEWEST = 5
+"""Known voters that any value needs."""
+LOG_ALPHA = math.log(0.05)
+"""The paper's significance level, applied after correcting for the search."""
+LEAST_LIFT = 1.25
+LEAST_ODDS = 2.0
+SMALLEST_PART = 0.2
+"""Of a split value's largest part. Anything smaller is noise around one value."""
+WIDEST_SPLIT = 10
+ROUNDING = 1e-9
+"""Lets 3 of 10 reach 0.3."""
+
+
+@dataclass(frozen=True)
+class Rules:
+    epsilon: float
+    support: float
+    seeds: int
+    widest: int
+    """The most parts that a split value may have."""
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        seeds = (
+            settings.samples if settings.success is None else seeds_for(settings.success, settings.support)
+        )
+        widest = min(int(1 / settings.support + ROUNDING), WIDEST_SPLIT)
+        return cls(settings.epsilon, settings.support, seeds, widest)
+
+    @property
+    def keep(self) -> float:
+        """The share of an anchor's voters that the rest of a tuple must keep."""
+        return 1 - self.epsilon
+
+    @property
+    def floor(self) -> float:
+        """The share below which a value cannot even be part of a split anchor."""
+        return self.support / self.widest * SMALLEST_PART
+
+
+def seeds_for(success: float, support: float) -> int:
+    """Equation 3: the fewest seeds that fall in a community of this support with this probability."""
+    return 1 if support == 1 else max(1, math.ceil(math.log1p(-success) / math.log1p(-support) - ROUNDING))
+
+
+def reaches(amount: ArrayLike, goal: ArrayLike) -> Mask:
+    return np.asarray(np.greater_equal(amount, np.multiply(goal, 1 - ROUNDING)))
+
+
+def stands_out(share: Floats, expected: Floats) -> Mask:
+    """Whether a difference is large enough to mention, however significant it is."""
+    odds_differ = share * (1 - expected) >= LEAST_ODDS * expected * (1 - share)
+    return reaches(share, LEAST_LIFT * expected) & odds_differ
+
+
+def enough_known(voters: ArrayLike) -> Floats:
+    """How many of a group must be known for an attribute not to be ⊥: one in 20, from 5 up to 50."""
+    return np.asarray(np.clip(np.divide(voters, 20), FEWEST, 50), np.float64)
+
+
+def has_background(others: ArrayLike, voters: int) -> Mask:
+    """The few strays in a keyword capture do not stand for everybody else."""
+    return np.asarray(np.greater_equal(others, max(FEWEST, min(voters / 20, 2000))))

@@ -1,0 +1,88 @@
+"""The attributes of one window, and groups of its voters."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from trendtop.core.arrays import Indices, bounds_of, ranges, run_starts
+from trendtop.core.hashing import Keys, key_of, scramble
+from trendtop.core.population import TopicVoters, Voters
+from trendtop.core.tree import ROOT, Nodes, Tree
+
+SENTIMENT = "sentiment"
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Groups of voters, end to end. A group is a topic, or a topic's voters who share a value."""
+
+    bounds: Indices
+    pairs: Indices
+    """Indices into `TopicVoters.slots` and the arrays beside it."""
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    @cached_property
+    def sizes(self) -> Indices:
+        return np.diff(self.bounds)
+
+    @cached_property
+    def groups(self) -> Indices:
+        return np.repeat(np.arange(len(self)), self.sizes)
+
+    def rows_of(self, groups: Indices) -> Indices:
+        return ranges(self.bounds[groups], self.bounds[groups + 1])
+
+    def only(self, groups: Indices) -> Self:
+        if np.array_equal(groups, np.arange(len(self))):
+            return self
+        return type(self)(bounds_of(self.sizes[groups]), self.pairs[self.rows_of(groups)])
+
+
+class Space:
+    """Attributes are numbered in the order of their names."""
+
+    def __init__(self, voters: Voters, topics: TopicVoters, seed: int) -> None:
+        self.voters = voters
+        self.topics = topics
+        self.names = sorted(voters.trees)
+        self.trees = [voters.trees[name] for name in self.names]
+        self.keys = np.array([key_of(name) for name in self.names], np.uint64)
+        self.sentiment = self.names.index(SENTIMENT) if SENTIMENT in self.names else -1
+        self.present = [a for a, name in enumerate(self.names) if voters.counts[name][1:].any()]
+        """The attributes known for somebody."""
+        self.rows = Rows(topics.bounds, np.arange(len(topics.slots)))
+        self._slots = topics.slots.astype(np.int64)
+        self._salts = scramble(topics.keys + np.uint64(seed))
+
+    def slots(self, pairs: Indices) -> Indices:
+        return self._slots.take(pairs)
+
+    def nodes(self, attribute: int, slots: Indices) -> Nodes:
+        return self.voters.values[self.names[attribute]].take(slots)
+
+    def draws(self, topics: Indices, pairs: Indices) -> Keys:
+        """A topic's seeds are its voters with the lowest draws, so they hold between refreshes."""
+        return scramble(self.voters.keys.take(self.slots(pairs)) ^ self._salts.take(topics))
+
+    def first_of_each_text(self, rows: Rows) -> Indices:
+        """One row for each text whose sentiment is known: a thousand reposts are one opinion."""
+        sentiment = self.topics.sentiment.take(rows.pairs)
+        known = np.flatnonzero(sentiment)
+        context = (rows.groups[known] << 32 | sentiment[known]).astype(np.uint64)
+        texts = self.topics.texts.take(rows.pairs[known])
+        opinions = texts + scramble(context)
+        order = np.argsort(opinions)
+        return known.take(order[run_starts(opinions[order]) | (texts[order] == 0)])
+
+
+def cut_at(tree: Tree, depth: int, nodes: Nodes) -> Nodes:
+    """Each node's ancestor at a depth, or the node itself if it is no deeper."""
+    if depth >= len(tree.lineage):
+        return nodes
+    ancestors = tree.lineage[depth - 1]
+    cuts: Nodes = np.where(ancestors == ROOT, np.arange(len(ancestors), dtype=np.int32), ancestors)
+    return cuts.take(nodes)
