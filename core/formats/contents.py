@@ -27,7 +27,6 @@ _KINDS = (
     ({"screen_name", "followers_count"}, "accounts", ""),
     ({"acct", "followers_count"}, "accounts", ""),
     ({"name", "member_count"}, "lists", ""),
-    ({"errors"}, "error messages from a service", ""),
 )
 
 

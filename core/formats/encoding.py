@@ -2,11 +2,15 @@
 
 import io
 import json
+import re
+from functools import lru_cache
+from math import inf
 from typing import IO
 
 UTF_8 = "utf-8-sig"
 WINDOWS = "cp1252"
 
+_BEYOND_ASCII = re.compile(rb"[\x80-\xff]+")
 _SAMPLE_BYTES = 1 << 20
 
 
@@ -15,11 +19,12 @@ def unicode_form(head: bytes) -> str:
     return json.detect_encoding(head).removesuffix("-sig").replace("utf-8", UTF_8)
 
 
-def encoding_of(line: bytes) -> str:
-    """UTF-8, unless the line makes sense only as Windows-1252."""
+def encoding_of(sample: bytes) -> str:
+    """UTF-8, unless the sample makes sense only as Windows-1252."""
     from charset_normalizer import from_bytes
 
-    matches = from_bytes(line, cp_isolation=["utf_8", WINDOWS], threshold=1.0, preemptive_behaviour=False)
+    # Posts are so full of symbols that the library would take any of them for noise.
+    matches = from_bytes(sample, cp_isolation=["utf_8", WINDOWS], threshold=inf, preemptive_behaviour=False)
     return WINDOWS if [match.encoding for match in matches] == [WINDOWS] else UTF_8
 
 
@@ -32,6 +37,16 @@ def file_encoding(stream: IO[bytes]) -> str:
         block = stream.read(_SAMPLE_BYTES)
     lines = (block + stream.readline(_SAMPLE_BYTES)).splitlines()
     return next((encoding_of(line) for line in lines if not line.isascii()), UTF_8)
+
+
+def as_utf8(record: bytes) -> bytes:
+    """Each stretch beyond ASCII is judged alone, so that one bad byte cannot garble the rest."""
+    return _BEYOND_ASCII.sub(lambda stretch: _recoded(stretch[0]), record)
+
+
+@lru_cache(maxsize=1024)
+def _recoded(stretch: bytes) -> bytes:
+    return stretch.decode(encoding_of(stretch), "replace").encode()
 
 
 def as_text(stream: IO[bytes], encoding: str) -> IO[str]:

@@ -15,6 +15,7 @@ from trendtop.core.formats.rows import Row, read_rows
 from trendtop.core.hashing import key_of
 
 _HEAD_ROWS = 100
+_MAX_HEADINGS = 3
 _HEADING = re.compile(
     r"(?:follow(?:ers?|ees?|ed|ing|s)|friend|source|target|src|dst|from|to|user|account|node|author|id)"
     r"(?:[ _-]?(?:node|user|account))?(?:[ _-]?(?:id|name))?",
@@ -49,9 +50,10 @@ def _split(cells: list[str]) -> list[str]:
 
 def _headings(head: list[Row]) -> int:
     """How many rows stand above the edges: a first row of headings, or all words above numeric ids."""
-    numeric = [any(cell.lstrip("x'")[:1].isdecimal() for cell in cells[:2]) for _, cells in head]
-    if True in numeric and all(numeric[numeric.index(True) :]):
-        return numeric.index(True)
+    numeric = [any(cell_id(cell).isdecimal() or not cell_id(cell) for cell in cells[:2]) for _, cells in head]
+    words = numeric.count(False)
+    if words <= _MAX_HEADINGS and words < len(head) and all(numeric[words:]):
+        return words
     return int(bool(head) and all(_HEADING.fullmatch(cell) for cell in head[0][1][:2]))
 
 

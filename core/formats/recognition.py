@@ -94,7 +94,7 @@ def _recognise_json(
                 break
     decoded = probe.decoded
     framing = "JSON Lines" if layout.by_line else "JSON"
-    may_follow = not whole and not probe.unread and (probe.formats or once)
+    may_follow = not whole and not probe.unread and (decoded.other or once)
     if decoded.events or may_follow or recording.NAME in probe.formats:
         return replace(
             layout,
@@ -117,7 +117,7 @@ def _recognise_json(
         line, reason = decoded.problems[0]
         kind = f"{' and '.join(probe.formats)} records" if probe.formats else "JSON"
         raise NoPosts(f"{name} holds {kind}, but no post that can be read; line {line:,}: {reason}")
-    raise NoPosts(f"{name} holds {'only notices' if probe.formats else 'empty JSON'}, and no posts")
+    raise NoPosts(f"{name} holds {'only notices or errors' if decoded.other else 'empty JSON'}, and no posts")
 
 
 def _ignored_options(settings: Settings) -> list[str]:

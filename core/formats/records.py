@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Raw
 
 from trendtop.core.formats import gnip, jetstream, mastodon, plain, recording, snscrape, twitter, x_api
-from trendtop.core.formats.encoding import encoding_of
+from trendtop.core.formats.encoding import as_utf8
 from trendtop.core.formats.errors import PartlyBad
 from trendtop.core.formats.fields import encodable
 from trendtop.core.formats.layout import Decoded
@@ -153,7 +153,7 @@ class RecordDecoder:
             self.decoded.other += not events
 
     def _keep_unread(self, record: dict[str, Any], line: int) -> None:
-        if record and len(self.unread) < UNREAD_KEPT:
+        if record and "errors" not in record and len(self.unread) < UNREAD_KEPT:
             self.unread.append((self.decoded.lines + line, record))
 
 
@@ -171,7 +171,7 @@ def _mended(raw: bytes) -> list[bytes]:
     except ValueError:
         pass
     try:
-        record = _TOLERANT.decode(raw.decode(encoding_of(raw), "replace"))
+        record = _TOLERANT.decode(as_utf8(raw).decode())
         return [encodable(json.dumps(record, ensure_ascii=False, allow_nan=False)).encode()]
     except ValueError:
         return []

@@ -1,0 +1,73 @@
+"""Real files, against the counts that their collectors published with them."""
+
+import re
+import zipfile
+
+import pytest
+from xopen import xopen
+
+from tests.core.formats.loading import load, posts_in
+from trendtop.core.formats import NoPosts
+
+FOLDERS = ["csv-538", "csv-rtweet", "csv-twint", "gnip", "gnip-gnacs", "insight-2015", "mastodon-rtoot"]
+FOLDERS += ["snscrape", "tweepy-responses", "v2-twarc", "archive-tweetsjs"]
+CUT_LINES = {"malformed.json": 1, "streaming_output_with_error.jsonl": 1}
+
+
+def read(path):
+    with xopen(path, "rb", threads=0) as stream:
+        return load(stream.read())
+
+
+@pytest.mark.parametrize("folder", FOLDERS)
+def test_each_file_has_its_stated_posts_or_says_why_not(corpus, folder):
+    source = (corpus / "formats" / folder / "SOURCE.txt").read_text(encoding="utf-8")
+    for path in (corpus / "formats" / folder).iterdir():
+        label = "" if path.name == "SOURCE.txt" else "?"
+        stated = re.search(
+            rf"^(?:{path.name}: ){label}posts (\d+) \(distinct ids (\d+)\), authors (\d+)", source, re.M
+        )
+        if not stated or stated[3] == "0":
+            with pytest.raises(NoPosts):
+                read(path)
+            continue
+        decoded = read(path)
+        posts = posts_in(decoded)
+        authors = {post.author.id or post.author.handle for post in posts}
+        assert (len(posts), len({post.id for post in posts}), len(authors)) == tuple(
+            map(int, stated.groups())
+        )
+        assert decoded.bad == CUT_LINES.get(path.name, 0)
+
+
+def test_rows_with_rounded_ids_are_all_kept(corpus):
+    posts = posts_in(read(corpus / "formats/csv-airline/Tweets.csv.gz"))
+    assert (len(posts), {post.id for post in posts}) == (14_640, {""})
+
+
+def test_jetstream_counts_its_reposts(corpus):
+    assert len(posts_in(read(corpus / "formats/bluesky-jetstream/expected_v1.jsonl"))) == 32
+
+
+def test_indented_timelines(corpus):
+    with zipfile.ZipFile(corpus / "formats/timelines-2017/tweets.zip") as archive:
+        members = [
+            archive.read(name) for name in archive.namelist() if re.fullmatch(r"tweets/\w+\.json", name)
+        ]
+    assert len({post.id for data in members if len(data) > 9 for post in posts_in(load(data))}) == 14_648
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("gnip/activity_streams_examples.json", "gnip/original_format_examples.json"),
+        ("v2-twarc/flat.jsonl", "v2-twarc/noflat.jsonl"),
+    ],
+)
+def test_the_same_posts_in_two_formats(corpus, pair):
+    def essentials(post):
+        source = post.repost_of or post
+        return post.id, post.time, post.author.id, source.id, source.text, post.geotag, bool(source.quote_of)
+
+    one, other = (sorted(map(essentials, posts_in(read(corpus / "formats" / name)))) for name in pair)
+    assert one == other

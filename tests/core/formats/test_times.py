@@ -1,0 +1,69 @@
+from datetime import UTC, datetime, timedelta, timezone
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from trendtop.core.formats.times import parse_time, twitter_time
+
+AFTERNOON = datetime(2024, 3, 14, 15, 5, tzinfo=UTC).timestamp()
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "2024-03-14T15:05:00.000Z",
+        "2024-03-14 16:05:00+01:00",
+        "2024-03-14 15:05:00 UTC",
+        "2024-03-14 10:05:00 -0500",
+        "2024-03-15 04:05:00 NZDT",
+        "2024/3/14 15:05",
+        "2024年3月14日 15:05",
+        "20240314150500",
+        "14.03.2024, 15:05:00",
+        "14-03-2024 15.05",
+        "3/14/24 3:05\u202fPM",
+        "14/03/2024 16:05 +01:00",
+        "Thu Mar 14 15:05:00 +0000 2024",
+        "Thu Mar 14 08:05:00 PDT 2024",
+        "Thu, 14 Mar 2024 15:05:00 GMT",
+        "Thu Mar 14 2024 17:05:00 GMT+0200 (Eastern European Time)",
+        "March 14, 2024 at 03:05PM",
+        "Mar 14, 2024 · 3:05 PM UTC",
+        "14-Mar-24 15:05",
+        " 1710428700 ",
+        1710428700,
+        1710428700_000,
+        1710428700_000_000,
+        1710428700_000_000_000,
+    ],
+)
+def test_spellings(value):
+    assert parse_time(value) == AFTERNOON
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "",
+        "15:05",
+        "March",
+        "Mar 14",
+        "2024-02-30",
+        "1969-12-31",
+        "2024-03-14 15:05 IST",
+        "nan",
+        1e300,
+        -1,
+        "9" * 99,
+    ],
+)
+def test_what_is_not_a_whole_time_is_not_guessed(value):
+    with pytest.raises(ValueError, match="time"):
+        parse_time(value)
+
+
+@given(st.integers(86_400, 2**33), st.integers(-48, 56))
+def test_the_quick_reader_agrees_with_the_calendar(seconds, quarters):
+    moment = datetime.fromtimestamp(seconds, timezone(timedelta(minutes=15 * quarters)))
+    assert twitter_time(moment.strftime("%a %b %d %H:%M:%S %z %Y")) == seconds
