@@ -10,7 +10,7 @@ import numpy as np
 
 from trendtop.core.arrays import Floats, Indices, Mask, locate
 from trendtop.core.batch import Flag, Records
-from trendtop.core.hashing import Keys, scramble
+from trendtop.core.hashing import Keys
 from trendtop.core.post import Network
 from trendtop.core.topic_posts import TopicPosts
 
@@ -35,7 +35,7 @@ class Writings:
         """For each post."""
         hidden = flagged(posts, Flag.HIDDEN)
         writers = np.where(self.reposts, posts["origin_author"], posts["author"])
-        keys, of_post = np.unique(_writing_keys(posts, self.reposts, writers), return_inverse=True)
+        keys, of_post = np.unique(np.where(self.reposts, posts["origin"], posts["key"]), return_inverse=True)
         self.of_post: Indices = of_post
         """The writing that each post is, or repeats."""
 
@@ -78,18 +78,6 @@ class Writings:
 def flagged(posts: Records, flag: Flag) -> Mask:
     marked: Mask = (posts["flags"] & flag.value) != 0
     return marked
-
-
-def _writing_keys(posts: Records, reposts: Mask, writers: Keys) -> Keys:
-    """A repost that gives no id ("RT @name: ...") is matched by its writer and text."""
-    keys = np.where(reposts, posts["origin"], posts["key"])
-    bare = keys == 0
-    if bare.any():
-        prints = scramble(writers) ^ posts["text"]
-        known, first = np.unique(prints[~bare], return_index=True)
-        match = locate(known, prints[bare])
-        keys[bare] = np.where(match < 0, prints[bare], np.append(keys[~bare][first], np.uint64(0))[match])
-    return keys
 
 
 def _best(groups: Indices, merit: Indices, count: int) -> Indices:

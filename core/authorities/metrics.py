@@ -5,10 +5,9 @@ from typing import TypeAlias
 import numpy as np
 
 from trendtop.core.arrays import Floats, Indices, Mask, bounds_of, locate
-from trendtop.core.authorities.audience import Audience
+from trendtop.core.authorities.ties import Interactions, totals
 from trendtop.core.authorities.similarity import self_similarity
-from trendtop.core.batch import Flag
-from trendtop.core.writings import Writings, flagged
+from trendtop.core.writings import Writings
 
 Columns: TypeAlias = dict[str, Floats]
 """Named values for each of the chosen accounts."""
@@ -17,19 +16,19 @@ TEXT_BUDGET = 1500
 """Texts read for self-similarity, shared out among the accounts; each gets its latest 4 to 20."""
 
 
-def measure(writings: Writings, audience: Audience, chosen: Indices) -> Columns:
+def measure(writings: Writings, interactions: Interactions, chosen: Indices) -> Columns:
     posts = writings.topic.posts
-    reposts, mentions = audience.reposts, audience.mentions
+    reposts, mentions = interactions.reposts, interactions.mentions
 
     def total(accounts: Indices, weights: Floats | None = None) -> Floats:
-        return np.bincount(accounts, weights, audience.size)[chosen].astype(np.float64)
+        return totals(accounts, weights, interactions.size)[chosen]
 
-    chat = _conversational(writings)
+    chat = interactions.chat
     writers, rows = writings.writer[~chat], writings.row[~chat]
     reposted = np.zeros(len(chat), np.bool_)
     reposted[writings.of_post[reposts.posts]] = True
-    follower, followed = edges(writings, audience)
-    began = np.full(audience.size, np.inf)
+    follower, followed = edges(writings, interactions)
+    began = np.full(interactions.size, np.inf)
     np.minimum.at(began, writings.author, np.ascontiguousarray(posts["time"]))
     np.minimum.at(began, writings.writer, writings.time)
     later = began[follower] > began[followed]
@@ -39,7 +38,7 @@ def measure(writings: Writings, audience: Audience, chosen: Indices) -> Columns:
         "OT3": _similarities(writings, ~chat, chosen),
         "OT4": total(writers, posts["hashtags"][rows]),
         "CT1": total(writings.writer[chat]),
-        "CT2": total(writings.writer[chat & ~_responses(writings, audience)]),
+        "CT2": total(writings.writer[chat & ~_responses(writings, interactions)]),
         "RT1": reposts.given(reposts.acts)[chosen],
         "RT2": total(writings.writer[reposted]),
         "RT3": reposts.received()[chosen],
@@ -54,7 +53,7 @@ def measure(writings: Writings, audience: Audience, chosen: Indices) -> Columns:
     }
 
 
-def edges(writings: Writings, audience: Audience) -> tuple[Indices, Indices]:
+def edges(writings: Writings, interactions: Interactions) -> tuple[Indices, Indices]:
     """Followers and those they follow, both on the topic. Without follows, reposts and replies stand in."""
     follows = writings.topic.follows
     if len(follows):
@@ -64,22 +63,15 @@ def edges(writings: Writings, audience: Audience) -> tuple[Indices, Indices]:
         )
     else:
         follower, followed = np.divmod(
-            np.union1d(audience.reposts.codes, audience.replies.codes), audience.size
+            np.union1d(interactions.reposts.codes, interactions.replies.codes), interactions.size
         )
     kept = (follower >= 0) & (followed >= 0) & (followed < len(writings.accounts)) & (follower != followed)
     return follower[kept], followed[kept]
 
 
-def _conversational(writings: Writings) -> Mask:
-    """Writings addressed to somebody else. A thread of one's own is a run of originals."""
-    posts = writings.topic.posts
-    replies = flagged(posts, Flag.REPLY) & (posts["origin_author"] != posts["author"])
-    return np.where(writings.reposts, flagged(posts, Flag.REPOSTS_REPLY), replies)[writings.row]
-
-
-def _responses(writings: Writings, audience: Audience) -> Mask:
+def _responses(writings: Writings, interactions: Interactions) -> Mask:
     """Writings that answer somebody who had addressed the writer first."""
-    replies = audience.replies
+    replies = interactions.replies
     times = writings.topic.posts["time"][replies.posts]
     opened = np.full(len(replies.codes) + 1, np.inf)
     np.minimum.at(opened, replies.pair, times)

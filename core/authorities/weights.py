@@ -6,16 +6,16 @@ from collections.abc import Iterable
 from trendtop.core.errors import SettingsError
 
 DEFAULT_WEIGHTS = {
-    "topical_signal": 3.0,
-    "signal_strength": 0.5,
-    "non_chat_signal": 0.5,
-    "repost_impact": 3.0,
-    "mention_impact": 2.0,
-    "information_diffusion": 0.5,
-    "network_score": 0.5,
-    "link_rate": 0.1,
-    "hashtag_rate": 0.1,
-    "self_similarity": 1.0,
+    "topical_signal": 3.5,
+    "signal_strength": 0.1,
+    "non_chat_signal": 0.1,
+    "repost_impact": 2.8,
+    "mention_impact": 1,
+    "information_diffusion": 0.1,
+    "network_score": 0.1,
+    "link_rate": 0.3,
+    "hashtag_rate": 0.7,
+    "self_similarity": 1.5,
 }
 FEATURES = tuple(DEFAULT_WEIGHTS)
 
