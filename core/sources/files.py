@@ -1,0 +1,237 @@
+"""From the paths that a user names to the files to read: in folders, in zip and tar archives, or pipes."""
+
+import io
+import lzma
+import os
+import re
+import stat
+import tarfile
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import TypeAlias
+
+from trendtop.core.errors import TrendtopError
+from trendtop.core.sources.streams import BLOCK_BYTES, Content, Slice
+from trendtop.core.text import clean
+
+OnNote: TypeAlias = Callable[[str], None]
+OnProgress: TypeAlias = Callable[[str, float | None], None]
+
+STANDARD_INPUT = "-"
+MAX_ARCHIVE_DEPTH = 3
+MAX_EXPANSION = 200
+"""How many times its own size an archive may take when unpacked, beyond `_FREE_EXPANSION`."""
+_FREE_EXPANSION = 256 << 20
+
+_COMPRESSED_POSTS = re.compile(r"\.(jsonl?|ndjson|[ct]sv|txt)\.(gz|bz2|xz|zst)$", re.IGNORECASE)
+_ARCHIVE_ERRORS = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError)
+
+
+@dataclass(frozen=True)
+class File:
+    """Bytes on a disk, which any process can open any number of times."""
+
+    name: str
+    """For people."""
+    path: Path
+    size: int
+    """As stored, and as it was when listed: a file that grows meanwhile is read to there."""
+    offset: int = 0
+    """Where a tar's member starts."""
+    zip_entry: int | None = None
+    named: bool = False
+    """By the user, so that it is an error if it holds no posts."""
+
+    def open(self) -> Content:
+        try:
+            if self.zip_entry is None:
+                return Content(self.slice(0, self.size))
+            archive = _open_zip(self.path, self.path.stat().st_mtime_ns)
+            return Content(archive.open(archive.infolist()[self.zip_entry]))
+        except (OSError, RuntimeError, zipfile.BadZipFile) as error:
+            raise unreadable(self.name, error) from None
+
+    def slice(self, start: int, stop: int) -> Slice:
+        return Slice(self.path, self.offset + start, min(stop, self.size) - start)
+
+
+@dataclass(frozen=True)
+class Pipe:
+    """Bytes that can be read once, as they come."""
+
+    name: str
+    path: Path | None
+    """None for standard input."""
+
+
+class Listing:
+    """The files and pipes behind some paths, in a fixed order. It owns what had to be unpacked."""
+
+    def __init__(self, on_note: OnNote, on_progress: OnProgress, unpack_in: Path | None = None) -> None:
+        self.files: list[File] = []
+        self.pipes: list[Pipe] = []
+        self.cut_archives = 0
+        self._on_note, self._on_progress = on_note, on_progress
+        self._unpack_in = unpack_in
+        self._folder: tempfile.TemporaryDirectory[str] | None = None
+        self._seen: set[Path] = set()
+
+    def add(self, paths: Sequence[str | os.PathLike[str]]) -> None:
+        for given in dict.fromkeys(map(os.fspath, paths)):
+            if given == STANDARD_INPUT:
+                self.pipes.append(Pipe("standard input", None))
+                continue
+            path = Path(given)
+            try:
+                mode = path.stat().st_mode
+                if stat.S_ISDIR(mode):
+                    self._add_folder(path)
+                elif stat.S_ISREG(mode):
+                    self._add_file(path, named=True)
+                else:
+                    self.pipes.append(Pipe(clean(given), path))
+            except OSError as error:
+                raise unreadable(str(error.filename or given), error) from None
+
+    def close(self) -> None:
+        _open_zip.cache_clear()
+        if self._folder:
+            self._folder.cleanup()
+
+    def _add_folder(self, folder: Path) -> None:
+        if self._is_new(folder):
+            for path in sorted(folder.iterdir(), key=lambda path: _natural(path.name)):
+                if _is_clutter(path.name):
+                    continue
+                if path.is_dir():
+                    self._add_folder(path)
+                elif path.is_file():
+                    self._add_file(path, named=False)
+                else:
+                    self._on_note(f"skipped {clean(str(path))}: it is a broken link, a pipe or a device")
+
+    def _add_file(self, path: Path, *, named: bool) -> None:
+        if self._is_new(path):
+            file = File(clean(str(path)), path.absolute(), path.stat().st_size, named=named)
+            self.files += self._expand(file, 0)
+
+    def _is_new(self, path: Path) -> bool:
+        """A file reached twice is read once, and a link to a parent folder is no loop."""
+        known = len(self._seen)
+        self._seen.add(path.resolve())
+        return len(self._seen) > known
+
+    def _expand(self, file: File, depth: int) -> list[File]:
+        # Looking inside each of an archive's thousands of compressed minutes would take minutes.
+        if not file.named and _COMPRESSED_POSTS.search(file.name):
+            return [file]
+        with io.BufferedReader(content := file.open(), tarfile.BLOCKSIZE) as stream:
+            kind = archive_kind(stream.read(tarfile.BLOCKSIZE))
+        if not kind:
+            return [file]
+        if depth == MAX_ARCHIVE_DEPTH:
+            raise TrendtopError(
+                f"{file.name} is an archive inside {depth} others, the limit; unpack it first"
+            )
+        if content.compression or depth:
+            file = self._unpacked(file)
+        try:
+            members = list(self._zip_members(file) if kind == "zip" else self._tar_members(file))
+        except _ARCHIVE_ERRORS as error:
+            raise TrendtopError(f"{file.name} is a damaged or cut {kind} ({error}); fetch it again") from None
+        members.sort(key=lambda member: _natural(member.name))
+        return [inner for member in members for inner in self._expand(member, depth + 1)]
+
+    def _zip_members(self, file: File) -> Iterator[File]:
+        entries = _open_zip(file.path, file.path.stat().st_mtime_ns).infolist()
+        if any(entry.filename in ("[Content_Types].xml", "META-INF/manifest.xml") for entry in entries):
+            problem = f"{file.name} is a spreadsheet or other office document; save it as CSV"
+            if file.named:
+                raise TrendtopError(problem)
+            self._on_note(f"skipped: {problem}")
+            return
+        for number, entry in enumerate(entries):
+            if not entry.is_dir() and not _is_clutter(entry.filename):
+                name = f"{file.name}/{clean(entry.filename)}"
+                if entry.flag_bits & 1:
+                    raise TrendtopError(f"{name} needs a password; unpack the archive first")
+                yield File(name, file.path, entry.file_size, zip_entry=number)
+
+    def _tar_members(self, file: File) -> Iterator[File]:
+        with tarfile.open(file.path, "r:") as archive:
+            try:
+                for entry in archive:
+                    if entry.isfile() and not _is_clutter(entry.name):
+                        name = f"{file.name}/{clean(entry.name.removeprefix('./'))}"
+                        yield File(
+                            name, file.path, min(entry.size, file.size - entry.offset_data), entry.offset_data
+                        )
+            except tarfile.ReadError:
+                pass
+            # A whole tar ends in zeros; the library stops without a word at a cut or damaged header.
+            with file.slice(archive.offset, archive.offset + tarfile.BLOCKSIZE) as end:
+                if end.take(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+                    self.cut_archives += 1
+                    self._on_note(f"{file.name} is cut short or damaged; the files before that are read")
+
+    def _unpacked(self, file: File) -> File:
+        """A plain copy, in which members can be read in any order and by several processes."""
+        try:
+            self._folder = self._folder or tempfile.TemporaryDirectory(
+                prefix="trendtop-", dir=self._unpack_in
+            )
+            with (
+                file.open() as content,
+                tempfile.NamedTemporaryFile(dir=self._folder.name, delete=False) as copy,
+            ):
+                while block := content.take(BLOCK_BYTES):
+                    copy.write(block)
+                    self._on_progress("Unpacking", content.consumed / file.size)
+                    if copy.tell() > _FREE_EXPANSION + MAX_EXPANSION * content.consumed:
+                        raise TrendtopError(
+                            f"{file.name} unpacks past the limit of {MAX_EXPANSION}-fold; unpack it first"
+                        )
+                size = copy.tell()
+        except OSError as error:
+            raise no_room(f"unpack {file.name}", error) from None
+        return replace(file, path=Path(copy.name), size=size, offset=0, zip_entry=None)
+
+
+def archive_kind(head: bytes) -> str:
+    if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return "zip"
+    return "tar" if head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head[:257] else ""
+
+
+def unreadable(name: str, error: Exception) -> TrendtopError:
+    reason = getattr(error, "strerror", None) or str(error)
+    return TrendtopError(
+        f"cannot read {clean(name)}: {reason[0].lower()}{reason[1:]}; check the path and the file"
+    )
+
+
+def no_room(job: str, error: OSError) -> TrendtopError:
+    return TrendtopError(
+        f"cannot {job} in the temporary folder: {error.strerror}; set TMPDIR to one with room"
+    )
+
+
+@lru_cache(maxsize=8)
+def _open_zip(path: Path, version: int) -> zipfile.ZipFile:
+    """Opening reads the whole index, which must not be done again for each of thousands of members."""
+    return zipfile.ZipFile(path)
+
+
+def _is_clutter(name: str) -> bool:
+    """What file managers and version control leave about."""
+    return any(part == "__MACOSX" or (part.startswith(".") and part.strip(".")) for part in name.split("/"))
+
+
+def _natural(name: str) -> list[str]:
+    """Sorts 9.json before 10.json."""
+    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name)]

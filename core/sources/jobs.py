@@ -1,0 +1,165 @@
+"""The work that is handed to other processes: from some of a file to a `Batch`."""
+
+import io
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import lru_cache
+from math import inf
+from typing import Any
+
+import numpy as np
+
+from trendtop.core.batch import EVIDENCE, MENTION, NOTICE, POST, TOPIC, Batch
+from trendtop.core.enrich import Enricher
+from trendtop.core.errors import TrendtopError
+from trendtop.core.formats.layout import Decoded, Layout
+from trendtop.core.formats.limits import TOO_LONG
+from trendtop.core.post import Event, Post
+from trendtop.core.settings import Settings
+from trendtop.core.sources.files import File
+from trendtop.core.sources.resolver import Resolver
+from trendtop.core.sources.streams import BLOCK_BYTES, Content, Reader, line_chunks
+
+NAMED_PROBLEMS = 5
+_MOST_BYTES_AT_ONCE = 96 << 20
+"""Decompressed, of a file that one job reads whole."""
+_MOST_POSTS_AT_ONCE = 40_000
+_SEARCH_BYTES = 1 << 14
+
+
+@dataclass
+class Part:
+    """A stretch of one file, read."""
+
+    name: str
+    batch: Batch
+    lines: int = 0
+    problems: list[tuple[int, str]] = field(default_factory=list)
+    """Lines within this part, and what is wrong with them."""
+    stored: int = 0
+    """The bytes of the file that it accounts for."""
+    damage: str = ""
+    """Why the file ends here."""
+
+
+@dataclass
+class Load:
+    """Chunks that were cut from a stream, and are yet to be decoded."""
+
+    name: str
+    layout: Layout
+    chunks: Iterable[Any]
+    stored: int = 0
+    damage: str = ""
+
+
+@lru_cache(maxsize=1)
+def enricher_for(settings: Settings) -> Enricher:
+    return Enricher(settings)
+
+
+def empty_batch(bad: int = 0) -> Batch:
+    posts, topics, mentions, evidence, notices = (
+        np.zeros(0, kind) for kind in (POST, TOPIC, MENTION, EVIDENCE, NOTICE)
+    )
+    return Batch(posts, [], topics, mentions, evidence, notices, [("", ())], {}, bad=bad)
+
+
+def warm_up(settings: Settings) -> None:
+    enricher_for(settings)
+
+
+def read_load(load: Load, settings: Settings, resolver: Resolver | None = None) -> Part:
+    decoded = decode(load.layout, load.chunks)
+    events = resolver.resolve(decoded.events) if resolver else decoded.events
+    wanted = _without_unwanted(events, settings)
+    # What a cut leaves of a record is bad already.
+    bad = decoded.bad or int(bool(load.damage))
+    batch = enricher_for(settings)(wanted, decoded.other + len(events) - len(wanted), bad)
+    return Part(load.name, batch, decoded.lines, decoded.problems, load.stored, load.damage)
+
+
+def read_range(file: File, layout: Layout, start: int, stop: int, settings: Settings) -> Part:
+    """The lines of an uncompressed file that begin within these bytes."""
+    begin = line_start(file, start, stop)
+    end = line_start(file, stop, file.size) if begin < stop else begin
+    with file.slice(begin, end) as stream:
+        return read_load(Load(file.name, layout, line_chunks(stream), stop - start), settings)
+
+
+def read_whole(file: File, layout: Layout, job_bytes: int, settings: Settings) -> list[Part] | None:
+    """None if it unpacks to too much to be held at once."""
+    parts, posts = [], 0
+    with file.open() as content:
+        for load in loads(file.name, content, layout, job_bytes):
+            parts.append(read_load(load, settings))
+            posts += len(parts[-1].batch)
+            if posts > _MOST_POSTS_AT_ONCE or content.produced > _MOST_BYTES_AT_ONCE:
+                return None
+    return parts
+
+
+def loads(name: str, content: Content, layout: Layout, job_bytes: int) -> Iterator[Load]:
+    """A stream in pieces of about a job each. The first is small, so that results start at once."""
+    held: list[Any] = []
+    accounted, enough = 0, 0
+    for chunk in chunks_of(name, content, layout):
+        if held and (content.produced > enough or not layout.by_line):
+            yield Load(name, layout, held, content.consumed - accounted)
+            held, accounted, enough = [], content.consumed, content.produced + job_bytes - BLOCK_BYTES // 2
+        held.append(chunk)
+    yield Load(name, layout, held, content.consumed - accounted, content.damage)
+
+
+def chunks_of(name: str, stream: Reader, layout: Layout, size: int = BLOCK_BYTES) -> Iterator[Any]:
+    try:
+        yield from line_chunks(stream, size) if layout.by_line else layout.chunks(io.BufferedReader(stream))
+    except TrendtopError as error:
+        raise TrendtopError(f"{name}: {error}") from None
+
+
+def decode(layout: Layout, chunks: Iterable[Any]) -> Decoded:
+    whole = Decoded()
+    for chunk in chunks:
+        overlong = Decoded(bad=1, problems=[(1, f"the line {TOO_LONG}")], lines=1)
+        decoded = overlong if chunk is None else layout.decode(chunk)
+        whole.events += decoded.events
+        whole.other += decoded.other
+        whole.bad += decoded.bad
+        whole.problems += [(whole.lines + line, reason) for line, reason in decoded.problems]
+        whole.lines += decoded.lines
+    del whole.problems[NAMED_PROBLEMS:]
+    return whole
+
+
+def line_start(file: File, offset: int, limit: int) -> int:
+    """Where the first line at or after `offset` begins, or `limit` if none does before that."""
+    if not 0 < offset < limit:
+        return min(offset, limit)
+    with file.slice(offset - 1, limit) as stream:
+        while block := stream.take(_SEARCH_BYTES):
+            if (at := block.find(b"\n")) >= 0:
+                return offset + at
+            offset += len(block)
+    return limit
+
+
+def wanted_span(settings: Settings) -> tuple[float, float]:
+    """The times that are read: from the first, up to but not including the second."""
+
+    def seconds(moment: datetime) -> float:
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+    return seconds(settings.start) if settings.start else -inf, seconds(settings.end) if settings.end else inf
+
+
+def _without_unwanted(events: list[Event], settings: Settings) -> list[Event]:
+    """Spare the enrichment of posts that are all outside the span. Those at each end stay, to keep time."""
+    if not settings.start and not settings.end:
+        return events
+    start, end = wanted_span(settings)
+    posts = [(at, event.time) for at, event in enumerate(events) if type(event) is Post]
+    if len(posts) > 4 and (all(time < start for _, time in posts) or all(time >= end for _, time in posts)):
+        return events[: posts[1][0] + 1] + events[posts[-2][0] :]
+    return events

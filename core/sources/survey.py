@@ -1,0 +1,75 @@
+"""What can be learnt of a file without reading it all: its layout, its order and its first time."""
+
+import io
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from trendtop.core.arrays import Floats
+from trendtop.core.formats import NoPosts, recognise
+from trendtop.core.formats.layout import Layout
+from trendtop.core.post import Post
+from trendtop.core.settings import Settings
+from trendtop.core.sources.files import File
+from trendtop.core.sources.jobs import chunks_of, decode, line_start
+from trendtop.core.sources.order import Order, first_time, order_of
+from trendtop.core.sources.streams import line_chunks
+
+PROBES = 16
+_PROBE_BYTES = 32 << 10
+_HEAD_BYTES = 640 << 10
+"""Within the first block of a bzip2 file."""
+_HEAD_POSTS = 300
+_LONGEST_HEAD_BYTES = 16 << 20
+
+
+@dataclass(frozen=True)
+class Survey:
+    file: File
+    layout: Layout
+    order: Order
+    times: Floats
+    """Of the posts that were sampled, in the file's order."""
+    bytes_a_post: float
+    """Decompressed."""
+    ranged: bool
+    """Whether any range of its bytes can be read by itself. If so, the sample covers its whole length."""
+
+    first: float
+
+
+def survey(file: File, settings: Settings) -> Survey | NoPosts:
+    try:
+        layout = recognise(lambda: io.BufferedReader(file.open()), file.name, settings)
+    except NoPosts as nothing:
+        with file.open() as content:
+            content.take(1)
+            return NoPosts(f"{file.name} {content.damage}; fetch it again") if content.damage else nothing
+    times: list[float] = []
+    with file.open() as content:
+        ranged = layout.by_line and not content.compression and file.zip_entry is None
+        for chunk in chunks_of(file.name, content, layout, _PROBE_BYTES):
+            times += times_in(layout, [chunk])
+            enough = _HEAD_BYTES if len(times) > 1 else _LONGEST_HEAD_BYTES
+            if len(times) >= _HEAD_POSTS or content.produced >= enough:
+                break
+        sampled = end = content.produced
+    if ranged:
+        # The head's last line was unfinished, so the first probe starts after it.
+        for probe in range(1, PROBES + 1):
+            start = line_start(file, max(end, file.size * probe // PROBES - _PROBE_BYTES), file.size)
+            end = line_start(file, start + _PROBE_BYTES, file.size)
+            with file.slice(start, end) as stream:
+                times += times_in(layout, line_chunks(stream))
+            sampled += end - start
+    sample = np.array(times, np.float64)
+    order = Order.IN_TIME if layout.keeps_order else order_of(sample, settings)
+    return Survey(
+        file, layout, order, sample, sampled / max(len(times), 1), ranged, first_time(sample, settings)
+    )
+
+
+def times_in(layout: Layout, chunks: Iterable[Any]) -> list[float]:
+    return [event.time for event in decode(layout, chunks).events if type(event) is Post]
