@@ -1,0 +1,150 @@
+"""Wires a session to the view, the keys to their actions, and the view to the screens."""
+
+import asyncio
+import gc
+import os
+import signal
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+
+from textual import events
+from textual.app import App
+from textual.timer import Timer
+
+from trendtop.core.errors import TrendtopError
+from trendtop.core.session.messages import Frame, Session
+from trendtop.tui.actions import action_for
+from trendtop.tui.panes.pane import ListPane
+from trendtop.tui.screens.main import MainPage
+from trendtop.tui.screens.page import Page, Popup
+from trendtop.tui.view import Notice, View
+
+NOTICE_SECONDS = {"alarm": 30.0, "warn": 8.0}
+BRIEF_NOTICE_SECONDS = 4.0
+RECEIVE_SECONDS = 0.2
+
+
+class ConsoleApp(App[None]):
+    CSS_PATH = "console.tcss"
+    TITLE = "trendtop"
+    ENABLE_COMMAND_PALETTE = False  # Ours is drawn like the rest, and so works in ASCII and any theme.
+
+    def __init__(self, session: Session, *, ascii_only: bool = False, theme: str | None = None) -> None:
+        super().__init__(ansi_color=True)
+        self.view = View(session)
+        self.ascii_only = ascii_only
+        self.colours = theme or ("mono" if os.environ.get("NO_COLOR") else "dark")
+        self.failure: Exception | None = None
+        self._timed_notice: Notice | None = None
+        self._notice_timer: Timer | None = None
+        self._leaving = threading.Event()
+
+    def get_default_screen(self) -> MainPage:
+        return MainPage()
+
+    @property
+    def page(self) -> Page:
+        """The screen under any popup."""
+        return next(screen for screen in reversed(self.screen_stack) if isinstance(screen, Page))
+
+    def on_mount(self) -> None:
+        loop = asyncio.get_running_loop()
+        if not self.is_headless:
+            for name in ("SIGHUP", "SIGINT", "SIGTERM"):
+                with suppress(AttributeError, NotImplementedError):  # Windows
+                    loop.add_signal_handler(getattr(signal, name), self.exit)
+            # What start-up made lives for good; scanning it again would pause the screen.
+            gc.freeze()
+        self._receiver = threading.Thread(target=self._receive, name="frames", daemon=True)
+        self._receiver.start()
+
+    async def on_unmount(self) -> None:
+        self._leaving.set()
+        await asyncio.to_thread(self._receiver.join)
+
+    def _receive(self) -> None:
+        """Takes a frame only once the last has been drawn, so that the session can skip stale ones."""
+        try:
+            while not self._leaving.is_set():
+                if frame := self.view.session.receive(RECEIVE_SECONDS):
+                    self.call_from_thread(self._accept, frame)
+        except Exception as error:
+            if not self._leaving.is_set():
+                self.failure = error
+                self.call_from_thread(self.exit)
+
+    def _accept(self, frame: Frame) -> None:
+        if self._leaving.is_set() or not self.screen_stack:
+            return
+        self.view.accept(frame)
+        if frame.alerts:
+            self.bell()
+        self.redraw()
+
+    def _handle_exception(self, error: Exception) -> None:
+        self.failure = self.failure or error
+        super()._handle_exception(error)
+
+    def _fatal_error(self) -> None:
+        """Textual's own report prints local variables, which may hold a token or somebody's posts."""
+        self._close_messages_no_wait()
+
+    async def on_event(self, event: events.Event) -> None:
+        # Keys skip Textual's queues, so that those typed ahead reach the screen that the last one opened.
+        if isinstance(event, events.Key):
+            self.press(event.character if event.is_printable and event.character else event.key)
+        elif isinstance(event, events.Paste):
+            if isinstance(self.screen, Popup):
+                self.screen.dialog.type_in(event.text)
+                self.redraw()
+        elif not isinstance(event, events.MouseMove):
+            await super().on_event(event)
+
+    def press(self, key: str) -> None:
+        """A printable character, or Textual's name for any other key."""
+        key = " " if key == "space" else key
+        screen, action = self.screen, action_for(key)
+        self.view.notice = None
+        if isinstance(screen, Popup) and key not in ("ctrl+c", "ctrl+q", "ctrl+z"):
+            self.attempt(lambda: screen.dialog.press(key))
+        elif action:
+            self.attempt(lambda: action.run(self))
+        self.redraw()
+
+    def attempt(self, action: Callable[[], object]) -> None:
+        """What the user can mend is a notice, not the end of the session."""
+        try:
+            action()
+        except TrendtopError as error:
+            self.view.say(str(error), "warn")
+
+    def show(self, name: str, *arguments: object) -> None:
+        """Screens other than the first are imported when they are first asked for."""
+        import_module(f"trendtop.tui.screens.{name}").show(self, *arguments)
+
+    def go_home(self) -> None:
+        while len(self.screen_stack) > 1:
+            self.pop_screen()
+        self.page.activate(self.page.lists[0])
+
+    def activate(self, pane: ListPane) -> None:
+        if self.screen is self.page:
+            self.page.activate(pane)
+
+    def redraw(self) -> None:
+        self.page.redraw()
+        if isinstance(self.screen, Popup):
+            self.screen.redraw()
+        notice = self.view.notice
+        if notice is not None and notice is not self._timed_notice:
+            if self._notice_timer:
+                self._notice_timer.stop()
+            self._timed_notice = notice
+            seconds = NOTICE_SECONDS.get(notice.role, BRIEF_NOTICE_SECONDS)
+            self._notice_timer = self.set_timer(seconds, self._end_notice)
+
+    def _end_notice(self) -> None:
+        self.view.notice = None
+        self.redraw()

@@ -1,0 +1,169 @@
+"""The widgets that everything is drawn with: they repaint only the lines that changed."""
+
+from typing import TYPE_CHECKING, cast
+
+from textual import events
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.widget import Widget
+
+from trendtop.tui.draw.lines import GAP, Line, fit, paragraph, selected, width_of
+from trendtop.tui.draw.paint import paint
+
+if TYPE_CHECKING:
+    from trendtop.tui.app import ConsoleApp
+
+
+class Pane(Widget):
+    """Subclasses give `draw`. One with a `TITLE` has a box around it."""
+
+    TITLE = ""
+    ALLOW_SELECT = False
+
+    def __init__(self, classes: str | None = None) -> None:
+        super().__init__(classes=classes)
+        self.console = cast("ConsoleApp", self.app)
+        self.view = self.console.view
+        self.active = False
+        """Whether it takes the arrow keys."""
+        self._lines: list[Line] = []
+        self._strips: list[Strip] = []
+        self._painted_for: tuple[str, int] | None = None
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        raise NotImplementedError
+
+    def heading(self) -> Line:
+        """Follows the title."""
+        return []
+
+    def footing(self) -> Line:
+        """Stands in the bottom edge."""
+        return []
+
+    def redraw(self) -> None:
+        width, height = self.size
+        if not (width and height):
+            return
+        lines = (self._boxed(width, height) if self.TITLE else self.draw(width, height))[:height]
+        lines += [[]] * (height - len(lines))
+        if self._painted_for != (self.console.colours, width) or len(self._lines) != height:
+            self._painted_for = (self.console.colours, width)
+            self._lines, self._strips = [[("", "")]] * height, [Strip.blank(width)] * height
+        changed = [y for y, line in enumerate(lines) if line != self._lines[y]]
+        for y in changed:
+            line = fit(lines[y], width)
+            self._strips[y] = paint(line, self.console.colours, ascii_only=self.console.ascii_only)
+        self._lines = lines
+        if changed:
+            self.refresh(*(Region(0, y, width, 1) for y in changed))
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        if (self.console.colours, self.size.width) != self._painted_for or len(
+            self._lines
+        ) != self.size.height:
+            self.redraw()
+        blank = Strip.blank(crop.width)
+        return [
+            self._strips[y].crop(crop.x, crop.right) if y < len(self._strips) else blank
+            for y in crop.line_range
+        ]
+
+    def _boxed(self, width: int, height: int) -> list[Line]:
+        edge = "accent" if self.active else "faint"
+        inner, rows = max(width - 4, 1), max(height - 2, 0)
+        body = self.draw(inner, rows)[:rows]
+        body += [[]] * (rows - len(body))
+        heading, footing = self.heading(), self.footing()
+        title = [GAP, (self.TITLE, "title"), GAP, *heading, *([GAP] if heading else [])]
+        foot = [GAP, *footing, GAP] if footing else []
+        title, foot = (fit(line, min(width_of(line), inner)) for line in (title, foot))
+        return [
+            [("╭─", edge), *title, ("─" * (inner - width_of(title)) + "─╮", edge)],
+            *([("│", edge), *self._padded(fit(line, inner), y), ("│", edge)] for y, line in enumerate(body)),
+            [("╰─" + "─" * (inner - width_of(foot)), edge), *foot, ("─╯", edge)],
+        ]
+
+    def _padded(self, line: Line, y: int) -> Line:
+        return [GAP, *line, GAP]
+
+
+class ListPane(Pane):
+    """Rows with a cursor, which stays on its item when the order changes."""
+
+    def __init__(self, classes: str | None = None) -> None:
+        super().__init__(classes)
+        self._cursor: str | None = None
+        self._top = 0
+        self._items_at: dict[int, str] = {}
+        """The item on each line, for the mouse."""
+
+    def items(self) -> list[str]:
+        raise NotImplementedError
+
+    @property
+    def cursor(self) -> str | None:
+        items = self.items()
+        return self._cursor if self._cursor in items else next(iter(items), None)
+
+    def point_at(self, item: str) -> None:
+        self._cursor = item
+
+    def shows_cursor(self) -> bool:
+        return self.active
+
+    def open(self) -> None:
+        """Enter, or a double click."""
+
+    def mute(self) -> None:
+        self.view.say("Nothing here can be muted")
+
+    def link(self) -> str:
+        """What `y` copies."""
+        return ""
+
+    def move(self, rows: int) -> None:
+        if (cursor := self.cursor) is not None:
+            items = self.items()
+            self.point_at(items[min(max(items.index(cursor) + rows, 0), len(items) - 1)])
+
+    def visible_rows(self, rows: int, *, first_line: int = 0, lines_each: int = 1) -> range:
+        """Scrolls to the cursor, and gives the positions of the items in sight."""
+        items, cursor = self.items(), self.cursor
+        rows = max(rows, 1)
+        at = 0 if cursor is None else items.index(cursor)
+        self._top = max(min(self._top, at, len(items) - rows), at - rows + 1, 0)
+        shown = range(self._top, min(self._top + rows, len(items)))
+        self._items_at = {
+            first_line + line: items[shown[line // lines_each]] for line in range(len(shown) * lines_each)
+        }
+        return shown
+
+    def explain(self, text: str, width: int) -> list[Line]:
+        """Why there are no rows."""
+        self._items_at = {}
+        return paragraph(text, width)
+
+    def _padded(self, line: Line, y: int) -> Line:
+        line = super()._padded(line, y)
+        on_cursor = y in self._items_at and self.shows_cursor() and self._items_at[y] == self.cursor
+        return selected(line) if on_cursor else line
+
+    def on_click(self, event: events.Click) -> None:
+        self.console.activate(self)
+        if (item := self._items_at.get(event.y - 1)) is not None:
+            self.point_at(item)
+            if event.chain == 2:
+                self.console.attempt(self.open)
+        self.console.redraw()
+
+    def on_mouse_scroll_down(self) -> None:
+        self._roll(1)
+
+    def on_mouse_scroll_up(self) -> None:
+        self._roll(-1)
+
+    def _roll(self, rows: int) -> None:
+        self.console.activate(self)
+        self.move(rows)
+        self.console.redraw()

@@ -1,0 +1,57 @@
+"""Where a topic's people are, on a small map of the world."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from trendtop.core import numerals
+from trendtop.core.attributes.words import value_name
+from trendtop.core.post import ValuePath
+from trendtop.tui.draw.lines import Line, paragraph, squeezed
+from trendtop.tui.draw.world import world_map
+from trendtop.tui.panes.pane import Pane
+from trendtop.tui.panes.posts import as_of, why_no_detail
+
+
+class Places(Pane):
+    TITLE = "Places"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._coordinates: Callable[[ValuePath], tuple[float, float] | None] | None = None
+        self._loading = False
+
+    def _load(self) -> None:
+        """In a thread, since the gazetteer would hold up the keys."""
+        from trendtop.core.attributes.places import coordinates
+
+        coordinates(("CA", "Ontario", "Ottawa"))
+        self._coordinates = coordinates
+
+    def on_worker_state_changed(self) -> None:
+        self.redraw()
+
+    def heading(self) -> Line:
+        return as_of(self.view)
+
+    def footing(self) -> Line:
+        detail = self.view.detail
+        parts: list[tuple[int, Line]] = [
+            (0, [(value_name("location", place.path), "place"), (f" {numerals.short(place.authors)}", "dim")])
+            for place in (detail.places[:5] if detail else [])
+        ]
+        return squeezed(parts, self.size.width - 6, " · ")
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        detail = self.view.detail
+        if not (detail and detail.places):
+            return paragraph(
+                "None of its people could be placed." if detail else why_no_detail(self.view), width
+            )
+        if not self._loading:
+            self._loading = True
+            self.run_worker(self._load, thread=True)
+        people: Counter[tuple[float, float]] = Counter()
+        for place in detail.places:
+            if self._coordinates and (point := self._coordinates(place.path)):
+                people[point] += place.authors
+        return world_map(people, width, height)

@@ -1,0 +1,48 @@
+"""The reverse view: pick a group, and see the topics that it cares about."""
+
+from functools import partial
+
+from trendtop.core import numerals
+from trendtop.core.attributes.words import value_name
+from trendtop.core.post import ValuePath
+from trendtop.core.snapshot import Group
+from trendtop.tui import choices
+from trendtop.tui.app import ConsoleApp
+from trendtop.tui.draw.themes import role_of
+from trendtop.tui.screens.dialog import Choice, Picker
+
+
+class GroupPicker(Picker):
+    TITLE = "Who cares about what"
+    EMPTY = "Nothing is known yet about the window's authors."
+
+
+def _name(group: Group) -> str:
+    """With what it lies in, so that "canada" finds its cities too."""
+    depths = range(len(group.path), 0, -1)
+    return ", ".join(dict.fromkeys(value_name(group.attribute, group.path[:depth]) for depth in depths))
+
+
+def _pick(app: ConsoleApp, group: tuple[str, ValuePath] | None) -> None:
+    app.go_home()
+    app.view.hold(None)
+    app.view.choose(None)
+    app.view.retune(group=group)
+
+
+def show(app: ConsoleApp) -> None:
+    if not choices.can_retune(app.view):
+        return
+    everyone = (
+        [Choice("Everyone", "strong", "", partial(_pick, app, None))] if app.view.settings.group else []
+    )
+    groups = [
+        Choice(
+            _name(group),
+            role_of(group.attribute),
+            f"{group.attribute} {numerals.short(group.authors):>5}",
+            partial(_pick, app, (group.attribute, group.path)),
+        )
+        for group in sorted(app.view.live.groups, key=lambda group: -group.authors)
+    ]
+    GroupPicker(everyone + groups).pop_up()

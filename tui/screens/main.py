@@ -1,0 +1,74 @@
+"""The first screen: what is trending, who cares, and whom to read."""
+
+from collections.abc import Sequence
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+
+from trendtop.core.settings import Settings
+from trendtop.tui.panes.authorities import Authorities
+from trendtop.tui.panes.community import CommunityPane
+from trendtop.tui.panes.course import Volume
+from trendtop.tui.panes.footer import Hint
+from trendtop.tui.panes.places import Places
+from trendtop.tui.panes.posts import Posts
+from trendtop.tui.panes.status import Caption, Headlines
+from trendtop.tui.panes.topics import Topics
+from trendtop.tui.screens.page import Page
+
+ROOMY = (160, 48)
+"""From this size, the selected topic's volume and map are on the first screen too."""
+DEFAULT_TOP = Settings().top
+
+
+class MainPage(Page):
+    def __init__(self) -> None:
+        self._caption = Caption()
+        self._charts = Horizontal(Volume(), Places(), id="charts")
+        self._top = DEFAULT_TOP
+        super().__init__(Topics(), Authorities(), Posts())
+
+    def body(self) -> ComposeResult:
+        topics, authorities, posts = self.lists
+        yield self._caption
+        yield Headlines()
+        yield Horizontal(topics, Vertical(CommunityPane(), authorities, self._charts, id="beside"))
+        yield posts
+
+    def arrange(self) -> None:
+        super().arrange()
+        view, (width, height) = self.view, self.app.size
+        self._caption.display = view.chapter is not None
+        self._charts.display = width >= ROOMY[0] and height >= ROOMY[1] and view.live.status.mode != "saved"
+        # A tall pane asks for enough topics to fill it, unless the user has said how many.
+        top = max(self.lists[0].size.height - 3, DEFAULT_TOP)
+        if view.started and view.settings.top == self._top != top:
+            self._top = top
+            view.retune(top=top)
+
+    def hints(self) -> Sequence[Hint]:
+        view = self.view
+        status = view.live.status
+        resume = view.held is not None or status.state == "paused"
+        narrowed = view.search or view.settings.group
+        return [
+            (20, "q", "quit"),
+            (18, "space", "resume" if resume else "freeze" if status.mode == "live" else "pause"),
+            *([] if status.speed is None else [(12, "+/-", "speed")]),
+            (14, "←/→", "time"),
+            (15, "[/]", "chapter") if status.chapters else (3, "[/]", "break-outs"),
+            (17, "esc", "clear") if narrowed else (13, "/", "search"),
+            (11, "r", "rank"),
+            (16, "enter", "detail"),
+            (9, "w", "who cares"),
+            (7, "c", "compare"),
+            (6, "x", "numbers"),
+            (2, "tab", "pane"),
+            (2, "p", "pin"),
+            (2, "m", "mute"),
+            (1, "o", "tune"),
+            (10, "e", "export"),
+            *([(8, "a", f"messages ({len(view.messages)})")] if view.messages else []),
+            (1, ":", "commands"),
+            (19, "?", "help"),
+        ]

@@ -1,0 +1,96 @@
+"""The two kinds of screen: a page fills the terminal, and a popup holds one dialog over a page."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, cast
+
+from textual import events
+from textual.app import ComposeResult
+from textual.screen import ModalScreen, Screen
+
+from trendtop.tui.panes.footer import Hint, KeyBar, Timeline
+from trendtop.tui.panes.pane import ListPane, Pane
+from trendtop.tui.panes.status import HealthLine, StatusLine
+
+if TYPE_CHECKING:
+    from trendtop.tui.app import ConsoleApp
+    from trendtop.tui.screens.dialog import Dialog
+
+NARROW = 110
+SHORT = 36
+
+
+class Page(Screen[None]):
+    """Subclasses give `body`, `hints` and their `lists`, the first of which starts with the cursor."""
+
+    def __init__(self, *lists: ListPane) -> None:
+        super().__init__()
+        self.console = cast("ConsoleApp", self.app)
+        self.view = self.console.view
+        self.lists = lists
+        self._health = HealthLine()
+        self.activate(lists[0])
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def hints(self) -> Sequence[Hint]:
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        self.arrange()
+        yield StatusLine()
+        yield self._health
+        yield from self.body()
+        yield Timeline()
+        yield KeyBar(self.hints)
+
+    def arrange(self) -> None:
+        """Show the panes that suit the terminal and the source."""
+        width, height = self.app.size
+        self.set_class(width < NARROW, "-narrow")
+        self.set_class(height < SHORT, "-short")
+        self._health.display = self.view.live.status.health is not None
+
+    def activate(self, pane: ListPane) -> None:
+        self.active = pane
+        for other in self.lists:
+            other.active = other is pane
+
+    def cycle(self, direction: int) -> None:
+        # The topic must not change under someone who has gone to read about it.
+        self.view.choose(self.view.selected)
+        self.activate(self.lists[(self.lists.index(self.active) + direction) % len(self.lists)])
+
+    def redraw(self) -> None:
+        self.arrange()
+        for pane in self.walk_children(Pane):
+            pane.redraw()
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def on_screen_resume(self) -> None:
+        self.redraw()
+
+
+class Popup(ModalScreen[None]):
+    def __init__(self, dialog: "Dialog", classes: str | None = None) -> None:
+        super().__init__(classes=classes)
+        self.dialog = dialog
+
+    def compose(self) -> ComposeResult:
+        self.redraw()
+        yield self.dialog
+
+    def redraw(self) -> None:
+        width, height = self.dialog.wanted_size(*self.app.size)
+        self.dialog.styles.width = min(width, self.app.size.width)
+        self.dialog.styles.height = min(height, self.app.size.height)
+        self.dialog.redraw()
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self and self.is_active:
+            self.dialog.console.press("escape")

@@ -1,0 +1,30 @@
+"""Narrows the topics as the user types."""
+
+from trendtop.tui.app import ConsoleApp
+from trendtop.tui.screens.dialog import Prompt
+
+
+class SearchPrompt(Prompt):
+    LABEL = "search"
+    KEYS = "enter keep · esc clear"
+
+    def changed(self) -> None:
+        self.view.set_search(self.typed)
+
+    def move(self, rows: int) -> None:
+        self.console.page.active.move(rows)
+
+    def open(self) -> None:
+        self.close()
+
+    def press(self, key: str) -> None:
+        if key == "escape":
+            self.view.set_search("")
+        super().press(key)
+
+
+def show(app: ConsoleApp) -> None:
+    app.go_home()
+    prompt = SearchPrompt()
+    prompt.typed = app.view.search
+    prompt.pop_up()
