@@ -44,10 +44,14 @@ def spread_of(topic: TopicPosts) -> Spread:
 def latest_posts(topic: TopicPosts, limit: int) -> list[ShownPost]:
     """The newest writings first, each once however often it was reposted."""
     arrivals = _Arrivals(topic)
-    writings = arrivals.writings
-    shown = np.flatnonzero(writings.shown)
-    newest = shown[np.lexsort((-writings.row[shown], -writings.time[shown]))[:limit]]
-    return [arrivals.show(writing) for writing in newest]
+    return [arrivals.show(writing) for writing in arrivals.shown_in_time()[::-1][:limit]]
+
+
+def earliest_post(topic: TopicPosts) -> ShownPost | None:
+    """The oldest writing that may be shown, which can be older than any post in the window."""
+    arrivals = _Arrivals(topic)
+    oldest = arrivals.shown_in_time()[:1]
+    return arrivals.show(oldest[0]) if len(oldest) else None
 
 
 def brought_by(topic: TopicPosts) -> Indices:
@@ -79,6 +83,11 @@ class _Arrivals:
         )
         named = np.flatnonzero((signatures >= 0) & (self.brought > came_alone))
         return named[np.argsort(-self.brought[named], kind="stable")[:LISTED]]
+
+    def shown_in_time(self) -> Indices:
+        writings = self.writings
+        shown = np.flatnonzero(writings.shown)
+        return shown[np.lexsort((writings.row[shown], writings.time[shown]))]
 
     def show(self, writing: int) -> ShownPost:
         byline = self.writings.byline(writing)

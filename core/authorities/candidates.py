@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from trendtop.core.arrays import Floats, Indices, Mask
-from trendtop.core.authorities.credit import Credit, Doubt, Standing
+from trendtop.core.authorities.credit import Credit, Standing
 from trendtop.core.authorities.features import derive
 from trendtop.core.authorities.metrics import Columns, measure
 from trendtop.core.authorities.ties import Interactions, totals
@@ -17,7 +17,7 @@ SMALL_TOPIC = 100
 """Below so many accounts, two people's notice makes a candidate; from there on it takes three."""
 LEAST_WORTH = 0.75
 """Their votes must come to this share of that number."""
-SHAM = 0.2
+SHAM = 0.35
 """An account is left out when bought or traded votes leave it less than this share of its audience."""
 
 
@@ -59,12 +59,8 @@ class Field:
     @cached_property
     def credible(self) -> Indices:
         """Those of the noticed whose audience stands up, most votes first."""
-        votes = self.credit.votes[self.noticed]
-        # Devoted readers repeat themselves too, so that doubt alone never bars an account.
-        left = [
-            share[self.noticed] for doubt, share in self.credit.left.items() if doubt is not Doubt.REPEATED
-        ]
-        kept = (votes >= self.quorum * LEAST_WORTH) & (np.prod(left, axis=0) >= SHAM)
+        votes = (self.credit.people * self.credit.worth)[self.noticed]
+        kept = (votes >= self.quorum * LEAST_WORTH) & (self.credit.soundness[self.noticed] >= SHAM)
         return self.noticed[kept][np.argsort(-votes[kept], kind="stable")]
 
     def candidates(self, accounts: Indices) -> Candidates:

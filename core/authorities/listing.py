@@ -12,7 +12,7 @@ from trendtop.core.writings import Writings
 
 MOST_CANDIDATES = 300
 """Those with the most votes are kept."""
-CAUTION = 0.65
+CAUTION = 0.6
 """An authority carries a caution when its audience is worth less than this share of its size."""
 MISSED_AUDIENCE = 10
 """The note owns up to leaving out an account that so many people reposted or mentioned."""
@@ -72,7 +72,7 @@ def _authority(field: Field, candidates: Candidates, place: int, signature: int,
         features=features,
         metrics=metrics,
         reason=", ".join(reasons),
-        caution=field.credit.chief_doubt(account).value if field.credit.worth[account] < CAUTION else "",
+        caution=field.credit.chief_doubt(account).value if field.credit.soundness[account] < CAUTION else "",
         followers=followers if followers >= 0 else None,
         link=profile_link(byline.network, byline.author_id, byline.handle),
     )

@@ -1,6 +1,8 @@
 """From features to an order: the mixture picks out the authorities' cluster, and the scores rank it."""
 
 import math
+from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 
@@ -10,6 +12,9 @@ from trendtop.core.authorities.features import topical_posts
 from trendtop.core.authorities.mixture import fit_mixture
 from trendtop.core.authorities.weights import FEATURES, resolve_weights
 from trendtop.core.settings import Settings
+
+Clustering: TypeAlias = Callable[[Floats, Settings], Floats]
+"""Gives, for each component, each row's probability of belonging to it."""
 
 LEAST_SPREAD = {
     "topical_signal": 0.5,
@@ -38,18 +43,24 @@ FEWEST_TO_COMPARE = 5
 """A cluster of this size sets the mean that impact is measured from."""
 
 _FLOORS = np.array([LEAST_SPREAD[name] for name in FEATURES])
-IS_TELLING = np.isin(FEATURES, TELLING)
+_IS_TELLING = np.isin(FEATURES, TELLING)
 _IS_IMPACT = np.isin(FEATURES, ["repost_impact", "mention_impact"])
 _erfc = np.frompyfunc(math.erfc, 1, 1)
 
 
-def rank(candidates: Candidates, settings: Settings) -> tuple[Floats, Mask]:
+def mixture_of(rows: Floats, settings: Settings) -> Floats:
+    return fit_mixture(rows, criterion=settings.criterion, seed=settings.seed).membership
+
+
+def rank(candidates: Candidates, settings: Settings, fit: Clustering = mixture_of) -> tuple[Floats, Mask]:
     """Each candidate's score from 0 to 1, and whether it is in the authorities' cluster."""
     weights = np.array(list(resolve_weights(settings.weights).values()))
     standard = standardise(merits(candidates))
-    members = cluster(standard[:, IS_TELLING & (weights > 0)], settings)
+    members = cluster(standard, weights, settings, fit)
     score = gaussian_scores if settings.authority_rank == "gaussian" else list_scores
-    return score(centred(standard, members), weights), members
+    scores = score(centred(standard, members), weights)
+    # The best can lie between two components, or lose the cluster to a tight group of celebrities.
+    return scores, members | (scores >= scores[members].max(initial=0))
 
 
 def best(scores: Floats, members: Mask, limit: int) -> Indices:
@@ -110,22 +121,16 @@ def list_scores(standard: Floats, weights: Floats) -> Floats:
     return scores
 
 
-def cluster(telling: Floats, settings: Settings) -> Mask:
-    """Who is almost surely in the best of the mixture's components; everybody where there are too few to tell."""
-    if len(telling) < FEWEST_TO_CLUSTER or not telling.size:
-        return np.ones(len(telling), np.bool_)
-    return best_cluster(
-        fit_mixture(telling, criterion=settings.criterion, seed=settings.seed).membership, telling
-    )
-
-
-def best_cluster(membership: Floats, telling: Floats) -> Mask:
-    """`membership` has a row for each component."""
-    scores = gaussian_scores(telling, np.ones(telling.shape[1]))
-    quality = membership @ scores / (membership.sum(axis=1) + 1e-9)
+def cluster(standard: Floats, weights: Floats, settings: Settings, fit: Clustering = mixture_of) -> Mask:
+    """Who is almost surely in the component with the greatest means; everybody where there are too few to tell."""
+    telling = _IS_TELLING & (weights > 0)
+    if len(standard) < FEWEST_TO_CLUSTER or not telling.any():
+        return np.ones(len(standard), np.bool_)
+    rows = standard[:, telling]
+    membership = fit(rows, settings)
+    quality = membership @ rows.sum(axis=1) / (membership.sum(axis=1) + 1e-9)
     members: Mask = membership[quality.argmax()] > MEMBERSHIP
-    # The strongest accounts can lie between two components, or be outliers of a broad and poor one.
-    return members | (scores >= scores[members].max(initial=0))
+    return members
 
 
 def _shares(weights: Floats) -> Floats:
