@@ -33,7 +33,7 @@ class ConsoleApp(App[None]):
 
     def __init__(self, session: Session, *, ascii_only: bool = False, theme: str | None = None) -> None:
         super().__init__(ansi_color=True)
-        self.view = View(session)
+        self.view: View = View(session)
         self.ascii_only = ascii_only
         self.colours = theme or ("mono" if os.environ.get("NO_COLOR") else "dark")
         self.failure: Exception | None = None

@@ -107,17 +107,17 @@ class Topics(ListPane):
         if not rows:
             return self.explain(why_no_topics(self.view), width)
         # Widths follow the pane alone, so that columns hold still.
-        self._rank = max(len(str(max(row.rank for row in rows))), 2)
-        self._name = min(max(width * 3 // 10, 13), 28)
-        self._trend = 0 if width < 52 else 8 if width < 80 else 12 if width < 100 else 20
+        self._rank_width = max(len(str(max(row.rank for row in rows))), 2)
+        self._name_width = min(max(width * 3 // 10, 13), 28)
+        self._trend_width = 0 if width < 52 else 8 if width < 80 else 12 if width < 100 else 20
         grouped = self.view.frame.settings.group is not None
         header = [
-            *cell("#", self._rank, "dim", right=True),
+            *cell("#", self._rank_width, "dim", right=True),
             *cell("", 3),
-            *cell("topic", self._name - 1, "dim"),
+            *cell("topic", self._name_width - 1, "dim"),
             *cell("in it" if grouped else "people", 6, "dim", right=True),
             GAP,
-            *cell("trend", self._trend, "dim"),
+            *cell("trend", self._trend_width, "dim"),
             (f"{'score':>6} {'rp':>5} {'icf':>6} {'ε':>4}" if self.view.numbers else "who", "dim"),
         ]
         return [header, *(self._row(rows[index]) for index in self.visible_rows(height - 1, first_line=1))]
@@ -132,13 +132,15 @@ class Topics(ListPane):
             name.append((f" +{len(topic.aliases)}", "dim"))
         people = topic.authors if topic.in_group is None else topic.in_group
         return [
-            *cell(str(row.rank or "-"), self._rank, "dim", right=True),
+            *cell(str(row.rank or "-"), self._rank_width, "dim", right=True),
             *self._move(row.move),
-            *fit(name, self._name),
+            *fit(name, self._name_width),
             *cell(numerals.short(people), 6, right=True)[:-1],
             ("↑" if rising else " ", "good"),
             GAP,
-            *cell(sparkline(topic.trend, self._trend), self._trend, "good" if rising else "accent"),
+            *cell(
+                sparkline(topic.trend, self._trend_width), self._trend_width, "good" if rising else "accent"
+            ),
             *(self._numbers(topic) if self.view.numbers else who(topic)),
         ]
 

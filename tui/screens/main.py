@@ -35,8 +35,8 @@ class MainPage(Page):
         yield Horizontal(topics, Vertical(CommunityPane(), authorities, self._charts, id="beside"))
         yield posts
 
-    def arrange(self) -> None:
-        super().arrange()
+    def fit_panes(self) -> None:
+        super().fit_panes()
         view, (width, height) = self.view, self.app.size
         self._caption.display = view.chapter is not None
         self._charts.display = width >= ROOMY[0] and height >= ROOMY[1] and view.live.status.mode != "saved"

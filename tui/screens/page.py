@@ -37,14 +37,14 @@ class Page(Screen[None]):
         raise NotImplementedError
 
     def compose(self) -> ComposeResult:
-        self.arrange()
+        self.fit_panes()
         yield StatusLine()
         yield self._health
         yield from self.body()
         yield Timeline()
         yield KeyBar(self.hints)
 
-    def arrange(self) -> None:
+    def fit_panes(self) -> None:
         """Show the panes that suit the terminal and the source."""
         width, height = self.app.size
         self.set_class(width < NARROW, "-narrow")
@@ -52,7 +52,7 @@ class Page(Screen[None]):
         self._health.display = self.view.live.status.health is not None
 
     def activate(self, pane: ListPane) -> None:
-        self.active = pane
+        self.active: ListPane = pane
         for other in self.lists:
             other.active = other is pane
 
@@ -62,7 +62,7 @@ class Page(Screen[None]):
         self.activate(self.lists[(self.lists.index(self.active) + direction) % len(self.lists)])
 
     def redraw(self) -> None:
-        self.arrange()
+        self.fit_panes()
         for pane in self.walk_children(Pane):
             pane.redraw()
 

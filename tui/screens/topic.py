@@ -26,8 +26,8 @@ class TopicPage(Page):
         yield TopicTitle()
         yield Grid(*self._halves[0], *self._halves[1])
 
-    def arrange(self) -> None:
-        super().arrange()
+    def fit_panes(self) -> None:
+        super().fit_panes()
         for half in self._halves:
             for pane in half:
                 pane.display = self.active in half or not self.has_class("-short")
