@@ -13,7 +13,7 @@ from trendtop.core.batch import Flag
 from trendtop.core.candidates import Candidates, authors_needed
 from trendtop.core.census import SENTIMENT, Census
 from trendtop.core.communities import CommunityFinder
-from trendtop.core.electorate import members_among_authors, topic_voters
+from trendtop.core.electorate import SMALLEST_GROUP, members_among_authors, too_few_to_show, topic_voters
 from trendtop.core.hashing import Keys
 from trendtop.core.population import Voters
 from trendtop.core.ranking import Measures, breadth_of, rise_of
@@ -26,14 +26,13 @@ from trendtop.core.window import Window, value_column
 
 TREND_SPANS = 12
 ONE_CLIENT = 0.4
-FEWEST_IN_GROUP = 3
 
 
 def moment(time: float) -> datetime:
     return datetime.fromtimestamp(time, UTC)
 
 
-def keys_of(names: Iterable[str]) -> Keys:
+def keys_meant(names: Iterable[str]) -> Keys:
     return np.array([key for name in names for key in keys_meant_by(name)], np.uint64)
 
 
@@ -62,7 +61,7 @@ class Analysis:
         self.topics = self._candidates.only(leading)
         self._row_of = (np.cumsum(leading) - 1)[leaders]
         self.tracked: Mask = np.isin(self.topics.keys, tracked_keys)
-        muted = np.isin(self._candidates.keys, keys_of(settings.mute))
+        muted = np.isin(self._candidates.keys, keys_meant(settings.mute))
         self._shown = ~muted[leading]
         self._aliases: defaultdict[int, list[int]] = defaultdict(list)
         for alias in np.flatnonzero(~leading & ~muted).tolist():
@@ -82,6 +81,7 @@ class Analysis:
             breadth=breadth_of(self.topics, self._members),
             rise=rise_of(self.topics, self.start, self.end),
         )
+        self._too_few = too_few_to_show(self.topics, self.authors) if by_post else {}
         self._names: dict[int, str] = {}
 
     def _span(self) -> tuple[float, float]:
@@ -123,8 +123,8 @@ class Analysis:
     def order(self, ranking: Ranking) -> Indices:
         """The rows on show, best first."""
         order = self.measures.order(ranking, self.scores(ranking))
-        shown = self._shown if self._group is None else self._shown & (self._group[1] | self.tracked)
-        return order[shown[order]]
+        shown: Mask = self._shown if self._group is None else self._shown & (self._group[1] | self.tracked)
+        return np.compress(shown[order], order)
 
     @cached_property
     def _group(self) -> tuple[Indices, Mask] | None:
@@ -145,9 +145,7 @@ class Analysis:
         counts = self.authors.counts[attribute]
         at_level = at_level[: len(counts)]
         usual = counts[at_level == node].sum() / max(counts[at_level != 0].sum(), 1)
-        return inside, (inside >= min(FEWEST_IN_GROUP, self.min_authors)) & (
-            inside >= min(0.5, 2 * usual) * known
-        )
+        return inside, (inside >= SMALLEST_GROUP) & (inside >= min(0.5, 2 * usual) * known)
 
     def name(self, row: int) -> str:
         if row not in self._names:
@@ -172,7 +170,7 @@ class Analysis:
 
     def topic(self, row: int, rank: int, score: float) -> Topic:
         name = self.name(row)
-        return Topic(
+        topic = Topic(
             rank=rank,
             topic=name,
             key=fold(name),
@@ -187,8 +185,14 @@ class Analysis:
             trend=self.volume(self.topics.rows(row), TREND_SPANS),
             makeup=self.findings.makeup(row),
             tracked=bool(self.tracked[row]),
-            in_group=None if self._group is None else int(self._group[0][row]),
+            in_group=None if self._group is None else int(self._group[0][row] * self._group[1][row]),
         )
+        for attribute in [attribute for attribute, too_few in self._too_few.items() if too_few[row]]:
+            topic.makeup = [facet for facet in topic.makeup if facet.attribute != attribute]
+            for community in topic.communities:
+                community.values.pop(attribute, None)
+                community.facets = [facet for facet in community.facets if facet.attribute != attribute]
+        return topic
 
     def _marks(self, row: int) -> list[str]:
         breadth, posts = self.measures.breadth, self.window.posts
@@ -207,7 +211,7 @@ class Analysis:
         for attribute in self.authors.values:
             tree = self.authors.trees[attribute]
             totals = tree.totals(self.authors.counts[attribute])
-            nodes = np.flatnonzero(totals[1:] >= FEWEST_IN_GROUP) + 1
+            nodes = np.flatnonzero(totals[1:] >= SMALLEST_GROUP) + 1
             for node in nodes[np.lexsort((tree.keys[nodes], -totals[nodes]))][:most].tolist():
                 groups.append(Group(attribute=attribute, path=tree.paths[node], authors=int(totals[node])))
         return groups

@@ -40,7 +40,7 @@ POST = np.dtype(
         ("alias", "u8"),  # the author's `handle_key`, by which texts mention them
         ("followers", "i4"),
         ("lifetime_posts", "i4"),
-        ("text", "u8"),  # the same for texts that differ only in links, mentions and case
+        ("text", "u8"),  # the same for texts that differ only in links and mentions
         ("flags", "u1"),
         ("links", "u1"),  # like `text` and `hashtags`, the original's in a repost
         ("hashtags", "u1"),

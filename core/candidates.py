@@ -46,7 +46,7 @@ class Candidates:
         numbers[topic_slots] = np.arange(len(topic_slots))
         topics = numbers[window.links["slot"]]
         links = np.flatnonzero(topics >= 0)
-        rows = window.links["post"][links] - window.posts.first
+        rows = window.link_rows(links)
         pairs = topics[links].astype(np.int64) << 32 | window.posts["slot"][rows]
         order = np.argsort(pairs)
         pairs, rows = pairs[order], rows[order]
@@ -127,7 +127,7 @@ class Candidates:
 
     def rows(self, topic: int) -> Indices:
         """Its posts, in order of arrival."""
-        return np.sort(self.window.links["post"][self._links_of(topic)]) - self.window.posts.first
+        return np.sort(self.window.link_rows(self._links_of(topic)))
 
     def name(self, topic: int) -> str:
         """Its commonest spelling."""

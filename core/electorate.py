@@ -2,19 +2,23 @@
 
 import numpy as np
 
-from trendtop.core.arrays import Indices, Mask, group_sums
+from trendtop.core.arrays import Mask, group_sums
+from trendtop.core.attributes.words import PRIVATE
+from trendtop.core.batch import Flag
 from trendtop.core.candidates import Candidates
 from trendtop.core.census import SENTIMENT, Census
 from trendtop.core.hashing import scramble
 from trendtop.core.population import TopicVoters, Voters
 from trendtop.core.window import value_column
 
+SMALLEST_GROUP = 5
+
 
 def topic_voters(topics: Candidates, census: Census, voters: Voters, *, by_post: bool) -> TopicVoters:
     posts = topics.window.posts
-    rows = _link_rows(topics) if by_post else topics.latest_rows
+    rows = topics.window.link_rows(topics.links) if by_post else topics.latest_rows
     bounds = topics.link_bounds if by_post else topics.bounds
-    texts = posts["text"][rows]
+    texts = np.where(posts["flags"][rows] & Flag.REPOST, posts["origin"][rows], posts["key"][rows])
     signatures = census.signatures[posts["slot"][rows]] + texts
     if by_post:
         signatures += posts["key"][rows]
@@ -22,6 +26,9 @@ def topic_voters(topics: Candidates, census: Census, voters: Voters, *, by_post:
     if SENTIMENT in voters.trees:
         sentiment = posts[value_column(SENTIMENT)][rows]
         signatures += voters.trees[SENTIMENT].keys[sentiment]
+    barred = _self_evidenced(topics)
+    for name, too_few in too_few_to_show(topics, census.authors()).items() if by_post else ():
+        barred[name] = barred.get(name, False) | too_few
     return TopicVoters(
         keys=topics.keys,
         fingerprints=group_sums(scramble(signatures), bounds),
@@ -29,21 +36,28 @@ def topic_voters(topics: Candidates, census: Census, voters: Voters, *, by_post:
         slots=rows.astype(np.int32) if by_post else topics.slots,
         sentiment=sentiment,
         texts=texts,
-        self_evidenced=_self_evidenced(topics),
+        self_evidenced=barred,
     )
+
+
+def too_few_to_show(topics: Candidates, authors: Voters) -> dict[str, Mask]:
+    """The topics in which a private attribute is known for so few authors that it would describe accounts.
+
+    The search needs five voters, which is enough until the voters are posts.
+    """
+    return {
+        name: group_sums(authors.values[name][topics.slots] != 0, topics.bounds) < SMALLEST_GROUP
+        for name in PRIVATE.intersection(authors.values)
+    }
 
 
 def members_among_authors(topics: Candidates, member_posts: Mask) -> Mask:
     """From a mask beside each topic's links to one beside its authors, whose links lie together."""
-    slots = topics.window.posts["slot"][_link_rows(topics)]
+    slots = topics.window.posts["slot"][topics.window.link_rows(topics.links)]
     first_of_author = np.ones(len(slots), np.bool_)
     first_of_author[1:] = slots[1:] != slots[:-1]
     first_of_author[topics.link_bounds[:-1]] = True
     return member_posts[first_of_author]
-
-
-def _link_rows(topics: Candidates) -> Indices:
-    return topics.window.links["post"][topics.links] - topics.window.posts.first
 
 
 def _self_evidenced(topics: Candidates) -> dict[str, Mask]:
@@ -56,7 +70,7 @@ def _self_evidenced(topics: Candidates) -> dict[str, Mask]:
     # Few authors have any evidence, so only their places in the topics are summed.
     leaning = np.zeros(len(window.authors.keys), np.bool_)
     leaning[slots] = True
-    link_rows = _link_rows(topics)
+    link_rows = topics.window.link_rows(topics.links)
     links = np.flatnonzero(leaning[window.posts["slot"][link_rows]])
     authors = np.flatnonzero(leaning[topics.slots])
     names, found = list(window.trees), {}

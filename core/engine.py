@@ -30,7 +30,7 @@ HEADLINES = 5
 
 
 class Surroundings(NamedTuple):
-    """What the settings name beside the stream. It needs no files once read, so it can be sent to a cluster."""
+    """What the settings name beside the stream. Once read it needs no files, so a cluster can use it."""
 
     follows: Edges
     baseline: Voters | None
@@ -116,7 +116,7 @@ class Engine:
         analysis = self._read().analysis
         return [analysis.headline(row) for row in analysis.order(ranking)[:most].tolist()]
 
-    def groups(self, most: int = 40) -> list[Group]:
+    def groups(self, most: int = 120) -> list[Group]:
         """The window's largest groups, for each attribute."""
         return self._read().analysis.groups(most)
 

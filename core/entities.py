@@ -4,7 +4,7 @@ Most capitalised words are no names, so this is mostly about what to leave out.
 """
 
 import re
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from importlib import resources
 
 from trendtop.core.name_words import LINKING_WORDS, NEVER_IN_A_NAME, NOT_A_NAME_ALONE, PLACE_ARTICLES
@@ -31,31 +31,37 @@ def entities_in(prose: str, language: str) -> list[str]:
     runs = _RUN.findall(prose)
     if not runs:
         return []
-    names = [name for run in runs if (name := _name_in(run, language if language in ("en", "de") else ""))]
+    names = [*filter(None, map(_NAMERS.get(language, _NAMERS[""]), runs))]
     return names if names and not _mostly_capitals(prose, runs) else []
 
 
 def _mostly_capitals(prose: str, runs: list[tuple[str, str, str]]) -> bool:
     """Shouted or Title Cased, so that its capitals say nothing."""
     capitalised = sum([run[0].count(" ") + 1 for run in runs])
-    return capitalised > LONGEST_NAME and capitalised > 2 * sum(map(str.islower, prose.split()))
+    if capitalised <= LONGEST_NAME:
+        return False
+    # Headlines leave their short words in lower case.
+    return capitalised > 3 * sum([len(word) > 3 and word.islower() for word in prose.split()])
 
 
-@lru_cache(maxsize=1 << 15)
-def _name_in(found: tuple[str, str, str], language: str) -> str:
+def _name_in(language: str, found: tuple[str, str, str]) -> str:
     run, mid_sentence, before_lower_case = found
+    # German capitalises every noun; and only English has a word list full enough to trust a first word.
+    lone_word_counts = language == "en" or (mid_sentence and language != "de")
+    if " " not in run and (not lone_word_counts or run.lower() in _common_words()):
+        return ""
     words = _POSSESSIVE.sub("", run).split(" ")
     whole = len(words)
     if whole > LONGEST_NAME + 1 or not _CASED_SCRIPTS.fullmatch(run):
+        return ""
+    if language == "de" and not mid_sentence and not _is_lone_name(words[0]):
         return ""
     while words and _is_filler(words[0]) and not _opens_place_name(words):
         del words[0]
     while words and _is_filler(words[-1]):
         del words[-1]
     if len(words) == 1:
-        # German capitalises every noun; and only English has a word list full enough to trust a first word.
-        trusted = language == "en" or (mid_sentence and language != "de")
-        return words[0] if trusted and whole <= 2 and _is_lone_name(words[0]) else ""
+        return words[0] if lone_word_counts and whole <= 2 and _is_lone_name(words[0]) else ""
     name = " ".join(words)
     if name.isupper() or len(words) > LONGEST_NAME:
         return ""
@@ -63,6 +69,9 @@ def _name_in(found: tuple[str, str, str], language: str) -> str:
         return ""
     # Ordinary words are a name within a sentence ("White House"), and a label outside one ("Full Story").
     return name if mid_sentence or before_lower_case or any(map(_is_lone_name, words)) else ""
+
+
+_NAMERS = {language: lru_cache(1 << 14)(partial(_name_in, language)) for language in ("en", "de", "")}
 
 
 def _is_filler(word: str) -> bool:

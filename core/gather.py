@@ -73,7 +73,7 @@ class Gatherer:
         return strings
 
     def _apply_profiles(self, posts: Records) -> Keys:
-        """Fill in the counts that look-ups gave after the posts came; returns the accounts to leave unnamed."""
+        """Fill in the counts that look-ups gave later. Returns the accounts to leave unnamed."""
         profiles, unlisted = self._window.profiles, []
         for prefix in ("", "origin_") if profiles else ():
             accounts, inverse = np.unique(posts[prefix + "author"], return_inverse=True)

@@ -1,5 +1,7 @@
 """Stable 64-bit keys: the same in every process and on every machine. 0 stands for none."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
@@ -8,18 +10,32 @@ from trendtop.core.post import Account
 
 Keys = NDArray[np.uint64]
 
+_NOTHING = np.uint64(xxh3_64_intdigest(b""))
+
 
 def key_of(text: str) -> int:
     return xxh3_64_intdigest(text.encode()) if text else 0
 
 
+def keys_of(texts: Sequence[str]) -> Keys:
+    """`key_of` each, with no Python call in between."""
+    keys = np.fromiter(map(xxh3_64_intdigest, map(str.encode, texts)), np.uint64, len(texts))
+    keys[keys == _NOTHING] = 0
+    return keys
+
+
+def handle_keys(handles: Sequence[str]) -> Keys:
+    return keys_of([f"@{handle.lower()}" if handle else "" for handle in handles])
+
+
+def account_keys(accounts: Sequence[Account]) -> tuple[Keys, Keys]:
+    """Each account's key, and that of its handle. Where the source gives no id, they are the same."""
+    ids, handles = keys_of([each.id for each in accounts]), handle_keys([each.handle for each in accounts])
+    return np.where(ids == 0, handles, ids), handles
+
+
 def handle_key(handle: str) -> int:
     return key_of("@" + handle.lower()) if handle else 0
-
-
-def account_key(account: Account) -> int:
-    """By id, or by handle where the source gives no id."""
-    return key_of(account.id) or handle_key(account.handle)
 
 
 def scramble(keys: Keys) -> Keys:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from trendtop.core.analysis import Analysis, keys_of, moment
+from trendtop.core.analysis import Analysis, keys_meant, moment
 from trendtop.core.arrays import Indices, group_sums
 from trendtop.core.authorities import find_authorities
 from trendtop.core.candidates import Candidates
@@ -38,7 +38,7 @@ class Listing:
     def topics(self, top: int, search: str, *, authorities: bool) -> list[Topic]:
         analysis, settings = self.analysis, self._settings
         rows = self._matching(fold(search)) if search else self._order
-        kept = analysis.tracked[rows] | np.isin(analysis.topics.keys[rows], keys_of(settings.pin))
+        kept = analysis.tracked[rows] | np.isin(analysis.topics.keys[rows], keys_meant(settings.pin))
         kept[: top or None] = True
         topics = [self._topic(row) for row in rows[kept].tolist()]
         for row, topic in zip(rows[kept].tolist(), topics, strict=True) if authorities else ():
@@ -90,7 +90,7 @@ class Listing:
     def _find(self, name: str) -> tuple[Candidates, int] | None:
         """The topic of that very name or, failing that, its tag; an alias stands for its row."""
         window = self.analysis.window
-        keys = keys_of([name])
+        keys = keys_meant([name])
         for key, slot in zip(keys.tolist(), window.topics.find(keys).tolist(), strict=True):
             if slot != NO_SLOT:
                 row = self.analysis.row_of(key)

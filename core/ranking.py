@@ -74,7 +74,11 @@ class Measures:
     def scores(self, ranking: Ranking) -> Floats:
         if ranking == "community":
             return self.paper * self.community_weight * self.breadth.factor * ~self.breadth.narrow
-        return {"paper": self.paper, "popularity": self.authors * 1.0, "rising": self.rise.surprise}[ranking]
+        return {
+            "paper": self.paper,
+            "popularity": self.authors.astype(np.float64),
+            "rising": self.rise.surprise,
+        }[ranking]
 
     def order(self, ranking: Ranking, scores: Floats) -> Indices:
         """Best first. Topics with no score follow by size; ties keep the order of their keys."""

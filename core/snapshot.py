@@ -173,6 +173,8 @@ class Detail(Struct, kw_only=True):
     spread: Spread
     latest: list[ShownPost]
     """Newest first."""
+    authority_posts: list[ShownPost] = []
+    """A few by each of its authorities, greatest reach first."""
     volume: list[int]
     """Posts in equal spans from `start` to `end`."""
     start: datetime

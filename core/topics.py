@@ -5,14 +5,16 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from trendtop.core.entities import entities_in
 from trendtop.core.hashing import key_of
 from trendtop.core.post import Card
 from trendtop.core.text import clean, fold
 
-LONGEST_TOPIC = 140
+LONGEST_TOPIC = 280
+_REMEMBERED = 1 << 13
 
 # `\w` leaves out the combining marks that Thai and the Indic scripts spell with.
 _MARKS = "".join(
@@ -23,7 +25,8 @@ _TAG = re.compile(
     r"|\$(?<![\w$].)[A-Za-z]{1,6}+(?:[._][A-Za-z]{1,2}\b)?+(?![\w…])"
 )
 _HANDLE = re.compile(r"@(?<![A-Za-z0-9_/].)([A-Za-z0-9_]+)")
-_NOT_PROSE = re.compile(r"https?://\S*|pic\.twitter\.com/\S*|@[A-Za-z0-9_]+")
+_LINK = re.compile(r"https?://\S*")
+_BARE_LINK = re.compile(r"pic\.twitter\.com/\S*")
 _FIRST_UNSPACED_SCRIPT = "\u0e00"
 
 
@@ -36,7 +39,7 @@ class Kind(IntEnum):
     ENTITY = 3
 
 
-class Found(NamedTuple):
+class Found(Struct, frozen=True, gc=False):
     key: int
     spelling: int
     kind: int
@@ -59,18 +62,23 @@ def handles_in(text: str) -> list[str]:
 
 def prose_of(text: str) -> str:
     """The text with a bar for each link and mention, so that the next word opens a sentence."""
-    return _NOT_PROSE.sub("|", text) if "@" in text or "/" in text else text
+    # Apart, each pattern opens with a literal, which the regex engine finds far sooner.
+    if "/" in text:
+        text = _LINK.sub("|", text)
+        if "/" in text:
+            text = _BARE_LINK.sub("|", text)
+    return _HANDLE.sub("|", text) if "@" in text else text
 
 
 def topics_in(prose: str, language: str) -> list[Found]:
-    topics = [_found(name, Kind.ENTITY) for name in entities_in(prose, language)]
+    topics = list(map(_entity, entities_in(prose, language)))
     if "#" in prose or "$" in prose or "＃" in prose:
-        topics += [_found(tag, Kind.TAG) for tag in _TAG.findall(prose)]
+        topics += map(_tag, _TAG.findall(prose))
     return topics
 
 
 def named_topics(names: Iterable[str]) -> list[Found]:
-    return [_found(name, Kind.TAG if name[0] in "#$" else Kind.GIVEN) for name in names if name.strip()]
+    return [_named(name, Kind.TAG if name[0] in "#$" else Kind.GIVEN) for name in names if name.strip()]
 
 
 def card_topics(card: Card, language: str) -> list[Found]:
@@ -78,11 +86,11 @@ def card_topics(card: Card, language: str) -> list[Found]:
     title = " ".join(card.title.split())
     if not title:
         return []
-    names = [_found(name, Kind.ENTITY) for name in entities_in(title, language)]
+    names = list(map(_entity, entities_in(title, language)))
     if title.count(" ") < 2 and title.isascii():
         # A site's own name heads all its pages, which are not one topic.
         title += f" ({card.url.partition('://')[2]})"
-    return [*names, _found(title, Kind.LINK)]
+    return [*names, _named(title, Kind.LINK)]
 
 
 class Tracker:
@@ -103,7 +111,21 @@ class Tracker:
         return re.compile(opening + r"\s+".join(map(re.escape, folded.split())) + closing)
 
 
-@lru_cache(maxsize=1 << 15)
-def _found(spelled: str, kind: Kind) -> Found:
-    name = " ".join(clean(spelled[:LONGEST_TOPIC]).split()).replace("＃", "#")
-    return Found(topic_key(name) or 1, key_of(name) & 0xFFFFFFFF, int(kind), name)
+@lru_cache(maxsize=_REMEMBERED)
+def _tag(spelled: str) -> Found:
+    return _found(spelled.replace("＃", "#"), Kind.TAG)
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _entity(name: str) -> Found:
+    return _found(name, Kind.ENTITY)
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _named(spelled: str, kind: Kind) -> Found:
+    return _found(" ".join(clean(spelled).split()) or "?", kind)
+
+
+def _found(name: str, kind: Kind) -> Found:
+    name = name[:LONGEST_TOPIC].rstrip()
+    return Found(key_of(fold(name)), key_of(name) & 0xFFFFFFFF, kind.value, name)

@@ -71,13 +71,17 @@ class Window:
         """Whether any post was too old to stay, or to enter."""
         return bool(self.posts.first or self.counts.late)
 
+    def link_rows(self, links: Indices) -> Indices:
+        rows: Indices = self.links["post"][links] - self.posts.first
+        return rows
+
     def strings(self, row: int) -> Strings:
         return unpack_strings(self._strings[self.posts.first + row])
 
     def holds(self, keys: Keys) -> Mask:
         """Which of these posts are present."""
         slots = self.ids.find(keys)
-        held = slots != NO_SLOT
+        held: Mask = slots != NO_SLOT
         held[held] = self.posts["slot"][self._last_with_id[slots[held]] - self.posts.first] != NO_SLOT
         return held
 
@@ -135,7 +139,7 @@ class Window:
             zip(held.tolist(), zip(sequences.tolist(), held_times.tolist(), strict=True), strict=True)
         )
         before_repeats = self.posts.next + np.cumsum(admitted) - 1
-        repeats = []
+        repeats: list[int] = []
         for index, slot in zip(suspects.tolist(), slots[suspects].tolist(), strict=True):
             sequence = int(before_repeats[index]) - len(repeats)
             earlier, its_time = last.get(slot, (-math.inf, -math.inf))
@@ -249,7 +253,8 @@ class Window:
         notices = notices[among(notices["key"], named)]
         # Sorted stably from newest to oldest, the first notice for a key is its latest.
         notices = notices[::-1][np.argsort(notices["key"][::-1], kind="stable")]
-        return rows[rows + self.posts.first < notices["post"][locate(notices["key"], named)]]
+        earlier: Mask = rows + self.posts.first < notices["post"][locate(notices["key"], named)]
+        return rows[earlier]
 
     def _remove(self, rows: Indices) -> None:
         slots = self.posts["slot"][rows]

@@ -1,36 +1,20 @@
 """The options that several commands share, and how they become `Settings`."""
 
-import math
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, get_args
 
 import click
 
 from trendtop.core.errors import SettingsError
 from trendtop.core.settings import Policy, Ranking, Settings, parse_window
+from trendtop.tui.parsing import Parsed, parse_moment, parse_pair, parse_speed, parse_weight
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 CONFIGURABLE: dict[str, tuple[str, bool]] = {}
 """By key in the config file: the parameter's name, and whether it takes a list."""
 _DEFAULTS = Settings()
-
-
-class Parsed(click.ParamType[Any]):
-    """An option read by one of the project's own parsers."""
-
-    envvar_list_splitter = ","
-
-    def __init__(self, name: str, parse: Callable[[str], Any] = str.strip) -> None:
-        self.name, self._parse = name, parse
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        try:
-            return self._parse(value) if isinstance(value, str) else value
-        except ValueError as error:
-            self.fail(f"{error}.", param, ctx)
 
 
 class SectionOption(click.Option):
@@ -65,94 +49,113 @@ def _option(section: str, flag: str, text: str, name: str = "", **details: Any) 
     )
 
 
-def _pair(text: str) -> tuple[str, str]:
-    left, equals, right = text.partition("=")
-    if not (equals and left.strip() and right.strip()):
-        raise ValueError(f"{text!r} is not NAME=VALUE")
-    return left.strip(), right.strip()
-
-
-def _weight(text: str) -> tuple[str, float]:
-    feature, weight = _pair(text)
-    return feature, float(weight)
-
-
-def _moment(text: str) -> datetime:
-    try:
-        moment = (
-            datetime.fromtimestamp(float(text), UTC)
-            if text[:9].isdecimal() and len(text) > 8
-            else datetime.fromisoformat(text)
-        )
-    except (ValueError, OverflowError):
-        raise ValueError(
-            f"{text!r} is not a time; write 2014-10-22, 2014-10-22T14:30 or Unix seconds"
-        ) from None
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-
-
-def _speed(text: str) -> float:
-    try:
-        speed = math.inf if text.lower() == "max" else float(text.lower().removesuffix("x"))
-    except ValueError:
-        speed = 0
-    if not speed > 0:
-        raise ValueError(f"{text!r} is not a speed; give a number above 0, or max")
-    return speed
-
-
 def _choice(names: Sequence[str]) -> click.Choice[str]:
     return click.Choice(names, case_sensitive=False)
 
 
+_general, _input, _attribute, _tuning, _console = (
+    partial(_option, section) for section in ("Options", "Input", "Attributes", "Tuning", "Console")
+)
 _FILE = click.Path(exists=True, dir_okay=False)
 _LISTING = [
-    _option("Options", "--top", "Topics listed; 0 for all.", type=int, metavar="N"),
-    _option("Options", "--window", "Posts (500000, the default) or stream time (15m).", type=Parsed("size", parse_window)),
-    _option("Options", "--rank", "How topics are ordered.", type=_choice(get_args(Ranking))),
-    _option("Options", "--track", "A phrase that is a topic, and always listed.", type=Parsed("phrase"), multiple=True),
-    _option("Options", "--mute", "A topic to leave out.", type=Parsed("topic"), multiple=True),
-    _option("Options", "--mute-account", "An account never to name.", "mute_accounts", type=Parsed("handle"), multiple=True),
-    _option("Options", "--lang", "List the topics of one language's writers: ja, pt.", type=Parsed("code")),
-    _option("Options", "--follows", "Two account ids a row: the first follows the second.", type=_FILE, multiple=True),
-    _option("Options", "--baseline", "A capture to compare topics with, instead of the window.", type=click.Path(exists=True), multiple=True),
-]  # fmt: skip
+    _general("--top", "Topics listed; 0 for all.", type=int, metavar="N"),
+    _general(
+        "--window", "Posts (500000, the default) or stream time (15m).", type=Parsed("size", parse_window)
+    ),
+    _general("--rank", "How topics are ordered.", type=_choice(get_args(Ranking))),
+    _general("--track", "A phrase that is a topic, and always listed.", type=Parsed("phrase"), multiple=True),
+    _general("--mute", "A topic to leave out.", type=Parsed("topic"), multiple=True),
+    _general(
+        "--mute-account", "An account never to name.", "mute_accounts", type=Parsed("handle"), multiple=True
+    ),
+    _general("--lang", "List the topics of one language's writers: ja, pt.", type=Parsed("code")),
+    _general("--follows", "Two account ids a row: the first follows the second.", type=_FILE, multiple=True),
+    _general(
+        "--baseline",
+        "A capture to compare topics with, instead of the window.",
+        type=click.Path(exists=True),
+        multiple=True,
+    ),
+]
 _INPUT = [
-    _option("Input", "--from", "Skip posts before this time (ISO 8601; UTC unless it says).", "start", type=Parsed("time", _moment)),
-    _option("Input", "--to", "Skip posts from this time on.", "end", type=Parsed("time", _moment)),
-    _option("Input", "--column", "Which column of a table has a role: text=body.", "columns", type=Parsed("role=name", _pair), multiple=True),
-    _option("Input", "--topic-column", "A column whose values are topics.", "topic_columns", type=Parsed("name"), multiple=True),
-    _option("Input", "--attribute-column", "A column that is an attribute.", "attribute_columns", type=Parsed("name"), multiple=True),
-    _option("Input", "--mention-topics", "Make @mentions topics too.", is_flag=True, default=None),
-    _option("Input", "--date-order", "Day or month first, where no date settles it.", type=_choice(["dmy", "mdy"])),
-    _option("Input", "--workers", "Decoding processes; by default as the machine and input suit.", type=int, metavar="N"),
-    _option("Attributes", "--without", "An attribute to turn off.", type=Parsed("attribute"), multiple=True),
-    _option("Attributes", "--accounts", "CSV of accounts, and the values that their audiences lean to.", type=_FILE, multiple=True),
-    _option("Attributes", "--profiles", "CSV of authors, and their own values.", type=_FILE, multiple=True),
-    _option("Attributes", "--lexica", "Folder of the age and gender lexica.", type=click.Path(exists=True, file_okay=False)),
-]  # fmt: skip
+    _input(
+        "--from",
+        "Skip posts before this time (ISO 8601; UTC unless it says).",
+        "start",
+        type=Parsed("time", parse_moment),
+    ),
+    _input("--to", "Skip posts from this time on.", "end", type=Parsed("time", parse_moment)),
+    _input(
+        "--column",
+        "Which column of a table has a role: text=body.",
+        "columns",
+        type=Parsed("role=name", parse_pair),
+        multiple=True,
+    ),
+    _input(
+        "--topic-column",
+        "A column whose values are topics.",
+        "topic_columns",
+        type=Parsed("name"),
+        multiple=True,
+    ),
+    _input(
+        "--attribute-column",
+        "A column that is an attribute.",
+        "attribute_columns",
+        type=Parsed("name"),
+        multiple=True,
+    ),
+    _input("--mention-topics", "Make @mentions topics too.", is_flag=True, default=None),
+    _input("--date-order", "Day or month first, where no date settles it.", type=_choice(["dmy", "mdy"])),
+    _input(
+        "--workers", "Decoding processes; by default as the machine and input suit.", type=int, metavar="N"
+    ),
+    _attribute("--without", "An attribute to turn off.", type=Parsed("attribute"), multiple=True),
+    _attribute(
+        "--accounts",
+        "CSV of accounts, and the values that their audiences lean to.",
+        type=_FILE,
+        multiple=True,
+    ),
+    _attribute("--profiles", "CSV of authors, and their own values.", type=_FILE, multiple=True),
+    _attribute(
+        "--lexica", "Folder of the age and gender lexica.", type=click.Path(exists=True, file_okay=False)
+    ),
+]
 _TUNING = [
-    _option("Tuning", "--min-authors", "Authors that a topic needs.  [default: 10; 50 in a full window]", type=int, metavar="N"),
-    _option("Tuning", "--epsilon", "ε: how far from perfectly focused a community may be.", type=float),
-    _option("Tuning", "--support", "ξ: the least share of a topic that a community has.", type=float),
-    _option("Tuning", "--samples", "k: seeds for each attribute.", type=int, metavar="N"),
-    _option("Tuning", "--success", "Set k from this chance of seeding a community: 0.99.", type=float),
-    _option("Tuning", "--policy", "How a seed climbs.", type=_choice(get_args(Policy))),
-    _option("Tuning", "--count", "One vote for each author, or for each post.", type=_choice(["authors", "posts"])),
-    _option("Tuning", "--seed", "For all sampling.", type=int, metavar="N"),
-    _option("Tuning", "--weight", "An authority feature's weight: topical_signal=2.", "weights", type=Parsed("feature=n", _weight), multiple=True),
-    _option("Tuning", "--authority-rank", "How authorities are ordered.", type=_choice(["gaussian", "list"])),
-    _option("Tuning", "--criterion", "How the mixture's size is chosen.", type=_choice(["bic", "aic"])),
-]  # fmt: skip
+    _tuning(
+        "--min-authors",
+        "Authors that a topic needs.  [default: 10; 50 in a full window]",
+        type=int,
+        metavar="N",
+    ),
+    _tuning("--epsilon", "ε: how far from perfectly focused a community may be.", type=float),
+    _tuning("--support", "ξ: the least share of a topic that a community has.", type=float),
+    _tuning("--samples", "k: seeds for each attribute.", type=int, metavar="N"),
+    _tuning("--success", "Set k from this chance of seeding a community: 0.99.", type=float),
+    _tuning("--policy", "How a seed climbs.", type=_choice(get_args(Policy))),
+    _tuning("--count", "One vote for each author, or for each post.", type=_choice(["authors", "posts"])),
+    _tuning("--seed", "For all sampling.", type=int, metavar="N"),
+    _tuning(
+        "--weight",
+        "An authority feature's weight: topical_signal=2.",
+        "weights",
+        type=Parsed("feature=n", parse_weight),
+        multiple=True,
+    ),
+    _tuning("--authority-rank", "How authorities are ordered.", type=_choice(["gaussian", "list"])),
+    _tuning("--criterion", "How the mixture's size is chosen.", type=_choice(["bic", "aic"])),
+]
 _CONSOLE = [
-    _option("Console", "--theme", "Colours.", type=_choice(["dark", "light", "terminal"])),
-    _option("Console", "--ascii", "Draw with ASCII only.", "ascii_only", is_flag=True),
+    _console("--theme", "Colours.", type=_choice(["dark", "light", "terminal", "mono"])),
+    _console("--ascii", "Draw with ASCII only.", "ascii_only", is_flag=True),
 ]
 
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Write snapshots as JSON Lines on standard output."
 )
-speed_option = _option("Options", "--speed", "Stream seconds a second, or max.", type=Parsed("n|max", _speed))
+speed_option = _general("--speed", "Stream seconds a second, or max.", type=Parsed("n|max", parse_speed))
 paths_argument = click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 
 

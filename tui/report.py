@@ -65,12 +65,12 @@ class Report:
                 f"the last {format_duration(span)}" if span else f"the last {self._settings.capacity:,} posts"
             )
             note(
-                f"The window ({size}) holds {snapshot.window.posts:,} of the {snapshot.input.posts:,} posts read. "
-                "For the rest, use a larger --window, or --every."
+                f"The window ({size}) holds {snapshot.window.posts:,} of the "
+                f"{snapshot.input.posts:,} posts read. For the rest, use a larger --window, or --every."
             )
 
     def _intervals(self, every: float, stopping: threading.Event, cluster: str | None) -> None:
-        # A file may prove to need sorting and be read again, so its results wait for the end. A pipe's cannot.
+        # A file may prove to need sorting and be read again, so its results wait for the end.
         flowing = not all(Path(path).is_file() or Path(path).is_dir() for path in self._paths)
         with SpooledTemporaryFile(SPOOL_IN_MEMORY) as spool:
 

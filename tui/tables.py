@@ -34,24 +34,24 @@ def snapshot_text(snapshot: Snapshot) -> str:
             if snapshot.window.posts
             else ""
         )
-        return _render(heading + Text(reason, "not bold dim"))
+        return render(heading + Text(reason, "not bold dim"))
     strips = [
         Text.assemble((f"{name}: ", "dim"), clean(topics)) for name, topics in headlines(snapshot).items()
     ]
-    table = _table(("#", "Topic", "People", "Who cares", "Share", "Background", "Whom to read"))
+    table = new_table(("#", "Topic", "People", "Who cares", "Share", "Background", "Whom to read"))
     for topic in snapshot.topics:
         table.add_row(*_cells(topic))
-    return _render(heading, *strips, "", table, "")
+    return render(heading, *strips, "", table, "")
 
 
 def episodes_text(episodes: Sequence[Episode]) -> str:
     if not episodes:
-        return _render(Text("Episodes: none", "bold"))
+        return render(Text("Episodes: none", "bold"))
     headings, rows = episode_table(episodes)
-    table = _table(headings)
+    table = new_table(headings)
     for row in rows:
         table.add_row(*[Text(clean(cell)) for cell in row])
-    return _render("", Text("Episodes (times are UTC)", "bold"), table, "")
+    return render("", Text("Episodes (times are UTC)", "bold"), table, "")
 
 
 def input_text(counts: InputCounts) -> str:
@@ -60,7 +60,7 @@ def input_text(counts: InputCounts) -> str:
         for field, names in _BESIDE_POSTS.items()
         if (number := getattr(counts, field))
     ]
-    return _render(Text(f"Read {', '.join([counted(counts.posts, 'post'), *found])}.", "dim"))
+    return render(Text(f"Read {', '.join([counted(counts.posts, 'post'), *found])}.", "dim"))
 
 
 def _cells(topic: Topic) -> list[Text]:
@@ -86,7 +86,7 @@ def _cells(topic: Topic) -> list[Text]:
     ]
 
 
-def _table(headings: Sequence[str]) -> Table:
+def new_table(headings: Sequence[str]) -> Table:
     table = Table(box=None, header_style="bold underline", pad_edge=False)
     for heading in headings:
         numeric = heading in NUMERIC
@@ -94,7 +94,7 @@ def _table(headings: Sequence[str]) -> Table:
     return table
 
 
-def _render(*parts: RenderableType) -> str:
+def render(*parts: RenderableType) -> str:
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else WIDTH_WITHOUT_TERMINAL
     console = Console(width=width, highlight=False)
     with console.capture() as captured:

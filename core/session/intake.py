@@ -63,7 +63,10 @@ class ReplayIntake(Intake):
 
         names = [Path(path).name or path for path in source.paths]
         shown = names[0] if len(names) == 1 else f"{names[0]} +{len(names) - 1}"
-        super().__init__(Status(mode="replay", source="pipe" if shown == "-" else shown), settings)
+        super().__init__(
+            Status(mode="replay", source="pipe" if shown == "-" else shown, inputs=list(source.paths)),
+            settings,
+        )
         self.sorting: float | None = None
         reading = Reading(
             source.paths, settings, on_note=note, on_progress=self._progressed, follow=source.follow

@@ -44,6 +44,8 @@ class Status(Struct, kw_only=True):
     mode: Literal["demo", "replay", "live", "saved"]
     """The demo's stream is synthetic; "saved" browses snapshots, and cannot be retuned."""
     source: str
+    inputs: list[str] = []
+    """A replay's paths."""
     state: Literal["starting", "sorting", "seeking", "playing", "paused", "ended", "failed"] = "starting"
     clock: float | None = None
     """Stream time, in Unix seconds."""
@@ -117,7 +119,11 @@ class Retune(Struct):
     settings: Settings
 
 
-Command: TypeAlias = Select | Search | Pause | SetSpeed | Seek | Retune
+class Complete(Struct):
+    """Make the next frame complete, as an export needs."""
+
+
+Command: TypeAlias = Select | Search | Pause | SetSpeed | Seek | Retune | Complete
 
 
 class Session(Protocol):

@@ -10,7 +10,17 @@ from trendtop.core.alerts import Alerts, Rule
 from trendtop.core.engine import Engine
 from trendtop.core.errors import TrendtopError
 from trendtop.core.session.intake import open_intake
-from trendtop.core.session.messages import Command, Frame, Pause, Retune, Search, Seek, Select, SetSpeed
+from trendtop.core.session.messages import (
+    Command,
+    Complete,
+    Frame,
+    Pause,
+    Retune,
+    Search,
+    Seek,
+    Select,
+    SetSpeed,
+)
 from trendtop.core.session.sources import Source
 from trendtop.core.settings import Settings
 from trendtop.core.sources.reading import Disordered
@@ -20,7 +30,7 @@ COMPLETE_SECONDS = 10.0
 ANALYSIS_SHARE = 0.25
 """Refreshes are spaced so that they take at most this much of the time; the rest is for intake."""
 STEP_SECONDS = 0.05
-SIDE_BY_SIDE = 25
+SIDE_BY_SIDE = 20
 
 
 class Runner:
@@ -37,7 +47,7 @@ class Runner:
         self._alerts = Alerts(rules, self._notes.append)
         self._selected: str | None = None
         self._search = ""
-        self._paused = self._ended = self._asked = False
+        self._paused = self._ended = self._asked = self._complete_asked = False
         self._rate_since = (time.monotonic(), 0)
         self._frame_due = time.monotonic() + REFRESH_SECONDS / 2
         self._complete_due = 0.0
@@ -72,6 +82,8 @@ class Runner:
                 if target < player.position and self._intake.status.seekable:
                     self._start_again()
                 player.target = max(target, self._intake.opening_time or target)
+            case Complete():
+                self._complete_asked = True
         self._asked = True
 
     def step(self) -> tuple[Frame | None, float]:
@@ -140,8 +152,14 @@ class Runner:
         self._update_status(began)
         status = copy(self._intake.status)
         settled = status.state not in ("starting", "sorting", "seeking")
-        complete = not self._watched or (
-            settled and not self._search and (self._ended or self._paused or 0 < self._complete_due <= began)
+        complete = (
+            not self._watched
+            or self._complete_asked
+            or (
+                settled
+                and not self._search
+                and (self._ended or self._paused or 0 < self._complete_due <= began)
+            )
         )
         snapshot = engine.snapshot(authorities=complete, search=self._search)
         snapshot.synthetic = status.mode == "demo"
@@ -156,7 +174,7 @@ class Runner:
             # The first screen must not wait for every topic's authorities; the second frame has them.
             self._complete_due = began + COMPLETE_SECONDS if complete else self._complete_due or began
         frame.notes = [self._notes.popleft() for _ in range(len(self._notes))]
-        self._asked = False
+        self._asked = self._complete_asked = False
         self._frame_due = began + max(REFRESH_SECONDS, (time.monotonic() - began) / ANALYSIS_SHARE)
         return frame
 
@@ -164,8 +182,9 @@ class Runner:
         engine, topics = self.engine, frame.snapshot.topics
         selected = self._selected or (topics[0].key if topics else None)
         frame.detail = engine.detail(selected) if selected else None
-        frame.by_community = engine.headlines("community", SIDE_BY_SIDE)
-        frame.by_popularity = engine.headlines("popularity", SIDE_BY_SIDE)
+        rows = max(SIDE_BY_SIDE, engine.settings.top)
+        frame.by_community = engine.headlines("community", rows)
+        frame.by_popularity = engine.headlines("popularity", rows)
         frame.groups = engine.groups()
 
     def _update_status(self, now: float) -> None:

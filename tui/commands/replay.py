@@ -21,7 +21,7 @@ from trendtop.tui.options import (
 def command(
     paths: tuple[str, ...], speed: float | None, follow: bool, as_json: bool, settings: Settings, **look: Any
 ) -> None:
-    """Replay saved posts: files, folders, archives, or - for a pipe. Formats are recognised from their content.
+    """Replay saved posts: files, folders, archives, or - for a pipe. Their content tells their format.
 
     Snapshots that `report --every --json` saved open here too.
     """

@@ -5,7 +5,8 @@ import click
 
 from trendtop.core.errors import SettingsError
 from trendtop.core.settings import Settings, parse_duration
-from trendtop.tui.options import Parsed, SectionedCommand, analysis_options, json_option, paths_argument
+from trendtop.tui.options import SectionedCommand, analysis_options, json_option, paths_argument
+from trendtop.tui.parsing import Parsed
 
 
 @click.command(
@@ -16,7 +17,7 @@ from trendtop.tui.options import Parsed, SectionedCommand, analysis_options, jso
 @click.option(
     "--every",
     type=Parsed("time", parse_duration),
-    help="One result for each such interval that has posts (5m). The window is as long, unless --window says.",
+    help="A result for each such interval with posts (5m). The window is as long, unless --window says.",
 )
 @click.option(
     "--cluster", metavar="local|ADDRESS", help="Run the intervals on dask: own workers, or a scheduler's."
