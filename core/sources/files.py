@@ -72,17 +72,16 @@ class Pipe:
 class Listing:
     """The files and pipes behind some paths, in a fixed order. It owns what had to be unpacked."""
 
-    def __init__(self, on_note: OnNote, on_progress: OnProgress, unpack_in: Path | None = None) -> None:
+    def __init__(self, on_note: OnNote, on_progress: OnProgress) -> None:
         self.files: list[File] = []
         self.pipes: list[Pipe] = []
         self.cut_archives = 0
         self._on_note, self._on_progress = on_note, on_progress
-        self._unpack_in = unpack_in
         self._folder: tempfile.TemporaryDirectory[str] | None = None
         self._seen: set[Path] = set()
 
     def add(self, paths: Sequence[str | os.PathLike[str]]) -> None:
-        for given in dict.fromkeys(map(os.fspath, paths)):
+        for given in dict.fromkeys(os.fspath(path) for path in paths):
             if given == STANDARD_INPUT:
                 self.pipes.append(Pipe("standard input", None))
                 continue
@@ -182,9 +181,7 @@ class Listing:
     def _unpacked(self, file: File) -> File:
         """A plain copy, in which members can be read in any order and by several processes."""
         try:
-            self._folder = self._folder or tempfile.TemporaryDirectory(
-                prefix="trendtop-", dir=self._unpack_in
-            )
+            self._folder = self._folder or tempfile.TemporaryDirectory(prefix="trendtop-")
             with (
                 file.open() as content,
                 tempfile.NamedTemporaryFile(dir=self._folder.name, delete=False) as copy,

@@ -22,6 +22,7 @@ _MOST_NAMED = {
 
 class Notes:
     def __init__(self, on_note: OnNote) -> None:
+        self.layouts: dict[str, Layout] = {}
         self._on_note = on_note
         self._told: dict[str, set[str]] = {kind: set() for kind in _MOST_NAMED}
         self._choices: set[str] = set()
@@ -38,6 +39,7 @@ class Notes:
         self.tell(f"skipped: {reason}", "skipped files")
 
     def layout(self, name: str, layout: Layout) -> None:
+        self.layouts[name] = layout
         for note in layout.notes:
             if note not in self._choices:
                 self._choices.add(note)

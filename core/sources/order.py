@@ -13,7 +13,7 @@ from trendtop.core.clock import HALF_YEAR, Clock
 from trendtop.core.errors import TrendtopError
 from trendtop.core.settings import Settings
 from trendtop.core.sources.jobs import wanted_span
-from trendtop.core.sources.pieces import Piece, Place, event_times
+from trendtop.core.sources.pieces import Piece, Place, of_events
 
 JITTER = 120.0
 """Seconds by which a stream's posts may trail its newest. Captures of the sample stream reach 56."""
@@ -112,11 +112,11 @@ def placed(
                 on_repair(stated[index], batch.times[index])
         clocks = np.maximum.accumulate(np.append(newest, batch.times if trusted else [newest] * len(batch)))
         newest, of_notices = clocks[-1], clocks[batch.notices["post"]]
-        times = event_times(batch, clocks[1:], of_notices)
+        times = of_events(batch, clocks[1:], of_notices)
         piece = Piece(batch, times, serial + 1 + np.arange(len(times)))
         serial += len(piece)
         if settings.start or settings.end:
-            own = event_times(batch, batch.times, of_notices)
+            own = of_events(batch, batch.times, of_notices)
             piece = _only(piece, np.flatnonzero((first <= own) & (own < last)))
         yield piece
 

@@ -6,13 +6,15 @@ depend on where a file was cut into batches, neither does any order made from th
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self, TypeAlias
+from typing import Self, TypeAlias, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from trendtop.core.arrays import Floats, Indices, Mask
 from trendtop.core.batch import Batch, Notice
 
+T = TypeVar("T", bound=np.generic)
 Place: TypeAlias = tuple[float, int]
 
 SERIALS_A_FILE = 1 << 40
@@ -35,20 +37,11 @@ class Piece:
 
     def up_to(self, place: Place) -> Mask:
         time, serial = place
-        return (self.times < time) | ((self.times == time) & (self.serials <= serial))
+        return np.where(self.times == time, self.serials <= serial, self.times < time)
 
     def take(self, chosen: Indices, *, counts: bool) -> Self:
-        """These events in this order, and `other` and `bad` only with `counts`."""
-        notice_places = places_of_notices(self.batch)
-        notices_before = np.searchsorted(notice_places, chosen)
-        is_notice = np.append(notice_places, -1)[notices_before] == chosen
-        notices = self.batch.notices[notices_before[is_notice]]
-        notices["post"] = np.cumsum(~is_notice)[is_notice]
-        posts = replace(self.batch, notices=notices[:0]).take(
-            (chosen - notices_before)[~is_notice], last=counts
-        )
         return type(self)(
-            _compacted(replace(posts, notices=notices)), self.times[chosen], self.serials[chosen]
+            take_events(self.batch, chosen, counts=counts), self.times[chosen], self.serials[chosen]
         )
 
     @classmethod
@@ -60,12 +53,24 @@ class Piece:
         )
 
 
+def take_events(batch: Batch, chosen: Indices, *, counts: bool) -> Batch:
+    """These events in this order, with `other` and `bad` only if `counts`."""
+    notice_places = places_of_notices(batch)
+    notices_before = np.searchsorted(notice_places, chosen)
+    is_notice = np.append(notice_places, -1)[notices_before] == chosen
+    notices = batch.notices[notices_before[is_notice]]
+    notices["post"] = np.cumsum(~is_notice)[is_notice]
+    posts = replace(batch, notices=notices[:0]).take((chosen - notices_before)[~is_notice], last=counts)
+    return _compacted(replace(posts, notices=notices))
+
+
 def places_of_notices(batch: Batch) -> Indices:
     """Their indices among the batch's events."""
     return np.arange(len(batch.notices)) + batch.notices["post"].astype(np.int64)
 
 
-def event_times(batch: Batch, of_posts: Floats, of_notices: Floats) -> Floats:
+def of_events(batch: Batch, of_posts: NDArray[T], of_notices: ArrayLike) -> NDArray[T]:
+    """One column for both, in the order in which they came."""
     return np.insert(of_posts, batch.notices["post"], of_notices)
 
 
@@ -76,7 +81,8 @@ def _compacted(batch: Batch) -> Batch:
     """
     used = np.zeros(len(batch.vocabulary), np.bool_)
     columns = [*batch.values.values(), batch.evidence["value"]]
-    for column in [0, *columns]:
+    used[0] = True
+    for column in columns:
         used[column] = True
     renumbered = np.cumsum(used) - 1
     for column in columns:

@@ -12,6 +12,7 @@ from typing import Self, TypeAlias
 from trendtop.core.batch import Batch
 from trendtop.core.errors import SettingsError, TrendtopError
 from trendtop.core.formats import NoPosts
+from trendtop.core.formats.layout import Layout
 from trendtop.core.settings import Settings
 from trendtop.core.sources.catalogue import Catalogue
 from trendtop.core.sources.estimates import Extent, estimate
@@ -107,6 +108,11 @@ class Reading:
     @property
     def rereadable(self) -> bool:
         return not self._listing.pipes
+
+    @property
+    def layouts(self) -> dict[str, Layout]:
+        """By the name of each file or pipe that holds posts; complete once the input has been read."""
+        return self._notes.layouts
 
     @property
     def first_time(self) -> float | None:

@@ -13,7 +13,7 @@ from trendtop.core.batch import Batch, Notice
 from trendtop.core.sources.files import no_room
 from trendtop.core.sources.merge import MOST_OPEN, Lane, merged
 from trendtop.core.sources.order import Order
-from trendtop.core.sources.pieces import SERIALS_A_FILE, Piece, Place, event_times
+from trendtop.core.sources.pieces import SERIALS_A_FILE, Piece, Place, of_events
 
 RUN_EVENTS = 64_000
 PIECE_EVENTS = 1500
@@ -119,7 +119,7 @@ def unsorted_pieces(batches: Iterable[Batch], number: int, order: Order, first: 
         of_notices = np.where(backwards | (kinds == Notice.SUPERSEDE), after[at], before[at])
         if order is Order.SHUFFLED:
             of_notices[(kinds == Notice.DELETE) | (kinds == Notice.ACCOUNT_GONE)] = inf
-        times = event_times(batch, batch.times, of_notices)
+        times = of_events(batch, batch.times, of_notices)
         serials = serial + 1 + np.arange(len(times))
         serial += len(times)
         yield Piece(

@@ -34,7 +34,14 @@ _CODECS: dict[bytes, tuple[str, Callable[[], Any]]] = {
     b"\x28\xb5\x2f\xfd": ("zstd", _zstd),
     b"\x50\x2a\x4d\x18": ("zstd", _zstd),
 }
-_DAMAGE = (OSError, igzip_lib.IsalError, lzma.LZMAError, zstd.ZstdError, zlib.error, zipfile.BadZipFile)
+_DAMAGE: tuple[type[Exception], ...] = (
+    OSError,
+    igzip_lib.IsalError,
+    lzma.LZMAError,
+    zstd.ZstdError,
+    zlib.error,
+    zipfile.BadZipFile,
+)
 
 
 class Reader(io.RawIOBase):
@@ -71,7 +78,8 @@ class Content(Reader):
             while len(self._waiting) < _MAGIC_BYTES and (more := self._fetch(_MAGIC_BYTES)):
                 self._waiting += more
         found = [codec for magic, codec in _CODECS.items() if self._waiting.startswith(magic)]
-        self.compression, self._new_decompressor = found[0] if found else ("", object)
+        self.compression = found[0][0] if found else ""
+        self._new_decompressor: Callable[[], Any] = found[0][1] if found else object
         self._decompressor: Any = None
 
     def take(self, size: int) -> bytes:
