@@ -3,14 +3,13 @@
 import io
 import json
 import re
-from functools import lru_cache
 from math import inf
 from typing import IO
 
 UTF_8 = "utf-8-sig"
 WINDOWS = "cp1252"
 
-_BEYOND_ASCII = re.compile(rb"[\x80-\xff]+")
+_STRAY_BYTES = re.compile(r"[\udc80-\udcff]+")
 _SAMPLE_BYTES = 1 << 20
 
 
@@ -19,7 +18,7 @@ def unicode_form(head: bytes) -> str:
     return json.detect_encoding(head).removesuffix("-sig").replace("utf-8", UTF_8)
 
 
-def encoding_of(sample: bytes) -> str:
+def _encoding_of(sample: bytes) -> str:
     """UTF-8, unless the sample makes sense only as Windows-1252."""
     from charset_normalizer import from_bytes
 
@@ -36,17 +35,15 @@ def file_encoding(stream: IO[bytes]) -> str:
     while block and block.isascii():
         block = stream.read(_SAMPLE_BYTES)
     lines = (block + stream.readline(_SAMPLE_BYTES)).splitlines()
-    return next((encoding_of(line) for line in lines if not line.isascii()), UTF_8)
+    return next((_encoding_of(line) for line in lines if not line.isascii()), UTF_8)
 
 
-def as_utf8(record: bytes) -> bytes:
-    """Each stretch beyond ASCII is judged alone, so that one bad byte cannot garble the rest."""
-    return _BEYOND_ASCII.sub(lambda stretch: _recoded(stretch[0]), record)
-
-
-@lru_cache(maxsize=1024)
-def _recoded(stretch: bytes) -> bytes:
-    return stretch.decode(encoding_of(stretch), "replace").encode()
+def record_text(record: bytes) -> str:
+    """JSON is UTF-8, so only the bytes that cannot be are taken for the work of a Windows editor."""
+    return _STRAY_BYTES.sub(
+        lambda stray: stray[0].encode(errors="surrogateescape").decode(WINDOWS, "replace"),
+        record.decode(errors="surrogateescape"),
+    )
 
 
 def as_text(stream: IO[bytes], encoding: str) -> IO[str]:

@@ -57,7 +57,7 @@ def fit_reader(
         attributes=[_attribute(given, header, rows, find) for given in settings.attribute_columns],
         network="x" if "url" in columns or _TWITTER_WORDS.search(simplified(" ".join(header))) else "",
         padded_ids=were_padded(ids),
-        escaped_newlines="author.username" in map(str.lower, header),
+        escaped_newlines="authorusername" in map(simplified, header),
     )
     if any(map(has_year_last, column_values(rows, columns["time"]))):
         reader = replace(

@@ -105,12 +105,12 @@ class _Cutter:
     def _next_opening(self) -> int:
         key = _FIRST_KEY.match(self._buffer, self._start)
         if self._buffer[self._start] != "{":
-            opening = re.compile(r'(?<![:\s])\s*+[\[\s]*+(\{)\s*"')
+            opening = re.compile(r'[^:\s]\s*+(\{)\s*"')
         elif self._indent is not None:
-            opening = re.compile(rf"\n(?:\[|[ \t]{{0,{self._indent}}})(\{{)")
+            opening = re.compile(rf'(?:\n\[|\n[ \t]{{0,{self._indent}}}|\}}(?=\{{"\w))(\{{)')
         else:
             opening = re.compile(rf"(?:\}}|\],?\[)[\s,]*+(\{{)\s*{re.escape(key[1]) if key else ''}")
-        while not (match := opening.search(self._buffer, self._start + 1)):
+        while not (match := opening.search(self._buffer, self._start)):
             if not self._read_more():
                 return len(self._buffer)
         return match.start(1)

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Raw
 
 from trendtop.core.formats import gnip, jetstream, mastodon, plain, recording, snscrape, twitter, x_api
-from trendtop.core.formats.encoding import as_utf8
+from trendtop.core.formats.encoding import record_text
 from trendtop.core.formats.errors import PartlyBad
 from trendtop.core.formats.fields import encodable
 from trendtop.core.formats.layout import Decoded
@@ -171,7 +171,7 @@ def _mended(raw: bytes) -> list[bytes]:
     except ValueError:
         pass
     try:
-        record = _TOLERANT.decode(as_utf8(raw).decode())
+        record = _TOLERANT.decode(record_text(raw))
         return [encodable(json.dumps(record, ensure_ascii=False, allow_nan=False)).encode()]
     except ValueError:
         return []

@@ -4,9 +4,8 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 from os import PathLike
 from typing import IO, TypeAlias
@@ -35,7 +34,7 @@ class Dialect:
     width: int = 0
     """The usual number of cells in a row."""
 
-    def rows(self, stream: IO[bytes]) -> Iterator[Row]:
+    def rows(self, stream: IO[bytes]) -> Generator[Row, None, None]:
         """Every row that holds anything. Closes the stream."""
         with as_text(stream, self.encoding) as text:
             yield from self.rows_in(text)
@@ -136,7 +135,9 @@ def read_rows(path: str | PathLike[str]) -> Iterator[Row]:
     """A file's rows from its header on, with cells trimmed. It may be compressed, and have titles on top."""
     from xopen import xopen
 
-    open_stream: Callable[[], IO[bytes]] = partial(xopen, path, "rb", threads=0)
+    def open_stream() -> IO[bytes]:
+        return xopen(path, "rb", threads=0)
+
     try:
         dialect = dialect_of(open_stream)
         rows = ((line, [cell.strip() for cell in cells]) for line, cells in dialect.rows(open_stream()))

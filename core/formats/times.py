@@ -41,6 +41,7 @@ _CLOCK_START = re.compile(r"\d\d?[:.]\d\d(?![\d./-]\d{3})", re.ASCII)
 _MIDNIGHT = re.compile(r"[T ]0?0:00(?::00)?$")
 _SPREADSHEET_DAYS = re.compile(r"(?:3[89]|[45]\d)\d{3}(?:[.,]\d+)?", re.ASCII)
 """A date cell that lost its format, and shows the days since 1900: any from 2004 to 2064."""
+_UNAMBIGUOUS = re.compile("|".join([r"^\d{4}-", *_MONTHS]), re.IGNORECASE)
 _NAMED_OFFSET = re.compile(r"(?:UTC|GMT) ?(?=[+-]\d)|\([^)]*\)$")
 
 
@@ -190,16 +191,12 @@ def _from_words(text: str) -> datetime:
     """Month names and zone names: slow, and rare enough to import late."""
     from dateutil import parser
 
-    # dateutil reads GMT+2 as POSIX does, with the sign reversed.
-    text = _NAMED_OFFSET.sub("", text).replace("·", " ")
-    # It also fills in whatever is missing, so "10:30" would pass for a date.
-    one, other = (
-        parser.parse(text, default=default, tzinfos=_zone_offset)
-        for default in (datetime(2000, 1, 1), datetime(2004, 3, 2))
-    )
-    if one != other:
+    # dateutil would guess at the order of bare numbers.
+    if not _UNAMBIGUOUS.search(text):
         raise ValueError(text)
-    return one
+    # It reads GMT+2 as POSIX does, with the sign reversed. A missing year becomes 1, which is refused.
+    text = _NAMED_OFFSET.sub("", text).replace("·", " ")
+    return parser.parse(text, default=datetime.min, tzinfos=_zone_offset)
 
 
 def _zone_offset(name: str | None, offset: int | None) -> int:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Raw, Struct
+from msgspec.json import Decoder
 
 from trendtop.core.formats.fields import client_name, count_of, geotag_of, id_of, reference, unescape
 from trendtop.core.formats.lenient import LenientDecoder
@@ -84,12 +85,18 @@ class _Record(_Status, gc=False):
     limit: Any = None
     scrub_geo: Any = None
     status_withheld: Any = None
+
+
+class _AnyRecord(_Record, gc=False):
+    """With the rare notices too: each field slows the parser a little."""
+
     user_delete: _Identified | None = None
     user_suspend: _Identified | None = None
     user_protect: _Identified | None = None
 
 
-_DECODER = LenientDecoder(_Record)
+_DECODER = LenientDecoder(_AnyRecord)
+_BULK_DECODER = Decoder(_Record, strict=False)
 
 
 def matches(record: dict[str, Any]) -> bool:
@@ -114,7 +121,7 @@ def decode_all(chunk: bytes | memoryview) -> tuple[list[Event], int]:
     events: list[Event] = []
     add = events.append
     other = 0
-    for record in _DECODER.exact.decode_lines(chunk):
+    for record in _BULK_DECODER.decode_lines(chunk):
         if record.user is not None:
             add(_post(record))
         elif record.delete is not None and (status := record.delete.status) is not None and status.id_str:

@@ -80,11 +80,7 @@ def test_counts_fit_32_bits(given, read):
 
 def test_half_an_emoji_and_bad_bytes_are_replaced():
     assert only(TWEET | {"text": "cut \ud83d here 🪁"}).text == "cut \ufffd here 🪁"
-    line = (
-        json.dumps(TWEET | {"text": "😍 cut"}, ensure_ascii=False)
-        .encode()
-        .replace(b" cut", b" cut\xf0\x9f\x8d")
-    )
+    line = json.dumps(TWEET | {"text": "😍 cut"}, ensure_ascii=False).encode().replace(b" cut", b" cut\x9d")
     assert decode_lines(line).events[0].text == "😍 cut\ufffd"
 
 
@@ -158,6 +154,11 @@ def test_a_v2_post_without_expansions_is_read_from_its_id_and_text():
     post = only({"data": data | {"referenced_tweets": [{"type": "retweeted", "id": "4"}]}})
     assert (post.time, post.author) == (1710406800, Account("5"))
     assert (post.repost_of.id, post.repost_of.author.handle, post.repost_of.text) == ("4", "cy", "up #kites")
+
+
+def test_a_fault_in_every_post_of_a_page_is_mended():
+    page = {"data": [X_POST | {"id": number, "geo": ""} for number in range(100)]}
+    assert [post.id for post in posts_of(as_lines(page))] == [str(number) for number in range(100)]
 
 
 def test_one_bad_post_does_not_lose_its_page():

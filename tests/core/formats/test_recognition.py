@@ -50,6 +50,12 @@ def test_damage_costs_only_its_own_record(framing, any_block_size):
 
 
 @pytest.mark.parametrize("framing", FRAMINGS)
+def test_the_first_record_may_be_damaged(framing):
+    decoded = load(FRAMINGS[framing](TWEETS).replace('"en"', 'e"n', 1))
+    assert (posts_in(decoded), decoded.bad) == (POSTS[1:], 1)
+
+
+@pytest.mark.parametrize("framing", FRAMINGS)
 def test_a_cut_file_gives_the_posts_before_the_cut(framing, any_block_size):
     decoded = load(FRAMINGS[framing](TWEETS)[:-100])
     assert (posts_in(decoded), decoded.bad) == (POSTS[:-1], 1)
