@@ -12,7 +12,7 @@ INTERVALS_IN_A_BREAK = 3
 
 
 class Episode(Struct, kw_only=True):
-    """Its times are the ends of snapshots' windows."""
+    """Its times are those of snapshots."""
 
     topic: str
     key: str
@@ -45,7 +45,7 @@ class Episodes:
         self._latest: dict[str, int] = {}
 
     def add(self, snapshot: Snapshot) -> None:
-        start, now = snapshot.window.start, snapshot.window.end
+        start, now = snapshot.window.start, time_of(snapshot)
         if start is None or now is None:
             return
         unbroken_since = min(start, now - self._shortest_break)
@@ -67,6 +67,11 @@ class Episodes:
         episode.end, episode.best_rank = now, min(episode.best_rank, topic.rank)
         if topic.authors > episode.authors:
             self._all[place] = _peaking(topic, now, rise=episode.rise, best_rank=episode.best_rank)
+
+
+def time_of(snapshot: Snapshot) -> datetime | None:
+    """The end of its interval or, failing that, of its window."""
+    return snapshot.time or snapshot.window.end
 
 
 def episodes_of(snapshots: Iterable[Snapshot], every: float | None = None) -> list[Episode]:

@@ -1,5 +1,6 @@
 """What an export holds, and the words and tables that its readable forms share."""
 
+import math
 from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -68,8 +69,9 @@ def window_in_words(snapshot: Snapshot) -> str:
 
 
 def interval(share: float, known: int) -> str:
+    """Rounded outwards, so that it never claims more than is known."""
     low, high = wilson(share, known)
-    return f"{low * 100:.0f}–{high:.0%}"
+    return f"{math.floor(low * 100)}–{math.ceil(high * 100)}%"
 
 
 def account_name(handle: str, account_id: str) -> str:

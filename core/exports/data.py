@@ -9,7 +9,7 @@ from datetime import datetime
 import msgspec
 
 from trendtop.core.attributes.words import brief
-from trendtop.core.episodes import Episode
+from trendtop.core.episodes import Episode, time_of
 from trendtop.core.exports.contents import Contents
 from trendtop.core.exports.provenance import Provenance
 from trendtop.core.proportions import wilson
@@ -19,7 +19,7 @@ from trendtop.core.text import clean
 Row = Mapping[str, object]
 
 _FORMULA_SIGNS = tuple("=+-@＝＋－＠")
-_WINDOW = ("window_start", "window_end", "window_posts", "window_authors")
+_WINDOW = ("time", "window_start", "window_end", "window_posts", "window_authors")
 _TOPIC = ("rank", "topic", "aliases", "posts", "authors", "score", "marks", "authorities")
 _COMMUNITY = ("community", "members", "known", "support", "support_low", "support_high", "expected", "p")
 _EPISODE = ("episode_rise", "episode_peak", "episode_end")
@@ -54,14 +54,16 @@ def _rows(contents: Contents) -> Iterator[Row]:
     for episode in contents.episodes:
         episodes[episode.key].append(episode)
     for snapshot in contents.snapshots:
-        window = snapshot.window
-        shared = dict(zip(_WINDOW, (window.start, window.end, window.posts, window.authors), strict=True))
+        window, time = snapshot.window, time_of(snapshot)
+        shared = dict(
+            zip(_WINDOW, (time, window.start, window.end, window.posts, window.authors), strict=True)
+        )
         if not snapshot.topics:
             yield shared
         for topic in snapshot.topics:
             row = shared | _topic_cells(topic)
             for episode in episodes[topic.key]:
-                if window.end and episode.rise <= window.end <= episode.end:
+                if time and episode.rise <= time <= episode.end:
                     row |= dict(zip(_EPISODE, (episode.rise, episode.peak, episode.end), strict=True))
             yield row
 

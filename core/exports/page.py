@@ -4,17 +4,16 @@ from collections.abc import Iterator, Sequence
 from importlib.resources import files
 
 from trendtop.core.attributes.words import brief, describe
-from trendtop.core.episodes import Episode
+from trendtop.core.episodes import time_of
 from trendtop.core.exports import contents as words
 from trendtop.core.exports.charts import columns, share_bar
 from trendtop.core.exports.contents import NUMERIC, Contents, Table
 from trendtop.core.exports.markup import Markup, joined, tag
+from trendtop.core.exports.timeline import CHARTED_EPISODES, timeline
 from trendtop.core.numerals import counted, percent
 from trendtop.core.snapshot import Authority, Facet, Snapshot, Topic
 
-CHARTED_EPISODES = 24
 SHOWN_AUTHORITIES = 5
-AXIS_LABELS = 4
 
 _HEAD = Markup(
     '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
@@ -37,7 +36,7 @@ def _blocks(contents: Contents) -> Iterator[Markup]:
     many = len(contents.snapshots) > 1
     if contents.episodes:
         yield tag("h2", "Episodes")
-        yield _timeline(contents.snapshots, contents.episodes)
+        yield timeline(contents.snapshots, contents.episodes)
         listing = _table(words.episode_table(contents.episodes))
         if len(contents.episodes) > CHARTED_EPISODES:
             listing = tag("details", tag("summary", f"All {len(contents.episodes):,} episodes"), listing)
@@ -105,7 +104,7 @@ def _communities(topic: Topic) -> Iterator[Markup]:
             tag("strong", "No community."),
             tag("span.note", " Its commonest values:" * bool(topic.makeup)),
         )
-        yield _facets(topic.makeup[:3])
+        yield _facets(sorted(topic.makeup, key=lambda facet: (facet.expected or 0) - facet.share)[:3])
 
 
 def _facets(facets: Sequence[Facet]) -> Markup:
@@ -130,43 +129,10 @@ def _authority(authority: Authority) -> Markup:
     )
 
 
-def _timeline(snapshots: Sequence[Snapshot], episodes: Sequence[Episode]) -> Markup:
-    """A column for each snapshot, so that the idle months of an archive take no room."""
-    timed = [
-        (snapshot.window.end, snapshot) for snapshot in snapshots if snapshot.window.end and snapshot.topics
-    ]
-    largest = sorted(episodes, key=lambda episode: -episode.authors)[:CHARTED_EPISODES]
-    sizes = [(time, {topic.key: topic.authors for topic in snapshot.topics}) for time, snapshot in timed]
-    posts = [snapshot.window.posts for _, snapshot in timed]
-    cells = [
-        tag("span.note", "all posts"),
-        tag("div.all", columns(posts, "Posts")),
-        tag("span.note", f"{max(posts):,}"),
-    ]
-    for episode in sorted(largest, key=lambda episode: (episode.rise, episode.peak)):
-        course = [
-            by_key.get(episode.key, 0) * (episode.rise <= time <= episode.end) for time, by_key in sizes
-        ]
-        cells += [
-            tag("bdi", episode.topic),
-            tag("div" if episode.community else "div.all", columns(course, f"People on {episode.topic}")),
-            tag(
-                "span", f"{episode.authors:,} ", tag("span.note", words.who(episode.community, episode.marks))
-            ),
-        ]
-    starts = (timed[len(timed) * number // AXIS_LABELS][0] for number in range(AXIS_LABELS))
-    axis = tag("div.axis", *(tag("span", words.moment(time)) for time in starts))
-    caption = (
-        f"People over time in the {counted(len(largest), 'largest episode')}, each scaled to its peak; "
-        "grey has no community. Times with no topic are left out of the axis."
-    )
-    return tag("figure", tag("div.timeline", *cells, tag("span"), axis), tag("figcaption.note", caption))
-
-
 def _windows(snapshots: Sequence[Snapshot]) -> Iterator[Markup]:
     days: dict[str, list[Markup]] = {}
     for snapshot in snapshots:
-        if snapshot.topics and (end := snapshot.window.end):
+        if snapshot.topics and (end := time_of(snapshot)):
             leaders = ", ".join(topic.topic for topic in snapshot.topics[:4])
             summary = tag("summary", f"{end:%H:%M:%S} ", tag("bdi.note", leaders))
             inside = joined(

@@ -13,6 +13,7 @@ from trendtop.core.settings import Settings, format_duration
 
 TIME_ZONE = "UTC"
 _SETTINGS_THAT_NAME_FILES = ("baseline", "follows", "accounts", "profiles")
+_SETTINGS_FOR_RANKING = ("window", "top", "rank", "pin", "mute", "group", "min_authors")
 
 
 class Provenance(Struct):
@@ -22,6 +23,8 @@ class Provenance(Struct):
     synthetic: bool = False
     every: float | None = None
     """Seconds between snapshots, where that was fixed."""
+    windowed: bool = True
+    """False for a topic's story, which covers the whole input and ranks nothing."""
 
     def input_names(self) -> list[str]:
         return [_name(path) for path in self.inputs]
@@ -37,8 +40,10 @@ class Provenance(Struct):
             format_duration(window.total_seconds()) if isinstance(window, timedelta) else settings.capacity
         )
         stated["every"] = self.every and format_duration(self.every)
-        del stated["workers"]
-        return {name: value for name, value in stated.items() if value not in (None, (), [])}
+        idle = ("workers", *(() if self.windowed else _SETTINGS_FOR_RANKING))
+        return {
+            name: value for name, value in stated.items() if name not in idle and value not in (None, (), [])
+        }
 
     def record(self) -> dict[str, Any]:
         return {

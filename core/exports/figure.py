@@ -1,0 +1,198 @@
+"""A topic's story as a figure for a paper: volume by driver, and shares against the background.
+
+Only `story_files` imports this module, since matplotlib is an extra.
+"""
+
+import io
+import warnings
+from collections.abc import Sequence
+from datetime import UTC, timedelta
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib import dates, font_manager
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure, SubFigure
+from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
+
+from trendtop.core.attributes.words import brief
+from trendtop.core.exports.contents import account_name, period
+from trendtop.core.exports.provenance import TIME_ZONE, Provenance
+from trendtop.core.numerals import counted, percent
+from trendtop.core.story.results import Share, Story, Stretch
+from trendtop.core.text import clean, json_line
+
+# Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9")
+GREY, FAINT = "#C4C9CF", "#555D66"
+WIDTH = 7.0
+"""Inches: two columns of a journal's page."""
+MOST_SHARES = 8
+LONGEST_LABEL = 34
+
+_WIDE_FONTS = (
+    *("Noto Sans CJK JP", "Noto Sans CJK SC", "Source Han Sans", "Hiragino Sans", "PingFang SC"),
+    *("Apple SD Gothic Neo", "Yu Gothic", "Microsoft YaHei", "Malgun Gothic", "WenQuanYi Zen Hei"),
+    *("Noto Sans Thai", "Noto Sans Devanagari", "Nirmala UI", "Arial Unicode MS"),
+)
+# By the unit that changes between ticks, from years to seconds.
+_TICKS = ["%Y", "%b", "%b %d", "%H:%M", "%H:%M", "%H:%M:%S"]
+_ROUND_TICKS = ["%Y", "%Y", "%b %d", "%b %d", "%H:%M", "%H:%M:%S"]
+_STYLE: dict[Any, Any] = {
+    "font.size": 8,
+    "text.parse_math": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.linewidth": 0.6,
+    "axes.axisbelow": True,
+    "grid.color": "#E6E9EC",
+    "grid.linewidth": 0.6,
+    "legend.frameon": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "trendtop",
+    "pdf.fonttype": 42,
+    "savefig.dpi": 300,
+}
+
+
+def draw(story: Story, provenance: Provenance, kind: str) -> tuple[bytes, bool]:
+    """The file's bytes for "svg", "pdf" or "png", and whether every character had a font."""
+    installed = font_manager.get_font_names()
+    families = ["DejaVu Sans", *(name for name in _WIDE_FONTS if name in installed), "sans-serif"]
+    record = json_line(provenance.record()).decode().strip()
+    # With no date in it, the same story gives the same bytes.
+    metadata: dict[str, dict[str, Any]] = {
+        "svg": {"Description": record, "Date": None},
+        "pdf": {"Subject": record, "CreationDate": None},
+        "png": {"Description": record},
+    }
+    with matplotlib.rc_context(), warnings.catch_warnings(record=True) as complaints:
+        warnings.simplefilter("always")
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update(_STYLE | {"font.family": families})
+        file = io.BytesIO()
+        _figure(story, provenance).savefig(file, format=kind, metadata=metadata[kind])
+    # An SVG's text is set by whatever shows it.
+    return file.getvalue(), kind == "svg" or not any("Glyph" in str(c.message) for c in complaints)
+
+
+def _figure(story: Story, provenance: Provenance) -> Figure:
+    shares = story.shares()[:MOST_SHARES]
+    heights = (0.5, 2.6, 0.85 + 0.27 * len(shares) if shares else 0.3, 0.22)
+    figure = Figure(figsize=(WIDTH, sum(heights)), layout="constrained")
+    grid = figure.add_gridspec(len(heights), height_ratios=heights)
+    head, upper, lower, foot = (figure.add_subfigure(grid[row]) for row in range(len(heights)))
+    size = f"{counted(story.posts, 'post')} by {counted(story.authors, 'person', 'people')}"
+    head.text(0.008, 0.5, _label(story.topic, 60), size=12, weight="bold", va="baseline")
+    head.text(0.008, 0.12, f"{size}, {period(story.start, story.end)}", color=FAINT)
+    _volume(upper, story)
+    _shares(lower, story, shares)
+    facts = provenance.in_words()
+    source = f"{facts['Version']}, seed {facts['Seed']}. Input: {facts['Inputs']}"
+    foot.text(0.008, 0.3, _label(source, 140), size=6, color=FAINT)
+    return figure
+
+
+def _volume(panel: SubFigure, story: Story) -> None:
+    volume = story.volume
+    left_out = f" ({counted(volume.elsewhere, 'post')} at other times not shown)" if volume.elsewhere else ""
+    _title(panel, f"(a) Posts, by the account that brought their author{left_out}")
+    step = timedelta(seconds=volume.seconds)
+    lengths = [(stretch.end - stretch.start) / step for stretch in volume.stretches]
+    widths = [max(length, sum(lengths) / 4) for length in lengths]
+    charts = panel.subplots(1, len(widths), sharey=True, squeeze=False, width_ratios=widths)[0]
+    for chart, stretch, width in zip(charts, volume.stretches, widths, strict=True):
+        _stack(chart, story, stretch)
+        chart.set_xlim(stretch.start - step / 2, stretch.start + step * (max(width, 6) + 0.5))
+        _time_axis(chart, stretch, ticks=max(2, round(7 * width / sum(widths))), days=step.days > 0)
+        chart.grid(axis="y")
+    charts[0].set_ylabel(f"Posts per {volume.bin_in_words}")
+    charts[0].yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    charts[0].yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+
+    named = story.drivers[: len(COLOURS)]
+    labels = [f"{_label(account_name(d.handle, d.id), 22)}  {percent(d.share)}" for d in named]
+    labels.append(f"All others  {percent(1 - sum(d.authors for d in named) / story.authors)}")
+    if named:
+        charts[-1].legend(
+            charts[-1].containers, labels, title="Share of people brought", alignment="left",
+            loc="upper left", bbox_to_anchor=(1.01, 1), handlelength=1, borderaxespad=0, borderpad=0,
+        )  # fmt: skip
+
+
+def _stack(chart: Axes, story: Story, stretch: Stretch) -> None:
+    bins, named = story.volume.within(stretch), min(len(story.drivers), len(COLOURS))
+    counts = np.array([span.by_driver for span in bins]).T
+    starts = [dates.date2num(span.start) for span in bins]  # type: ignore[no-untyped-call]
+    width, bottom = story.volume.seconds / 86_400, np.zeros(len(bins))
+    for layer, colour in zip(
+        [*counts[:named], counts[named:].sum(axis=0)], [*COLOURS[:named], GREY], strict=True
+    ):
+        chart.bar(starts, layer, width * 0.9, bottom, align="edge", color=colour, linewidth=0)
+        bottom = bottom + layer
+    chart.set_ylim(0, story.peak.posts * 1.05)
+
+
+def _time_axis(chart: Axes, stretch: Stretch, *, ticks: int, days: bool) -> None:
+    locator = dates.AutoDateLocator(UTC, minticks=2, maxticks=ticks + 1)  # type: ignore[no-untyped-call]
+    chart.xaxis.set_major_locator(locator)
+    formatter = dates.ConciseDateFormatter(locator, UTC, _TICKS, zero_formats=_ROUND_TICKS, show_offset=False)  # type: ignore[no-untyped-call]
+    chart.xaxis.set_major_formatter(formatter)
+    same_day = days or (stretch.end - timedelta(seconds=1)).date() == stretch.start.date()
+    chart.set_xlabel(f"{'' if same_day and not days else 'From '}{stretch.start:%Y-%m-%d}, {TIME_ZONE}")
+
+
+def _shares(panel: SubFigure, story: Story, shares: Sequence[tuple[int | None, Share]]) -> None:
+    if not shares:
+        _title(panel, "(b) Too little is known about its people to describe them")
+        return
+    compared = [(row, share.expected) for row, (_, share) in enumerate(shares) if share.expected is not None]
+    if story.communities:
+        _title(panel, f"(b) Who cared (in bold): {_label(story.communities[0].description, 80)}")
+    else:
+        verdict = "no community stands out" if compared else "there is no background"
+        _title(panel, f"(b) Its commonest values; {verdict}")
+    chart = panel.subplots()
+    rows, values = np.arange(len(shares)), np.array([share.share for _, share in shares])
+    errors = np.abs(np.array([share.interval for _, share in shares]).T - values)
+    for row, expected in compared:
+        chart.plot([expected, values[row]], [row, row], color=GREY, linewidth=1, zorder=1)
+    style: dict[str, Any] = {"marker": "o", "markersize": 5, "linestyle": "none", "clip_on": False}
+    handles: list[Any] = [
+        chart.errorbar(values, rows, xerr=errors, color=COLOURS[0], capsize=2.5, elinewidth=1.2, **style)
+    ]
+    if compared:
+        handles += chart.plot(*np.transpose(compared)[::-1], color=FAINT, markerfacecolor="white", **style)
+    labels = [
+        "The topic, with 95% Wilson interval",
+        "Baseline capture" if story.input.baseline else "Everybody else",
+    ]
+    panel.legend(handles, labels[: len(handles)], loc="outside lower center", ncols=2, borderpad=0)
+
+    several = len(story.communities) > 1
+    names = [
+        _label((f"{number}: " if number and several else "") + brief({share.attribute: share.paths}))
+        for number, share in shares
+    ]
+    chart.set_yticks(rows, names)
+    for label, (number, _) in zip(chart.get_yticklabels(), shares, strict=True):
+        label.set_fontweight("bold" if number else "normal")
+    chart.set(xlim=(0, 1), ylim=(len(shares) - 0.5, -0.5), xlabel="Share of those for whom it is known")
+    chart.xaxis.set_major_formatter(PercentFormatter(1))
+    chart.grid(axis="x")
+    chart.spines["left"].set_visible(False)
+    chart.tick_params(left=False)
+    counts = chart.secondary_yaxis("right")
+    counts.set_yticks(rows, [f"{percent(s.share)}  ({s.authors:,} of {s.known:,})" for _, s in shares])
+    counts.spines["right"].set_visible(False)
+    counts.tick_params(right=False, labelcolor=FAINT)
+
+
+def _title(panel: SubFigure, text: str) -> None:
+    panel.suptitle(text, x=0.008, ha="left", size=9)
+
+
+def _label(text: str, most: int = LONGEST_LABEL) -> str:
+    text = clean(text)
+    return text if len(text) <= most else text[: most - 1] + "…"

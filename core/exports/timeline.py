@@ -1,0 +1,59 @@
+"""The page's chart of episodes. It has a column for each snapshot, so that idle months take no room."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from itertools import pairwise
+
+from trendtop.core.attributes.words import brief
+from trendtop.core.episodes import Episode, time_of
+from trendtop.core.exports.charts import columns
+from trendtop.core.exports.markup import Markup, tag
+from trendtop.core.numerals import counted
+from trendtop.core.snapshot import Snapshot
+
+CHARTED_EPISODES = 24
+LABEL_WIDTH = 0.13
+"""The share of the axis that a label needs."""
+
+
+def timeline(snapshots: Sequence[Snapshot], episodes: Sequence[Episode]) -> Markup:
+    timed = [(time, snapshot) for snapshot in snapshots if snapshot.topics and (time := time_of(snapshot))]
+    sizes = [(time, {topic.key: topic.authors for topic in snapshot.topics}) for time, snapshot in timed]
+    posts = [snapshot.window.posts for _, snapshot in timed]
+    cells = _row("All posts", posts, "", grey=True)
+    largest = sorted(episodes, key=lambda episode: -episode.authors)[:CHARTED_EPISODES]
+    for episode in sorted(largest, key=lambda episode: (episode.rise, episode.peak)):
+        course = [size.get(episode.key, 0) * (episode.rise <= time <= episode.end) for time, size in sizes]
+        who = [brief(episode.community.values)] if episode.community else []
+        cells += _row(episode.topic, course, "; ".join([*who, *episode.marks]), grey=not who)
+    caption = (
+        f"People over time in the {counted(len(largest), 'largest episode')}, each scaled to its peak. "
+        "Grey ones had no community at their peak. Times with no topic are left out of the axis."
+    )
+    chart = tag("div.timeline", *cells, tag("span"), _axis([time for time, _ in timed]))
+    return tag("figure", chart, tag("figcaption.note", caption))
+
+
+def _row(name: str, course: Sequence[int], remark: str, *, grey: bool) -> list[Markup]:
+    chart = tag("div.grey" if grey else "div", columns(course, f"{name} over time"))
+    return [tag("bdi", name), chart, tag("span.n", f"{max(course):,}"), tag("bdi.note", remark, title=remark)]
+
+
+def _axis(times: Sequence[datetime]) -> Markup:
+    """Labels go where time leaps furthest, then wherever there is room."""
+    room = LABEL_WIDTH * len(times)
+    labelled = [0]
+    for place in sorted(range(1, len(times)), key=lambda place: times[place - 1] - times[place]):
+        if all(abs(place - other) >= room for other in (*labelled, len(times))):
+            labelled.append(place)
+    labels = (
+        tag(
+            "span",
+            f"{times[place]:%Y-%m-%d}",
+            Markup("<br>"),
+            f"{times[place]:%H:%M}",
+            style=f"flex:{end - place}",
+        )
+        for place, end in pairwise([*sorted(labelled), len(times)])
+    )
+    return tag("div.axis", *labels)

@@ -1,0 +1,108 @@
+"""From a whole input to one topic's story, by the same code that ranks a window's topics."""
+
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from trendtop.core.analyse import Location, run_on_input
+from trendtop.core.analysis import moment
+from trendtop.core.authorities import find_authorities
+from trendtop.core.batch import Batch
+from trendtop.core.candidates import Candidates
+from trendtop.core.engine import Surroundings
+from trendtop.core.errors import SettingsError, TrendtopError
+from trendtop.core.gather import Gatherer
+from trendtop.core.hashing import keys_of
+from trendtop.core.settings import Settings
+from trendtop.core.slots import NO_SLOT
+from trendtop.core.spread import brought_by, earliest_post, spread_of
+from trendtop.core.story.audience import audience_of
+from trendtop.core.story.digest import Digest
+from trendtop.core.story.names import CommonNames
+from trendtop.core.story.results import Background, Namesake, Story
+from trendtop.core.story.volume import volume_of
+from trendtop.core.text import fold
+
+
+def story_of(
+    name: str,
+    paths: Location | Sequence[Location],
+    settings: Settings | None = None,
+    *,
+    on_note: Callable[[str], None] = lambda note: None,
+    on_progress: Callable[[str, float | None], None] = lambda stage, fraction: None,
+    stopping: threading.Event | None = None,
+) -> Story:
+    """Read files, folders or "-" once, to their end or until `stopping` is set."""
+    if not name.strip():
+        raise SettingsError("the topic's name is empty; put a name that starts with # or $ in single quotes")
+    return run_on_input(
+        lambda engine, batches: tell(name, batches, engine.settings, engine.surroundings),
+        paths,
+        settings or Settings(),
+        on_note,
+        on_progress,
+        stopping or threading.Event(),
+    )
+
+
+def tell(name: str, batches: Iterable[Batch], settings: Settings, surroundings: Surroundings) -> Story:
+    """The window in `settings` plays no part."""
+    keys = keys_of([name])
+    # Where posts vote, the background needs every one of them.
+    digest, names = Digest(keys, fold=settings.count == "authors"), CommonNames()
+    for batch in batches:
+        digest.add(batch)
+        if not digest.found:
+            names.add(batch)
+    window = digest.finish()
+    slots = window.topics.find(keys)
+    meant = Candidates.gather(window, slots[slots != NO_SLOT].astype(np.int64))
+    if not len(meant):
+        raise TrendtopError(f"every post on {name} was deleted" if digest.found else _not_found(name, names))
+
+    spellings = [meant.name(row) for row in range(len(meant))]
+    chosen = max(range(len(meant)), key=lambda row: (spellings[row] == name.strip(), meant.authors[row]))
+    topic = meant.only(np.arange(len(meant)) == chosen)
+    posts = Gatherer(window, surroundings.follows, settings.mute_accounts).gather(topic.rows(0))
+    posts = replace(posts, window_posts=digest.activity.of)
+    spread, times = spread_of(posts), posts.posts["time"]
+    volume = volume_of(times, brought_by(posts), len(spread.drivers))
+    audience = audience_of(topic, digest.folded_sentiment, settings, surroundings.baseline)
+    authorities, authority_note = find_authorities(posts, settings)
+    return Story(
+        topic=spellings[chosen],
+        key=fold(spellings[chosen]),
+        posts=len(times),
+        authors=int(topic.authors[0]),
+        originals=spread.originals,
+        one_post=spread.one_post,
+        start=moment(times.min()),
+        end=moment(times.max()),
+        first_post=earliest_post(posts),
+        peak=max(volume.bins, key=lambda span: span.posts),
+        leading_posts=spread.posts,
+        drivers=spread.drivers,
+        communities=audience.communities,
+        makeup=audience.makeup,
+        phases=audience.phases,
+        authorities=authorities,
+        authority_note=authority_note,
+        namesakes=[
+            Namesake(topic=spelling, authors=int(meant.authors[row]))
+            for row, spelling in enumerate(spellings)
+            if row != chosen
+        ],
+        input=Background(posts=digest.posts, authors=len(window.authors), baseline=bool(settings.baseline)),
+        volume=volume,
+    )
+
+
+def _not_found(name: str, names: CommonNames) -> str:
+    problem = f"no post has the topic {name}"
+    if nearest := names.nearest(name):
+        return f"{problem}; did you mean {', '.join(nearest)}? Any phrase becomes a topic with --track"
+    commonest = f" (the commonest are {', '.join(names.commonest())})" if names.commonest() else ""
+    return f"{problem}{commonest}; to search the texts for it, add it with --track"
