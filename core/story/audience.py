@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from trendtop.core.analysis import moment
 from trendtop.core.arrays import Indices, bounds_of
-from trendtop.core.attributes.words import PRIVATE, describe
+from trendtop.core.attributes.words import describe
 from trendtop.core.candidates import Candidates
 from trendtop.core.census import SENTIMENT, Census, in_trees
 from trendtop.core.communities import CommunityFinder
 from trendtop.core.communities.rules import FEWEST
-from trendtop.core.electorate import topic_voters
+from trendtop.core.electorate import too_few_to_show, topic_voters
 from trendtop.core.hashing import scramble
 from trendtop.core.population import TopicVoters, Voters
 from trendtop.core.post import ValuePath
@@ -44,8 +44,9 @@ def audience_of(
 ) -> Audience:
     """`topic` holds one topic. `folded_sentiment` counts the posts that its window no longer has."""
     window, by_post = topic.window, settings.count == "posts"
-    without = {*settings.without, *(PRIVATE if topic.authors[0] < FEWEST else ())}
     census = Census(window)
+    private = too_few_to_show(topic, census.authors()).items() if by_post else ()
+    without = {*settings.without, *(name for name, too_few in private if too_few[0])}
     voters = (census.posts if by_post else census.authors)(without)
     if SENTIMENT not in without:
         voters = _with_sentiment(voters, window, folded_sentiment)

@@ -1,22 +1,22 @@
 """From a whole input to one topic's story, by the same code that ranks a window's topics."""
 
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import numpy as np
 
-from trendtop.core.analyse import Location, run_on_input
-from trendtop.core.analysis import moment
+from trendtop.core.analyse import run_on_input
+from trendtop.core.analysis import keys_meant, moment
 from trendtop.core.authorities import find_authorities
 from trendtop.core.batch import Batch
 from trendtop.core.candidates import Candidates
 from trendtop.core.engine import Surroundings
 from trendtop.core.errors import SettingsError, TrendtopError
 from trendtop.core.gather import Gatherer
-from trendtop.core.hashing import keys_of
 from trendtop.core.settings import Settings
 from trendtop.core.slots import NO_SLOT
+from trendtop.core.sources.reading import Paths, ignore
 from trendtop.core.spread import brought_by, earliest_post, spread_of
 from trendtop.core.story.audience import audience_of
 from trendtop.core.story.digest import Digest
@@ -28,11 +28,11 @@ from trendtop.core.text import fold
 
 def story_of(
     name: str,
-    paths: Location | Sequence[Location],
+    paths: Paths,
     settings: Settings | None = None,
     *,
-    on_note: Callable[[str], None] = lambda note: None,
-    on_progress: Callable[[str, float | None], None] = lambda stage, fraction: None,
+    on_note: Callable[[str], None] = ignore,
+    on_progress: Callable[[str, float | None], None] = ignore,
     stopping: threading.Event | None = None,
 ) -> Story:
     """Read files, folders or "-" once, to their end or until `stopping` is set."""
@@ -50,7 +50,7 @@ def story_of(
 
 def tell(name: str, batches: Iterable[Batch], settings: Settings, surroundings: Surroundings) -> Story:
     """The window in `settings` plays no part."""
-    keys = keys_of([name])
+    keys = keys_meant([name])
     # Where posts vote, the background needs every one of them.
     digest, names = Digest(keys, fold=settings.count == "authors"), CommonNames()
     for batch in batches:
