@@ -112,9 +112,7 @@ def _date_order(name: str, rows: Iterable[Row], at: int, stated: DateOrder | Non
 
 
 def _notes(reader: RowReader, rounded: bool) -> list[str]:
-    choices = [*reader.columns.items(), *(("topic", at) for at in reader.topics)]
-    choices += [(f"attribute {column.name}", column.at) for column in reader.attributes]
-    notes = ["columns: " + clean(", ".join(f"{role}={reader.header[at][:60]}" for role, at in choices))]
+    notes = ["columns: " + clean(", ".join(f"{role}={name[:60]}" for role, name in reader.choices().items()))]
     if reader.date_order:
         notes.append(f"dates are read {_ORDER_WORDS[reader.date_order]}")
     if rounded:

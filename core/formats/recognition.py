@@ -10,12 +10,13 @@ from trendtop.core.formats import plain, recording
 from trendtop.core.formats.contents import describe_records, describe_start
 from trendtop.core.formats.encoding import UTF_8, unicode_form
 from trendtop.core.formats.errors import NoPosts
-from trendtop.core.formats.flat_json import fit_flat_json
-from trendtop.core.formats.json_lines import JsonLines
+from trendtop.core.formats.flat_json import FlatJson, fit_flat_json
+from trendtop.core.formats.json_lines import JsonLayout, JsonLines
 from trendtop.core.formats.json_values import JsonValues
 from trendtop.core.formats.layout import Layout
 from trendtop.core.formats.records import NEED_MEMORY, RECORDINGS, UNREAD_KEPT, RecordDecoder
-from trendtop.core.formats.tables import recognise_table
+from trendtop.core.formats.row_posts import RowReader
+from trendtop.core.formats.tables import Table, recognise_table
 from trendtop.core.post import Post
 from trendtop.core.settings import Settings
 
@@ -60,6 +61,12 @@ def recognise(
         if description := describe_start(head):
             raise NoPosts(f"{name} {description}") from None
         raise
+
+
+def row_reader_of(layout: Layout) -> RowReader | None:
+    """What a layout made of a file's columns, if it reads by columns."""
+    fitted = layout.extra if isinstance(layout, JsonLayout) else layout
+    return fitted.reader if isinstance(fitted, Table | FlatJson) else None
 
 
 def _json_layout(head: bytes) -> JsonLines | JsonValues | None:

@@ -49,6 +49,12 @@ class RowReader:
     """A spreadsheet rounded the long ids, and shows them with zeros."""
     escaped_newlines: bool = False
 
+    def choices(self) -> dict[str, str]:
+        """Each role, and the name of the column that fills it."""
+        topics = {f"topic {number}": at for number, at in enumerate(self.topics, 1)}
+        attributes = {f"attribute {column.name}": column.at for column in self.attributes}
+        return {role: self.header[at] for role, at in (self.columns | topics | attributes).items()}
+
     def post(self, row: Sequence[str]) -> Post:
         """`row` is as long as the header. Raises ValueError."""
         cells = {

@@ -6,11 +6,9 @@ from functools import lru_cache
 from typing import Literal, TypeAlias
 
 from trendtop.core.formats.errors import quoted
+from trendtop.core.post import END_OF_TIME
 
 DateOrder: TypeAlias = Literal["dmy", "mdy"]
-
-END_OF_TIME = 253_402_214_400
-"""The last day of 9999: every time zone can still show what comes before."""
 
 _TWITTER_EPOCH_MS = 1_288_834_974_657
 _FIRST_SNOWFLAKE = 10**12

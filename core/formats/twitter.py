@@ -12,8 +12,8 @@ from msgspec.json import Decoder
 
 from trendtop.core.formats.fields import client_name, count_of, geotag_of, id_of, reference, unescape
 from trendtop.core.formats.lenient import LenientDecoder
-from trendtop.core.formats.times import END_OF_TIME, twitter_time
-from trendtop.core.post import Account, AccountGone, Delete, Event, Geotag, Post
+from trendtop.core.formats.times import twitter_time
+from trendtop.core.post import END_OF_TIME, Account, AccountGone, Delete, Event, Geotag, Post
 
 NAME = "Twitter v1.1"
 
