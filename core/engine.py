@@ -12,11 +12,11 @@ from trendtop.core.analysis import Analysis
 from trendtop.core.batch import Batch
 from trendtop.core.census import Census, in_trees
 from trendtop.core.communities import CommunityFinder
-from trendtop.core.errors import SettingsError
+from trendtop.core.errors import SettingsError, TrendtopError
 from trendtop.core.gather import Edges, Gatherer, sorted_edges
 from trendtop.core.listing import Listing
 from trendtop.core.population import Voters
-from trendtop.core.post import Event
+from trendtop.core.post import END_OF_TIME, Event, Post
 from trendtop.core.settings import Ranking, Settings
 from trendtop.core.snapshot import Detail, Group, Headline, Snapshot
 from trendtop.core.topic_posts import TopicPosts
@@ -44,7 +44,7 @@ class Surroundings(NamedTuple):
             edges += [read_follows(Path(path)) for path in settings.follows]
         baseline = None
         if settings.baseline:
-            from trendtop.core.analyse import analyse
+            from trendtop.core.saved_input import analyse
 
             plain = settings.changed(baseline=(), follows=(), window=None, start=None, end=None)
             baseline = analyse(settings.baseline, plain).voters()
@@ -71,6 +71,10 @@ class Engine:
     def feed(self, events: Iterable[Event]) -> None:
         """Take posts, deletes and follows, in order of arrival."""
         for event in events:
+            if type(event) is Post and not (
+                0 <= event.time < END_OF_TIME and (event.author.id or event.author.handle)
+            ):
+                raise TrendtopError(f"post {event.id!r} needs an author, and a time in Unix seconds")
             self._waiting.append(event)
             if len(self._waiting) >= FEED_BATCH:
                 self._flush()

@@ -92,7 +92,7 @@ class _Vocabulary:
 
 
 def _sort_out(events: Sequence[Event]) -> tuple[list[Post], Records, list[Account], int]:
-    """The posts, the `NOTICE` records, the accounts that were looked up, and how many events were none of these."""
+    """The posts, the `NOTICE` records, the accounts looked up, and how many events were none of these."""
     posts: list[Post] = []
     notices: list[tuple[int, int, str, str]] = []
     looked_up: list[Account] = []

@@ -9,6 +9,7 @@ from trendtop.core.analysis import moment
 from trendtop.core.batch import Batch
 from trendtop.core.engine import Engine
 from trendtop.core.snapshot import Snapshot
+from trendtop.core.sources.pieces import take_events
 
 
 def interval_snapshots(
@@ -24,7 +25,7 @@ def interval_snapshots(
         ticks = np.maximum((np.maximum.accumulate(batch.times) // every + 1) * every, start)
         while len(batch) and ticks[-1] > tick:
             at = int(np.searchsorted(ticks, tick, side="right"))
-            before, batch = batch.split(at)
+            before, batch = _split(batch, at)
             engine.add(before)
             if tick > start:
                 yield _close(engine, tick)
@@ -35,6 +36,13 @@ def interval_snapshots(
         engine.add(batch)
     if tick > start:
         yield _close(engine, tick, final=end == math.inf)
+
+
+def _split(batch: Batch, at: int) -> tuple[Batch, Batch]:
+    """Notices have no time of their own, so they stay in the interval of the post before them."""
+    events = np.arange(len(batch) + len(batch.notices))
+    cut = at + int(np.searchsorted(batch.notices["post"], at, side="right"))
+    return take_events(batch, events[:cut], counts=False), take_events(batch, events[cut:], counts=True)
 
 
 def _close(engine: Engine, tick: float, *, final: bool = False) -> Snapshot:

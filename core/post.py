@@ -17,6 +17,8 @@ GivenValue: TypeAlias = str | float | Sequence[str]
 Network: TypeAlias = Literal["", "x", "bluesky", "mastodon"]
 
 UNKNOWN_COUNT = -1
+END_OF_TIME = 253_402_214_400
+"""The last day of 9999: every time zone can still show what comes before."""
 
 
 class Account(Struct, gc=False):

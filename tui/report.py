@@ -8,11 +8,11 @@ from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
-from trendtop.core.analyse import analyse, run_on_input
 from trendtop.core.batch import Batch
 from trendtop.core.engine import Engine
 from trendtop.core.episodes import Episodes
 from trendtop.core.intervals import interval_snapshots
+from trendtop.core.saved_input import analyse, run_on_input
 from trendtop.core.settings import Settings, format_duration
 from trendtop.core.snapshot import InputCounts, Snapshot
 from trendtop.core.text import json_line
@@ -85,7 +85,7 @@ class Report:
                     from trendtop.core.cluster import cluster_snapshots
 
                     snapshots = cluster_snapshots(
-                        self._paths, self._settings, every, cluster, on_progress, note
+                        self._paths, self._settings, every, cluster, on_progress, note, stopping
                     )
                     self._write(_until(stopping, snapshots), spool)
                 else:

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from trendtop.core.analyse import run_on_input
 from trendtop.core.analysis import keys_meant, moment
 from trendtop.core.authorities import find_authorities
 from trendtop.core.batch import Batch
@@ -14,6 +13,7 @@ from trendtop.core.candidates import Candidates
 from trendtop.core.engine import Surroundings
 from trendtop.core.errors import SettingsError, TrendtopError
 from trendtop.core.gather import Gatherer
+from trendtop.core.saved_input import run_on_input
 from trendtop.core.settings import Settings
 from trendtop.core.slots import NO_SLOT
 from trendtop.core.sources.reading import Paths, ignore

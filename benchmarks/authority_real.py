@@ -1,0 +1,88 @@
+"""Each model's top ten on real captures. TRENDTOP_CORPUS names the folder that holds `streams/`.
+
+python -m benchmarks.authority_real
+"""
+
+import os
+from collections import defaultdict
+from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.authority_models import MODELS, Contest
+from trendtop.core.arrays import Indices, locate
+from trendtop.core.batch import Flag
+from trendtop.core.engine import Engine
+from trendtop.core.saved_input import analyse
+from trendtop.core.settings import Settings
+from trendtop.core.topic_posts import TopicPosts
+from trendtop.core.writings import flagged
+
+TOPICS = {
+    "events": ("#ferguson", "#charliehebdo", "Paris", "Parliament Hill", "Ottawa", "#germanwings"),
+    "cashtags": ("$AAPL", "$GOOG", "$FB"),
+}
+
+
+def posts_of(engine: Engine, name: str) -> TopicPosts:
+    topic = engine.topic_posts(name)
+    assert topic is not None, name
+    return topic
+
+
+def unnoticed(contest: Contest, accounts: Indices) -> int:
+    """How many of these accounts nobody reposted or mentioned."""
+    return int((contest.field.interactions.attention.received()[accounts] == 0).sum())
+
+
+def later_reposters(whole: TopicPosts, middle: float, contest: Contest, accounts: Indices) -> tuple[int, int]:
+    """The people who repost these accounts after `middle`; and those of them with 25 followers or more."""
+    posts = whole.posts
+    chosen = locate(np.sort(contest.keys(accounts)), posts["origin_author"]) >= 0
+    later = posts[flagged(posts, Flag.REPOST) & chosen & (posts["time"] > middle)]
+    later = later[later["author"] != later["origin_author"]]
+    return len(set(later["author"])), len(set(later["author"][later["followers"] >= 25]))
+
+
+def report(folder: Path, names: tuple[str, ...]) -> None:
+    settings = Settings(follows=tuple(map(str, sorted(folder.glob("*.follows.tsv")))))
+    files = sorted(folder.glob("*.jsonl.gz"))
+    engine = analyse(files, settings)
+    figures: dict[str, list[tuple[float, ...]]] = defaultdict(list)
+    for name in names:
+        whole = posts_of(engine, name)
+        middle = float(np.median(whole.posts["time"]))
+        earlier = analyse(files, settings.changed(end=datetime.fromtimestamp(middle, UTC)))
+        contest, early = Contest(whole), Contest(posts_of(earlier, name))
+        writings = contest.field.writings
+        print(
+            f"{name}:",
+            *(writings.byline(writing).handle for writing in writings.signatures()[contest.ours()]),
+        )
+        for model, choose in MODELS.items():
+            top = choose(contest)
+            followers = contest.field.standing.followers[top].mean()
+            figures[model].append(
+                (unnoticed(contest, top), followers, *later_reposters(whole, middle, early, choose(early)))
+            )
+
+    print(
+        f"\n{folder.name:24}{'unnoticed':>12}{'at worst':>10}{'followers':>12}{'later reposters':>18}{'not near-empty':>16}"
+    )
+    for model, rows in figures.items():
+        nobodies, followers, later, established = np.array(rows).T
+        print(
+            f"{model:24}{nobodies.sum():12.0f}{nobodies.max():10.0f}{followers.mean():12,.0f}"
+            f"{later.mean():18,.0f}{established.mean():16,.0f}"
+        )
+    print()
+
+
+def main() -> None:
+    for capture, names in TOPICS.items():
+        report(Path(os.environ["TRENDTOP_CORPUS"]) / "streams" / capture, names)
+
+
+if __name__ == "__main__":
+    main()
