@@ -1,0 +1,110 @@
+"""An author's gender: what the profile states, then the first name."""
+
+import re
+from collections.abc import Sequence
+from functools import cache, lru_cache
+
+from trendtop.core.attributes.built import rows_of
+from trendtop.core.attributes.place_names import plain_spelling
+from trendtop.core.attributes.tokens import words_in
+from trendtop.core.post import Account, Post, ValuePath
+
+FEMALE, MALE, NONBINARY = ("female",), ("male",), ("nonbinary",)
+SHORTEST_JOINED_NAME = 5
+"""Letters. Shorter names open too many other words for "annabanana" to say anything."""
+
+_PRONOUN_WORDS = {
+    **dict.fromkeys(["she", "her", "hers", "ela", "dela", "ella", "elle", "sie", "ihr", "она"], FEMALE),
+    **dict.fromkeys(["he", "him", "his", "ele", "dele", "él", "il", "lui", "er", "ihm", "он"], MALE),
+    **dict.fromkeys(["they", "them", "theirs", "elu", "delu", "iel", "xe", "xem"], NONBINARY),
+}
+_PRONOUNS = re.compile(r"\b({0}) ?/ ?({0}|е[её]|его)\b".format("|".join(_PRONOUN_WORDS)))
+_SLASH_BEFORE_PRONOUN = re.compile(r"/ ?(?:h[ei]|sh|th|de|el|ih|lu|xe|е)", re.IGNORECASE)
+
+_ROLES = {
+    word: gender
+    for gender, words in [
+        (
+            FEMALE,
+            "mom mum mommy mummy mother wife wifey grandma grandmother woman female actress mãe madre mamá esposa",
+        ),
+        (MALE, "dad daddy father husband hubby grandpa grandfather male pai padre papá esposo marido"),
+    ]
+    for word in words.split()
+}
+_ROLE_WORDS = frozenset(word.encode() for word in _ROLES)
+# A role is the writer's own where it heads a clause: "Proud dad of two", but not "I love my dad".
+_OWN_ROLE = re.compile(
+    r"(?:^|[^\w\s'’-]|\n|\bi'?m\b|\bi am\b)\s*+"
+    r"(?:(?:an?|proud|single|loving|devoted|happy|lucky|busy|working|new|married|christian|full.time) )*+"
+    rf"({'|'.join(_ROLES)})(?: (?:of|to|and|de|y|e)\b|\s*+(?:[^\w\s'’-]|$)|\n)"
+)
+
+_FIRST_WORD = re.compile(
+    r"[\W\d_]*+(?:(?i:dr|prof)\b\W*+)?([A-ZÀ-Þ]?[a-zß-ɏ]++|[A-ZÀ-Þ]++(?![a-z])|[^\W\d_]++)"
+)
+_NOT_A_PERSON = re.compile(
+    r"(?:news|daily|updates?|fans?|club|team|army|shop|store|radio|official|bot|quotes|pics|facts|jobs|city|"
+    r"times|post|online|media|group|brasil|france|s\b(?<=['’]s)|\b(?:tv|fm|fc|inc|ltd|llc|co|and)\b|&)(?![a-z])"
+)
+
+
+def genders(posts: Sequence[Post]) -> list[ValuePath]:
+    return [gender_of(post.author) for post in posts]
+
+
+def gender_of(account: Account) -> ValuePath:
+    return (
+        (account.bio and _stated(account.bio))
+        or ("/" in account.location and _by_pronouns(account.location))
+        or _by_name(account.name or account.handle)
+    )
+
+
+@lru_cache(1 << 13)
+def _stated(bio: str) -> ValuePath:
+    if "/" in bio and (gender := _by_pronouns(bio)):
+        return gender
+    if _ROLE_WORDS.isdisjoint(words_in(bio)):
+        return ()
+    stated = {_ROLES[role] for role in _OWN_ROLE.findall(bio.lower())}
+    return stated.pop() if len(stated) == 1 else ()
+
+
+def _by_pronouns(text: str) -> ValuePath:
+    """The first of a pair decides: "she/they"."""
+    pair = _SLASH_BEFORE_PRONOUN.search(text) and _PRONOUNS.search(text.lower())
+    if not pair or {_PRONOUN_WORDS[pair[1]], _PRONOUN_WORDS.get(pair[2])} == {FEMALE, MALE}:
+        return ()
+    return _PRONOUN_WORDS[pair[1]]
+
+
+@lru_cache(1 << 13)
+def _by_name(name: str) -> ValuePath:
+    if "/" in name and (gender := _by_pronouns(name)):
+        return gender
+    first = _FIRST_WORD.match(name)
+    if not first or first[1][0] > "\u06ff":
+        return ()
+    word = first[1].lower() if first[1].isascii() else plain_spelling(first[1])
+    names, joinable = _first_names()
+    gender = names.get(word, ())
+    if not gender and " " not in name and word[:SHORTEST_JOINED_NAME] in joinable:
+        # "sarahjones"; the longest name wins, so that Danielle is not taken for Daniel.
+        opening = next(
+            filter(names.__contains__, (word[:end] for end in range(min(len(word) - 2, 12), 0, -1))), ""
+        )
+        gender = names[opening] if opening in joinable[word[:SHORTEST_JOINED_NAME]] else ()
+    return gender if gender and not _NOT_A_PERSON.search(name.lower(), first.end()) else ()
+
+
+@cache
+def _first_names() -> tuple[dict[str, ValuePath], dict[str, set[str]]]:
+    """Each name's gender; and the common names that may open a longer word, by their first letters."""
+    names: dict[str, ValuePath] = {}
+    joinable: dict[str, set[str]] = {}
+    for gender, use, listed in rows_of("first_names.tsv"):
+        names.update(dict.fromkeys(listed.split(), (gender,)))
+        for name in listed.split() if use == "joinable" else ():
+            joinable.setdefault(name[:SHORTEST_JOINED_NAME], set()).add(name)
+    return names, joinable
