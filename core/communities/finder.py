@@ -7,11 +7,14 @@ from trendtop.core.communities.anchored import Anchored
 from trendtop.core.communities.background import Background
 from trendtop.core.communities.contrast import Contrast
 from trendtop.core.communities.findings import Findings
+from trendtop.core.communities.lattice import Accepted
+from trendtop.core.communities.memory import Memory
+from trendtop.core.communities.paper import PaperPolicy
 from trendtop.core.communities.rules import FEWEST, Rules
 from trendtop.core.communities.scoring import score
-from trendtop.core.communities.search import Search
+from trendtop.core.communities.search import Policy, Search
 from trendtop.core.communities.space import Rows, Space
-from trendtop.core.communities.tally import Memory, Tally, count_values
+from trendtop.core.communities.tally import tally_of
 from trendtop.core.hashing import scramble
 from trendtop.core.population import TopicVoters, Voters
 from trendtop.core.settings import Settings
@@ -23,7 +26,9 @@ class CommunityFinder:
         self._settings = settings
         self._rules = Rules.of(settings)
         self._trees: dict[str, Tree] = {}
-        self._topics, self._anchors = Memory(), Memory()
+        self._topics: Memory[bytes] = Memory()
+        self._anchors: Memory[bytes] = Memory()
+        self._tuples: Memory[list[Accepted]] = Memory()
 
     @property
     def climbs(self) -> int:
@@ -35,23 +40,21 @@ class CommunityFinder:
     ) -> Findings:
         """`topic_count` is all the topics in the window, candidates or not."""
         rules = self._rules
-        for memory in (self._topics, self._anchors):
-            if voters.trees != self._trees:
-                memory.clear()
-            memory.turn()
+        for memory in (self._topics, self._anchors, self._tuples):
+            memory.turn(forget_all=voters.trees != self._trees)
         self._trees = dict(voters.trees)
 
         space = Space(voters, topics, self._settings.seed)
         keys = scramble(scramble(topics.keys) + topics.fingerprints)
         rows = _without_tiny(space.rows)
-        entries = self._topics.recall(
-            keys, lambda changed: count_values(space, rows.only(changed), rules.floor)
-        )
-        tally = Tally(entries, len(space.names))
+        tally = tally_of(space, rows, rules.floor, self._topics, keys)
         background = Background(space, tally, baseline)
         whole = Contrast(tally, np.arange(len(rows)), rows.sizes, background, rules)
 
-        search = Search(space, whole, background, Anchored(), self._anchors, keys)
+        policy: Policy = Anchored()
+        if self._settings.policy != "anchored":
+            policy = PaperPolicy(space, self._tuples, keys, exact=self._settings.policy == "exact")
+        search = Search(space, whole, background, policy, self._anchors, keys)
         climbs = search.run()
         scored = score(space, background, climbs, search.tried[:0], topic_count)
         return Findings(space, whole, background.exists, search.tried, climbs, scored)

@@ -9,9 +9,10 @@ from trendtop.core.arrays import Floats, Indices, Mask, ranges, run_starts
 from trendtop.core.communities.background import Background
 from trendtop.core.communities.contrast import Contrast
 from trendtop.core.communities.matching import deepest, focus, holders
+from trendtop.core.communities.memory import Memory
 from trendtop.core.communities.rules import reaches
 from trendtop.core.communities.space import Rows, Space
-from trendtop.core.communities.tally import NONE, Memory, Records, Tally, count_values, join
+from trendtop.core.communities.tally import NONE, Records, join, tally_of
 from trendtop.core.hashing import Keys, scramble
 
 
@@ -47,7 +48,7 @@ class Search:
         whole: Contrast,
         background: Background,
         policy: Policy,
-        memory: Memory,
+        memory: Memory[bytes],
         keys: Keys,
     ) -> None:
         """`keys` name the topics' present states in the `memory`."""
@@ -87,11 +88,8 @@ class Search:
         if self._policy.needs_seed:
             seeded = np.flatnonzero(seeds <= rules.seeds)
             anchors, rows, seeds = anchors.take(seeded), rows.only(seeded), seeds[seeded]
-        entries = self._memory.recall(
-            scramble(self._keys[anchors["group"]] + anchors["key"]),
-            lambda groups: count_values(space, rows.only(groups), rules.floor),
-        )
-        tally = Tally(entries, len(space.names))
+        keys = scramble(self._keys[anchors["group"]] + anchors["key"])
+        tally = tally_of(space, rows, rules.floor, self._memory, keys)
         within = Contrast(tally, anchors["group"], rows.sizes, self._background, rules)
 
         rungs = self._policy.companions(within, anchors)

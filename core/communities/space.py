@@ -73,16 +73,16 @@ class Space:
         sentiment = self.topics.sentiment.take(rows.pairs)
         known = np.flatnonzero(sentiment)
         context = (rows.groups[known] << 32 | sentiment[known]).astype(np.uint64)
-        texts = self.topics.texts.take(rows.pairs[known])
-        opinions = texts + scramble(context)
+        opinions = self.topics.texts.take(rows.pairs[known]) + scramble(context)
         order = np.argsort(opinions)
-        return known.take(order[run_starts(opinions[order]) | (texts[order] == 0)])
+        return known[order].compress(run_starts(opinions[order]))
 
 
 def cut_at(tree: Tree, depth: int, nodes: Nodes) -> Nodes:
     """Each node's ancestor at a depth, or the node itself if it is no deeper."""
     if depth >= len(tree.lineage):
         return nodes
-    ancestors = tree.lineage[depth - 1]
-    cuts: Nodes = np.where(ancestors == ROOT, np.arange(len(ancestors), dtype=np.int32), ancestors)
-    return cuts.take(nodes)
+    if len(nodes) > len(tree):
+        return cut_at(tree, depth, np.arange(len(tree), dtype=np.int32)).take(nodes)
+    cuts = tree.lineage[depth - 1].take(nodes)
+    return np.where(cuts == ROOT, nodes, cuts)

@@ -5,13 +5,15 @@ and are assumed to be spread over its provinces as the other Canadians are. So a
 is its parent's, less the fraction of the parent's voters that goes no deeper.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from trendtop.core.arrays import Indices, bounds_of, locate, run_starts
+from trendtop.core.communities.memory import Memory
 from trendtop.core.communities.rules import reaches
 from trendtop.core.communities.space import Rows, Space
 from trendtop.core.hashing import Keys, scramble
@@ -43,9 +45,8 @@ class Tally:
 
     def __init__(self, entries: Records, attributes: int) -> None:
         self._attributes = attributes
-        self._codes = _codes(entries["group"], entries["attribute"], entries["node"], attributes)
-        self.entries = join([entries, np.zeros(1, ENTRY)])
-        self.entries["known"][NONE] = 1
+        self._codes = _codes(entries["group"], entries["attribute"], entries["node"], attributes)[:NONE]
+        self.entries = entries
 
     def find(self, groups: ArrayLike, attributes: ArrayLike, nodes: ArrayLike) -> Indices:
         wanted = _codes(groups, attributes, nodes, self._attributes)
@@ -55,45 +56,28 @@ class Tally:
         return np.arange(*np.searchsorted(self._codes, _codes([group, group + 1], 0, ROOT, self._attributes)))
 
 
-class Memory:
-    """Tallies by key. One that a whole turn did not ask for is forgotten."""
-
-    def __init__(self) -> None:
-        self._last: dict[int, bytes] = {}
-        self._current: dict[int, bytes] = {}
-        self.misses = 0
-
-    def turn(self) -> None:
-        self._last, self._current = self._current, {}
-
-    def clear(self) -> None:
-        self._last, self._current = {}, {}
-
-    def recall(self, keys: Keys, count: Callable[[Indices], Records]) -> Records:
-        """A group of entries for each key; `count` is given the indices of those not remembered."""
-        names = keys.tolist()
-        blocks = [self._current.get(name, self._last.get(name)) for name in names]
-        missing = [index for index, block in enumerate(blocks) if block is None]
-        self.misses += len(missing)
-        if missing:
-            fresh = count(np.array(missing))
-            raw = fresh.tobytes()
-            cuts = (bounds_of(np.bincount(fresh["group"], minlength=len(missing))) * ENTRY.itemsize).tolist()
-            for index, start, stop in zip(missing, cuts, cuts[1:], strict=False):
-                blocks[index] = raw[start:stop]
-        whole = [block or b"" for block in blocks]
-        self._current.update(zip(names, whole, strict=True))
-        entries = np.frombuffer(bytearray().join(whole), ENTRY)
-        entries["group"] = np.repeat(np.arange(len(whole)), [len(block) // ENTRY.itemsize for block in whole])
-        return entries
-
-
 def join(parts: list[Records]) -> Records:
     """`np.concatenate`, which is slow for records, since it copies field by field."""
     return np.concatenate([part.view(f"V{part.itemsize}") for part in parts]).view(parts[0].dtype)
 
 
-def count_values(space: Space, rows: Rows, floor: float) -> Records:
+def tally_of(space: Space, rows: Rows, floor: float, memory: Memory[bytes], keys: Keys) -> Tally:
+    """Counts only the groups whose keys the memory lacks."""
+
+    def count(groups: Indices) -> list[bytes]:
+        entries = _count_values(space, rows.only(groups), floor)
+        raw, cuts = entries.tobytes(), bounds_of(np.bincount(entries["group"], minlength=len(groups)))
+        return [raw[start:stop] for start, stop in pairwise((cuts * ENTRY.itemsize).tolist())]
+
+    blocks = memory.recall(keys, count)
+    entries = np.frombuffer(bytearray().join([*blocks, bytes(ENTRY.itemsize)]), ENTRY)
+    sizes = np.fromiter(map(len, blocks), np.int64) // ENTRY.itemsize
+    entries["group"][:NONE] = np.repeat(np.arange(len(blocks)), sizes)
+    entries["known"][NONE] = 1
+    return Tally(entries, len(space.names))
+
+
+def _count_values(space: Space, rows: Rows, floor: float) -> Records:
     """Entries for the values that at least two of a group share, and at least `floor` of it."""
     parts = [np.zeros(0, ENTRY)]
     for attribute, tree, groups, nodes in _columns(space, rows):
