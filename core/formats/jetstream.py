@@ -6,15 +6,16 @@ a record's own `createdAt` is whatever its client chose to write.
 
 import re
 from collections.abc import Sequence
-from datetime import datetime
 from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct, field
 
 from trendtop.core.formats.bios import stated_location
+from trendtop.core.formats.fields import count_of
 from trendtop.core.formats.memos import FollowEnded, FollowMade, Renamed, Subject
-from trendtop.core.post import UNKNOWN_COUNT, Account, AccountGone, Card, Delete, Event, Post, Profile
+from trendtop.core.formats.times import time_or_zero
+from trendtop.core.post import Account, AccountGone, Card, Delete, Event, Post, Profile
 
 NAME = "Bluesky Jetstream"
 
@@ -98,10 +99,12 @@ class _FollowRecord(Struct, gc=False):
 
 
 class _Identity(Struct, gc=False):
+    time: str = ""
     handle: str | None = None
 
 
 class _AccountState(Struct, gc=False):
+    time: str = ""
     active: bool = True
     status: str | None = None
 
@@ -111,7 +114,7 @@ class Frame(Struct, gc=False):
 
     did: str = ""
     time_us: int = 0
-    time: datetime | None = None
+    time: str | None = None
     seq: int | None = None
     rev: str = ""
     operation: str = ""
@@ -126,7 +129,8 @@ class Frame(Struct, gc=False):
 
     @property
     def seconds(self) -> float:
-        return self.time_us / 1e6 if self.time_us or not self.time else self.time.timestamp()
+        """0 if it has no time that can be read."""
+        return time_or_zero(self.time_us or self.time)
 
 
 class ProfileView(Struct, gc=False, rename="camel", omit_defaults=True):
@@ -136,8 +140,8 @@ class ProfileView(Struct, gc=False, rename="camel", omit_defaults=True):
     handle: str = ""
     display_name: str | None = None
     description: str | None = None
-    followers_count: int = UNKNOWN_COUNT
-    posts_count: int = UNKNOWN_COUNT
+    followers_count: int | None = None
+    posts_count: int | None = None
     labels: list[Label] | None = None
 
 
@@ -147,7 +151,7 @@ class PostView(Struct, gc=False, rename="camel", omit_defaults=True):
     uri: str
     author: ProfileView
     record: Raw
-    indexed_at: datetime | None = None
+    indexed_at: str | None = None
     labels: list[Label] | None = None
 
 
@@ -190,15 +194,15 @@ def looked_up_profile(view: ProfileView) -> Profile:
             name=view.display_name or "",
             location=stated_location(bio),
             bio=bio,
-            followers=view.followers_count,
-            lifetime_posts=view.posts_count,
+            followers=count_of(view.followers_count),
+            lifetime_posts=count_of(view.posts_count),
             hidden=_labelled(view.labels, HIDING_LABELS),
         )
     )
 
 
 def looked_up_post(view: PostView) -> Subject:
-    time = view.indexed_at.timestamp() if view.indexed_at else 0.0
+    time = time_or_zero(view.indexed_at)
     post = _post(view.uri, time, looked_up_profile(view.author).account, _read_post(view.record))
     post.hidden |= _labelled(view.labels, HIDING_LABELS)
     return Subject(post)

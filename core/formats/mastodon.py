@@ -6,15 +6,16 @@ A server's own numbers mean nothing elsewhere, so posts are named by `uri` and a
 import html
 import re
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct, field
 
 from trendtop.core.formats.bios import stated_location
+from trendtop.core.formats.fields import count_of
 from trendtop.core.formats.memos import LocalDelete, LocalEdit, LocalId
-from trendtop.core.post import UNKNOWN_COUNT, Account, Card, Event, Post
+from trendtop.core.formats.times import parse_time
+from trendtop.core.post import Account, Card, Event, Post
 
 NAME = "Mastodon"
 
@@ -22,8 +23,8 @@ NAME = "Mastodon"
 _BREAK = re.compile(r"<(?:br|/p|/li|/blockquote|/h\d|/pre)\b[^<>]*>")
 _TAG = re.compile(r"<[^<>]*>")
 _PLACE_FIELD = re.compile(
-    r"\W*(?:📍|location|based in|lives in|city|country|where|ort|wohnort|standort|lieu|ville|localisation"
-    r"|ubicación|ciudad|localização|cidade|locatie|woonplaats|場所|居住地|所在地)\W*",
+    r"\W*(?:📍|location|based in|home ?base|lives in|city|country|where|ort|wohnort|standort"
+    r"|lieu|ville|localisation|ubicación|ciudad|localização|cidade|locatie|woonplaats|場所|居住地|所在地)\W*",
     re.I,
 )
 
@@ -62,10 +63,10 @@ class _Quote(Struct, gc=False):
 
 class _Status(Struct, gc=False):
     id: str | int
-    created_at: datetime
+    created_at: str
     account: _Account
     uri: str = ""
-    edited_at: datetime | None = None
+    edited_at: str | None = None
     content: str | None = None
     spoiler_text: str | None = None
     language: str | None = None
@@ -117,7 +118,7 @@ def decode(raw: bytes | Raw) -> Sequence[Event]:
     if frame.event != "status.update":
         return (LocalId(str(status.id), post.id), post)
     # A fragment gives the new version an id of its own that still opens the post.
-    post.time = _seconds(status.edited_at or status.created_at)
+    post.time = parse_time(status.edited_at or status.created_at)
     post.id += f"#{post.time:.3f}"
     return (LocalEdit(str(status.id), post),)
 
@@ -137,13 +138,13 @@ def _post(status: _Status) -> Post:
     mentions = {str(mention.id): _named(mention) for mention in status.mentions or ()}
     post = Post(
         status.uri or str(status.id),
-        _seconds(status.created_at),
+        parse_time(status.created_at),
         author,
         "\n".join(filter(None, (status.spoiler_text, plain_text(status.content)))),
         "mastodon",
         status.language or "",
         (status.application and status.application.name) or "",
-        repost_of=status.reblog and _post(status.reblog),
+        repost_of=_post(status.reblog) if status.reblog else None,
         mentions=list(mentions.values()),
         hidden=bool(status.sensitive) or status.visibility not in ("public", "unlisted"),
     )
@@ -178,11 +179,7 @@ def _author(account: _Account) -> Account:
     ).strip()
     places = (value for name, value in fields if _PLACE_FIELD.fullmatch(name))
     author.location = next(places, "") or stated_location(author.bio)
-    author.followers = UNKNOWN_COUNT if account.followers_count is None else account.followers_count
-    author.lifetime_posts = UNKNOWN_COUNT if account.statuses_count is None else account.statuses_count
+    author.followers = count_of(account.followers_count)
+    author.lifetime_posts = count_of(account.statuses_count)
     author.hidden = bool(account.noindex)
     return author
-
-
-def _seconds(time: datetime) -> float:
-    return (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()

@@ -1,12 +1,6 @@
 """Records that mean something only beside earlier ones. `sources.resolver` turns them into events."""
 
-from msgspec import Struct
-
-from trendtop.core.post import Post
-
-
-class Memo(Struct, gc=False):
-    """One that reaches enrichment counts as `other`."""
+from trendtop.core.post import Memo, Post
 
 
 class Subject(Memo, gc=False):

@@ -3,6 +3,7 @@
 Recordings must open in every later release: kinds and fields may be added here, and never changed.
 """
 
+import os
 import re
 import time
 from collections.abc import Sequence
@@ -66,6 +67,13 @@ def next_part(path: Path) -> Path:
     """night.jsonl.gz is followed by night_part0002.jsonl.gz."""
     stem, _, suffixes = _split(path)
     return path.with_name(f"{stem}_part{part_number(path) + 1:04}{suffixes}")
+
+
+def parts_of(path: Path) -> list[Path]:
+    """The files on disk of the recording that this name belongs to, in order."""
+    first = first_part(path)
+    later = [part for part in path.parent.glob("*_part[0-9]*") if part != first and first_part(part) == first]
+    return ([first] if os.path.lexists(first) else []) + sorted(later, key=part_number)
 
 
 def _split(path: Path) -> tuple[str, ...]:

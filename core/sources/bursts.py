@@ -217,7 +217,7 @@ def _is_topic(name: str) -> bool:
 
 
 def _fitness(name: str, language: _Language) -> tuple[bool, float, float, int]:
-    """For naming a story: a topic that it has already, else the term in most of its posts, else the rarest."""
+    """To name a story: a topic that it has already, else the term in most of its posts, else the rarest."""
     term = language.terms[name]
     if language.evidence(term) < EVIDENCE / 2 or says_nothing(name):
         return (False, 0.0, 0.0, 0)

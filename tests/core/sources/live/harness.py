@@ -1,0 +1,77 @@
+import asyncio
+import time
+from dataclasses import replace
+from itertools import islice
+
+from trendtop.core.formats import decode_lines
+from trendtop.core.post import Post
+from trendtop.core.session.messages import Health
+from trendtop.core.sources.live.connection import stay_connected
+from trendtop.core.sources.live.intake import Intake
+from trendtop.core.sources.live.policy import Backoff, Policy
+from trendtop.core.sources.live.receiver import client_for
+from trendtop.core.sources.live.web import open_session
+from trendtop.fixtures.loopback.traffic import traffic
+
+SECRET = "AAAAinvented%2Ftoken0123456789"
+PATIENCE = 60
+_AT_ONCE = Backoff(0.001, 0.004)
+
+
+def hurried(service, stall=30.0):
+    policy = Policy(_AT_ONCE, _AT_ONCE, _AT_ONCE, 1000, 0.001, stall, service.policy.retention)
+    return replace(service, policy=policy)
+
+
+def items(count, rate=100, **details):
+    """The latest `count` events, all within Bluesky's backfill."""
+    return list(islice(traffic(time.time() - count / rate - 10, rate, **details), count))
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+class Listener:
+    """A client in this process, and what it would have queued."""
+
+    is_crowded = False
+
+    def __init__(self, service):
+        self.service, self.health, self.data = service, Health(), b""
+        self.intake = Intake(service, self.health, self)
+        self.states = []
+
+    def put(self, lines, arrived):
+        self.data += lines
+
+    @property
+    def events(self):
+        return decode_lines(self.data).events
+
+    @property
+    def post_ids(self):
+        return [event.id for event in self.events if isinstance(event, Post)]
+
+    async def until(self, condition):
+        async with open_session(use_proxy=False) as session:
+            client = client_for(self.service, session, self.intake)
+            task = asyncio.create_task(stay_connected(client, self.service.policy, self.intake))
+            try:
+                async with asyncio.timeout(PATIENCE):
+                    while not condition():
+                        self.states.append((self.health.state, self.health.message))
+                        if (await asyncio.wait([task], timeout=0.01))[0]:
+                            task.result()
+            finally:
+                task.cancel()
+                await asyncio.gather(task, return_exceptions=True)
+                await client.leave()
+                self.intake.flush()
+        return self
+
+    async def until_it_fails(self):
+        await self.until(lambda: False)
