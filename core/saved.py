@@ -50,7 +50,7 @@ class _Entry(NamedTuple):
 
 def _signature(line: bytes) -> _Signature | None:
     try:
-        return msgspec.json.decode(line.removeprefix(codecs.BOM_UTF8), type=_Signature)
+        return msgspec.json.decode(line, type=_Signature)
     except (ValueError, RecursionError):
         return None
 
@@ -58,11 +58,10 @@ def _signature(line: bytes) -> _Signature | None:
 def holds_snapshots(path: Path) -> bool:
     try:
         with open_file(path) as file:
-            if not file.read(1024).removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
+            head = file.read(1024).removeprefix(codecs.BOM_UTF8).lstrip()
+            if not head.startswith(b"{"):
                 return False
-        with open_file(path) as file:
-            lines = iter(lambda: file.readline(MAX_RECORD_BYTES), b"")
-            return _signature(next(line for line in lines if line.strip())) is not None
+            return _signature((head + file.readline(MAX_RECORD_BYTES)).partition(b"\n")[0]) is not None
     except OSError:
         return False  # The reader of posts says why.
 

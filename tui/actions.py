@@ -100,10 +100,10 @@ SECTIONS: dict[str, list[Action]] = {
         Action(("q", "ctrl+c", "ctrl+q"), "quit", lambda app: app.exit()),
     ],
 }
-CHAPTER_KEYS = [Action((str(index + 1),), "", partial(_chapter, index)) for index in range(9)]
+_CHAPTERS = [Action((key,), "", partial(_chapter, index)) for index, key in enumerate(playback.CHAPTER_KEYS)]
 
 _BY_KEY = {
-    key: action for actions in (*SECTIONS.values(), CHAPTER_KEYS) for action in actions for key in action.keys
+    key: action for actions in (*SECTIONS.values(), _CHAPTERS) for action in actions for key in action.keys
 }
 _KEY_LABELS = {
     " ": "space", "up": "↑", "down": "↓", "left": "←", "right": "→", "escape": "esc",

@@ -15,6 +15,7 @@ SPEEDS = (0.25, 0.5, 1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1800, 3600, 10_800,
 SECONDS_A_STEP = 5
 """Of playing time, where there is no kept frame to step to."""
 INSTANT = 0.001
+CHAPTER_KEYS = "1234567890"
 
 
 def span(view: View) -> tuple[float, float] | None:

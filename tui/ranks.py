@@ -9,7 +9,7 @@ from trendtop.core.snapshot import Topic
 PATIENCE = 3
 """Frames for which a narrow lead must hold before two rows swap."""
 CLEAR_LEAD = 3
-"""Places. A lead this wide is shown at once."""
+"""Places. A lead or a move this wide is shown at once."""
 MEMORY = 15
 """Frames back to the ranks that movement is measured from."""
 
@@ -42,20 +42,21 @@ class SteadyRanks:
 
     def __init__(self) -> None:
         self._past: deque[dict[str, int]] = deque(maxlen=MEMORY)
-        self._order: list[str] = []
+        self._shown: dict[str, int] = {}
 
     def update(self, topics: Sequence[Topic], *, advanced: bool, exact: bool) -> list[Row]:
         """`advanced` says that stream time has passed; `exact` asks for the true order."""
         if advanced or not self._past:
             self._past.append(ranks_of(topics))
         order = list(topics) if exact else self._steadied(topics)
-        self._order = [topic.key for topic in order]
-        return rows_against(order, self._past[0] or None)
+        rows = rows_against(order, self._past[0] or None)
+        self._shown = {row.topic.key: row.rank for row in rows}
+        return rows
 
     def _steadied(self, topics: Sequence[Topic]) -> list[Topic]:
         by_key = {topic.key: topic for topic in topics}
         order: list[Topic] = []
-        for key in dict.fromkeys([*self._order, *by_key]):
+        for key in dict.fromkeys([*self._shown, *by_key]):
             if topic := by_key.get(key):
                 place = len(order)
                 while place and self._overtakes(topic, order[place - 1]):
@@ -65,11 +66,12 @@ class SteadyRanks:
 
     def _overtakes(self, topic: Topic, above: Topic) -> bool:
         lead = above.rank - topic.rank
-        if not 0 < lead < CLEAR_LEAD:
+        if not 0 < lead < CLEAR_LEAD or self._leapt(topic) or self._leapt(above):
             return lead > 0
-        recent = list(self._past)[-PATIENCE:]
-        return all(
-            ranks[topic.key] < ranks[above.key]
-            for ranks in recent
-            if topic.key in ranks and above.key in ranks
-        )
+        recent = [
+            ranks for ranks in list(self._past)[-PATIENCE:] if topic.key in ranks and above.key in ranks
+        ]
+        return all(ranks[topic.key] < ranks[above.key] for ranks in recent)
+
+    def _leapt(self, topic: Topic) -> bool:
+        return topic.key not in self._shown or abs(self._shown[topic.key] - topic.rank) >= CLEAR_LEAD

@@ -14,6 +14,8 @@ from trendtop.core.text import fold
 from trendtop.tui.ranks import Row, SteadyRanks, ranks_of, rows_against
 
 KEPT_MESSAGES = 500
+EARLY = 2.0
+"""Stream seconds. After a seek the clock stands at the last post, a little short of the chapter."""
 KEEP_EVERY = 3
 """Frames, between those that are complete."""
 
@@ -77,7 +79,7 @@ class View:
     @property
     def chapter(self) -> Chapter | None:
         status = self.frame.status
-        begun = [chapter for chapter in status.chapters if chapter.time <= (status.clock or 0)]
+        begun = [chapter for chapter in status.chapters if chapter.time <= (status.clock or 0) + EARLY]
         return begun[-1] if begun else next(iter(status.chapters), None)
 
     @property
@@ -116,10 +118,11 @@ class View:
         self._unkept += now > then
         if frame.complete or self._unkept >= KEEP_EVERY:
             self._keep(frame)
-        for note in frame.notes:
-            self.say(note, "warn")
-        for alert in frame.alerts:
-            self.say(alert, "alarm")
+        news = [Notice(text, "alarm", frame.status.clock) for text in frame.alerts]
+        news += [Notice(text, "warn", frame.status.clock) for text in frame.notes]
+        self.messages += news
+        if news:
+            self.say(news[0].text + (f" (a shows {len(news) - 1} more)" if news[1:] else ""), news[0].role)
         self._arrange()
 
     def hold(self, frame: Frame | None) -> None:
@@ -158,10 +161,7 @@ class View:
         self._arrange()
 
     def say(self, text: str, role: str = "text") -> None:
-        """Warnings and alerts are kept, to be read later."""
         self.notice = Notice(text, role, self.live.status.clock)
-        if role in ("warn", "alarm"):
-            self.messages.append(self.notice)
 
     def _keep(self, frame: Frame) -> None:
         status = frame.status

@@ -34,7 +34,7 @@ def sparkline(values: Sequence[float], width: int) -> str:
     # Full blocks would run into the row above.
     cells = resampled(values, width)
     peak = max(cells, default=0) or 1
-    return "".join(_RISING[math.ceil(value / peak * 6)] for value in cells)
+    return "".join(_RISING[math.ceil(value / peak * 5)] for value in cells)
 
 
 def bar(share: float, width: int, role: str, against: float | None = None) -> Line:

@@ -79,10 +79,11 @@ def most_needed(parts: Sequence[tuple[int, Line]], width: int, separator: str = 
     kept: list[int] = []
     room = width + len(separator)
     for index in sorted(range(len(parts)), key=lambda index: -parts[index][0]):
-        needed = width_of(parts[index][1]) + len(separator)
-        if parts[index][1] and needed <= room:
+        if line := parts[index][1]:
+            room -= width_of(line) + len(separator)
+            if room < 0 and kept:
+                break
             kept.append(index)
-            room -= needed
     return sorted(kept)
 
 
@@ -109,6 +110,13 @@ def wrap(line: Sequence[Span], width: int) -> list[Line]:
 
 def paragraph(text: str, width: int, role: str = "dim") -> list[Line]:
     return wrap([(text, role)], width)
+
+
+def clipped(lines: list[Line], height: int) -> list[Line]:
+    """Wrapped lines, the last of which runs on, and so ends in an ellipsis, if some had to go."""
+    if len(lines) <= height or height < 1:
+        return lines[:height]
+    return [*lines[: height - 1], [*lines[height - 1], GAP, *lines[height]]]
 
 
 def selected(line: Line) -> Line:

@@ -25,7 +25,7 @@ THEMES = {
     "dark": Theme(
         _inks(
             text=252, strong=231, dim=245, faint=239, accent=75, title=75, good=114, warn=221, bad=210,
-            alarm=203, place=80, language=147, device=215, person=218,
+            alarm=203, place=80, language=147, device=215, person=218, chart=68,
         ),
         paper="on color(233)",
         cursor="on color(237)",
@@ -33,7 +33,7 @@ THEMES = {
     "light": Theme(
         _inks(
             text=236, strong=16, dim=242, faint=250, accent=26, title=26, good=28, warn=130, bad=160,
-            alarm=160, place=30, language=92, device=166, person=162,
+            alarm=160, place=30, language=92, device=166, person=162, chart=74,
         ),
         paper="on color(231)",
         cursor="on color(254)",
@@ -41,7 +41,7 @@ THEMES = {
     "terminal": Theme({
         "strong": "bold", "dim": "dim", "faint": "dim", "accent": "blue", "title": "bold blue",
         "good": "green", "warn": "yellow", "bad": "red", "alarm": "bold red", "place": "cyan",
-        "language": "magenta", "device": "yellow", "person": "magenta",
+        "language": "magenta", "device": "yellow", "person": "magenta", "chart": "blue",
     }),
     "mono": Theme({"strong": "bold", "dim": "dim", "faint": "dim", "title": "bold", "alarm": "bold"}),
 }

@@ -1,5 +1,7 @@
 """Whom to read on the selected topic."""
 
+import re
+
 from trendtop.core.snapshot import Authority
 from trendtop.core.text import fold
 from trendtop.tui import choices
@@ -18,6 +20,12 @@ def is_muted(view: View, account_id: str, handle: str) -> bool:
     """The analysis leaves muted accounts out, but not from frames made before the mute."""
     names = {fold(name.removeprefix("@")) for name in view.settings.mute_accounts}
     return fold(account_id) in names or fold(handle) in names
+
+
+def _leading_clauses(reason: str, width: int) -> str:
+    """Cut where it still reads whole: "412 reposters", rather than "412 reposters ov…"."""
+    ends = [match.start() for match in re.finditer(r", | over |$", reason)]
+    return reason[: max((end for end in ends if end <= width), default=None)]
 
 
 class Authorities(ListPane):
@@ -61,10 +69,11 @@ class Authorities(ListPane):
         name_width = column_width(names, min(max(width // 3, 14), 28))
         bar_width = 0 if width < 44 else 6 if width < 70 else 12
         best = max(authority.score for authority in authorities) or 1
+        room = width - name_width - 1 - (bar_width and bar_width + 1) - 5 * self.view.numbers
         lines = []
         for index in self.visible_rows(height):
             authority = authorities[index]
-            reason: Line = [(authority.reason, "dim")]
+            reason: Line = [(_leading_clauses(authority.reason, room), "dim")]
             caution: Line = [(authority.caution, "warn")] if authority.caution else []
             lines.append(
                 [

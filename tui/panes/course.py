@@ -42,7 +42,7 @@ class Volume(Pane):
             return paragraph(why_no_detail(self.view), width)
         counts, start, end = series
         first, last = (numerals.stamp_within(time, end - start) for time in (start, end))
-        chart: list[Line] = [[(row, "accent")] for row in columns(counts, width, height - 1)]
+        chart: list[Line] = [[(row, "chart")] for row in columns(counts, width, height - 1)]
         return [*chart, apart([(first, "dim")], [(last, "dim")], width)]
 
 
@@ -107,7 +107,7 @@ class Related(ListPane):
             self.view.choose(self.cursor)
 
     def heading(self) -> Line:
-        return as_of(self.view) or [("what else its people post on", "dim")]
+        return as_of(self.view) or [("by shared people", "dim")]
 
     def draw(self, width: int, height: int) -> list[Line]:
         detail, related = self.view.detail, self._related()

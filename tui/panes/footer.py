@@ -39,10 +39,10 @@ class Timeline(Pane):
             return round(min(max((time - first) / (last - first), 0), 1) * (cells - 1)) if last > first else 0
 
         track: Line = [("━", "dim")] * place(shown) + [("─", "faint")] * (cells - place(shown))
-        for moment in view.moments:
+        for moment in [] if status.chapters else view.moments:
             track[place(moment.time)] = ("◆", "warn")
-        for number, chapter in enumerate(status.chapters[:9], start=1):
-            track[place(chapter.time)] = (str(number), "title")
+        for key, chapter in zip(playback.CHAPTER_KEYS, status.chapters, strict=False):
+            track[place(chapter.time)] = (key, "title")
         track[place(shown)] = ("●", "warn" if view.held else "good")
         return [[(left, "dim"), *track, (right, "dim")]]
 

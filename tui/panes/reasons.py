@@ -2,7 +2,7 @@
 
 from trendtop.core import numerals
 from trendtop.core.attributes.words import brief
-from trendtop.tui.draw.lines import GAP, Line, cell, paragraph, squeezed, wrap
+from trendtop.tui.draw.lines import GAP, Line, cell, clipped, paragraph, squeezed
 from trendtop.tui.panes.community import NOTHING_SELECTED, numbers_of
 from trendtop.tui.panes.pane import Pane
 from trendtop.tui.panes.posts import as_of, why_no_detail
@@ -60,8 +60,8 @@ class Climb(Pane):
         if not (detail and detail.climb):
             return paragraph("No seed climbed to a community." if detail else why_no_detail(self.view), width)
         steps = [paragraph(step, width - 2, "text") for step in detail.climb]
-        if sum(map(len, steps)) > height:
-            steps = [[[(step, "text")]] for step in detail.climb]
+        while sum(map(len, steps)) > height and len(longest := max(steps, key=len)) > 1:
+            longest[:] = clipped(longest, len(longest) - 1)
         return [
             [("  " if index else f"{number} ", "accent"), *line]
             for number, lines in enumerate(steps, start=1)
@@ -86,15 +86,24 @@ class Score(Pane):
         size = topic.posts if settings.count == "posts" else topic.authors
         parts = [
             ("size", f"{size:,}", "its posts" if settings.count == "posts" else "its people"),
-            ("× rp", f"{best.rp:.3f}", "how much of the community it draws"),
-            ("× icf", f"{best.icf:.3g}", "how few topics draw that community"),
+            ("× rp", f"{best.rp:.3g}", "reach in the community"),
+            ("× icf", f"{best.icf:.3g}", "the community's rarity"),
         ]
         if settings.rank == "community":
-            parts.append(("× breadth", f"{topic.breadth:.2f}", "lower for few voices, or one app"))
+            parts.append(("× breadth", f"{topic.breadth:.2f}", "many voices, usual apps"))
+            product = size * best.rp * best.icf * topic.breadth
+            if topic.score < 0.99 * product:
+                parts.append(("× weight", f"{topic.score / product:.2f}", "how much it says"))
         lines = [
-            [*cell(name, 9, "dim"), *cell(value, 7, "strong", right=True), (meaning, "dim")]
+            [
+                *cell(name, 9, "dim"),
+                *cell(value, 7, "strong", right=True),
+                (meaning if width > 40 else "", "dim"),
+            ]
             for name, value, meaning in parts
         ]
+        if settings.rank not in ("community", "paper"):
+            lines.insert(0, [(f"Ranked by {settings.rank}, not by these:", "dim")])
         focus, _, _, chance = numbers_of(best)
-        members = f"{best.members:,} of {best.known:,} known"
-        return lines + wrap([*focus, (" · ", "faint"), *chance, (" · ", "faint"), (members, "dim")], width)
+        members: Line = [(f"{best.members:,} of {best.known:,} known", "dim")]
+        return [*lines, squeezed([(2, focus), (1, chance), (0, members)], width, " · ")]

@@ -9,7 +9,18 @@ from trendtop.core.session.messages import Status
 from trendtop.core.settings import format_duration
 from trendtop.core.snapshot import Headline
 from trendtop.tui.draw.charts import bar
-from trendtop.tui.draw.lines import GAP, Line, apart, fit, joined, most_needed, squeezed, width_of, wrap
+from trendtop.tui.draw.lines import (
+    GAP,
+    Line,
+    apart,
+    clipped,
+    fit,
+    joined,
+    most_needed,
+    squeezed,
+    width_of,
+    wrap,
+)
 from trendtop.tui.panes.pane import Pane
 
 SOURCE_WIDTH = 24
@@ -143,7 +154,4 @@ class Caption(Pane):
             (f"{chapters.index(chapter) + 1}/{len(chapters)} {chapter.title}", "title"),
             (f" {chapter.caption}", "text"),
         ]
-        lines = wrap(words, width - 2)
-        if len(lines) > height:
-            lines[height - 1] += [GAP, *lines[height]]
-        return [[GAP, *line] for line in lines]
+        return [[GAP, *line] for line in clipped(wrap(words, width - 2), height)]

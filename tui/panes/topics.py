@@ -139,7 +139,7 @@ class Topics(ListPane):
             ("↑" if rising else " ", "good"),
             GAP,
             *cell(
-                sparkline(topic.trend, self._trend_width), self._trend_width, "good" if rising else "accent"
+                sparkline(topic.trend, self._trend_width), self._trend_width, "good" if rising else "chart"
             ),
             *(self._numbers(topic) if self.view.numbers else who(topic)),
         ]

@@ -15,7 +15,7 @@ LEGEND = (
     ("2.8× n=40", "text", "how many times commoner here, and for how many people it is known"),
     ("* ⊥", "text", "an attribute with no focus, and one of which too little is known"),
     ("+412", "good", "the people that a post brought to the topic"),
-    ("◆", "warn", "on the timeline, a topic broke out; 1 to 9 open the demo's chapters"),
+    ("◆", "warn", "on the timeline, a topic broke out; digits open the demo's chapters"),
     ("ε", "text", "focus: the share of a community's people who miss one of its values"),
     ("ξ", "text", "support: the least share of a topic that a community must hold"),
     ("rp icf", "text", "how much of the community the topic draws, and how rarely topics do"),

@@ -29,7 +29,10 @@ def show(app: ConsoleApp) -> None:
     ]
     commands += [
         Choice(
-            f"chapter: {chapter.title}", "text", str(index + 1), partial(playback.open_chapter, view, index)
+            f"chapter: {chapter.title}",
+            "text",
+            playback.CHAPTER_KEYS[index : index + 1],
+            partial(playback.open_chapter, view, index),
         )
         for index, chapter in enumerate(view.live.status.chapters)
     ]

@@ -1,0 +1,122 @@
+"""Invented frames, and a session that hands out whatever a test gives it."""
+
+import queue
+from datetime import UTC, datetime
+
+from trendtop.core.session.messages import Frame, Status
+from trendtop.core.settings import Settings
+from trendtop.core.snapshot import (
+    Authority,
+    Community,
+    Detail,
+    Driver,
+    Facet,
+    Group,
+    Headline,
+    InputCounts,
+    ShownPost,
+    Snapshot,
+    Spread,
+    Topic,
+    WindowSummary,
+)
+from trendtop.core.text import fold
+
+NOON = datetime(2026, 3, 2, 12, tzinfo=UTC).timestamp()
+NAMES = ("#harbor", "#quilts", "Night Market", "#ferry", "$ACME")
+OTTAWA = ("CA", "Ontario", "Ottawa")
+
+
+def when(time):
+    return datetime.fromtimestamp(time, UTC)
+
+
+def topic(name, rank, *, place=OTTAWA, attribute="location", writer=None):
+    writer = writer or "desk_" + "".join(filter(str.isalpha, name)).lower()
+    facet = Facet(attribute=attribute, paths=[place], share=0.59, expected=0.21, known=402)
+    community = Community(
+        values={attribute: [place]}, unknown=["age"], support=0.59, expected=0.21, focus=0.04, p=1e-12,
+        rp=0.25, icf=3.5, members=237, known=402, facets=[facet],
+    )  # fmt: skip
+    authorities = [
+        Authority(
+            id=f"{index}{handle}", handle=handle, score=0.9 / index, features={"topical_signal": 0.8},
+            reason="412 reposters over 9 posts", link=f"https://example.org/{handle}",
+        )
+        for index, handle in enumerate((writer, "second_voice"), start=1)
+    ]  # fmt: skip
+    return Topic(
+        rank=rank, topic=name, key=fold(name), aliases=[], posts=900, authors=850 - rank, score=743.0,
+        communities=[community], authorities=authorities, trend=[1, 2, 3, 5, 8, 13], makeup=[facet],
+    )  # fmt: skip
+
+
+def headline(about):
+    return Headline(topic=about.topic, key=about.key, authors=about.authors, rise=2.5)
+
+
+def detail(about, clock, related, text="The bridge is closed"):
+    author = about.authorities[0]
+    post = ShownPost(
+        id="p1", time=when(clock), author_id=author.id, handle=author.handle, text=text,
+        link="https://example.org/p1", reach=77,
+    )  # fmt: skip
+    driver = Driver(id=author.id, handle=author.handle, authors=77, share=0.09)
+    return Detail(
+        topic=about, spread=Spread(originals=31, one_post=False, posts=[post], drivers=[driver]), latest=[post],
+        volume=[1, 4, 9, 3], start=when(clock - 600), end=when(clock), climb=["Seed: " + text],
+        places=[Group(attribute="location", path=OTTAWA, authors=237)], related=list(map(headline, related)),
+    )  # fmt: skip
+
+
+def frame(names=NAMES, *, clock=NOON, topics=None, settings=None, text="The bridge is closed", **status):
+    topics = topics or [topic(name, rank) for rank, name in enumerate(names, start=1)]
+    window = WindowSummary(
+        posts=25_301, authors=20_000, start=when(clock - 600), end=when(clock), min_authors=10,
+        candidates=len(topics), coverage={"location": 0.4, "age": 0.02, "device": 1.0},
+    )  # fmt: skip
+    headlines = list(map(headline, topics))
+    defaults = {"mode": "replay", "source": "events", "state": "playing", "speed": 60.0, "seekable": True}
+    return Frame(
+        status=Status(**defaults | {"clock": clock, "first": NOON - 3600, "last": NOON + 3600} | status),
+        settings=settings or Settings(),
+        snapshot=Snapshot(
+            window=window,
+            input=InputCounts(posts=25_301),
+            topics=topics,
+            largest=headlines[-2:],
+            rising=headlines[:1],
+        ),
+        complete=True,
+        detail=detail(topics[0], clock, topics[1:3], text) if topics else None,
+        by_community=headlines,
+        by_popularity=headlines[::-1],
+        groups=[
+            Group(attribute="language", path=("ja",), authors=90),
+            Group(attribute="location", path=("CA",), authors=900),
+        ],
+    )
+
+
+class FakeSession:
+    def __init__(self):
+        self.sent = []
+        self.frames = queue.SimpleQueue()
+
+    def send(self, command):
+        self.sent.append(command)
+
+    def last(self, kind):
+        return [command for command in self.sent if isinstance(command, kind)][-1]
+
+    def receive(self, timeout):
+        try:
+            item = self.frames.get(timeout=min(timeout, 0.02))
+        except queue.Empty:
+            return None
+        if isinstance(item, Exception):
+            raise item
+        return item
+
+    def close(self):
+        pass

@@ -1,0 +1,136 @@
+"""The whole program on a pseudo-terminal."""
+
+import json
+import signal
+import subprocess
+import sys
+
+import pytest
+
+if sys.platform == "win32":
+    pytest.skip("needs a pseudo-terminal", allow_module_level=True)
+
+from benchmarks.terminal import Terminal, trendtop
+
+NASTY = "[/]\x1b]0;owned\x07\u202e"
+
+
+def posts(start, count, tag):
+    records = (
+        {"id": str(n), "time": 1_800_000_000 + n, "author": f"u{n}", "text": f"{NASTY} note {n} {tag}"}
+        for n in range(start, start + count)
+    )
+    return "".join(json.dumps(record) + "\n" for record in records).encode()
+
+
+@pytest.fixture
+def capture(tmp_path):
+    path = tmp_path / "posts.jsonl"
+    path.write_bytes(posts(0, 60, "#harbor") + posts(60, 40, "#quilts"))
+    return path
+
+
+def replay(*arguments, **options):
+    return Terminal(trendtop("replay", *arguments, "--speed", "max"), **options)
+
+
+def opened(terminal, text="#quilts"):
+    terminal.wait_for(text)
+    return terminal.family()
+
+
+def leaves_no_process(terminal):
+    terminal.wait_for(lambda: not terminal.survivors())
+
+
+def test_keys_work_while_posts_come_down_a_pipe():
+    with replay("-", stdin=subprocess.PIPE) as terminal:
+        pipe = terminal.process.stdin
+        pipe.write(posts(0, 60, "#harbor"))
+        pipe.flush()
+        opened(terminal, "Community #harbor")
+        pipe.write(posts(60, 40, "#quilts"))
+        pipe.flush()
+        terminal.wait_for("2 .*#quilts")
+        terminal.press("down")
+        terminal.wait_for(r"(?s)Community #quilts.*\[/\] \]0;owned  ?note 99")
+        terminal.resize(80, 24)
+        terminal.wait_for(lambda: "? help" in terminal.text.splitlines()[23])
+        terminal.press("q")
+        assert terminal.wait_for_exit() == 0
+        assert terminal.restored()
+        assert b"\x1b]0;owned" not in terminal.output and "\u202e".encode() not in terminal.output
+        leaves_no_process(terminal)
+        pipe.close()
+
+
+@pytest.mark.parametrize("how", ["ctrl+c", signal.SIGTERM])
+def test_interruption_restores_the_terminal(capture, how):
+    with replay(capture) as terminal:
+        opened(terminal)
+        if how == "ctrl+c":
+            terminal.press("/", how)
+        else:
+            terminal.process.send_signal(how)
+        assert terminal.wait_for_exit() == 0
+        assert terminal.restored() and b"Traceback" not in terminal.output
+        leaves_no_process(terminal)
+
+
+def test_a_hang_up_leaves_no_process(capture):
+    with replay(capture) as terminal:
+        opened(terminal)
+        terminal.hang_up()
+        assert terminal.wait_for_exit(20) == 0
+        leaves_no_process(terminal)
+
+
+def test_a_killed_worker_is_reported_in_one_line(capture):
+    with replay(capture) as terminal:
+        worker = next(process for process in opened(terminal) if "spawn_main" in " ".join(process.cmdline()))
+        worker.kill()
+        assert terminal.wait_for_exit() == 1
+        assert terminal.restored()
+        last_words = terminal.output.rpartition(b"\x1b[?1049l")[2]
+        assert b"stopped unexpectedly" in last_words and last_words.count(b"\n") == 1
+        leaves_no_process(terminal)
+
+
+@pytest.mark.parametrize("locale", [{"LC_ALL": "C"}, {"LC_ALL": "", "LC_CTYPE": "", "LANG": "C"}])
+def test_a_locale_without_utf8_gets_ascii_and_no_color_is_obeyed(capture, locale):
+    with replay(capture, environment={**locale, "NO_COLOR": "1"}) as terminal:
+        opened(terminal, r"(?s)\+- Topics.*#quilts")
+        assert terminal.output.isascii()
+        assert b"38;5" not in terminal.output and b"38;2" not in terminal.output
+
+
+def test_a_crash_prints_no_local_variables():
+    script = (
+        "from tests.tui.console.fakes import FakeSession\n"
+        "from trendtop.tui import console, panes\n"
+        "def crash(self, width, height):\n"
+        "    token = 'hush' + 'hush'\n"
+        "    raise RuntimeError('broken')\n"
+        "panes.topics.Topics.draw = crash\n"
+        "console.run_console(FakeSession())\n"
+    )
+    with Terminal([sys.executable, "-c", script]) as terminal:
+        assert terminal.wait_for_exit() == 1
+        assert terminal.restored()
+        assert b"RuntimeError: broken" in terminal.output and b"hushhush" not in terminal.output
+
+
+def test_the_first_screen_loads_no_numpy():
+    script = "import sys, trendtop.tui.console, trendtop.core.saved; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_saved_snapshots_open(capture, tmp_path):
+    saved = tmp_path / "saved.jsonl"
+    saved.write_bytes(subprocess.check_output(trendtop("report", capture, "--every", "1m", "--json")))
+    with Terminal(trendtop("replay", saved)) as terminal:
+        terminal.wait_for("(?s)saved saved.jsonl.*Community #harbor")
+        terminal.press("right")
+        terminal.wait_for("Community #quilts")
+        terminal.press("q")
+        assert terminal.wait_for_exit() == 0
