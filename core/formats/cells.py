@@ -12,6 +12,7 @@ MISSING = frozenset({"", "NA", "N/A", "#N/A", "NaN", "nan", "None", "null", "NUL
 _SPREADSHEET_DIGITS = 15
 _GUARDED_ID = re.compile(r"""(?:x|'|=")?(\d+)"?|(\d{1,15})[.,]0+""", re.ASCII)
 _FLOAT = re.compile(r"\d+(?:[.,]\d+)?[Ee][+-]?\d+|\d+[.,]0+", re.ASCII)
+_EXACT_FLOAT = re.compile(r"(\d)[.,](\d{1,14})[Ee]\+?(\d\d?)", re.ASCII)
 _GROUPED = re.compile(r"\d{1,3}(?:([,. '\u00a0\u202f])\d{3})(?:\1\d{3})*(?:[.,]0{1,2})?", re.ASCII)
 _GROUP_MARKS = {".": re.compile(r"[, '\u00a0\u202f]"), ",": re.compile(r"[. '\u00a0\u202f]")}
 _NUMBERS = {
@@ -37,7 +38,11 @@ def cell_id(cell: str) -> str:
         return match[1] or match[2]
     if _GROUPED.fullmatch(cell):
         return _ungrouped(cell)
-    return "" if _FLOAT.fullmatch(cell) else cell
+    if not _FLOAT.fullmatch(cell):
+        return cell
+    # Short ids may have kept every digit: 1.000157988E+09.
+    exact = _EXACT_FLOAT.fullmatch(cell)
+    return exact[1] + exact[2] if exact and len(exact[2]) == int(exact[3]) else ""
 
 
 def ends_in_padding(post_id: str) -> bool:
@@ -56,8 +61,10 @@ def were_padded(ids: Iterable[str]) -> bool:
 
 
 def cell_count(cell: str) -> int:
-    digits = cell if cell.isdecimal() else cell_id(cell)
-    return count_of(int(digits[:18])) if digits.isdecimal() else UNKNOWN_COUNT
+    if _GROUPED.fullmatch(cell):
+        return count_of(int(_ungrouped(cell)[:18]))
+    number = cell_number(cell.replace(",", "."), ".")
+    return UNKNOWN_COUNT if number is None else count_of(int(number))
 
 
 def decimal_mark_of(cells: Sequence[str]) -> str:
@@ -101,7 +108,7 @@ def cell_text(cell: str) -> str:
         cell = _BYTE_ESCAPE.sub(_unescaped_byte, cell[2:-1].encode()).decode(errors="replace")
     if "<U+" in cell:
         cell = encodable(_R_ESCAPE.sub(lambda match: chr(int(match[1], 16)), cell))
-    return unescape(cell)
+    return unescape(cell.replace("\u00a0", " "))
 
 
 def _unescaped_byte(match: re.Match[bytes]) -> bytes:

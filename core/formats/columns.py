@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from trendtop.core.errors import SettingsError
-from trendtop.core.formats.cells import MISSING, cell_id
+from trendtop.core.formats.cells import MISSING, cell_id, were_padded
 from trendtop.core.formats.errors import quoted
 from trendtop.core.formats.fields import status_link
 from trendtop.core.formats.times import is_clock, is_time
@@ -70,7 +70,9 @@ _USUAL_NAMES = {
 """Each role's names, best first. Case and punctuation do not count, and earlier roles choose first."""
 
 ROLES = tuple(_USUAL_NAMES)
+NO_COLUMN = "-"
 
+_ABOUT_ACCOUNTS = re.compile("user|account|author|profile|join|retriev|collect|scrap")
 _PUNCTUATION = re.compile(r"[\W_]+")
 
 
@@ -97,7 +99,7 @@ def column_named(header: Sequence[str], name: str) -> int | None:
 def choose_columns(
     header: Sequence[str], sample: Sequence[Sequence[str]], chosen: Sequence[tuple[str, str]]
 ) -> dict[str, int]:
-    """The column for each role that has one. `chosen` comes first; an empty name there turns its role off."""
+    """The column for each role that has one. `chosen` comes first, and may turn a role off."""
     for role, _ in chosen:
         if role not in _NAMES:
             raise SettingsError(f"--column: {quoted(role)} is not a role; the roles are {', '.join(ROLES)}")
@@ -113,6 +115,10 @@ def choose_columns(
         doubtful = [at for at in values if role == "time" or not (values[at] or role == "url")]
         if fitting or doubtful:
             columns[role] = (fitting or doubtful)[0]
+    if "time" not in columns and "time" not in dict(chosen):
+        dated = (at for at, name in enumerate(names) if _holds_dates(name, column_values(sample, at)))
+        if (at := next(dated, None)) is not None:
+            columns["time"] = at
     if "id" in columns and "id" not in dict(chosen) and not _identifies_posts(columns, sample):
         del columns["id"]
     return columns
@@ -128,13 +134,19 @@ def _fits(role: str, values: list[str]) -> bool:
     return role not in checks or sum(map(checks[role], few)) * 2 >= len(few)
 
 
+def _holds_dates(name: str, values: list[str]) -> bool:
+    """Whether a column of an unusual name holds the posts' times, and not ids or the days people joined."""
+    written = [value for value in values if ":" in value]
+    return len(written) * 2 > len(values) and not _ABOUT_ACCOUNTS.search(name) and _fits("time", written)
+
+
 def _identifies_posts(columns: dict[str, int], sample: Sequence[Sequence[str]]) -> bool:
     """Posts that share an id are merged, so a column of row numbers or of accounts must not pass for ids."""
     at, text = columns["id"], columns.get("text", columns["id"])
     pairs = [(cell_id(row[at].strip()), row[text]) for row in sample if max(at, text) < len(row)]
     pairs = [pair for pair in pairs if pair[0] not in MISSING]
     ids = list(dict.fromkeys(post_id for post_id, _ in pairs))
-    if len(set(pairs)) > 1.1 * len(ids) and not any(len(post_id) > 16 for post_id in ids):
+    if len(set(pairs)) > 1.1 * len(ids) and not were_padded(ids):
         return False
     is_referred_to = not {"repost_id", "quote_id", "reply_id"}.isdisjoint(columns)
     counted = [[str(number) for number in range(first, first + len(ids))] for first in (0, 1)]

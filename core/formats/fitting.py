@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from trendtop.core.errors import SettingsError, TrendtopError
 from trendtop.core.formats.cells import cell_id, decimal_mark_of, were_padded
-from trendtop.core.formats.columns import choose_columns, column_named, column_values, simplified
+from trendtop.core.formats.columns import NO_COLUMN, choose_columns, column_named, column_values, simplified
 from trendtop.core.formats.errors import NoPosts, listed, quoted
 from trendtop.core.formats.fields import status_link
 from trendtop.core.formats.limits import MAX_ATTRIBUTES, MAX_COLUMNS
@@ -40,7 +40,7 @@ def fit_reader(
         return at
 
     for _, column in settings.columns:
-        if column:
+        if column != NO_COLUMN:
             find(column)
     if len(settings.attribute_columns) > MAX_ATTRIBUTES:
         raise SettingsError(f"more attribute columns than the limit of {MAX_ATTRIBUTES}")
@@ -56,6 +56,7 @@ def fit_reader(
         topics=[find(column) for column in settings.topic_columns],
         attributes=[_attribute(given, header, rows, find) for given in settings.attribute_columns],
         network="x" if "url" in columns or _TWITTER_WORDS.search(simplified(" ".join(header))) else "",
+        date_order=settings.date_order,
         padded_ids=were_padded(ids),
         escaped_newlines="authorusername" in map(simplified, header),
     )

@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trendtop.core.errors import TrendtopError
-from trendtop.core.formats.cells import cell_id, were_padded
+from trendtop.core.formats.cells import MISSING, cell_id, were_padded
 from trendtop.core.formats.errors import quoted
 from trendtop.core.formats.rows import Row, read_rows
 from trendtop.core.hashing import key_of
 
 _HEAD_ROWS = 100
 _MAX_HEADINGS = 3
+_COMMENT = re.compile(r"[#%](?!N/A)")
 _HEADING = re.compile(
     r"(?:follow(?:ers?|ees?|ed|ing|s)|friend|source|target|src|dst|from|to|user|account|node|author|id)"
     r"(?:[ _-]?(?:node|user|account))?(?:[ _-]?(?:id|name))?",
@@ -25,14 +26,14 @@ _HEADING = re.compile(
 
 def read_follows(path: str | PathLike[str]) -> NDArray[np.uint64]:
     """The keys of the follower and of the followed account, a row for each edge."""
-    rows = ((line, _split(cells)) for line, cells in read_rows(path) if not cells[0].startswith(("#", "%")))
+    rows = ((line, _split(cells)) for line, cells in read_rows(path) if not _COMMENT.match(cells[0]))
     head = list(islice(rows, _HEAD_ROWS))
     head = head[_headings(head) :]
     if were_padded(cell_id(cell) for _, cells in head for cell in cells[:2]):
         raise _rounded(path, head[0])
     keys = array("Q")
     for line, cells in chain(head, rows):
-        if len(cells) < 2 or not all(cells[:2]):
+        if len(cells) < 2 or not MISSING.isdisjoint(cells[:2]):
             raise TrendtopError(f"{path}, line {line:,}: {quoted(' '.join(cells))} is not two account ids")
         edge = key_of(cell_id(cells[0])), key_of(cell_id(cells[1]))
         if not all(edge):

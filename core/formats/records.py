@@ -1,6 +1,7 @@
 """One JSON record of any known format, to events. A new format is a module and a line in `FORMATS`."""
 
 import json
+import re
 from collections.abc import Sequence
 from typing import Any, Protocol
 
@@ -49,6 +50,7 @@ _EVENT_STREAM_FRAMING = (b"event: ", b":thump", b":)")
 """What surrounds the statuses in a Mastodon stream saved with curl."""
 _PAGE_DEPTH = 3
 _TOLERANT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+_STRING_OR_TRAILING_COMMA = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|,\s*+(?=[]}])', re.DOTALL)
 _SPLITTER = msgspec.json.Decoder(Raw)
 
 
@@ -158,7 +160,7 @@ class RecordDecoder:
 
 
 def _mended(raw: bytes) -> list[bytes]:
-    """Strict JSON for what scripts write: half an emoji, NaN, a byte-order mark, records run together."""
+    """Strict JSON for what is really written: half an emoji, NaN, a last comma, records run together."""
     raw = raw.removeprefix(b"\xef\xbb\xbf").strip(b" \t\r\n\0,")
     if raw.startswith(b"data: "):
         data = raw.removeprefix(b"data: ")
@@ -171,7 +173,7 @@ def _mended(raw: bytes) -> list[bytes]:
     except ValueError:
         pass
     try:
-        record = _TOLERANT.decode(record_text(raw))
+        record = _TOLERANT.decode(_STRING_OR_TRAILING_COMMA.sub(r"\1", record_text(raw)))
         return [encodable(json.dumps(record, ensure_ascii=False, allow_nan=False)).encode()]
     except ValueError:
         return []

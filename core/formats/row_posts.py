@@ -17,7 +17,7 @@ from trendtop.core.formats.cells import (
 from trendtop.core.formats.errors import quoted
 from trendtop.core.formats.fields import client_name, geotag_of, original_of, status_link
 from trendtop.core.formats.limits import MAX_NAMES
-from trendtop.core.formats.times import DateOrder, cell_time
+from trendtop.core.formats.times import AmbiguousDate, DateOrder, cell_time
 from trendtop.core.post import Account, Geotag, GivenValue, Network, Post
 
 _VERBATIM = frozenset({"text", "full_text", "author"})
@@ -66,9 +66,13 @@ class RowReader:
         post_id = self._id(cells.get("id")) or self._id(linked_id)
         if "time" not in cells:
             raise ValueError("a row with no time")
+        try:
+            time = cell_time(cells["time"], cells.get("clock", ""), post_id, self.date_order)
+        except AmbiguousDate as error:
+            raise ValueError(f"{error}; add --date-order dmy or --date-order mdy") from None
         post = Post(
             post_id,
-            cell_time(cells["time"], cells.get("clock", ""), post_id, self.date_order),
+            time,
             self._author(cells, linked_handle),
             self._text(cells.get("full_text") or cells.get("text", "")),
             self.network,

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import dropwhile, islice
 from os import PathLike
 from typing import IO, TypeAlias
 
@@ -142,11 +142,16 @@ def read_rows(path: str | PathLike[str]) -> Iterator[Row]:
         dialect = dialect_of(open_stream)
         rows = ((line, [cell.strip() for cell in cells]) for line, cells in dialect.rows(open_stream()))
         head = list(islice(rows, _HEAD_ROWS))
-        titles = next((at for at, (_, cells) in enumerate(head) if sum(map(bool, cells)) > 1), 0)
-        yield from head[titles:]
+        has_columns = sum(len(cells) > 1 for _, cells in head) * 2 >= len(head)
+        yield from dropwhile(_is_title, head) if has_columns else head
         yield from rows
     except TrendtopError as error:
         raise TrendtopError(f"{path}: {error}") from None
     # Each decompressor has errors of its own, with no common base.
     except Exception as error:
         raise TrendtopError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def _is_title(row: Row) -> bool:
+    filled = list(filter(None, row[1]))
+    return len(filled) == 1 and not filled[0].isdecimal()

@@ -116,7 +116,7 @@ def _rows_from(dialect: Dialect, stream: IO[bytes], first_line: int) -> Iterator
 
 def _header_position(head: list[Row], settings: Settings) -> int | None:
     """The first of the rows that hold the most column names."""
-    named = [name for _, name in settings.columns if name and not name.isdecimal()]
+    named = [name for _, name in settings.columns if not name.isdecimal()]
     scores = [
         usual_names_in(cells) + sum(column_named(cells, name) is not None for name in named)
         if len(cells) > 1

@@ -18,6 +18,7 @@ def edges_in(tmp_path, data):
     [
         "11\t12\n12\t13\n",
         "11 12\n\n12   13",
+        "1.1E+01 12\n# more, later\n12 13",
         "Wer;Wem\r\n11;12\r\n12;13\r\n",
         'My graph\n\nsource,target,weight\n"x11", "x12",1\n12.0,13.0,1\n',
         "# Directed, with 3 nodes\n# From\tTo\n11 12\n12 13\n",
@@ -41,6 +42,8 @@ def test_ids_may_be_names(tmp_path, header):
         ("11,12\n13\n", "line 2: '13' is not two account ids"),
         ("11,12\n5.70306E+17,13\n", "line 2: a spreadsheet rounded"),
         ("570306000000000000,13\n", "rounded"),
+        ("11,\n12,13\n", "line 1: '11 ' is not two"),
+        ("11,12\n#N/A,13\n", "line 2: '#N/A 13' is not two"),
         ("", "no follow edges"),
         (gzip.compress(b"11,12\n" * 99)[:-12], "cannot read"),
     ],

@@ -84,6 +84,11 @@ def test_half_an_emoji_and_bad_bytes_are_replaced():
     assert decode_lines(line).events[0].text == "😍 cut\ufffd"
 
 
+def test_a_last_comma_is_forgiven_outside_texts():
+    (post,) = posts_of('{"time": 60, "author": "ana", "text": "a \\",} b", "topics": ["c",], }')
+    assert (post.text, post.topics) == ('a ",} b', ["c"])
+
+
 def test_only_the_escapes_of_x_are_undone():
     assert only(TWEET | {"text": "&lt;3 &amp;gt; a.example/?a&copy=1"}).text == "<3 &gt; a.example/?a&copy=1"
 

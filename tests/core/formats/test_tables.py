@@ -112,6 +112,7 @@ def test_dates_in_both_orders_are_not_guessed():
         {"date": ["2024-03-14 00:00:00"], "time": ["9:00:00 AM"]},
         {"created_at": ["1.71041E+12"]},
         {"time": ["1710406800"], "date": []},
+        {"date": [], "user_created": ["2015-01-01 10:00"], "Zeitpunkt": ["14.03.2024 09:00"]},
     ],
 )
 def test_times_in_cells(columns):
@@ -141,7 +142,7 @@ def test_whole_ids_are_kept_even_if_one_ends_in_zeros(guard):
     assert [post.id for post in posts_of(table(id=[guard.format(one) for one in ids]))] == ids
 
 
-@pytest.mark.parametrize("ids", [["1", "2", "3"], ["0", "1", "2"], ["77", "77", "78"]])
+@pytest.mark.parametrize("ids", [["1", "2", "3"], ["0", "1", "2"], ["77", "77", "78"], LONG_IDS[:1] * 3])
 def test_row_numbers_and_account_numbers_do_not_pass_for_post_ids(ids):
     assert [post.id for post in posts_of(table(id=ids))] == [""] * 3
     assert [post.id for post in posts_of(table(id=ids), columns=(("id", "id"),))] == ids
@@ -149,7 +150,7 @@ def test_row_numbers_and_account_numbers_do_not_pass_for_post_ids(ids):
 
 def test_chosen_columns_win_and_are_shown():
     data = table(Wer=["bo"], source=["a survey"])
-    settings = {"columns": (("author", "wer"), ("client", ""))}
+    settings = {"columns": (("author", "wer"), ("client", "-"))}
     assert [(post.author.handle, post.client) for post in posts_of(data, **settings)] == [("bo", "")]
     assert "author=Wer" in layout_of(data, **settings).notes[0]
 
