@@ -96,10 +96,12 @@ def _drivers(story: Story) -> Iterator[RenderableType]:
             for driver in story.drivers[:SHOWN]
         ],
     )
+    # A post that brought only its own writer led nobody.
+    leading = [post for post in story.leading_posts[:SHOWN] if post.reach > 1] or story.leading_posts[:SHOWN]
     yield ""
     yield _table(
         ("People", "Leading posts", ""),
-        [(f"{post.reach:,}", moment(post.time), _post(post)) for post in story.leading_posts[:SHOWN]],
+        [(f"{post.reach:,}", moment(post.time), _post(post)) for post in leading],
     )
 
 
