@@ -1,7 +1,11 @@
 """Real files, against the counts that their collectors published with them."""
 
+import bz2
+import json
 import re
 import zipfile
+from datetime import datetime
+from xml.sax import saxutils
 
 import pytest
 from xopen import xopen
@@ -71,3 +75,21 @@ def test_the_same_posts_in_two_formats(corpus, pair):
 
     one, other = (sorted(map(essentials, posts_in(read(corpus / "formats" / name)))) for name in pair)
     assert one == other
+
+
+@pytest.mark.parametrize("name", ["sample-2011-09/35.json.bz2", "sample-2019-07/29.json.bz2"])
+def test_the_quick_decoder_agrees_with_a_plain_reading(corpus, name):
+    def plainly(status):
+        source = status.get("retweeted_status", status)
+        text = source.get("extended_tweet", {}).get("full_text", source["text"])
+        second = datetime.strptime(status["created_at"], "%a %b %d %H:%M:%S %z %Y").timestamp()
+        return status["id_str"], second, status["user"]["id_str"], source["id_str"], saxutils.unescape(text)
+
+    data = bz2.decompress((corpus / "streams" / name).read_bytes())
+    records = [json.loads(line) for line in data.splitlines()]
+    decoded = load(data)
+    assert len(decoded.events) == decoded.lines == len(records)
+    assert [
+        (post.id, int(post.time), post.author.id, (post.repost_of or post).id, (post.repost_of or post).text)
+        for post in posts_in(decoded)
+    ] == [plainly(record) for record in records if "delete" not in record]
