@@ -32,6 +32,10 @@ _COMPRESSED_POSTS = re.compile(r"\.(jsonl?|ndjson|[ct]sv|txt)\.(gz|bz2|xz|zst)$"
 _ARCHIVE_ERRORS = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError)
 
 
+class Unreadable(TrendtopError):
+    """A path is missing or closed to us."""
+
+
 @dataclass(frozen=True)
 class File:
     """Bytes on a disk, which any process can open any number of times."""
@@ -205,9 +209,9 @@ def archive_kind(head: bytes) -> str:
     return "tar" if head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head[:257] else ""
 
 
-def unreadable(name: str, error: Exception) -> TrendtopError:
+def unreadable(name: str, error: Exception) -> Unreadable:
     reason = getattr(error, "strerror", None) or str(error)
-    return TrendtopError(
+    return Unreadable(
         f"cannot read {clean(name)}: {reason[0].lower()}{reason[1:]}; check the path and the file"
     )
 

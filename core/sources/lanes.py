@@ -18,11 +18,11 @@ from trendtop.core.sources.pipes import Arrivals
 from trendtop.core.sources.pool import Ready, Runner
 from trendtop.core.sources.resolver import Resolver
 from trendtop.core.sources.sorting import Sorted, unsorted_pieces
+from trendtop.core.sources.streams import BLOCK_BYTES
 from trendtop.core.sources.survey import Survey
 
-POSTS_A_JOB = 2000
 SMALLEST_JOB_BYTES = 1 << 18
-LARGEST_JOB_BYTES = 16 << 20
+LARGEST_JOB_BYTES = 64 << 20
 LARGEST_LOAD_BYTES = 4 << 20
 """Of a job whose bytes are handed over with it."""
 SMALL_FILE_BYTES = 6 << 20
@@ -96,7 +96,7 @@ class Lanes:
         # The first file comes in pieces, so that something is shown at once.
         if not index or found.file.size > SMALL_FILE_BYTES or found.layout.needs_memory:
             return Ready(None, pause=False)
-        return partial(read_whole, found.file, found.layout, _job_bytes(found), self._settings)
+        return partial(read_whole, found.file, found.layout, self._job_bytes(found), self._settings)
 
     def _parts(self, found: Survey, wholes: Iterator[list[Part] | None]) -> Iterator[Part]:
         whole = next(wholes)
@@ -107,7 +107,7 @@ class Lanes:
             yield from self._runner.ahead(self._jobs(part))
 
     def _jobs(self, found: Survey) -> Iterator[Callable[[], Part] | Ready[Part]]:
-        file, layout, size = found.file, found.layout, _job_bytes(found)
+        file, layout, size = found.file, found.layout, self._job_bytes(found)
         if found.ranged and not layout.needs_memory:
             start = 0
             while start < file.size:
@@ -136,6 +136,10 @@ class Lanes:
                 if part or not arrivals.wait():
                     yield part
 
-
-def _job_bytes(found: Survey) -> int:
-    return int(min(max(found.bytes_a_post * POSTS_A_JOB, SMALLEST_JOB_BYTES), LARGEST_JOB_BYTES))
+    def _job_bytes(self, found: Survey) -> int:
+        if found.layout.needs_memory:
+            # Files that overlap take turns at the resolver, and the turns must be the same everywhere.
+            return BLOCK_BYTES
+        return int(
+            min(max(found.bytes_a_post * self._runner.posts_a_job, SMALLEST_JOB_BYTES), LARGEST_JOB_BYTES)
+        )

@@ -18,6 +18,9 @@ from trendtop.core.sources.pieces import Piece, Place, of_events
 JITTER = 120.0
 """Seconds by which a stream's posts may trail its newest. Captures of the sample stream reach 56."""
 _LONGEST_PATIENCE = 86_400.0
+_FEWEST_TO_JUDGE = 6
+_ABSURD_GAPS = 1000
+_ABSURD_SPANS = 20
 _FREE_STRAYS = 3
 _STRAY_SHARE = 0.01
 
@@ -39,7 +42,7 @@ class Watch:
 
     def __init__(self, settings: Settings) -> None:
         self.disordered = False
-        self._tolerance = min(settings.span or JITTER, JITTER)
+        self.tolerance = min(settings.span or JITTER, JITTER)
         self._newest = -inf
         self._last_was_behind = False
         self._posts = self._strays = 0
@@ -48,7 +51,7 @@ class Watch:
         if not len(stated):
             return
         newest = np.maximum.accumulate(repaired).clip(min=self._newest)
-        behind = repaired < newest - self._tolerance
+        behind = repaired < newest - self.tolerance
         strays = behind | (stated != repaired)
         if strays.any():
             twice = behind & np.append(self._last_was_behind, behind[:-1])
@@ -70,9 +73,12 @@ def order_of(sample: Floats, settings: Settings) -> Order:
         return Order.SHUFFLED
     watch, repaired = Watch(settings), _clock(settings).observe(sample).times
     watch.observe(sample, repaired)
-    # A time that the file goes on to reach is not absurd; its post is only in the wrong place.
-    misplaced = (sample != repaired) & (sample <= repaired.max(initial=-inf))
-    return Order.IN_RUNS if watch.disordered or misplaced.any() else Order.IN_TIME
+    # A date is only misplaced if the file goes on to reach it, or if its posts are often that far apart.
+    reached = (sample != repaired) & (sample <= repaired.max(initial=-inf))
+    away = np.abs(sample - np.maximum.accumulate(repaired))
+    usual_gap = np.median(np.abs(steps)) if len(sample) >= _FEWEST_TO_JUDGE else inf
+    near = (away > watch.tolerance) & (away < _ABSURD_GAPS * usual_gap)
+    return Order.IN_RUNS if watch.disordered or reached.any() or near.any() else Order.IN_TIME
 
 
 def first_time(head: Floats, settings: Settings) -> float:
@@ -134,6 +140,7 @@ def _repaired(batches: Iterable[Batch | None], clock: Clock) -> Iterator[tuple[B
     A post that leaps ahead waits for the next one, but not on a source that has gone quiet.
     """
     held: Batch | None = None
+    posts, first = 0, inf
     for batch in batches:
         if batch is None:
             if held is not None:
@@ -142,16 +149,19 @@ def _repaired(batches: Iterable[Batch | None], clock: Clock) -> Iterator[tuple[B
             yield None
             continue
         times, _, correction = clock.observe(batch.times)
+        posts += len(batch)
         if held is not None:
             times = np.append(held.times if correction is None else correction, times)
             batch = Batch.join([held, batch])
         stated = batch.times.copy()
         batch.times[:] = times
-        held = None
+        held, first = None, min(first, times.min(initial=inf, where=times > HALF_YEAR))
         if clock.leap is not None and len(batch):
             batch, held = batch.split(len(batch) - 1)
         yield batch, stated[: len(batch)], True
     if held is not None:
         stated = held.times.copy()
-        held.times[:] = clock.latest
+        # No post follows to contradict it, so it takes more to doubt it: timelines do have long silences.
+        if posts >= _FEWEST_TO_JUDGE and stated[0] - clock.now > _ABSURD_SPANS * (clock.now - first):
+            held.times[:] = clock.latest
         yield held, stated, True

@@ -11,8 +11,8 @@ import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -40,13 +40,13 @@ class Ready(Generic[T_co]):
 
 
 class Runner(Protocol):
+    posts_a_job: int
+
     def ahead(self, jobs: Iterable[Callable[[], T] | Ready[T]]) -> Generator[T, None, None]:
         """The results of picklable jobs, in order, a bounded number of them worked out in advance."""
 
     def expect(self, size: int) -> None:
         """Announce this many more bytes of input."""
-
-    def close(self) -> None: ...
 
 
 @dataclass(eq=False)
@@ -57,9 +57,11 @@ class _Task:
 
 
 class Pool:
+    posts_a_job = 2000
+
     def __init__(self, workers: int | None, warm_up: Callable[[], object]) -> None:
         """With `workers` None, they start once enough input is expected."""
-        self._wanted = min(_cores() - 1, MOST_WORKERS) if workers is None else workers
+        self._wanted = min(cores() - 1, MOST_WORKERS) if workers is None else workers
         self._until_worthwhile = WORTHWHILE_BYTES if workers is None else 0
         self._warm_up = warm_up
         self._changed = threading.Condition()
@@ -78,7 +80,7 @@ class Pool:
         pending: deque[_Task | Ready[T]] = deque()
         try:
             while True:
-                while not pending or (self._has_room(len(pending)) and not _pauses(pending[-1])):
+                while not pending or (self._has_room(len(pending)) and not pauses(pending[-1])):
                     if (job := next(remaining, None)) is None:
                         break
                     pending.append(job if isinstance(job, Ready) else self._submit(job))
@@ -125,15 +127,11 @@ class Pool:
             self._queue.remove(task := wanted if wanted.job else self._queue[0])
             job, task.job = task.job, None
         assert job
-        collecting = gc.isenabled()
-        gc.disable()
         try:
-            task.outcome = job(), None
+            with collection_paused():
+                task.outcome = job(), None
         except Exception as error:
             task.outcome = None, error
-        finally:
-            if collecting:
-                gc.enable()
         return task is wanted
 
     def _fail(self, reason: str) -> None:
@@ -147,7 +145,7 @@ class Pool:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            env=worker_environment(),
             # Out of reach of the terminal's signals: the reader decides when to stop.
             start_new_session=True,
         )
@@ -188,7 +186,23 @@ class Pool:
         self._fail(f"a decoding process {how}; if memory ran out, try --workers 0 or a smaller --window")
 
 
-def _pauses(entry: object) -> bool:
+@contextmanager
+def collection_paused() -> Iterator[None]:
+    """Decoding makes millions of objects and next to no cycles."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def worker_environment() -> dict[str, str]:
+    return os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+
+
+def pauses(entry: object) -> bool:
     return isinstance(entry, Ready) and entry.pause
 
 
@@ -199,5 +213,5 @@ def _result(task: Any) -> Any:
     return value
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

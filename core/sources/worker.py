@@ -61,7 +61,6 @@ def main() -> None:
     results, sys.stdout = sys.stdout.buffer, sys.stderr
     jobs: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(jobs,), daemon=True).start()
-    # Decoding makes millions of objects and next to no cycles.
     gc.disable()
     with ThreadPoolExecutor(1) as sender:
         for number, message in enumerate(iter(jobs.get, None), 1):
