@@ -10,22 +10,22 @@ import numpy as np
 from trendtop.core.aliases import leaders_of
 from trendtop.core.arrays import Floats, Indices, Mask, group_sums
 from trendtop.core.batch import Flag
+from trendtop.core.breadth import breadth_of
 from trendtop.core.candidates import Candidates, authors_needed
 from trendtop.core.census import SENTIMENT, Census
 from trendtop.core.communities import CommunityFinder
 from trendtop.core.electorate import SMALLEST_GROUP, members_among_authors, too_few_to_show, topic_voters
 from trendtop.core.hashing import Keys
 from trendtop.core.population import Voters
-from trendtop.core.ranking import Measures, breadth_of, rise_of
+from trendtop.core.ranking import Measures, rise_of
 from trendtop.core.settings import Ranking, Settings
 from trendtop.core.slots import NO_SLOT
 from trendtop.core.snapshot import Group, Headline, Topic, WindowSummary
 from trendtop.core.text import fold
 from trendtop.core.topics import keys_meant_by, topic_key
-from trendtop.core.window import Window, value_column
+from trendtop.core.window import Window
 
 TREND_SPANS = 12
-ONE_CLIENT = 0.4
 
 
 def moment(time: float) -> datetime:
@@ -71,14 +71,14 @@ class Analysis:
         voters = census.posts(settings.without) if by_post else self.authors
         on_topics = topic_voters(self.topics, census, voters, by_post=by_post)
         self.findings = finder.find(voters, on_topics, topic_count=len(window.topics), baseline=baseline)
-        self._members = self.findings.members
+        members = self.findings.members
         if by_post:
-            self._members = members_among_authors(self.topics, self._members)
+            members = members_among_authors(self.topics, members)
         self.measures = Measures(
             authors=self.topics.authors,
             paper=self.findings.scores,
             community_weight=self.findings.weights,
-            breadth=breadth_of(self.topics, self._members),
+            breadth=breadth_of(self.topics, self.authors, members),
             rise=rise_of(self.topics, self.start, self.end),
         )
         self._too_few = too_few_to_show(self.topics, self.authors) if by_post else {}
@@ -180,7 +180,7 @@ class Analysis:
             score=float(f"{score:.6g}"),
             communities=self.findings.communities(row),
             breadth=round(float(self.measures.breadth.factor[row]), 4),
-            marks=self._marks(row),
+            marks=self.measures.breadth.marks(row),
             rise=round(float(self.measures.rise.ratio[row]), 3),
             trend=self.volume(self.topics.rows(row), TREND_SPANS),
             makeup=self.findings.makeup(row),
@@ -193,17 +193,6 @@ class Analysis:
                 community.values.pop(attribute, None)
                 community.facets = [facet for facet in community.facets if facet.attribute != attribute]
         return topic
-
-    def _marks(self, row: int) -> list[str]:
-        breadth, posts = self.measures.breadth, self.window.posts
-        marks = ["one post"] if breadth.one_text[row] else ["one account"] if breadth.one_writer[row] else []
-        if breadth.apps[row]:
-            rows = self.topics.latest_rows[self.topics.members(row)]
-            rows = rows[posts["flags"][rows] & Flag.AUTOMATED != 0]
-            device = value_column("device")
-            one = device in posts and np.bincount(posts[device][rows]).max() >= ONE_CLIENT * len(rows)
-            marks.append("one app" if one else "apps")
-        return marks
 
     def groups(self, most: int) -> list[Group]:
         """The largest groups of each attribute, at every level."""

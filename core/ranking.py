@@ -4,47 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from trendtop.core.arrays import Floats, Indices, Mask, group_sums
-from trendtop.core.batch import Flag
+from trendtop.core.arrays import Floats, Indices, group_sums
+from trendtop.core.breadth import Breadth
 from trendtop.core.candidates import Candidates
 from trendtop.core.settings import Ranking
 
-FULL_VOICES = 5
-"""A topic with this many effective voices loses nothing for narrowness."""
-LONE_VOICE = 1.5
-MOSTLY_APPS = 0.6
 RECENT_SHARE = 0.2
 """The last part of the window, which `rising` compares with the rest."""
-
-
-@dataclass(frozen=True)
-class Breadth:
-    """Whether a topic is many people's talk, or one post's or one app's echo. An entry for each topic."""
-
-    factor: Floats
-    one_text: Mask
-    one_writer: Mask
-    apps: Mask
-
-    @property
-    def narrow(self) -> Mask:
-        return self.one_text | self.one_writer | self.apps
-
-
-def breadth_of(candidates: Candidates, in_community: Mask) -> Breadth:
-    """`in_community` lies beside `candidates.slots`."""
-    posts, rows = candidates.window.posts, candidates.latest_rows
-    flags = posts["flags"][rows]
-    writers = np.where(flags & Flag.REPOST, posts["origin_author"][rows], posts["author"][rows])
-    by_writer, by_text = candidates.voices(writers)[1], candidates.voices("text")[1]
-    voices = np.minimum(by_writer, by_text)
-
-    automated = flags & Flag.AUTOMATED != 0
-    members = group_sums(in_community, candidates.bounds)
-    of_members = group_sums(automated & in_community, candidates.bounds) / np.maximum(members, 1)
-    on_apps = np.maximum(of_members, group_sums(automated, candidates.bounds) / candidates.authors)
-    factor = np.minimum(1, (voices - 1) / (FULL_VOICES - 1)) ** 2 * (1 - on_apps)
-    return Breadth(factor, by_text < LONE_VOICE, by_writer < LONE_VOICE, on_apps >= MOSTLY_APPS)
 
 
 @dataclass(frozen=True)
@@ -85,6 +51,6 @@ class Measures:
         if ranking != "community":
             return np.lexsort((-self.authors, -scores))
         narrow = self.breadth.narrow
-        # The demoted come last, those with a community and no app behind them first.
-        merit = narrow * self.paper * self.community_weight * ~self.breadth.apps
+        # The demoted come last, those with a community and real people behind them first.
+        merit = narrow * self.paper * self.community_weight * ~self.breadth.artificial
         return np.lexsort((-self.authors, -merit, narrow, -scores))

@@ -9,7 +9,7 @@ from typing import Any
 from trendtop.core.errors import SettingsError
 from trendtop.core.folders import config_folder
 
-NOT_OPTIONS = ("alerts", "x_token", "mastodon_token", "mastodon_server")
+NOT_OPTIONS = ("alerts", "x_token", "x_bearer_token", "mastodon_token", "mastodon_server")
 
 
 def config_path() -> Path:

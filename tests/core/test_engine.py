@@ -264,3 +264,13 @@ def test_a_private_attribute_never_describes_one_account(count):
     assert names(snapshot) == ["#mine"]
     assert b"female" not in msgspec.json.encode(snapshot)
     assert not snapshot_of(events, count=count, group=("gender", ("female",))).topics
+
+
+def test_a_ring_on_an_ordinary_client_and_empty_accounts_are_marked():
+    events = [post(n, f"a{n}", client="Twitter for iPhone", city=f"c{n % 20}") for n in range(400)]
+    events += [post(400 + n, f"ring{n}", "#ring", client="TweetDeck") for n in range(30)]
+    for n in range(30):
+        events.append(post(500 + n, f"egg{n}", "#eggs", client="Twitter for iPhone", city="c1"))
+        events[-1].author.followers = 0
+    marks = {topic.topic: (topic.marks, topic.score) for topic in snapshot_of(events).topics}
+    assert marks == {"#ring": (["one app"], 0), "#eggs": (["empty accounts"], 0)}
