@@ -65,8 +65,9 @@ def breadth_of(topics: Candidates, authors: Voters, in_community: Mask) -> Bread
         of_topic = group_sums(chosen, topics.bounds) / topics.authors
         return np.asarray(np.maximum(of_topic, group_sums(chosen & in_community, topics.bounds) / members))
 
-    in_ring = _in_rings(topics, authors)
-    on_apps = in_ring | (flags & Flag.AUTOMATED != 0)
+    automated = flags & Flag.AUTOMATED != 0
+    in_ring = _in_rings(topics, authors, automated)
+    on_apps = in_ring | automated
     empty = (followers >= 0) & (followers < FEWEST_FOLLOWERS)
     on_apps_share, ordinary = share(on_apps), 1 - share(on_apps | empty)
     return Breadth(
@@ -79,8 +80,8 @@ def breadth_of(topics: Candidates, authors: Voters, in_community: Mask) -> Bread
     )
 
 
-def _in_rings(topics: Candidates, authors: Voters) -> Mask:
-    """Beside `topics.slots`: who uses a client that is rare in the window and crowds their topic."""
+def _in_rings(topics: Candidates, authors: Voters, automated: Mask) -> Mask:
+    """Beside `topics.slots`: who uses a rare or automated client that crowds their topic."""
     in_ring = np.zeros(len(topics.slots), np.bool_)
     if "device" not in authors.values:
         return in_ring
@@ -89,7 +90,7 @@ def _in_rings(topics: Candidates, authors: Voters) -> Mask:
     known = group_sums(clients != 0, topics.bounds)
     # A bare class of device, such as "mobile", is no app.
     is_client = (authors.trees["device"].lineage[1:2, : len(counts)] != 0).any(axis=0)
-    users = np.flatnonzero((is_client & (counts * RING_LIFT <= counts.sum()))[clients])
+    users = np.flatnonzero(is_client[clients] & (automated | (counts * RING_LIFT <= counts.sum())[clients]))
     pairs = topics.topic_of[users] * len(counts) + clients[users]
     distinct, sizes = np.unique(pairs, return_counts=True)
     topic, client = np.divmod(distinct, len(counts))

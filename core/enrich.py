@@ -4,7 +4,6 @@ This runs in the worker processes for every post, so it works a column at a time
 or a `map` costs a fraction of a loop's body.
 """
 
-import re
 from collections.abc import Sequence
 
 import msgspec
@@ -26,6 +25,7 @@ from trendtop.core.batch import (
     Records,
 )
 from trendtop.core.content import ContentReader, Contents
+from trendtop.core.formats.fields import TYPED_REPOST
 from trendtop.core.hashing import account_keys, handle_keys, keys_of
 from trendtop.core.post import Account, AccountGone, Delete, Event, Follow, Post, Profile, ValuePath
 from trendtop.core.settings import Settings
@@ -34,7 +34,6 @@ from trendtop.core.topics import Found, handles_in
 LONGEST_KEPT_TEXT = 1000
 """Characters kept for showing; topics are read from the whole text."""
 
-_TYPED_REPOST = re.compile(r"RT @(\w+):? *")
 _NO_POST = Post("", 0.0, Account())
 _pack = msgspec.msgpack.Encoder().encode
 
@@ -127,7 +126,7 @@ def _sort_out(events: Sequence[Event]) -> tuple[list[Post], Records, list[Accoun
 
 def _with_typed_references(post: Post) -> Post:
     """Where the source marks no repost or reply, a leading "RT @name:" or "@name" does."""
-    if typed := _TYPED_REPOST.match(post.text):
+    if typed := TYPED_REPOST.match(post.text):
         original = Post("", 0.0, Account(handle=typed[1]), post.text[typed.end() :], language=post.language)
         return msgspec.structs.replace(post, repost_of=original)
     if post.mentions is None and post.text.startswith("@") and (handles := handles_in(post.text)):
