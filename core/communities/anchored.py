@@ -6,7 +6,14 @@ import numpy as np
 
 from trendtop.core.arrays import Floats, Indices, Mask, run_starts
 from trendtop.core.communities.contrast import Contrast
-from trendtop.core.communities.rules import FEWEST, SMALLEST_PART, reaches, stands_out
+from trendtop.core.communities.rules import (
+    FEWEST,
+    FEWEST_IN_A_PART,
+    SLIGHT_LIFT,
+    SMALLEST_PART,
+    reaches,
+    stands_out,
+)
 from trendtop.core.communities.tally import NONE, Records
 
 _LOG_PART = math.log(0.01)
@@ -18,7 +25,7 @@ class Anchored:
     def anchors(self, whole: Contrast, allowed: Mask) -> Records:
         """Every value that reaches the support, and at each level the sets of the most surprising."""
         rules = whole.rules
-        common = allowed & whole.known & (whole.entries["depth"] > 0) & (whole.counts > 2)
+        common = allowed & whole.known & (whole.entries["depth"] > 0) & (whole.counts >= FEWEST_IN_A_PART)
         at = np.flatnonzero(common)
         at = at[stands_out(whole.shares[at], whole.expected[at])]
         log_p = whole.log_p(at)
@@ -26,10 +33,14 @@ class Anchored:
 
         singles = np.full((len(at), rules.widest), NONE)
         singles[:, 0] = at
-        ranked = _leaders(whole, at, log_p)
+        ranked, levels = _leaders(whole, at, log_p)
+        # A split must explain its level's excess: three of ten countries that stand out are a patchwork.
+        excess = _whole_number(whole.shares - whole.expected)
+        explains = reaches(excess[ranked].cumsum(1), rules.keep * np.bincount(levels, excess[at])[:, None])
         sets = [singles]
-        for size in range(2, rules.widest + 1):
-            sets.append(np.where(np.arange(rules.widest) < size, ranked, NONE)[ranked[:, size - 1] != NONE])
+        for last in range(1, rules.widest):
+            leading = ranked[(ranked[:, last] != NONE) & explains[:, last]]
+            sets.append(np.where(np.arange(rules.widest) <= last, leading, NONE))
         parts = np.concatenate(sets)
         large = reaches(whole.shares[parts].sum(1), rules.support) & (whole.counts[parts].sum(1) >= FEWEST)
         return whole.judge(parts[large & _even(whole, parts)])
@@ -39,16 +50,17 @@ class Anchored:
         rules = within.rules
         possible = within.known & (within.entries["depth"] > 0)
         at = np.flatnonzero(possible & reaches(within.shares, rules.keep / rules.widest * SMALLEST_PART))
-        ranked = _leaders(within, at, -within.shares[at])
+        ranked, _ = _leaders(within, at, -within.shares[at])
         enough = reaches(within.shares[ranked].cumsum(1), rules.keep)
         parts = np.where(np.arange(rules.widest) <= enough.argmax(1)[:, None], ranked, NONE)[enough[:, -1]]
-        each_commoner = ((within.shares[parts] > within.expected[parts]) | (parts == NONE)).all(1)
+        sound = reaches(within.shares[parts], SLIGHT_LIFT * within.expected[parts])
+        sound = ((sound & (within.counts[parts] >= FEWEST_IN_A_PART)) | (parts == NONE)).all(1)
         single = (parts != NONE).sum(1) == 1
-        return within.judge(parts[single | (each_commoner & _even(within, parts))])
+        return within.judge(parts[single | (sound & _even(within, parts))])
 
 
-def _leaders(contrast: Contrast, at: Indices, order_by: Floats) -> Indices:
-    """A row for each group, attribute and depth: its first few entries."""
+def _leaders(contrast: Contrast, at: Indices, order_by: Floats) -> tuple[Indices, Indices]:
+    """A row for each group, attribute and depth, holding its first few entries; and each entry's row."""
     entries = contrast.entries.take(at)
     levels = (np.cumsum(run_starts(entries["group"]) | run_starts(entries["attribute"])) << 20) + entries[
         "depth"
@@ -60,7 +72,13 @@ def _leaders(contrast: Contrast, at: Indices, order_by: Floats) -> Indices:
     first = columns < contrast.rules.widest
     leaders = np.full((np.count_nonzero(starts), contrast.rules.widest), NONE)
     leaders[rows[first], columns[first]] = at[order[first]]
-    return leaders
+    levels[order] = rows
+    return leaders, levels
+
+
+def _whole_number(shares: Floats) -> Floats:
+    """Scaled and rounded, so that their sum does not depend on their order."""
+    return np.rint(shares * 2**30)
 
 
 def _even(contrast: Contrast, parts: Indices) -> Mask:

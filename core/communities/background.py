@@ -1,5 +1,7 @@
 """Everybody else: the window without a topic's own voters, or a baseline."""
 
+from itertools import compress
+
 import numpy as np
 
 from trendtop.core.arrays import Floats, Indices, Mask, bounds_of
@@ -10,12 +12,15 @@ from trendtop.core.communities.tally import SENTIMENT_OF_POSTS, Records, Tally
 from trendtop.core.population import Voters
 from trendtop.core.tree import ROOT
 
+_RARE = 1 / 100
+
 
 class Background:
     def __init__(self, space: Space, whole: Tally, baseline: Voters | None) -> None:
         """`whole` is the tally of every topic."""
-        self._space = space
-        self._own = whole if baseline is None else None
+        self.space = space
+        self.is_the_window = baseline is None
+        self._whole = whole
         self._voters = voters = baseline or space.voters
         self._offsets = bounds_of([len(tree) for tree in space.trees])
         self._totals = np.zeros(self._offsets[-1] + 1)
@@ -27,7 +32,7 @@ class Background:
                 self._totals[nodes] = self._deeper[nodes] = tree.totals(exact)
                 self._deeper[start + 1 : start + len(exact)] -= exact[1:]
 
-        others = voters.size - space.rows.sizes * (baseline is None)
+        others = voters.size - space.rows.sizes * self.is_the_window
         self.exists: Mask = has_background(others, voters.size)
         """For each topic. One that fills the window has none."""
 
@@ -37,8 +42,8 @@ class Background:
         attributes = entries["attribute"].astype(np.int64)
         nodes = self._offsets[attributes].clip(max=len(self._totals) - 1) + entries["node"]
         counts, deeper = self._totals.take(nodes, mode="clip"), self._deeper.take(nodes, mode="clip")
-        if self._own is not None and len(topics):
-            own = self._own_entries(self._own, tally, topics)
+        if self.is_the_window and len(topics):
+            own = self._own_entries(tally, topics)
             # A value too rare to be in the topic's tally has at least this group's voters.
             counts = np.maximum(counts - np.maximum(own["count"], entries["count"]), 0)
             deeper = np.clip(deeper - np.maximum(own["deeper"], entries["deeper"]), 0, counts)
@@ -51,15 +56,23 @@ class Background:
             known[level] = known[parents[level]] * passed_on[parents[level]]
         return counts, known
 
-    def members(self, tuples: list[list[Value]], which: Indices, own: Floats) -> Floats:
-        """The others in each community, given `which` of the tuples it is and its `own` members."""
-        space = self._space
-        bitsets = Bitsets(space.trees, lambda attribute: self._voters.values[space.names[attribute]])
-        counts = np.array([bitsets.members(values) for values in tuples], np.float64)[which]
-        return counts if self._own is None else counts - own
+    def members(self, tuples: list[list[Value]], anchor_sizes: Floats) -> Floats:
+        """How many hold each tuple's first value and contradict none of the rest, a topic's own included.
 
-    def _own_entries(self, own: Tally, tally: Tally, topics: Indices) -> Records:
-        entries = tally.entries
+        A bitset costs the whole window's length, so the holders of a rare anchor are listed instead.
+        """
+        space = self.space
+        bitsets = Bitsets(space.trees, lambda attribute: self._voters.values[space.names[attribute]])
+        rare = (anchor_sizes < _RARE * len(self._voters.keys)).tolist()
+        bitsets.list_holders(values[0] for values in compress(tuples, rare))
+        counts = [
+            bitsets.listed_members(values) if is_rare else bitsets.members(values)
+            for values, is_rare in zip(tuples, rare, strict=True)
+        ]
+        return np.array(counts, np.float64)
+
+    def _own_entries(self, tally: Tally, topics: Indices) -> Records:
+        own, entries = self._whole, tally.entries
         attributes = entries["attribute"]
-        attributes = np.where(attributes == self._space.sentiment, SENTIMENT_OF_POSTS, attributes)
+        attributes = np.where(attributes == self.space.sentiment, SENTIMENT_OF_POSTS, attributes)
         return own.entries.take(own.find(topics[entries["group"]], attributes, entries["node"]))

@@ -1,12 +1,15 @@
 """Sets of voters as bits, for counting those who match a whole tuple."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, reduce
+from itertools import repeat
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from trendtop.core.arrays import Indices
 from trendtop.core.communities.space import cut_at
 from trendtop.core.tree import ROOT, Nodes, Tree
 
@@ -29,18 +32,42 @@ class Bitsets:
         self._column = cache(column)
         self._cuts: dict[tuple[int, int], NDArray[np.unsignedinteger]] = {}
         self._bits: dict[tuple[int, int, int], Bits] = {}
+        self._lists: dict[tuple[int, int], Indices] = {}
 
     def holding(self, value: Value) -> Bits:
         return self._any_of(value, value.nodes)
 
     def allowing(self, value: Value) -> Bits:
         """Those who hold the value, or are not known well enough to contradict it."""
-        ancestors = self._trees[value.attribute].lineage[: value.depth, list(value.nodes)]
-        return self._any_of(value, {ROOT, *ancestors.ravel().tolist()})
+        return self._any_of(value, self._compatible(value))
 
     def members(self, values: Sequence[Value]) -> int:
         """How many hold the first value and contradict none of the rest."""
         return count(reduce(np.bitwise_and, map(self.allowing, values[1:]), self.holding(values[0])))
+
+    def list_holders(self, values: Iterable[Value]) -> None:
+        """Prepare `listed_members` for tuples that start with these, in one pass for each level."""
+        levels = defaultdict(set)
+        for attribute, depth, nodes in values:
+            levels[attribute, depth].update(nodes)
+        for (attribute, depth), wanted in levels.items():
+            column, tree = self._column(attribute), self._trees[attribute]
+            rows = np.flatnonzero(np.isin(tree.lineage[depth - 1], list(wanted), kind="table").take(column))
+            codes = np.sort(tree.lineage[depth - 1].take(column.take(rows)).astype(np.int64) << 32 | rows)
+            ordered = np.array(sorted(wanted))
+            lists = np.split(codes & 0xFFFFFFFF, codes.searchsorted(ordered[1:] << 32))
+            self._lists.update(zip(zip(repeat(attribute), ordered.tolist()), lists, strict=True))
+
+    def listed_members(self, values: Sequence[Value]) -> int:
+        rows = np.concatenate([self._lists[values[0].attribute, node] for node in values[0].nodes])
+        for value in values[1:]:
+            cuts = self._cut(value.attribute, value.depth).take(rows)
+            rows = rows[reduce(np.logical_or, (cuts == node for node in self._compatible(value)))]
+        return len(rows)
+
+    def _compatible(self, value: Value) -> set[int]:
+        lineage = self._trees[value.attribute].lineage
+        return {ROOT}.union(*(lineage[: value.depth, node].tolist() for node in value.nodes))
 
     def _any_of(self, value: Value, nodes: Iterable[int]) -> Bits:
         return reduce(np.bitwise_or, (self._exactly(value.attribute, value.depth, node) for node in nodes))

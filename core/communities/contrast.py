@@ -8,13 +8,20 @@ import numpy as np
 from trendtop.core.arrays import Floats, Indices, Mask
 from trendtop.core.communities.background import Background
 from trendtop.core.communities.bitsets import Value
-from trendtop.core.communities.rules import FEWEST, LOG_ALPHA, Rules, enough_known, reaches, stands_out
+from trendtop.core.communities.rules import (
+    FEWEST,
+    LOG_ALPHA,
+    SLIGHT_LIFT,
+    Rules,
+    enough_known,
+    reaches,
+    stands_out,
+)
 from trendtop.core.communities.significance import log_excess, log_factorial
 from trendtop.core.communities.tally import NONE, SENTIMENT_OF_POSTS, Records, Tally
 from trendtop.core.tree import ROOT
 
 _LOG_SHARPER = math.log(0.002)
-_SHARPER_LIFT = 1.1
 
 
 @cache
@@ -34,7 +41,8 @@ def value_record(widest: int) -> np.dtype[np.void]:
             ("others_known", "f8"),
             ("expected", "f8"),
             ("log_p", "f8"),  # corrected for the search
-            ("telling", "?"),  # commoner than in the background, by enough and beyond chance
+            ("marked", "?"),  # commoner than in the background, by enough to mention
+            ("telling", "?"),  # and beyond chance
             ("sharper", "?"),  # says more than its parents would
         ],
         align=True,
@@ -54,6 +62,7 @@ class Contrast:
     ) -> None:
         """`topics` and `sizes` give each group's topic and its number of voters."""
         self.tally, self.entries, self.rules = tally, tally.entries, rules
+        self._incidental = background.space.incidental
         entries = tally.entries
         self.counts: Floats = entries["count"].copy()
         self.shares: Floats = np.minimum(self.counts / entries["known"], 1)
@@ -103,9 +112,19 @@ class Contrast:
         log_p = log_excess(count, count / share, others, values["others_known"])
         values["log_p"] = np.minimum(log_p + self._log_search(parts, values), 0)
         known = (self.known[parts] | ~used).all(1) & (count >= FEWEST)
-        values["telling"] = known & stands_out(share, expected) & (values["log_p"] <= LOG_ALPHA)
+        values["marked"] = self._marked(values)
+        values["telling"] = known & values["marked"] & (values["log_p"] <= LOG_ALPHA)
         values["sharper"] = self._sharper(parts, values)
         return values
+
+    def _marked(self, values: Records) -> Mask:
+        """A value that most people have still stands out if its exceptions all but vanish."""
+        share, expected = values["share"], values["expected"]
+        usual = stands_out(share, expected) | stands_out(share, expected, lift=SLIGHT_LIFT, odds=20)
+        strict = np.where(
+            values["size"] > 1, stands_out(share, expected, lift=2), stands_out(share, expected, odds=3)
+        )
+        return np.where(self._incidental[values["attribute"]], strict, usual)
 
     def _log_search(self, parts: Indices, values: Records) -> Floats:
         """A weighted Bonferroni correction, whose weights sum to at most 1 over all that could be tried.
@@ -140,7 +159,7 @@ class Contrast:
 
             within = self.shares[above].sum(1) * value["count"] / value["share"]
             others_within = self.expected[above].sum(1) * value["others_known"]
-            commoner = value["count"] * others_within >= _SHARPER_LIFT * value["others"] * within
+            commoner = value["count"] * others_within >= SLIGHT_LIFT * value["others"] * within
             commoner &= log_excess(value["count"], within, value["others"], others_within) <= _LOG_SHARPER
             sharper[undecided] = alone | commoner
             undecided, above = undecided[alone], above[alone]

@@ -8,10 +8,10 @@ import numpy as np
 from trendtop.core.attributes.words import brief, describe, value_name
 from trendtop.core.communities.contrast import Contrast
 from trendtop.core.communities.matching import deepest
-from trendtop.core.communities.rules import FEWEST, stands_out
+from trendtop.core.communities.rules import FEWEST
 from trendtop.core.communities.search import Climb
 from trendtop.core.communities.space import Space
-from trendtop.core.communities.tally import NONE, Records
+from trendtop.core.communities.tally import NONE, Records, join
 from trendtop.core.post import ValuePath
 from trendtop.core.snapshot import Community
 from trendtop.core.text import clean
@@ -38,7 +38,7 @@ class Explainer:
             f"{_percent(anchor['expected'])} elsewhere; it needed {_percent(self._rules.support)}"
         )
 
-        kept = climb.companions[climb.companions["group"] == group]
+        kept = join([values[values["group"] == group] for values in (climb.companions, climb.tones)])
         steps += [f"Kept: {self._among(value)}" for value in kept]
         rungs = climb.rungs[climb.rungs["group"] == group]
         dropped = deepest(rungs[~np.isin(rungs["attribute"], kept["attribute"])])
@@ -107,12 +107,12 @@ class Explainer:
     def _objection(
         self, value: np.void, otherwise: str = "with it the community would lose its focus"
     ) -> str:
-        if not stands_out(value["share"], value["expected"]):
+        if not value["marked"]:
             return "too small a difference"
         if not value["telling"]:
             return "that could be chance"
-        if value["size"] > 1 and (value["attribute"] == self._space.sentiment or not value["sharper"]):
-            return "the split says too little"
+        if value["attribute"] == self._space.sentiment or (value["size"] > 1 and not value["sharper"]):
+            return "that says too little"
         return otherwise if value["sharper"] or value["depth"] == 1 else "the level above says as much"
 
 

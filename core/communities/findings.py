@@ -34,7 +34,7 @@ class Findings:
         self.scores = np.zeros(len(judged))
         """The paper's |P| x rp x icf; 0 with no community."""
         self.weights = np.zeros(len(judged))
-        """From 0 to 1: less for a community of language alone, or one known for few of the topic."""
+        """From 0 to 1: less for a community of language or device alone, or one known for few of the topic."""
         topics = scored.anchors["group"][self._best]
         self.scores[topics], self.weights[topics] = scored.scores[self._best], scored.weights[self._best]
 
@@ -42,8 +42,8 @@ class Findings:
     def members(self) -> Mask:
         """Beside `TopicVoters.slots`: who is known to hold the anchor of their topic's best community."""
         members = np.zeros(len(self._space.rows.pairs), np.bool_)
-        best = np.zeros(len(self._order), np.bool_)
-        best[self._best] = True
+        best = np.zeros(self._offsets[-1], np.bool_)
+        best[self._scored.origins[self._best]] = True
         for climb, start in zip(self._climbs, self._offsets, strict=False):
             members[climb.rows.pairs[best[start + climb.rows.groups]]] = True
         return members
@@ -84,8 +84,9 @@ class Findings:
         return self._order[slice(*np.searchsorted(self._topics, [topic, topic + 1]))]
 
     def _origin(self, found: int) -> tuple[Climb, int]:
-        number = int(np.searchsorted(self._offsets, found, "right")) - 1
-        return self._climbs[number], found - int(self._offsets[number])
+        origin = self._scored.origins[found]
+        number = int(np.searchsorted(self._offsets, origin, "right")) - 1
+        return self._climbs[number], int(origin - self._offsets[number])
 
     def _community(self, topic: int, found: int) -> Community:
         scored, space = self._scored, self._space

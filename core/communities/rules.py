@@ -14,11 +14,15 @@ FEWEST = 5
 """Known voters that any value needs."""
 LOG_ALPHA = math.log(0.05)
 """The paper's significance level, applied after correcting for the search."""
-LEAST_LIFT = 1.25
-LEAST_ODDS = 2.0
+INCIDENTAL = frozenset({"language", "device"})
+"""These follow what was posted as much as who posted it, so they must differ by more and count for less."""
+SLIGHT_LIFT = 1.1
 SMALLEST_PART = 0.2
 """Of a split value's largest part. Anything smaller is noise around one value."""
+FEWEST_IN_A_PART = 3
 WIDEST_SPLIT = 10
+LEAST_KNOWN = 0.05
+"""The share of a topic for which its anchor must be known."""
 ROUNDING = 1e-9
 """Lets 3 of 10 reach 0.3."""
 
@@ -59,15 +63,14 @@ def reaches(amount: ArrayLike, goal: ArrayLike) -> Mask:
     return np.asarray(np.greater_equal(amount, np.multiply(goal, 1 - ROUNDING)))
 
 
-def stands_out(share: Floats, expected: Floats) -> Mask:
+def stands_out(share: Floats, expected: Floats, *, lift: float = 1.25, odds: float = 2) -> Mask:
     """Whether a difference is large enough to mention, however significant it is."""
-    odds_differ = share * (1 - expected) >= LEAST_ODDS * expected * (1 - share)
-    return reaches(share, LEAST_LIFT * expected) & odds_differ
+    return reaches(share, lift * expected) & (share * (1 - expected) >= odds * expected * (1 - share))
 
 
 def enough_known(voters: ArrayLike) -> Floats:
     """How many of a group must be known for an attribute not to be ⊥: one in 20, from 5 up to 50."""
-    return np.asarray(np.clip(np.divide(voters, 20), FEWEST, 50), np.float64)
+    return np.asarray(np.clip(np.multiply(voters, LEAST_KNOWN), FEWEST, 50), np.float64)
 
 
 def has_background(others: ArrayLike, voters: int) -> Mask:

@@ -1,10 +1,11 @@
 """Equation 5: a community scores |P| x rp x icf, and a topic takes its best."""
 
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
-from trendtop.core.arrays import Floats, Indices, bounds_of, locate
+from trendtop.core.arrays import Floats, Indices, bounds_of, locate, ranges
 from trendtop.core.communities.background import Background
 from trendtop.core.communities.contrast import plain_values
 from trendtop.core.communities.search import Climb
@@ -16,7 +17,7 @@ _LEAST_ICF = 0.01
 """A value that every topic has would otherwise score as no community at all."""
 _MOST_LOG_ICF = 500
 """Keeps the product finite over hundreds of attributes."""
-_LANGUAGE_ALONE = 0.25
+_INCIDENTAL_ALONE = 0.25
 _WELL_KNOWN = 0.2
 
 
@@ -24,6 +25,8 @@ _WELL_KNOWN = 0.2
 class Scored:
     """The communities of all the climbs, end to end."""
 
+    origins: Indices
+    """Where each stands among all the climbs' anchors."""
     anchors: Records
     values: Records
     """Community `c` has `values[bounds[c]:bounds[c + 1]]`, the anchor first."""
@@ -40,13 +43,17 @@ def score(
     space: Space, background: Background, climbs: list[Climb], blank: Records, topic_count: int
 ) -> Scored:
     """`blank` is an empty array of values, for when nothing was climbed."""
-    anchors = join([blank, *(climb.anchors for climb in climbs)])
-    members = np.concatenate([np.zeros(0), *(climb.members for climb in climbs)])
     offsets = bounds_of([len(climb.anchors) for climb in climbs])
-    owners = [climb.companions["group"] + offset for climb, offset in zip(climbs, offsets, strict=False)]
-    values = join([anchors, *(climb.companions for climb in climbs)])
-    values["group"] = np.concatenate([np.arange(len(anchors)), *owners])
-    values = values.take(np.argsort(values["group"], kind="stable"))
+    origins = np.flatnonzero(np.concatenate([np.zeros(0, np.bool_), *(climb.stands for climb in climbs)]))
+    anchors = join([blank, *(climb.anchors for climb in climbs)]).take(origins)
+    members = np.concatenate([np.zeros(0), *(climb.members for climb in climbs)])[origins]
+    rest = [
+        (part, offsets[at]) for at, climb in enumerate(climbs) for part in (climb.companions, climb.tones)
+    ]
+    owners = locate(origins, np.concatenate([origins, *(part["group"] + offset for part, offset in rest)]))
+    values = join([anchors, *(part for part, _ in rest)])
+    values["group"] = owners
+    values = values.take(np.argsort(owners, kind="stable"))[np.count_nonzero(owners == NONE) :]
 
     traits = values[values["attribute"] != space.sentiment]
     others = _others(background, anchors, traits, members)
@@ -56,7 +63,7 @@ def score(
     sizes = space.rows.sizes[anchors["group"]]
     bounds = bounds_of(np.bincount(values["group"], minlength=len(anchors)))
     weights = _weights(space, anchors, traits, sizes)
-    return Scored(anchors, values, bounds, members, expected, rp, icf, sizes * rp * icf, weights)
+    return Scored(origins, anchors, values, bounds, members, expected, rp, icf, sizes * rp * icf, weights)
 
 
 def _others(background: Background, anchors: Records, traits: Records, members: Floats) -> Floats:
@@ -67,9 +74,11 @@ def _others(background: Background, anchors: Records, traits: Records, members: 
     if len(several):
         keys = np.add.reduceat(traits["key"], bounds[:-1]) + scramble(anchors["key"])
         _, firsts, repeats = np.unique(keys[several], return_index=True, return_inverse=True)
-        values = plain_values(traits)
-        tuples = [values[bounds[at] : bounds[at + 1]] for at in several[firsts].tolist()]
-        others[several] = background.members(tuples, repeats, members[several])
+        distinct = several[firsts]
+        values = iter(plain_values(traits.take(ranges(bounds[distinct], bounds[distinct + 1]))))
+        tuples = [list(islice(values, size)) for size in np.diff(bounds)[distinct].tolist()]
+        counts = background.members(tuples, (others + anchors["count"])[distinct])[repeats]
+        others[several] = counts - members[several] * background.is_the_window
     return others
 
 
@@ -88,7 +97,6 @@ def _icf(values: Records, topics: Indices, topic_count: int) -> Floats:
 
 def _weights(space: Space, anchors: Records, traits: Records, sizes: Indices) -> Floats:
     """How much each community says about its topic, from 0 to 1."""
-    is_language = np.array([name == "language" for name in space.names], np.bool_)
-    beyond_language = np.bincount(traits["group"], ~is_language[traits["attribute"]], len(anchors)) > 0
+    about_people = np.bincount(traits["group"], ~space.incidental[traits["attribute"]], len(anchors)) > 0
     known = anchors["count"] / anchors["share"] / sizes
-    return np.asarray(np.where(beyond_language, 1, _LANGUAGE_ALONE) * np.minimum(known / _WELL_KNOWN, 1))
+    return np.asarray(np.where(about_people, 1, _INCIDENTAL_ALONE) * np.minimum(known / _WELL_KNOWN, 1))

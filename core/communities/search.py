@@ -5,14 +5,14 @@ from typing import Protocol
 
 import numpy as np
 
-from trendtop.core.arrays import Floats, Indices, Mask, ranges, run_starts
+from trendtop.core.arrays import Floats, Indices, Mask, locate, ranges, run_starts
 from trendtop.core.communities.background import Background
 from trendtop.core.communities.contrast import Contrast
 from trendtop.core.communities.matching import deepest, focus, holders
 from trendtop.core.communities.memory import Memory
-from trendtop.core.communities.rules import reaches
+from trendtop.core.communities.rules import LEAST_KNOWN, reaches
 from trendtop.core.communities.space import Rows, Space
-from trendtop.core.communities.tally import NONE, Records, join, tally_of
+from trendtop.core.communities.tally import NONE, Records, tally_of
 from trendtop.core.hashing import Keys, scramble
 
 
@@ -38,7 +38,22 @@ class Climb:
     """Every value that an anchor's voters share, telling or not."""
     companions: Records
     """Those in the tuples, in order of group."""
+    tones: Records
+    """The sentiments, which describe the members without narrowing them."""
     members: Floats
+    stands: Mask
+    """False where a rival's tuple took its place."""
+
+    def surprise(self) -> Floats:
+        """Each tuple's log likelihood ratio for a voter, taking its values as independent."""
+        anchors, companions = self.anchors, self.companions
+
+        def log_expected(values: Records) -> Floats:
+            return np.asarray(np.log((values["others"] + 0.5) / (values["others_known"] + 1)))
+
+        support = anchors["share"] * self.members / anchors["count"]
+        rest = np.bincount(companions["group"], log_expected(companions), len(anchors))
+        return np.asarray(support * (np.log(support) - log_expected(anchors) - rest))
 
 
 class Search:
@@ -68,14 +83,16 @@ class Search:
             chosen = self._sharpened(at[run_starts(self._anchors["group"][at])])
             self._open[chosen] = False
             climb = self._climb(self._anchors.take(chosen))
-            self._close_covered(climb)
-            climbs.append(climb)
+            for each in (climb, *self._challenge(climb)):
+                self._close_covered(each)
+                climbs.append(each)
         return climbs
 
     def _may_anchor(self) -> Mask:
         space, entries = self._space, self._whole.entries
         allowed = np.append(self._background.exists, False)[entries["group"]]
         allowed &= entries["attribute"] != space.sentiment
+        allowed &= entries["known"] >= LEAST_KNOWN * np.append(space.rows.sizes, 0)[entries["group"]]
         for name, circular in space.topics.self_evidenced.items():
             if name in space.names and len(circular):
                 allowed &= ~(circular[entries["group"]] & (entries["attribute"] == space.names.index(name)))
@@ -96,8 +113,32 @@ class Search:
         rungs = rungs[rungs["attribute"] != anchors["attribute"][rungs["group"]]]
         good, tone = rungs["telling"] & rungs["sharper"], rungs["attribute"] == space.sentiment
         companions, members = focus(space, anchors, rows, rungs[good & ~tone], rules)
-        companions = deepest(join([companions, rungs[good & tone & (rungs["size"] == 1)]]))
-        return Climb(anchors, rows, seeds, within, rungs, companions, members)
+        tones = deepest(rungs[good & tone & (rungs["size"] == 1) & (rungs["nodes"][:, 0] != space.neutral)])
+        return Climb(
+            anchors, rows, seeds, within, rungs, companions, tones, members, np.ones(len(anchors), np.bool_)
+        )
+
+    def _challenge(self, climb: Climb) -> list[Climb]:
+        """Try the best anchor that most of each community shares, yet too few for its tuple.
+
+        Four in five of those writing in German are in Germany, so the tuple is German alone. Nearly
+        all in Germany write German, though, and that tuple is the more surprising.
+        """
+        owners, at = self._rivals(climb.anchors["group"])
+        rivals, width = self._anchors.take(at), len(self._space.names)
+        named = climb.companions["group"] * width + climb.companions["attribute"]
+        new = locate(named, owners * width + rivals["attribute"]) == NONE
+        new &= (rivals["attribute"] != climb.anchors["attribute"][owners]) & ~self._space.incidental[
+            rivals["attribute"]
+        ]
+        new &= climb.within.share_of(owners, rivals) > 0.5
+        if not new.any():
+            return []
+        rival = self._climb(self._anchors.take(self._sharpened(at[new][run_starts(owners[new])])))
+        owners = np.searchsorted(climb.anchors["group"], rival.anchors["group"])
+        rival.stands[:] = rival.surprise() > climb.surprise()[owners]
+        climb.stands[owners[rival.stands]] = False
+        return [rival]
 
     def _rivals(self, topics: Indices) -> tuple[Indices, Indices]:
         """Each open anchor of the topics: its topic's place among them, and its own index."""
@@ -135,7 +176,7 @@ class Search:
         rivals, found = self._anchors.take(at), climb.anchors["share"][owners]
         overlap = climb.within.share_of(owners, rivals) * found
         allowed = np.minimum(self._rules.epsilon, np.minimum(rivals["share"], found) / 2)
-        self._open[at[~reaches(allowed, overlap)]] = False
+        self._open[at[climb.stands[owners] & ~reaches(allowed, overlap)]] = False
 
     def _close_blends(self) -> None:
         """Close the anchors that would lump two communities into one.

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from trendtop.core.arrays import Indices, bounds_of, ranges, run_starts
+from trendtop.core.communities.rules import INCIDENTAL
 from trendtop.core.hashing import Keys, key_of, scramble
 from trendtop.core.population import TopicVoters, Voters
 from trendtop.core.tree import ROOT, Nodes, Tree
@@ -52,6 +53,8 @@ class Space:
         self.trees = [voters.trees[name] for name in self.names]
         self.keys = np.array([key_of(name) for name in self.names], np.uint64)
         self.sentiment = self.names.index(SENTIMENT) if SENTIMENT in self.names else -1
+        self.neutral = voters.trees[SENTIMENT].find(("neutral",)) if SENTIMENT in self.names else None
+        self.incidental = np.array([name in INCIDENTAL for name in self.names], np.bool_)
         self.present = [a for a, name in enumerate(self.names) if voters.counts[name][1:].any()]
         """The attributes known for somebody."""
         self.rows = Rows(topics.bounds, np.arange(len(topics.slots)))

@@ -110,14 +110,15 @@ def _columns(space: Space, rows: Rows) -> Iterator[tuple[int, Tree, Indices, Nod
 
 def _cells(groups: Indices, nodes: Nodes, group_count: int, width: int) -> tuple[Indices, Indices, Indices]:
     """The distinct pairs of group and known node, in order, and the rows in each."""
-    if group_count * width <= 4 * len(nodes):
-        counts = np.bincount(groups * width + nodes if group_count > 1 else nodes)
-        counts[::width] = 0
+    if not nodes.all():
+        known = np.flatnonzero(nodes != ROOT)
+        groups, nodes = groups.take(known), nodes.take(known)
+    codes = groups * width + nodes if group_count > 1 else nodes.astype(np.int64)
+    if group_count * width <= 4 * len(codes):
+        counts = np.bincount(codes)
         codes = np.flatnonzero(counts != 0)
         counts = counts[codes]
     else:
-        known = np.flatnonzero(nodes != ROOT)
-        codes = groups.take(known) * width + nodes.take(known)
         codes = np.sort(codes.astype(np.min_scalar_type(max(group_count * width, 2**16))))
         starts = np.flatnonzero(run_starts(codes))
         codes, counts = codes[starts].astype(np.int64), np.diff(starts, append=len(codes))
