@@ -85,8 +85,11 @@ class Terminal:
 
     @property
     def text(self) -> str:
-        self._stream.feed(_UNKNOWN_TO_PYTE.sub(b"", self.output[self._parsed :]))
-        self._parsed = len(self.output)
+        return self._text_after(len(self.output))
+
+    def _text_after(self, size: int) -> str:
+        self._stream.feed(_UNKNOWN_TO_PYTE.sub(b"", self.output[self._parsed : size]))
+        self._parsed = size
         cells = self.screen.buffer
         return "\n".join(
             "".join(cells[y][x].data for x in range(self.screen.columns)) for y in range(self.screen.lines)
@@ -124,6 +127,21 @@ class Terminal:
     def press(self, *keys: str) -> None:
         """Names from `KEYS`, or text to type."""
         os.write(self._master, "".join(KEYS.get(key, key) for key in keys).encode())
+
+    def time_key(self, key: str, answered: Callable[[str], object], patience: float = 0.3) -> float:
+        """Seconds from a key to the bytes that answer it. They are parsed later, off the clock."""
+        self._text_after(len(self.output))
+        began = time.perf_counter()
+        self.press(key)
+        while (now := time.perf_counter()) < began + 60:
+            arrivals = []
+            while (left := now + patience - time.perf_counter()) > 0:
+                if self.read(left):
+                    arrivals.append((time.perf_counter(), len(self.output)))
+            for arrived, size in arrivals:
+                if answered(self._text_after(size)):
+                    return arrived - began
+        raise TimeoutError(f"{key!r} got no answer; the screen shows:\n{self.text}")
 
     def resize(self, width: int, height: int) -> None:
         self.screen.resize(height, width)

@@ -24,6 +24,8 @@ from trendtop.tui.view import Notice, View
 NOTICE_SECONDS = {"alarm": 30.0, "warn": 8.0}
 BRIEF_NOTICE_SECONDS = 4.0
 RECEIVE_SECONDS = 0.2
+SCREEN = 2
+"""Textual draws on standard error."""
 
 
 class ConsoleApp(App[None]):
@@ -40,6 +42,7 @@ class ConsoleApp(App[None]):
         self._timed_notice: Notice | None = None
         self._notice_timer: Timer | None = None
         self._leaving = threading.Event()
+        self._had_terminal = os.isatty(SCREEN)
 
     def get_default_screen(self) -> MainPage:
         return MainPage()
@@ -48,6 +51,10 @@ class ConsoleApp(App[None]):
     def page(self) -> Page:
         """The screen under any popup."""
         return next(screen for screen in reversed(self.screen_stack) if isinstance(screen, Page))
+
+    @property
+    def hung_up(self) -> bool:
+        return self._had_terminal and not os.isatty(SCREEN)
 
     def on_mount(self) -> None:
         loop = asyncio.get_running_loop()
@@ -68,6 +75,9 @@ class ConsoleApp(App[None]):
         """Takes a frame only once the last has been drawn, so that the session can skip stale ones."""
         try:
             while not self._leaving.is_set():
+                if self.hung_up:  # SIGHUP does not reach a process that its shell has disowned.
+                    self.call_from_thread(self.exit)
+                    return
                 if frame := self.view.session.receive(RECEIVE_SECONDS):
                     self.call_from_thread(self._accept, frame)
         except Exception as error:

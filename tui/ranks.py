@@ -10,7 +10,7 @@ PATIENCE = 3
 """Frames for which a narrow lead must hold before two rows swap."""
 CLEAR_LEAD = 3
 """Places. A lead or a move this wide is shown at once."""
-MEMORY = 15
+MEMORY = 10
 """Frames back to the ranks that movement is measured from."""
 
 
@@ -49,7 +49,11 @@ class SteadyRanks:
         if advanced or not self._past:
             self._past.append(ranks_of(topics))
         order = list(topics) if exact else self._steadied(topics)
-        rows = rows_against(order, self._past[0] or None)
+        # When the whole list has turned over, as at full speed, "new" on every row would say nothing.
+        alike = (
+            ranks for ranks in self._past if 2 * sum(topic.key in ranks for topic in topics) >= len(topics)
+        )
+        rows = rows_against(order, next(alike, None))
         self._shown = {row.topic.key: row.rank for row in rows}
         return rows
 

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
-from trendtop.tui.draw.lines import Line
+from trendtop.tui.draw.lines import GAP, Line
 
 _RISING = " ▁▂▃▄▅▆▇█"
 
@@ -30,11 +30,12 @@ def columns(values: Sequence[float], width: int, height: int) -> list[str]:
     ]
 
 
-def sparkline(values: Sequence[float], width: int) -> str:
-    # Full blocks would run into the row above.
+def sparkline(values: Sequence[float], width: int, role: str) -> Line:
+    """On a faint floor, and short of the row above."""
     cells = resampled(values, width)
     peak = max(cells, default=0) or 1
-    return "".join(_RISING[math.ceil(value / peak * 5)] for value in cells)
+    line = [(_RISING[math.ceil(value / peak * 5) or 1], role if value else "faint") for value in cells]
+    return _with_gap(line)
 
 
 def bar(share: float, width: int, role: str, against: float | None = None) -> Line:
@@ -45,4 +46,11 @@ def bar(share: float, width: int, role: str, against: float | None = None) -> Li
     cells = [("━", role)] * filled + [("─", "faint")] * (width - filled)
     if against is not None:
         cells[min(width - 1, int(against * width))] = ("┃", "text")
-    return [*cells, (" ", "text")]
+    return _with_gap(cells)
+
+
+def _with_gap(cells: Line) -> Line:
+    runs = [
+        ("".join(text for text, _ in run), role) for role, run in groupby(cells, key=lambda span: span[1])
+    ]
+    return [*runs, GAP] if runs else []

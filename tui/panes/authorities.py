@@ -57,7 +57,11 @@ class Authorities(ListPane):
     def heading(self) -> Line:
         return [("whom to read", "dim")]
 
+    def footing(self) -> Line:
+        return [(self._unshown_note.rpartition("; ")[2], "dim")] if self._unshown_note else []
+
     def draw(self, width: int, height: int) -> list[Line]:
+        self._unshown_note = ""
         topic, authorities = self.view.topic, self._authorities()
         if topic is None:
             return self.explain(NOTHING_SELECTED, width)
@@ -84,4 +88,6 @@ class Authorities(ListPane):
                 ]
             )
         note = paragraph(topic.authority_note, width) if topic.authority_note else []
-        return lines + [[]] * (height - len(lines) - len(note)) + note
+        spare = height - len(lines) - len(note)
+        self._unshown_note = topic.authority_note if spare < 0 else ""
+        return lines if spare < 0 else lines + [[]] * spare + note

@@ -1,7 +1,7 @@
 """Who cares about the selected topic."""
 
 from trendtop.core import numerals
-from trendtop.core.attributes.words import brief, describe, value_name
+from trendtop.core.attributes.words import BUILT_IN, brief, describe, value_name
 from trendtop.core.snapshot import Community, Facet, Topic
 from trendtop.tui.draw.charts import bar
 from trendtop.tui.draw.lines import Line, cell, column_width, paragraph, squeezed, wrap
@@ -28,7 +28,7 @@ def facet_table(own: list[Facet], others: list[Facet], width: int) -> list[Line]
     attribute_width = 9 if width >= 44 else 0
     known_width = 7 if width >= 52 else 0
     room = width - attribute_width - known_width - bool(attribute_width) - 11 - bool(known_width)
-    name_width = max(column_width(map(_facet_name, facets), room * 3 // 5), room * 2 // 5)
+    name_width = max(column_width(map(_facet_name, facets), room * 3 // 5), min(room * 2 // 5, 14))
     lines = []
     for index, facet in enumerate(facets):
         role = role_of(facet.attribute) if index < len(own) else "dim"
@@ -66,10 +66,8 @@ class CommunityPane(Pane):
     def footing(self) -> Line:
         """Attributes that the source cannot supply are not in the coverage, and so appear nowhere."""
         coverage = self.view.frame.snapshot.window.coverage
-        parts = [
-            (round(share * 100), [(f"{name} {numerals.percent(share)}", "dim")])
-            for name, share in coverage.items()
-        ]
+        names = dict.fromkeys([*(name for name in BUILT_IN if name in coverage), *coverage])
+        parts = [(0, [(f"{name} {numerals.percent(coverage[name])}", "dim")]) for name in names]
         known = squeezed(parts, self.size.width - 13, " · ")
         return [("known: ", "dim"), *known] if known else []
 

@@ -85,20 +85,20 @@ class Score(Pane):
         best = topic.communities[0]
         size = topic.posts if settings.count == "posts" else topic.authors
         parts = [
-            ("size", f"{size:,}", "its posts" if settings.count == "posts" else "its people"),
-            ("× rp", f"{best.rp:.3g}", "reach in the community"),
-            ("× icf", f"{best.icf:.3g}", "the community's rarity"),
+            ("size", numerals.short(size), "its posts" if settings.count == "posts" else "its people"),
+            ("× rp", f"{best.rp:.3f}", "share of that group"),
+            ("× icf", f"{best.icf:.3g}", "that group's rarity"),
         ]
         if settings.rank == "community":
-            parts.append(("× breadth", f"{topic.breadth:.2f}", "many voices, usual apps"))
+            parts.append(("× breadth", f"{topic.breadth:.2f}", "voices and apps"))
             product = size * best.rp * best.icf * topic.breadth
             if topic.score < 0.99 * product:
                 parts.append(("× weight", f"{topic.score / product:.2f}", "how much it says"))
         lines = [
             [
                 *cell(name, 9, "dim"),
-                *cell(value, 7, "strong", right=True),
-                (meaning if width > 40 else "", "dim"),
+                *cell(value, 6, "strong", right=True),
+                (meaning if width >= 36 else "", "dim"),
             ]
             for name, value, meaning in parts
         ]

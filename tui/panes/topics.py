@@ -1,5 +1,7 @@
 """What is trending."""
 
+from typing import NamedTuple
+
 from trendtop.core import numerals
 from trendtop.core.attributes.words import brief, value_name
 from trendtop.core.snapshot import Topic
@@ -14,18 +16,29 @@ from trendtop.tui.view import View
 RISING = 2.0
 """How many times its earlier rate earns a topic the rising mark."""
 
+NUMBERS_WIDTH = 21
+
 _RANKINGS = {"paper": "the paper's score", "rising": "rise"}
 
 
+class _Widths(NamedTuple):
+    rank: int
+    move: int
+    name: int
+    trend: int
+
+
 def who(topic: Topic) -> Line:
-    """Its best community in brief, coloured by the anchor, after any reason for distrust."""
+    """Its best community in brief, a colour to each attribute, after any reason for distrust."""
     marks: Line = [(", ".join(topic.marks), "bad")] if topic.marks else []
     if not topic.communities:
         return marks or [("no community" if topic.authors else "not in the window", "dim")]
-    best = topic.communities[0]
-    role = "dim" if marks else role_of(best.facets[0].attribute if best.facets else "")
+    values = topic.communities[0].values
+    parts = [(brief({name: paths}), "dim" if marks else role_of(name)) for name, paths in values.items()]
+    whole = brief(values)
+    words = joined(([part] for part in sorted(parts, key=lambda part: whole.find(part[0]))), ", ")
     more: Line = [(f" +{len(topic.communities) - 1}", "dim")] if len(topic.communities) > 1 else []
-    return joined([marks, [(brief(best.values), role), *more]], " · ")
+    return joined([marks, words + more], " · ")
 
 
 def why_no_topics(view: View) -> str:
@@ -106,23 +119,28 @@ class Topics(ListPane):
         rows = self.view.rows
         if not rows:
             return self.explain(why_no_topics(self.view), width)
-        # Widths follow the pane alone, so that columns hold still.
-        self._rank_width = max(len(str(max(row.rank for row in rows))), 2)
-        self._name_width = min(max(width * 3 // 10, 13), 28)
-        self._trend_width = 0 if width < 52 else 8 if width < 80 else 12 if width < 100 else 20
-        grouped = self.view.frame.settings.group is not None
+        numbers = self.view.numbers
+        # Widths follow the pane alone, so that the columns hold still.
+        room = width - NUMBERS_WIDTH * numbers
+        widths = _Widths(
+            rank=max(len(str(max(row.rank for row in rows))), 2),
+            move=3 if room >= 30 else 0,
+            name=min(max(width // 4 + 2, 14), 24) if room >= 30 else max(room - 11, 6),
+            trend=0 if room < 52 else 8 if room < 80 else 12 if room < 100 else 20,
+        )
         header = [
-            *cell("#", self._rank_width, "dim", right=True),
-            *cell("", 3),
-            *cell("topic", self._name_width - 1, "dim"),
-            *cell("in it" if grouped else "people", 6, "dim", right=True),
+            *cell("#", widths.rank, "dim", right=True),
+            *cell("", widths.move),
+            *cell("topic", widths.name - 1, "dim"),
+            *cell("in it" if self.view.frame.settings.group else "people", 6, "dim", right=True),
             GAP,
-            *cell("trend", self._trend_width, "dim"),
-            (f"{'score':>6} {'rp':>5} {'icf':>6} {'ε':>4}" if self.view.numbers else "who", "dim"),
+            *cell("trend", widths.trend, "dim"),
+            (f"{'score':>5} {'rp':>4} {'icf':>4} {'ε':>4} " * numbers + "who" * (room >= 34), "dim"),
         ]
-        return [header, *(self._row(rows[index]) for index in self.visible_rows(height - 1, first_line=1))]
+        shown = self.visible_rows(height - 1, first_line=1)
+        return [header, *(self._row(rows[index], widths, with_who=room >= 34) for index in shown)]
 
-    def _row(self, row: Row) -> Line:
+    def _row(self, row: Row, widths: _Widths, *, with_who: bool) -> Line:
         topic = row.topic
         rising = topic.rise >= RISING
         name: Line = [(topic.topic, "dim" if topic.marks or not row.rank else "strong")]
@@ -132,32 +150,26 @@ class Topics(ListPane):
             name.append((f" +{len(topic.aliases)}", "dim"))
         people = topic.authors if topic.in_group is None else topic.in_group
         return [
-            *cell(str(row.rank or "-"), self._rank_width, "dim", right=True),
-            *self._move(row.move),
-            *fit(name, self._name_width),
-            *cell(numerals.short(people), 6, right=True)[:-1],
-            ("↑" if rising else " ", "good"),
-            GAP,
-            *cell(
-                sparkline(topic.trend, self._trend_width), self._trend_width, "good" if rising else "chart"
-            ),
-            *(self._numbers(topic) if self.view.numbers else who(topic)),
+            *cell(str(row.rank or "-"), widths.rank, "dim", right=True),
+            *_movement(row.move, widths.move),
+            *fit(name, widths.name),
+            (f"{numerals.short(people):>6}", "text"),
+            ("↑ " if rising else "  ", "good"),
+            *sparkline(topic.trend, widths.trend, "good" if rising else "chart"),
+            *([(_numbers(topic), "text")] if self.view.numbers else []),
+            *(who(topic) if with_who else []),
         ]
 
-    @staticmethod
-    def _move(move: int | None) -> Line:
-        if move is None:
-            return cell("new", 3, "warn")
-        if not move:
-            return cell("", 3)
-        return cell(f"{'▲' if move > 0 else '▼'}{min(abs(move), 99)}", 3, "good" if move > 0 else "bad")
 
-    @staticmethod
-    def _numbers(topic: Topic) -> Line:
-        line = cell(numerals.short(topic.score), 6, right=True)
-        for best in topic.communities[:1]:
-            line += [
-                (f"{best.rp:5.2f} {numerals.short(best.icf):>6} {best.focus:4.2f} ", "text"),
-                *who(topic),
-            ]
-        return line
+def _movement(move: int | None, width: int) -> Line:
+    if move is None:
+        return cell("new", width, "warn")
+    arrow = f"{'▲' if move > 0 else '▼'}{min(abs(move), 99)}" if move else ""
+    return cell(arrow, width, "good" if move > 0 else "bad")
+
+
+def _numbers(topic: Topic) -> str:
+    text = f"{numerals.short(topic.score):>5}"
+    for best in topic.communities[:1]:
+        text += f" {best.rp:4.2f} {best.icf:4.{int(best.icf < 99.5)}f} {best.focus:4.2f}"
+    return text.ljust(NUMBERS_WIDTH)

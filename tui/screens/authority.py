@@ -4,7 +4,7 @@ from trendtop.core import numerals
 from trendtop.core.snapshot import Authority
 from trendtop.tui.app import ConsoleApp
 from trendtop.tui.draw.charts import bar
-from trendtop.tui.draw.lines import Line, cell, joined, paragraph, wrap
+from trendtop.tui.draw.lines import Line, cell, joined, paragraph
 from trendtop.tui.screens.post import AccountReader, post_lines
 
 MEANINGS = {
@@ -40,8 +40,9 @@ class AuthorityReader(AccountReader):
     def text(self, width: int) -> list[Line]:
         authority = self._authority
         followers = "" if authority.followers is None else numerals.counted(authority.followers, "follower")
-        facts = [(authority.reason, "strong"), (followers, "text"), (f"score {authority.score:.2f}", "dim")]
-        lines = wrap(joined(([fact] for fact in facts if fact[0]), " · "), width)
+        facts = [(f"score {authority.score:.2f}", "text"), (followers, "text")]
+        lines = paragraph(authority.reason, width, "strong")
+        lines.append(joined(([fact] for fact in facts if fact[0]), " · "))
         for text, role in ((authority.caution, "warn"), (authority.link, "accent")):
             lines += paragraph(text, width, role) if text else []
         lines += [[], [("Features", "strong"), (" against the highest in this list", "dim")]]

@@ -19,7 +19,7 @@ class TopicPage(Page):
 
     def __init__(self) -> None:
         drivers, related = Drivers(), Related()
-        self._halves = ((Volume(), drivers, CommunityPane(), Places()), (Climb(), Moved(), Score(), related))
+        self._halves = ((Volume(), drivers, CommunityPane(), Places()), (Climb(), Score(), related, Moved()))
         super().__init__(drivers, related)
 
     def body(self) -> ComposeResult:

@@ -63,9 +63,11 @@ def detail(about, clock, related, text="The bridge is closed"):
     )  # fmt: skip
     driver = Driver(id=author.id, handle=author.handle, authors=77, share=0.09)
     return Detail(
-        topic=about, spread=Spread(originals=31, one_post=False, posts=[post], drivers=[driver]), latest=[post],
+        topic=about, spread=Spread(originals=31, one_post=False, posts=[post], drivers=[driver]),
+        latest=[post],
         volume=[1, 4, 9, 3], start=when(clock - 600), end=when(clock), climb=["Seed: " + text],
-        places=[Group(attribute="location", path=OTTAWA, authors=237)], related=list(map(headline, related)),
+        places=[Group(attribute="location", path=OTTAWA, authors=237)],
+        related=list(map(headline, related)),
     )  # fmt: skip
 
 

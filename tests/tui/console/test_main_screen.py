@@ -104,8 +104,8 @@ async def test_status_shows_progress_bad_lines_and_a_connections_health(console)
     async with console(replay, size=(160, 30)) as user:
         await user.sees("2026-03-02 12:00:00", "▶ 60×", "68%", "1,240 posts/s", "bad 3", "unresolved 25%")
         health = Health(
-            state="waiting", message="cut off; trying again in 8s", lag=2.5, reconnects=2, dropped=7, gap=40.0,
-            received=900, cost=4.5, budget=1000, recording="/data/day.jsonl",
+            state="waiting", message="cut off; trying again in 8s", lag=2.5, reconnects=2, dropped=7,
+            gap=40.0, received=900, cost=4.5, budget=1000, recording="/data/day.jsonl",
         )  # fmt: skip
         await user.give(frame(mode="live", speed=None, seekable=False, health=health))
         await user.sees(
