@@ -17,7 +17,6 @@ from trendtop.core.engine import Engine
 from trendtop.core.saved_input import analyse
 from trendtop.core.settings import Settings
 from trendtop.core.topic_posts import TopicPosts
-from trendtop.core.writings import flagged
 
 TOPICS = {
     "events": ("#ferguson", "#charliehebdo", "Paris", "Parliament Hill", "Ottawa", "#germanwings"),
@@ -40,7 +39,7 @@ def later_reposters(whole: TopicPosts, middle: float, contest: Contest, accounts
     """The people who repost these accounts after `middle`; and those of them with 25 followers or more."""
     posts = whole.posts
     chosen = locate(np.sort(contest.keys(accounts)), posts["origin_author"]) >= 0
-    later = posts[flagged(posts, Flag.REPOST) & chosen & (posts["time"] > middle)]
+    later = posts[(posts["flags"] & Flag.REPOST != 0) & chosen & (posts["time"] > middle)]
     later = later[later["author"] != later["origin_author"]]
     return len(set(later["author"])), len(set(later["author"][later["followers"] >= 25]))
 
@@ -58,7 +57,7 @@ def report(folder: Path, names: tuple[str, ...]) -> None:
         writings = contest.field.writings
         print(
             f"{name}:",
-            *(writings.byline(writing).handle for writing in writings.signatures()[contest.ours()]),
+            *(writings.byline(writing).handle for writing in writings.signatures[contest.ours()]),
         )
         for model, choose in MODELS.items():
             top = choose(contest)

@@ -9,7 +9,7 @@ from trendtop.core.candidates import Candidates
 from trendtop.core.gather import Gatherer
 from trendtop.core.slots import NO_SLOT
 from trendtop.core.snapshot import Detail, Group, Headline, Topic
-from trendtop.core.spread import latest_posts, spread_of
+from trendtop.core.spread import Arrivals
 from trendtop.core.text import fold
 from trendtop.core.topic_posts import TopicPosts
 from trendtop.core.topics import named_topics
@@ -110,10 +110,12 @@ class Listing:
         )
         if not (topic.authorities or topic.authority_note):
             self._add_authorities(topic, posts)
+        arrivals = Arrivals(posts)
         return Detail(
             topic=topic,
-            spread=spread_of(posts),
-            latest=latest_posts(posts, LATEST_POSTS),
+            spread=arrivals.spread(),
+            latest=arrivals.latest(LATEST_POSTS),
+            authority_posts=arrivals.posts_by(topic.authorities),
             volume=analysis.volume(rows, VOLUME_SPANS),
             start=moment(analysis.start),
             end=moment(analysis.end),

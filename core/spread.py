@@ -4,12 +4,15 @@ Each of a topic's distinct authors is credited once: to the writing through whic
 their own or the one they reposted, and so to its writer.
 """
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import cached_property
 
 import numpy as np
 
-from trendtop.core.arrays import Indices
-from trendtop.core.snapshot import Driver, ShownPost, Spread
+from trendtop.core.arrays import Indices, locate
+from trendtop.core.hashing import handle_key, key_of
+from trendtop.core.snapshot import Authority, Driver, ShownPost, Spread
 from trendtop.core.text import clean
 from trendtop.core.topic_posts import TopicPosts, post_link
 from trendtop.core.writings import Writings
@@ -17,86 +20,102 @@ from trendtop.core.writings import Writings
 LISTED = 10
 ONE_POST = 0.8
 """The share of a topic's authors that one post must bring for the topic to be that post."""
+POSTS_EACH = 3
+
+
+class Arrivals:
+    """How a topic got its authors. Hidden posts and unlisted accounts are counted, but not shown."""
+
+    def __init__(self, topic: TopicPosts) -> None:
+        self._writings = writings = Writings(topic)
+        in_time = np.argsort(writings.post_time, kind="stable")
+        first = np.full(len(writings.accounts), len(in_time))
+        np.minimum.at(first, writings.author[in_time], np.arange(len(in_time)))
+        self._entrance: Indices = np.append(writings.of_post[in_time], -1)[first]
+        """The writing by which each account came; -1 for one that is seen only inside reposts."""
+        entrances = self._entrance[self._entrance >= 0]
+        self._reach = np.bincount(entrances, minlength=len(writings.row))
+        self._brought = np.bincount(writings.writer[entrances], minlength=len(writings.accounts))
+
+    def spread(self) -> Spread:
+        writings, reach = self._writings, self._reach
+        authors = int(reach.sum())
+        drivers = []
+        for account in self._drivers:
+            byline, brought = writings.byline(writings.signatures[account]), int(self._brought[account])
+            drivers.append(
+                Driver(id=byline.author_id, handle=byline.handle, authors=brought, share=brought / authors)
+            )
+        return Spread(
+            originals=len(reach),
+            one_post=authors > 1 and int(reach.max()) >= ONE_POST * authors,
+            posts=self._show(self._by_reach[reach[self._by_reach] > 0][:LISTED]),
+            drivers=drivers,
+        )
+
+    def brought_by(self) -> Indices:
+        """For each post, the place in `Spread.drivers` of whoever brought its author; -1 for anybody else."""
+        writings = self._writings
+        places = np.full(len(writings.accounts), -1)
+        places[self._drivers] = np.arange(len(self._drivers))
+        return places[writings.writer[self._entrance[writings.author]]]
+
+    def latest(self, limit: int) -> list[ShownPost]:
+        """The newest writings first, each once however often it was reposted."""
+        return self._show(self._by_time[::-1][:limit])
+
+    def earliest(self) -> ShownPost | None:
+        """The oldest writing, which can be older than any post in the window."""
+        return next(iter(self._show(self._by_time[:1])), None)
+
+    def posts_by(self, authorities: Sequence[Authority]) -> list[ShownPost]:
+        """A few by each, greatest reach first."""
+        writers, posts = self._writings.writer[self._by_reach], []
+        for authority in authorities:
+            keys = np.array([key_of(authority.id), handle_key(authority.handle)], np.uint64)
+            accounts = locate(self._writings.accounts, keys[keys != 0])
+            posts += self._show(self._by_reach[np.isin(writers, accounts[accounts >= 0][:1])][:POSTS_EACH])
+        return posts
+
+    @cached_property
+    def _drivers(self) -> Indices:
+        """Those who may be named and brought somebody besides themselves, the greatest first."""
+        writings, entrance = self._writings, self._entrance
+        came_alone = (entrance >= 0) & (writings.writer[entrance] == np.arange(len(entrance)))
+        named = np.flatnonzero((writings.signatures >= 0) & (self._brought > came_alone))
+        return named[np.argsort(-self._brought[named], kind="stable")[:LISTED]]
+
+    @cached_property
+    def _by_time(self) -> Indices:
+        shown = np.flatnonzero(self._writings.shown)
+        return shown[np.argsort(self._writings.time[shown], kind="stable")]
+
+    @cached_property
+    def _by_reach(self) -> Indices:
+        return self._by_time[np.argsort(-self._reach[self._by_time], kind="stable")]
+
+    def _show(self, writings: Indices) -> list[ShownPost]:
+        return [
+            ShownPost(
+                id=byline.id,
+                time=datetime.fromtimestamp(self._writings.time[writing], UTC),
+                author_id=byline.author_id,
+                handle=byline.handle,
+                text=clean(byline.text),
+                link=post_link(byline.network, byline.id, byline.handle),
+                reach=int(self._reach[writing]),
+            )
+            for writing, byline in zip(writings, map(self._writings.byline, writings), strict=True)
+        ]
 
 
 def spread_of(topic: TopicPosts) -> Spread:
-    """Hidden posts and unlisted accounts are counted, but not shown."""
-    arrivals = _Arrivals(topic)
-    writings, reach = arrivals.writings, arrivals.reach
-    authors = int(reach.sum())
-    leading = np.flatnonzero(writings.shown & (reach > 0))
-    leading = leading[np.lexsort((writings.time[leading], -reach[leading]))[:LISTED]]
-    signatures = writings.signatures()
-    drivers = []
-    for account in arrivals.drivers(signatures):
-        byline, brought = writings.byline(signatures[account]), int(arrivals.brought[account])
-        drivers.append(
-            Driver(id=byline.author_id, handle=byline.handle, authors=brought, share=brought / authors)
-        )
-    return Spread(
-        originals=len(reach),
-        one_post=authors > 1 and int(reach.max()) >= ONE_POST * authors,
-        posts=[arrivals.show(writing) for writing in leading],
-        drivers=drivers,
-    )
-
-
-def latest_posts(topic: TopicPosts, limit: int) -> list[ShownPost]:
-    """The newest writings first, each once however often it was reposted."""
-    arrivals = _Arrivals(topic)
-    return [arrivals.show(writing) for writing in arrivals.shown_in_time()[::-1][:limit]]
+    return Arrivals(topic).spread()
 
 
 def earliest_post(topic: TopicPosts) -> ShownPost | None:
-    """The oldest writing that may be shown, which can be older than any post in the window."""
-    arrivals = _Arrivals(topic)
-    oldest = arrivals.shown_in_time()[:1]
-    return arrivals.show(oldest[0]) if len(oldest) else None
+    return Arrivals(topic).earliest()
 
 
 def brought_by(topic: TopicPosts) -> Indices:
-    """For each post, the place in `Spread.drivers` of whoever brought its author; -1 for anybody else."""
-    arrivals = _Arrivals(topic)
-    writings = arrivals.writings
-    drivers = arrivals.drivers(writings.signatures())
-    places = np.full(len(writings.accounts), -1)
-    places[drivers] = np.arange(len(drivers))
-    return places[writings.writer[arrivals.entrance[writings.author]]]
-
-
-class _Arrivals:
-    def __init__(self, topic: TopicPosts) -> None:
-        self.writings = writings = Writings(topic)
-        in_time = np.argsort(topic.posts["time"], kind="stable")
-        first = np.full(len(writings.accounts), len(in_time))
-        np.minimum.at(first, writings.author[in_time], np.arange(len(in_time)))
-        self.entrance: Indices = np.append(writings.of_post[in_time], -1)[first]
-        """The writing by which each account came; -1 for one that is seen only inside reposts."""
-        entrances = self.entrance[self.entrance >= 0]
-        self.reach = np.bincount(entrances, minlength=len(writings.row))
-        self.brought = np.bincount(writings.writer[entrances], minlength=len(writings.accounts))
-
-    def drivers(self, signatures: Indices) -> Indices:
-        """Those who may be named and brought somebody besides themselves, the greatest first."""
-        came_alone = (self.entrance >= 0) & (
-            self.writings.writer[self.entrance] == np.arange(len(signatures))
-        )
-        named = np.flatnonzero((signatures >= 0) & (self.brought > came_alone))
-        return named[np.argsort(-self.brought[named], kind="stable")[:LISTED]]
-
-    def shown_in_time(self) -> Indices:
-        writings = self.writings
-        shown = np.flatnonzero(writings.shown)
-        return shown[np.lexsort((writings.row[shown], writings.time[shown]))]
-
-    def show(self, writing: int) -> ShownPost:
-        byline = self.writings.byline(writing)
-        return ShownPost(
-            id=byline.id,
-            time=datetime.fromtimestamp(self.writings.time[writing], UTC),
-            author_id=byline.author_id,
-            handle=byline.handle,
-            text=clean(byline.text),
-            link=post_link(byline.network, byline.id, byline.handle),
-            reach=int(self.reach[writing]),
-        )
+    return Arrivals(topic).brought_by()

@@ -4,12 +4,13 @@ A writing is a post that is no repost. The one inside a repost counts too, once,
 never carried it: in a sampled stream most of those worth reading appear only that way.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from trendtop.core.arrays import Floats, Indices, Mask, locate
-from trendtop.core.batch import Flag, Records
+from trendtop.core.arrays import Floats, Indices, Mask, among, locate
+from trendtop.core.batch import Flag
 from trendtop.core.hashing import Keys
 from trendtop.core.post import Network
 from trendtop.core.topic_posts import TopicPosts
@@ -31,34 +32,53 @@ class Writings:
     def __init__(self, topic: TopicPosts) -> None:
         self.topic = topic
         posts = topic.posts
-        self.reposts: Mask = flagged(posts, Flag.REPOST)
-        """For each post."""
-        hidden = flagged(posts, Flag.HIDDEN)
-        writers = np.where(self.reposts, posts["origin_author"], posts["author"])
-        keys, of_post = np.unique(np.where(self.reposts, posts["origin"], posts["key"]), return_inverse=True)
-        self.of_post: Indices = of_post
-        """The writing that each post is, or repeats."""
+        self._flags = posts["flags"].copy()
+        self.reposts = self.flagged(Flag.REPOST)
+        """For each post, like `post_time`, `of_post` and `author`."""
+        self.post_time: Floats = posts["time"].astype(np.float64)
+        hidden = self.flagged(Flag.HIDDEN)
+        own, copies = np.flatnonzero(~self.reposts), np.flatnonzero(self.reposts)
 
-        # The writing itself tells most; else the latest repost that names its writer and may be shown.
-        merit = np.where(self.reposts, 2 * (writers != 0) + ~hidden, 4)
-        self.row: Indices = _best(of_post, merit, len(keys))
+        # The posts' own writings come first, in their order; then those seen only inside reposts.
+        origins, repeated = np.unique(posts["origin"][copies], return_inverse=True)
+        keys = posts["key"][own]
+        carried = among(keys, origins)
+        numbers = np.full(len(origins), -1)
+        numbers[locate(origins, keys[carried])] = carried
+        unseen = np.flatnonzero(numbers < 0)
+        numbers[unseen] = len(own) + np.arange(len(unseen))
+        self.of_post: Indices = np.empty(len(posts), np.int64)
+        """The writing that it is, or repeats."""
+        self.of_post[own], self.of_post[copies] = np.arange(len(own)), numbers[repeated]
+
+        # Of a writing's reposts, the latest that names its writer and may be shown tells most.
+        merit = 2 * (posts["origin_author"][copies] != 0) + ~hidden[copies]
+        carriers = _best_rows(repeated, merit, copies, len(origins))[unseen]
+        self.row: Indices = np.append(own, carriers)
         """The post to read each writing from."""
         self.embedded: Mask = self.reposts[self.row]
 
-        accounts, numbers = np.unique(np.append(posts["author"], writers[self.row]), return_inverse=True)
+        accounts, places = np.unique(
+            np.append(posts["author"], posts["origin_author"][carriers]), return_inverse=True
+        )
         self.accounts: Keys = accounts
-        self.author: Indices = numbers[: len(posts)]
-        """For each post."""
-        self.writer: Indices = numbers[len(posts) :]
+        self.author: Indices = places[: len(posts)]
+        self.writer: Indices = np.append(places[own], places[len(posts) :])
 
-        first_seen = np.full(len(keys), np.inf)
-        np.minimum.at(first_seen, of_post, np.ascontiguousarray(posts["time"]))
-        stated = np.where(self.embedded, posts["origin_time"][self.row], 0)
-        self.time: Floats = np.where((stated > 0) & (stated < first_seen), stated, first_seen)
+        stated = posts["origin_time"][carriers]
+        self.time: Floats = np.append(self.post_time[own], np.where(stated > 0, stated, np.inf))
+        """When each was written; no later than its first repost."""
+        np.minimum.at(self.time, self.of_post[copies], self.post_time[copies])
 
-        listed = (accounts != 0) & (locate(np.sort(topic.unlisted), accounts) < 0)
+        listed = accounts != 0
+        listed[among(accounts, topic.unlisted)] = False
         self.shown: Mask = listed[self.writer] & ~hidden[self.row]
         """For each writing, whether it may be displayed."""
+
+    def flagged(self, flag: Flag) -> Mask:
+        """For each post."""
+        marked: Mask = (self._flags & flag.value) != 0
+        return marked
 
     def byline(self, writing: int) -> Byline:
         post = self.topic.strings(int(self.row[writing]))
@@ -67,22 +87,20 @@ class Writings:
             return Byline(post.network, post.origin_id, author_id, post.origin_handle, post.text)
         return Byline(post.network, post.id, post.author_id or post.handle, post.handle, post.text)
 
+    @cached_property
     def signatures(self) -> Indices:
-        """For each account, the latest writing that may name it, or -1 if none may."""
+        """For each account, the latest writing that may name it, or -1 if none may.
+
+        Its own post names it best, and a typed "RT @name:", which has no id and no time, worst.
+        """
         shown = np.flatnonzero(self.shown)
-        shown = shown[np.argsort(self.row[shown])]
-        best = _best(self.writer[shown], (~self.embedded[shown]).astype(np.int64), len(self.accounts))
-        return np.append(shown, -1)[best]
+        rows = self.row[shown]
+        merit = np.where(self.embedded[shown], self.topic.posts["origin_time"][rows] > 0, 2)
+        return np.append(self.of_post, -1)[_best_rows(self.writer[shown], merit, rows, len(self.accounts))]
 
 
-def flagged(posts: Records, flag: Flag) -> Mask:
-    marked: Mask = (posts["flags"] & flag.value) != 0
-    return marked
-
-
-def _best(groups: Indices, merit: Indices, count: int) -> Indices:
-    """The index of each group's last member of the greatest merit; -1 for an empty group."""
-    size = max(len(groups), 1)
+def _best_rows(groups: Indices, merit: Indices, rows: Indices, count: int) -> Indices:
+    """Each group's last row of the greatest merit; -1 for an empty group."""
     best = np.full(count, -1)
-    np.maximum.at(best, groups, merit * size + np.arange(len(groups)))
-    return np.where(best < 0, -1, best % size)
+    np.maximum.at(best, groups, merit << 32 | rows)
+    return np.where(best < 0, -1, best & 0xFFFF_FFFF)

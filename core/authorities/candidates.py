@@ -11,8 +11,10 @@ from trendtop.core.authorities.features import derive
 from trendtop.core.authorities.metrics import Columns, measure
 from trendtop.core.authorities.ties import Interactions, totals
 from trendtop.core.batch import Flag
-from trendtop.core.writings import Writings, flagged
+from trendtop.core.writings import Writings
 
+MOST_CANDIDATES = 300
+"""Those with the most votes are kept."""
 SMALL_TOPIC = 100
 """Below so many accounts, two people's notice makes a candidate; from there on it takes three."""
 LEAST_WORTH = 0.75
@@ -53,7 +55,7 @@ class Field:
 
     @cached_property
     def credit(self) -> Credit:
-        automated = flagged(self.writings.topic.posts, Flag.AUTOMATED)
+        automated = self.writings.flagged(Flag.AUTOMATED)
         return Credit(self.interactions.attention, self.standing, automated)
 
     @cached_property
@@ -63,7 +65,8 @@ class Field:
         kept = (votes >= self.quorum * LEAST_WORTH) & (self.credit.soundness[self.noticed] >= SHAM)
         return self.noticed[kept][np.argsort(-votes[kept], kind="stable")]
 
-    def candidates(self, accounts: Indices) -> Candidates:
+    def candidates(self, most: int = MOST_CANDIDATES) -> Candidates:
+        accounts = self.credible[:most]
         metrics = measure(self.writings, self.interactions, accounts)
         credited = {name: column[accounts] for name, column in self._credited().items()}
         # Whoever buys reposts buys followers too.
@@ -88,8 +91,8 @@ class Field:
     def _stated(self, count: str) -> Indices:
         """The greatest count that any post gives for each account; -1 where none does."""
         writings, posts = self.writings, self.writings.topic.posts
-        stated = np.full(len(writings.accounts), -1, np.int32)
-        np.maximum.at(stated, writings.author, np.ascontiguousarray(posts[count]))
+        stated = np.full(len(writings.accounts), -1)
+        np.maximum.at(stated, writings.author, posts[count].astype(np.int64))
         embedded = np.flatnonzero(writings.embedded)
         np.maximum.at(stated, writings.writer[embedded], posts[f"origin_{count}"][writings.row[embedded]])
-        return stated.astype(np.int64)
+        return stated

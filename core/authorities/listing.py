@@ -3,15 +3,13 @@
 import numpy as np
 
 from trendtop.core.arrays import Indices
-from trendtop.core.authorities.candidates import Candidates, Field
+from trendtop.core.authorities.candidates import MOST_CANDIDATES, Candidates, Field
 from trendtop.core.authorities.ranking import best, rank
 from trendtop.core.settings import Settings
 from trendtop.core.snapshot import Authority
 from trendtop.core.topic_posts import TopicPosts, profile_link
 from trendtop.core.writings import Writings
 
-MOST_CANDIDATES = 300
-"""Those with the most votes are kept."""
 CAUTION = 0.6
 """An authority carries a caution when its audience is worth less than this share of its size."""
 MISSED_AUDIENCE = 10
@@ -28,10 +26,10 @@ def list_authorities(topic: TopicPosts, settings: Settings, limit: int) -> tuple
     if not len(field.credible):
         return [], _left_out(field, field.noticed)
 
-    candidates = field.candidates(field.credible[: max(MOST_CANDIDATES, limit)])
+    candidates = field.candidates(max(MOST_CANDIDATES, limit))
     scores, members = rank(candidates, settings)
     # The unlisted are ranked with the rest, so that muting one account moves no other.
-    signatures = writings.signatures()[candidates.accounts]
+    signatures = writings.signatures[candidates.accounts]
     listed = np.flatnonzero(signatures >= 0)
     if not len(listed):
         return [], "its authorities are muted or ask not to be shown"

@@ -4,15 +4,15 @@ from typing import TypeAlias
 
 import numpy as np
 
-from trendtop.core.arrays import Floats, Indices, Mask, bounds_of, locate
-from trendtop.core.authorities.ties import Interactions, totals
+from trendtop.core.arrays import Floats, Indices, Mask, bounds_of, locate, run_starts
+from trendtop.core.authorities.ties import Interactions, Ties, totals
 from trendtop.core.authorities.similarity import self_similarity
 from trendtop.core.writings import Writings
 
 Columns: TypeAlias = dict[str, Floats]
 """Named values for each of the chosen accounts."""
 
-TEXT_BUDGET = 1500
+TEXT_BUDGET = 1000
 """Texts read for self-similarity, shared out among the accounts; each gets its latest 4 to 20."""
 
 
@@ -23,22 +23,25 @@ def measure(writings: Writings, interactions: Interactions, chosen: Indices) -> 
     def total(accounts: Indices, weights: Floats | None = None) -> Floats:
         return totals(accounts, weights, interactions.size)[chosen]
 
-    chat = interactions.chat
-    writers, rows = writings.writer[~chat], writings.row[~chat]
+    places = np.full(len(writings.accounts), -1)
+    places[chosen] = np.arange(len(chosen))
+    theirs, chat = places[writings.writer] >= 0, interactions.chat
+    originals = np.flatnonzero(theirs & ~chat)
+    writers, rows = writings.writer[originals], writings.row[originals]
     reposted = np.zeros(len(chat), np.bool_)
     reposted[writings.of_post[reposts.posts]] = True
     follower, followed = edges(writings, interactions)
     began = np.full(interactions.size, np.inf)
-    np.minimum.at(began, writings.author, np.ascontiguousarray(posts["time"]))
+    np.minimum.at(began, writings.author, writings.post_time)
     np.minimum.at(began, writings.writer, writings.time)
     later = began[follower] > began[followed]
     return {
         "OT1": total(writers),
         "OT2": total(writers, posts["links"][rows]),
-        "OT3": _similarities(writings, ~chat, chosen),
+        "OT3": _similarities(writings, originals, places[writers], len(chosen)),
         "OT4": total(writers, posts["hashtags"][rows]),
-        "CT1": total(writings.writer[chat]),
-        "CT2": total(writings.writer[chat & ~_responses(writings, interactions)]),
+        "CT1": total(writings.writer[theirs & chat]),
+        "CT2": total(writings.writer[theirs & chat & ~_responses(writings, interactions.replies, chosen)]),
         "RT1": reposts.given(reposts.acts)[chosen],
         "RT2": total(writings.writer[reposted]),
         "RT3": reposts.received()[chosen],
@@ -62,36 +65,31 @@ def edges(writings: Writings, interactions: Interactions) -> tuple[Indices, Indi
             locate(writings.accounts, follows[:, 1]),
         )
     else:
-        follower, followed = np.divmod(
-            np.union1d(interactions.reposts.codes, interactions.replies.codes), interactions.size
-        )
+        codes = np.sort(np.append(interactions.reposts.codes, interactions.replies.codes))
+        follower, followed = np.divmod(codes[run_starts(codes)], interactions.size)
     kept = (follower >= 0) & (followed >= 0) & (followed < len(writings.accounts)) & (follower != followed)
     return follower[kept], followed[kept]
 
 
-def _responses(writings: Writings, interactions: Interactions) -> Mask:
-    """Writings that answer somebody who had addressed the writer first."""
-    replies = interactions.replies
-    times = writings.topic.posts["time"][replies.posts]
+def _responses(writings: Writings, replies: Ties, chosen: Indices) -> Mask:
+    """The chosen accounts' writings that answer somebody who had addressed them first."""
     opened = np.full(len(replies.codes) + 1, np.inf)
-    np.minimum.at(opened, replies.pair, times)
-    addressed = opened[replies.find(replies.target, replies.actor)] < opened[:-1]
+    np.minimum.at(opened, replies.pair, writings.post_time[replies.posts])
+    theirs = np.flatnonzero(np.isin(replies.actor, chosen, kind="table"))
+    addressed = np.zeros(len(replies.codes), np.bool_)
+    addressed[theirs] = opened[replies.find(replies.target[theirs], replies.actor[theirs])] < opened[theirs]
     responses = np.zeros(len(writings.row), np.bool_)
     responses[writings.of_post[replies.posts[addressed[replies.pair]]]] = True
     return responses
 
 
-def _similarities(writings: Writings, originals: Mask, chosen: Indices) -> Floats:
-    places = np.full(len(writings.accounts), -1)
-    places[chosen] = np.arange(len(chosen))
-    theirs = np.flatnonzero(originals & (places[writings.writer] >= 0))
-    owners = places[writings.writer[theirs]]
-    rows = writings.row[theirs[np.lexsort((writings.time[theirs], owners))]]
-    sizes = np.bincount(owners, minlength=len(chosen))
+def _similarities(writings: Writings, originals: Indices, owners: Indices, count: int) -> Floats:
+    rows = writings.row[originals[np.lexsort((writings.time[originals], owners))]]
+    sizes = np.bincount(owners, minlength=count)
     bounds = bounds_of(sizes)
     several = np.flatnonzero(sizes > 1)
     each = min(max(TEXT_BUDGET // max(len(several), 1), 4), 20)
-    similarities = np.zeros(len(chosen))
+    similarities = np.zeros(count)
     for place in several.tolist():
         latest = rows[bounds[place] : bounds[place + 1]][-each:].tolist()
         similarities[place] = self_similarity([writings.topic.strings(row).text for row in latest])

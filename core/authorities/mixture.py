@@ -14,9 +14,9 @@ import numpy as np
 from trendtop.core.arrays import Floats, Indices, bounds_of
 
 VARIANCE_FLOOR = 0.05
-"""Added to every variance. Without it a component collapses on a feature that most rows share."""
-TOLERANCE = 1e-3
-"""A run has converged when a step adds less than this to a row's mean log likelihood."""
+"""The least variance in any direction. Without it a component collapses on a feature that most rows share."""
+TOLERANCE, LEAST_TOLERANCE = 0.2, 1e-5
+"""The runs have converged when a step adds less than these to the log likelihood, in all or for each row."""
 MOST_STEPS = 100
 KMEANS_STEPS = 5
 
@@ -53,7 +53,10 @@ def fit_mixture(
     distinct, shares = rows[first], repeats / count
     tried = np.array([min(size, len(distinct)) for size in sizes for _ in range(runs if size > 1 else 1)])
     starts = [kmeans(distinct, shares, size, random) == np.arange(size)[:, None] for size in tried]
-    means, membership, likelihoods = _maximise(distinct, shares, np.vstack(starts) * 1.0, tried, floor)
+    tolerance = max(TOLERANCE / count, LEAST_TOLERANCE)
+    means, membership, likelihoods = _maximise(
+        distinct, shares, np.vstack(starts) * 1.0, tried, floor, tolerance
+    )
 
     parameters = tried * (1 + width + width * (width + 1) // 2) - 1
     criteria = parameters * (math.log(count) if criterion == "bic" else 2) - 2 * count * likelihoods
@@ -79,7 +82,7 @@ def kmeans(rows: Floats, shares: Floats, size: int, random: np.random.Generator)
 
 
 def _maximise(
-    rows: Floats, shares: Floats, membership: Floats, sizes: Indices, floor: float
+    rows: Floats, shares: Floats, membership: Floats, sizes: Indices, floor: float, tolerance: float
 ) -> tuple[Floats, Floats, Floats]:
     """Means, memberships and each run's likelihood. The runs' components lie end to end."""
     width = rows.shape[1]
@@ -89,7 +92,7 @@ def _maximise(
     packed = np.empty((width + 1, width + 1), np.int64)
     packed[left, right] = packed[right, left] = np.arange(len(left))
     firsts, runs = bounds_of(sizes)[:-1], np.repeat(np.arange(len(sizes)), sizes)
-    ridge, halved = floor * np.eye(width), np.where(left == right, -0.5, -1.0)
+    halved = np.where(left == right, -0.5, -1.0)
     form = np.empty((len(runs), width + 1, width + 1))
     likelihoods = np.full(len(sizes), -np.inf)
     for _ in range(MOST_STEPS):
@@ -97,12 +100,15 @@ def _maximise(
         masses = sums[:, 0] + 1e-300
         moments = (sums / masses[:, None])[:, packed]
         means = moments[:, 0, 1:]
-        covariances = moments[:, 1:, 1:] - means[:, :, None] * means[:, None, :] + ridge
+        covariances = moments[:, 1:, 1:] - means[:, :, None] * means[:, None, :]
+        # Raising the eigenvalues is the likeliest fit above the floor, so no step loses likelihood.
+        variances, axes = np.linalg.eigh(covariances)
+        variances = np.maximum(variances, floor)
 
         # Minus twice the log of mass times density, as a quadratic form in (1, x).
-        form[:, 1:, 1:] = precisions = np.linalg.inv(covariances)
+        form[:, 1:, 1:] = precisions = (axes / variances[:, None, :]) @ axes.mT
         form[:, 0, 1:] = pulls = -(precisions @ means[:, :, None])[:, :, 0]
-        volumes = np.linalg.slogdet(covariances)[1] + width * math.log(2 * math.pi)
+        volumes = np.log(2 * math.pi * variances).sum(axis=1)
         form[:, 0, 0] = volumes - 2 * np.log(masses) - (pulls * means).sum(axis=1)
         densities = (form[:, left, right] * halved) @ products
         peaks = np.maximum.reduceat(densities, firsts)
@@ -111,6 +117,6 @@ def _maximise(
         membership /= totals[runs]
 
         before, likelihoods = likelihoods, (peaks + np.log(totals)) @ shares
-        if np.abs(likelihoods - before).max() < TOLERANCE:
+        if (likelihoods - before).max() < tolerance:
             break
     return means, membership, likelihoods

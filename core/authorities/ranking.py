@@ -29,7 +29,7 @@ LEAST_SPREAD = {
     "self_similarity": 0.2,
 }
 """Floors for the standard deviations of the merits, or standardising would make much of a trifle."""
-UNSEEN_POSTS, LIFETIME_PER_UNSEEN = 3, 20_000
+UNSEEN_POSTS, LIFETIME_PER_UNSEEN = 6, 20_000
 """Everybody is taken to have other posts that the window lacks, and a prolific account more of them.
 So one post out of one is no perfect signal, and a keyword capture still tells a specialist from a newswire."""
 USUAL_SIMILARITY, USUAL_HASHTAGS = 0.3, 2
@@ -54,13 +54,15 @@ def mixture_of(rows: Floats, settings: Settings) -> Floats:
 
 def rank(candidates: Candidates, settings: Settings, fit: Clustering = mixture_of) -> tuple[Floats, Mask]:
     """Each candidate's score from 0 to 1, and whether it is in the authorities' cluster."""
-    weights = np.array(list(resolve_weights(settings.weights).values()))
+    weights = weights_of(settings)
     standard = standardise(merits(candidates))
     members = cluster(standard, weights, settings, fit)
     score = gaussian_scores if settings.authority_rank == "gaussian" else list_scores
-    scores = score(centred(standard, members), weights)
-    # The best can lie between two components, or lose the cluster to a tight group of celebrities.
-    return scores, members | (scores >= scores[members].max(initial=0))
+    return score(centred(standard, members), weights), members
+
+
+def weights_of(settings: Settings) -> Floats:
+    return np.array(list(resolve_weights(settings.weights).values()))
 
 
 def best(scores: Floats, members: Mask, limit: int) -> Indices:
@@ -129,8 +131,13 @@ def cluster(standard: Floats, weights: Floats, settings: Settings, fit: Clusteri
     rows = standard[:, telling]
     membership = fit(rows, settings)
     quality = membership @ rows.sum(axis=1) / (membership.sum(axis=1) + 1e-9)
-    members: Mask = membership[quality.argmax()] > MEMBERSHIP
-    return members
+    members = membership[quality.argmax()] > MEMBERSHIP
+    # Authorities can lie between two components, or lose the choice to a tight group of celebrities.
+    # So whoever would be in the cluster's best quarter joins it.
+    scores = gaussian_scores(standard, weights)
+    ranked = np.sort(scores[members])
+    widened: Mask = members | (scores >= (ranked[3 * len(ranked) // 4] if len(ranked) else 0))
+    return widened
 
 
 def _shares(weights: Floats) -> Floats:

@@ -1,7 +1,6 @@
 """Self-similarity (OT3): how much an author repeats themselves."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 
 _NOT_PROSE = re.compile(r"https?://\S+|@[\w.]+")
@@ -15,11 +14,14 @@ def self_similarity(texts: Sequence[str]) -> float:
 
     Counting the earlier texts that hold each word gives the sum over pairs in one pass.
     """
-    earlier: Counter[str] = Counter()
+    earlier: dict[str, int] = {}
     shared, count = 0.0, 0
     for text in texts:
         if words := set(_WORD.findall(_NOT_PROSE.sub(" ", text).lower())):
-            shared += sum(earlier[word] for word in words & earlier.keys()) / len(words)
-            earlier.update(words)
+            repeats = 0
+            for word in words:
+                repeats += (seen := earlier.get(word, 0))
+                earlier[word] = seen + 1
+            shared += repeats / len(words)
             count += 1
     return shared / (count * (count - 1) / 2) if count > 1 else 0.0

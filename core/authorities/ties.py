@@ -4,7 +4,7 @@ import numpy as np
 
 from trendtop.core.arrays import Floats, Indices, Mask, locate
 from trendtop.core.batch import Flag
-from trendtop.core.writings import Writings, flagged
+from trendtop.core.writings import Writings
 
 
 class Ties:
@@ -53,7 +53,7 @@ class Interactions:
             return Ties(rows, writings.author[rows], targets, self.size)
 
         rows, targets = np.append(mentions["post"], pointing), numbers[inverse]
-        answers = np.append(np.zeros(len(mentions), np.bool_), flagged(posts, Flag.REPLY)[pointing])
+        answers = np.append(np.zeros(len(mentions), np.bool_), writings.flagged(Flag.REPLY)[pointing])
         reposts = np.flatnonzero(writings.reposts)
         reposted = writings.writer[writings.of_post[reposts]]
         self.reposts = ties(reposts, reposted)
@@ -63,8 +63,8 @@ class Interactions:
         self.attention = ties(np.append(reposts, rows[~answers]), np.append(reposted, targets[~answers]))
         """Reposts and mentions together."""
 
-        to_another = flagged(posts, Flag.REPLY) & (posts["origin_author"] != posts["author"])
-        self.chat: Mask = np.where(writings.reposts, flagged(posts, Flag.REPOSTS_REPLY), to_another)[
+        to_another = writings.flagged(Flag.REPLY) & (posts["origin_author"] != posts["author"])
+        self.chat: Mask = np.where(writings.reposts, writings.flagged(Flag.REPOSTS_REPLY), to_another)[
             writings.row
         ]
         """For each writing, whether it is conversational. A thread of one's own is a run of originals."""

@@ -6,17 +6,18 @@ from collections.abc import Iterable
 from trendtop.core.errors import SettingsError
 
 DEFAULT_WEIGHTS = {
-    "topical_signal": 3.5,
+    "topical_signal": 3.7,
     "signal_strength": 0.1,
     "non_chat_signal": 0.1,
-    "repost_impact": 2.8,
-    "mention_impact": 1,
+    "repost_impact": 2.2,
+    "mention_impact": 1.2,
     "information_diffusion": 0.1,
     "network_score": 0.1,
-    "link_rate": 0.3,
-    "hashtag_rate": 0.7,
-    "self_similarity": 1.5,
+    "link_rate": 0.5,
+    "hashtag_rate": 0.8,
+    "self_similarity": 1.3,
 }
+"""Fitted on planted experts by `python -m benchmarks.authority_weights`. Only their ratios matter."""
 FEATURES = tuple(DEFAULT_WEIGHTS)
 
 
