@@ -14,7 +14,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from trendtop.core.post import Post
-from trendtop.core.sources.terms import SHARED, says_nothing, terms_of, whole_name
+from trendtop.core.sources.terms import LONGEST_TEXT, SHARED, says_nothing, terms_of, whole_name
 from trendtop.core.text import fold
 
 RISE = 6
@@ -147,7 +147,9 @@ class Bursts:
         if not bursts and not post.hidden:
             # The answers to one account echo its words, so together they are one voice.
             voice = (post.reply_to or post).author.id
-            self._heard.append(_Heard(language, language.position, voice, post.text, _link(post)))
+            self._heard.append(
+                _Heard(language, language.position, voice, post.text[:LONGEST_TEXT], _link(post))
+            )
             if ripe := language.count(terms):
                 self._judge(ripe, language)
                 bursts = _bursts_among(terms, language)
@@ -184,7 +186,7 @@ class Bursts:
             for other, count in holders.items():
                 if 2 * count >= language.terms[other].run:
                     language.end_run(language.terms[other])
-        else:
+        elif language.terms[trigger].run >= 2 * MIN_VOICES:  # until then, more voices may join
             for name in ripe:
                 language.end_run(language.terms[name])
 

@@ -22,13 +22,14 @@ from trendtop.core.post import Account, AccountGone, Card, Delete, Event, Follow
 from trendtop.core.settings import DEFAULT_WINDOW
 from trendtop.core.sources.bursts import Bursts
 from trendtop.core.sources.recent import Recent
+from trendtop.core.sources.terms import LONGEST_TEXT
 
 SUBJECTS = 100_000
-PROFILES = 100_000
+PROFILES = 50_000
 FOLLOWS = 100_000
 CLOSED_ACCOUNTS = 20_000
 
-# Packed, a post takes a third of the memory.
+# Packed, a post is one object instead of a dozen.
 _pack = msgspec.msgpack.Encoder().encode
 _unpack_subject = msgspec.msgpack.Decoder(
     tuple[float, str, str, list[str], tuple[str, str] | None, bool, bool]
@@ -112,7 +113,17 @@ class Resolver:
             hidden = post.hidden or post.author.hidden
             self._subjects.put(
                 post.id,
-                _pack((post.time, post.text, post.language, post.tags, card, hidden, bool(post.reply_to))),
+                _pack(
+                    (
+                        post.time,
+                        post.text[:LONGEST_TEXT],
+                        post.language,
+                        post.tags,
+                        card,
+                        hidden,
+                        bool(post.reply_to),
+                    )
+                ),
             )
 
     def _recall(self, subject: Post) -> None:

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from trendtop.core.text import fold
 
 MOST_TOKENS = 120
+LONGEST_TEXT = 3000
+"""Characters that are read, and remembered: the most that a Bluesky post may have."""
 SHARED = 0.8
 """The share of a story's posts that must hold a term for it to name them all."""
 
@@ -55,7 +57,7 @@ STOP_WORDS = frozenset(
 def terms_of(text: str) -> dict[str, str]:
     """Each folded term with its spelling: words, pairs of neighbouring words, and tags."""
     terms: dict[str, str] = {}
-    previous = previous_spelling = ""
+    text, previous, previous_spelling = text[:LONGEST_TEXT], "", ""
     for space, word, han, tag in _TOKEN.findall(_ADDRESS.sub("|", text) if "/" in text else text)[
         :MOST_TOKENS
     ]:

@@ -83,7 +83,7 @@ def test_bluesky_shows_a_story_within_a_minute_and_replays_alike(tmp_path):
                 process,
                 lambda now: (
                     now["input"]["posts"] == posts
-                    and any(each["handle"] for each in story_in(now)["authorities"])
+                    and any(each["handle"] for topic in now["topics"] for each in topic["authorities"])
                 ),
             )
             process.send_signal(signal.SIGINT)

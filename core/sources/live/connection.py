@@ -47,14 +47,16 @@ async def stay_connected(client: Client, policy: Policy, intake: Intake) -> None
             retries.succeeded()
         delay = retries.delay(cause, time.monotonic())
         health.state = "stalled" if isinstance(cause, Stalled) else "waiting"
-        health.message = f"{intake.safe(str(cause))}; trying again in {ceil(delay)} s"
+        reason = intake.safe(str(cause))
+        health.message = f"{reason}; trying again in {ceil(delay)} s"
         await asyncio.sleep(delay)
+        health.message = f"{reason}; trying again"
         if health.state == "waiting":
             health.state = "connecting"
 
 
 async def _attempt(client: Client, policy: Policy, intake: Intake) -> Interrupted:
-    intake.heard()
+    intake.heard_at = time.monotonic()
     listening = asyncio.create_task(client.listen())
     try:
         while not listening.done():

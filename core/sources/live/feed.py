@@ -3,6 +3,7 @@
 import multiprocessing
 import signal
 import time
+from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ from trendtop.core.sources.resolver import Resolver
 
 SAMPLE_ONE_IN = 2
 _MOST_BYTES_A_POLL = 2 << 20
+_LAG_OVER = 3.0
 _EXIT_WITHIN = 10.0
 
 
@@ -48,7 +50,8 @@ class Feed:
     def __init__(self, source: LiveSource) -> None:
         self.finished = False
         self._health = Health()
-        self._lag = 0.0
+        self._lags: deque[tuple[float, float]] = deque(maxlen=100)
+        """The time and the lag of the latest polls."""
         self._error = ""
         self._resolver = Resolver()
         self._looks_up = isinstance(source.service, Bluesky) and source.service.lookups is not None
@@ -77,11 +80,14 @@ class Feed:
         decoded.events = self._resolver.resolve(decoded.events)
         if self._looks_up:
             self._ask(_wanted_for(decoded.events))
-        self._lag = time.monotonic() - arrived
+        now = time.monotonic()
+        self._lags.append((now, now - arrived))
         return decoded
 
     def health(self) -> Health:
-        return replace(self._health, lag=self._lag)
+        """Lag is the worst of the last moments, since it peaks just after each refresh."""
+        since = time.monotonic() - _LAG_OVER
+        return replace(self._health, lag=max((lag for at, lag in self._lags if at > since), default=0.0))
 
     def show_accounts(self, ids: Sequence[str]) -> None:
         """These are on screen, so their handles are needed, and whether they asked not to be shown."""

@@ -29,15 +29,19 @@ class Intake:
         self._seen: Recent[bool] = Recent(REMEMBERED_EVENTS)
         self._pending = bytearray()
         self._arrived = 0.0
+        self._note = ""
         self._lost_at: float | None = None
 
     def record_with(self, recorder: Recorder) -> None:
         self._recorder, self.health.recording = recorder, str(recorder.path)
 
     def connected(self, note: str = "") -> None:
-        self.heard()
+        self.heard_at, self._note = time.monotonic(), note
         self.health.reconnects += self.has_connected
-        self.health.state, self.health.message, self.has_connected = "live", note, True
+        self.has_connected = True
+        # A server that has stalled may well accept connections; only what it sends shows that it is back.
+        if self.health.state != "stalled":
+            self.health.state, self.health.message = "live", note
         if self._lost_at is not None:
             start, end = self._lost_at, time.time() - self._service.policy.retention
             if end > start:
@@ -52,6 +56,8 @@ class Intake:
     def heard(self) -> None:
         """A sign of life."""
         self.heard_at = time.monotonic()
+        if self.health.state == "stalled":
+            self.health.state, self.health.message = "live", self._note
 
     def take(self, line: bytes, name: str) -> bool:
         """Accept an event, unless one of this name came before."""

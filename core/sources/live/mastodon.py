@@ -22,18 +22,22 @@ class MastodonClient(Client):
         super().__init__(session, intake)
         self._service = service
         self._address: URL | None = None
+        self._may_switch = True
         narrowed = [] if service.timeline == "public" else [service.timeline]
         self._stream = ["hashtag" if service.hashtag else "public", *narrowed]
 
     async def listen(self) -> None:
         self._address = self._address or await self._discover()
+        is_socket = self._address.scheme.startswith("ws")
         try:
-            if self._address.scheme.startswith("ws"):
-                await self._read_socket(self._address)
-            else:
-                await self._read_events(self._address)
+            await (self._read_socket if is_socket else self._read_events)(self._address)
         except Refused as refusal:
             if refusal.status not in (401, 403):
+                if refusal.status in (400, 404, 426) and self._may_switch and not self._intake.has_connected:
+                    # Some servers and proxies carry only one of the two transports.
+                    other = self._address.with_scheme(self._address.scheme.replace("http", "ws"))
+                    self._address, self._may_switch = as_http(other) if is_socket else other, False
+                    raise Interrupted("network", str(refusal)) from None
                 raise
             fault = "refused the token" if self._service.token else "needs a token"
             raise TrendtopError(

@@ -93,16 +93,15 @@ async def test_a_wrong_address_stops_with_the_cause():
         await Listener(hurried(Bluesky(url=server.url + "/nowhere"))).until_it_fails()
 
 
-async def test_a_stall_and_a_refusal_are_shown():
-    faults = [Fault("refuse", status=429, headers={"Retry-After": "1"}), Fault("stall", 5)]
+async def test_a_refusal_is_shown_and_so_is_a_stall_until_events_come():
+    faults = [Fault("refuse", status=429, headers={"Retry-After": "1"}), Fault("stall", 0)]
     with JetstreamServer(items(10), faults) as server:
-        listener = Listener(hurried(Bluesky(url=server.url), stall=0.3))
-        listener.service = replace(
-            listener.service, policy=replace(listener.service.policy, network=Bluesky().policy.limit)
-        )
-        await listener.until(lambda: listener.health.state == "stalled")
+        listener = Listener(hurried(Bluesky(url=server.url + V2_PATH), stall=0.3))
+        await listener.until(lambda: listener.intake.events == 10)
     assert ("waiting", "HTTP 429; trying again in 1 s") in listener.states
     assert server.calls[1].time - server.calls[0].time >= 1
+    assert "stalled" in dict(listener.states)
+    assert (listener.health.state, listener.health.message) == ("live", "")
 
 
 def test_with_a_url_nothing_is_looked_up_unasked():

@@ -56,6 +56,15 @@ async def test_a_redirect_is_not_followed(scheme):
     assert not elsewhere.calls
 
 
+@pytest.mark.parametrize("scheme", ["http", "ws"])
+async def test_the_other_transport_is_tried(scheme):
+    with MastodonServer(items(20)) as server:
+        server.has_events, server.has_socket = scheme == "ws", scheme == "http"
+        listener = listener_to(f"{scheme}://127.0.0.1:{server.port}")
+        await listener.until(lambda: listener.health.received)
+    assert listener.post_ids
+
+
 async def test_a_hashtag_over_server_sent_events():
     with MastodonServer(items(20)) as server:
         listener = listener_to(server.url, hashtag="猫")

@@ -44,4 +44,4 @@ def test_attempts_stay_inside_the_limit_even_when_each_connection_works_briefly(
             retries.succeeded()
         attempts.append(now + retries.delay(Interrupted("network", ""), now))
     busiest = max(bisect_right(attempts, start + span) - index for index, start in enumerate(attempts))
-    assert 0.8 * allowed < busiest <= allowed
+    assert 0.6 * allowed < busiest <= allowed

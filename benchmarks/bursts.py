@@ -1,0 +1,71 @@
+"""Bursting words on real text: false alarms, and how soon a story is caught.
+
+Usage: TRENDTOP_CORPUS=... python -m benchmarks.bursts
+
+The background is the original posts of the sample captures, in their own order. The stories are the
+first posts of each news event, with their hashtags taken out, mixed into the second half of one capture.
+"""
+
+import os
+import random
+import re
+from collections import Counter
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from trendtop.core.formats import decode_lines
+from trendtop.core.post import Post
+from trendtop.core.sources.bursts import Bursts
+from trendtop.core.sources.streams import open_file
+
+SHARES = (0.005, 0.02, 0.05)
+STORY_POSTS = 60
+
+
+def originals(paths: list[Path]) -> list[Post]:
+    posts = []
+    for path in sorted(paths):
+        with open_file(path) as stream:
+            events = decode_lines(stream.read()).events
+        posts += [event for event in events if isinstance(event, Post) and not event.repost_of]
+    return [post for post in posts if not post.text.startswith("RT @")]
+
+
+def tags_given(posts: list[Post]) -> list[list[str]]:
+    bursts, copies = Bursts(), [replace(post, tags=()) for post in posts]
+    for post in copies:
+        bursts.observe(post)
+    return [list(post.tags) for post in copies]
+
+
+def main() -> None:
+    streams = Path(os.environ["TRENDTOP_CORPUS"]) / "streams"
+    for name in ("sample-2011-09", "sample-2016-01", "sample-2019-07"):
+        background = originals(list((streams / name).glob("*.bz2")))
+        found = Counter(tag for tags in tags_given(background) for tag in tags)
+        print(f"{name}: {len(background):,} posts, {len(found)} bursts", *found)
+
+    background = originals(list((streams / "sample-2011-09").glob("*.bz2")))
+    for path in sorted((streams / "events").glob("*.jsonl.gz")):
+        # Replies are a conversation about the story, and seldom say what it is.
+        news = [post for post in originals([path]) if not post.reply_to][:STORY_POSTS]
+        story = [replace(post, text=re.sub(r"#\w+", "", post.text), language="") for post in news]
+        for share in SHARES:
+            chance, mixed, places = random.Random(0), [replace(post, language="") for post in background], []
+            position = len(mixed) // 2
+            for post in story:
+                position += 1 + int(chance.expovariate(share))
+                mixed.insert(position, post)
+                places.append(min(position, len(mixed) - 1))
+            tags = tags_given(mixed)
+            first = next((number for number, place in enumerate(places, 1) if tags[place]), None)
+            names = dict.fromkeys(tag for each in tags for tag in each)
+            print(
+                f"{path.name.partition('.')[0]} at {share:.1%}: caught at post {first} of {len(story)}:",
+                ", ".join(names),
+            )
+
+
+if __name__ == "__main__":
+    main()

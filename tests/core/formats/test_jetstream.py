@@ -1,0 +1,110 @@
+from itertools import islice
+
+import pytest
+from msgspec.json import encode
+
+from trendtop.core.formats import decode_lines, jetstream, recording
+from trendtop.core.post import AccountGone, Card, Post
+from trendtop.fixtures.loopback.traffic import traffic
+from trendtop.fixtures.loopback.wire import jetstream_frame
+
+SUBJECT = "at://did:plc:bo/app.bsky.feed.post/1"
+LINK = {"uri": "https://news.example/a", "title": " A title "}
+
+
+def post_of(**record):
+    commit = {"operation": "create", "collection": jetstream.POSTS, "rkey": "2", "record": record}
+    (post,) = jetstream.decode(
+        encode({"did": "did:plc:ana", "time_us": 1_700_000_000_500_000, "commit": commit})
+    )
+    return post
+
+
+def facet(start, end, **feature):
+    return {"index": {"byteStart": start, "byteEnd": end}, "features": [feature]}
+
+
+def test_both_versions_give_the_same_events():
+    for seq, item in enumerate(islice(traffic(1.7e9), 300)):
+        events = jetstream.decode(encode(jetstream_frame(item)))
+        assert len(events) == 1
+        assert jetstream.decode(encode(jetstream_frame(item, seq))) == events
+
+
+def test_time_is_the_servers_and_not_the_clients():
+    post = post_of(text="", createdAt="2001-01-01T00:00:00Z")
+    assert (post.id, post.time) == ("at://did:plc:ana/app.bsky.feed.post/2", 1_700_000_000.5)
+
+
+def test_facets_count_bytes():
+    facets = [
+        facet(7, 20, uri=LINK["uri"]),
+        facet(21, 25, uri="https://b.example"),
+        facet(0, 1, did="did:plc:bo"),
+    ]
+    post = post_of(
+        text="日本 news.examp... here",
+        facets=[*facets, facet(9, 999, uri="x"), facet(0, 1, tag="Expo")],
+        tags=["$ABC"],
+    )
+    assert post.text == "日本 https://news.example/a here https://b.example"
+    assert (post.tags, [account.id for account in post.mentions]) == (["$ABC", "#Expo"], ["did:plc:bo"])
+
+
+def test_a_quote_with_media_has_both_parts():
+    post = post_of(embed={"record": {"record": {"uri": SUBJECT}}, "media": {"external": LINK}})
+    assert (post.quote_of.id, post.quote_of.author.id) == (SUBJECT, "did:plc:bo")
+    assert post.card == Card(LINK["uri"], "A title")
+
+
+def test_a_quoted_list_is_no_post_and_a_gif_is_no_link():
+    assert post_of(embed={"record": {"uri": "at://did:plc:bo/app.bsky.graph.list/1"}}).quote_of is None
+    assert post_of(embed={"external": LINK | {"uri": "https://media.tenor.com/a.gif"}}).card is None
+
+
+def test_an_adult_label_hides_a_post():
+    assert post_of(labels={"values": [{"val": "porn"}]}).hidden
+    assert not post_of(labels={"values": [{"val": "spoiler"}]}).hidden
+
+
+@pytest.mark.parametrize(
+    ("account", "gone"),
+    [
+        ({"active": False, "status": "deleted"}, True),
+        ({"active": True}, False),
+        ({"active": False, "status": "throttled"}, False),
+    ],
+)
+def test_account_states(account, gone):
+    events = jetstream.decode(encode({"did": "did:plc:ana", "time_us": 1, "account": account}))
+    assert list(events) == [AccountGone("did:plc:ana")] * gone
+
+
+def test_notices_and_unknown_kinds_are_other_and_a_later_version_is_named():
+    lines = [
+        b'{"$type":"message","payload":{"$type":"x#info","name":"OutdatedCursor"}}',
+        b'{"$type":"error","error":"ConsumerTooSlow"}',
+        b'{"trendtop":1,"kind":"not yet invented","data":[],"more":1}',
+        b'{"trendtop":2,"kind":"start"}',
+    ]
+    decoded = decode_lines(b"\n".join(lines))
+    assert (decoded.events, decoded.other, decoded.bad) == ([], 3, 1)
+    assert "upgrade" in decoded.problems[0][1]
+
+
+def test_a_version_1_look_up_keeps_opening():
+    line = b"""{"trendtop":1,"kind":"bluesky.profile","time":1.5,
+        "data":{"did":"did:plc:ana","handle":"ana.example",
+        "description":"Based in Oslo","followersCount":7,"labels":[{"val":"!no-unauthenticated"}]}}"""
+    account = recording.decode(line)[0].account
+    assert (account.handle, account.location, account.followers, account.hidden) == (
+        "ana.example",
+        "Oslo",
+        7,
+        True,
+    )
+
+
+def test_the_real_capture(corpus):
+    decoded = decode_lines((corpus / "formats/bluesky-jetstream/expected_v1.jsonl").read_bytes())
+    assert (sum(isinstance(event, Post) for event in decoded.events), decoded.bad) == (32, 0)
