@@ -119,7 +119,7 @@ def connected(
         owned.callback(logger.setLevel, logger.level)
         logger.setLevel(logging.CRITICAL + 1)
         owned.enter_context(dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}))
-        processes = []
+        processes: list[subprocess.Popen[bytes]] = []
         if address == LOCAL:
             owned.enter_context(dask.config.set(_OWN_CLUSTER))
             address, processes = _start(workers or cores(), owned)

@@ -96,7 +96,8 @@ class Cutter:
 
     def _ticks(self, events: Records) -> Floats:
         with np.errstate(invalid="ignore"):
-            return np.nan_to_num((events["clock"] // self._every + 1) * self._every, nan=-inf)
+            ticks = (events["clock"] // self._every + 1) * self._every
+        return np.where(events["clock"] == -inf, -inf, ticks)
 
     def _span(self, own: Records, rest: Records, end: float) -> tuple[Span, list[Any]]:
         events = np.concatenate([self._earlier, own])

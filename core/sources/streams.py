@@ -34,7 +34,7 @@ _CODECS: dict[bytes, tuple[str, Callable[[], Any]]] = {
     b"\x28\xb5\x2f\xfd": ("zstd", _zstd),
     b"\x50\x2a\x4d\x18": ("zstd", _zstd),
 }
-_DAMAGE: tuple[type[Exception], ...] = (
+_DAMAGE: tuple[Any, ...] = (
     OSError,
     igzip_lib.IsalError,
     lzma.LZMAError,

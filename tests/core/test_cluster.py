@@ -7,13 +7,13 @@ import socket
 import sys
 import threading
 from concurrent.futures import Future
-from contextlib import ExitStack, nullcontext
+from contextlib import nullcontext
 from datetime import timedelta
 
 import psutil
 import pytest
 
-from benchmarks.speed.dask_cluster import start_scheduler
+from benchmarks.speed.dask_cluster import loopback_cluster
 from tests.core.sources.captures import busy_lines, delete, tweet, tweets
 from trendtop.core.cluster import cluster_snapshots, connection, run, spans
 from trendtop.core.errors import SettingsError, TrendtopError
@@ -149,27 +149,10 @@ def test_a_local_cluster_listens_on_loopback_alone_and_leaves_nothing(capture):
     assert len(workers) == 1 and not workers.pop().is_running()
 
 
-def test_a_worker_killed_mid_run_changes_nothing(capture, tmp_path):
-    import distributed
-
+def test_a_worker_killed_mid_run_changes_nothing(capture):
     settings = Settings(window=2 * MINUTE)
-    with ExitStack() as owned:
-
-        def own(process):
-            owned.callback(process.wait)
-            owned.callback(process.kill)
-            return process
-
-        own(start_scheduler(tmp_path / "scheduler.json"))
-        client = owned.enter_context(
-            distributed.Client(scheduler_file=tmp_path / "scheduler.json", timeout=60)
-        )
-        address = client.scheduler.address
-        workers = {
-            worker.pid: own(worker)
-            for worker in [connection.start_worker(address, tmp_path) for _ in range(2)]
-        }
-        client.wait_for_workers(2, timeout=60)
+    with loopback_cluster(2) as (client, processes):
+        address, workers = client.scheduler.address, {process.pid: process for process in processes}
         pids = client.run(os.getpid)
 
         def kill_the_fullest(stage, fraction):

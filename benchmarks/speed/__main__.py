@@ -1,0 +1,57 @@
+"""Speed and memory, on synthetic captures made from a real one.
+
+Needs TRENDTOP_CORPUS, Linux and a quiet machine.
+
+python -m benchmarks.speed FOLDER [SECTION ...] [--posts 1000 500000 5000000]
+"""
+
+import argparse
+import os
+import platform
+import time
+from pathlib import Path
+
+from benchmarks.speed import dask_cluster, inside, sections
+from trendtop.core.sources.pool import cores
+
+SECTIONS = {
+    section.__name__: section
+    for section in (
+        sections.start,
+        sections.headline,
+        inside.stages,
+        inside.refresh,
+        sections.compressed,
+        dask_cluster.cluster,
+        sections.memory,
+        sections.linearity,
+        sections.formats,
+        sections.interfaces,
+        sections.features,
+    )
+}
+
+
+def main() -> None:
+    listing = "\n".join(f"  {name:<12}{section.__doc__}" for name, section in SECTIONS.items())
+    parser = argparse.ArgumentParser(
+        description=__doc__,
+        epilog=f"sections:\n{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("folder", type=Path, help="where inputs are made and kept; a tweet takes 6.5 kB")
+    parser.add_argument("sections", nargs="*", metavar="section", help="all of them by default")
+    parser.add_argument("--posts", type=int, nargs="+", default=[500_000], help="sizes to run (500000)")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.sections) - set(SECTIONS):
+        parser.error(f"no section is called {unknown.pop()}")
+    print(f"Python {platform.python_version()}, {cores()} cores, load {os.getloadavg()[0]:.1f}")
+    for posts in arguments.posts:
+        for name in arguments.sections or SECTIONS:
+            print(f"\n{name}, {posts:,} posts. {SECTIONS[name].__doc__}", flush=True)
+            began = time.monotonic()
+            SECTIONS[name](arguments.folder.absolute(), posts)
+            print(f"  ({time.monotonic() - began:.0f} s in all)")
+
+
+main()

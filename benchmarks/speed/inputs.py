@@ -1,0 +1,100 @@
+"""Large synthetic captures, made from a real one and kept in a folder for the next run."""
+
+import shutil
+import sys
+import time
+import zlib
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, lru_cache
+from itertools import count
+from pathlib import Path
+
+from xopen import xopen
+
+from benchmarks.speed.formats import FORMATS, SHAPES
+from benchmarks.speed.templates import as_template, capture
+
+RATE = 4167
+"""Posts a second: a tenth of the whole stream, as in the paper."""
+START = 1_562_135_400
+POSTS_A_FILE = 2000
+"""About a minute of the sample stream, which is how the public archives are divided."""
+_LEVELS = {"": None, "gz": 2, "zst": 3, "bz2": 9, "xz": 1}
+
+
+@cache
+def _templates(name: str) -> list[tuple[bytes, bool, int]]:
+    """Each record's template, whether it is a post, and a number that the reposts of one post share."""
+    form, templates = (FORMATS | SHAPES)[name], []
+    for record in capture().records:
+        if "user" in record or form.has_deletes:
+            source = record.get("retweeted_status", record).get("id_str", "")
+            templates.append((as_template(form.line(record)), "user" in record, zlib.crc32(source.encode())))
+    return templates
+
+
+@lru_cache(maxsize=2)
+def _spellings(second: int) -> tuple[bytes, bytes]:
+    moment = time.gmtime(second)
+    return time.strftime("%a %b %d %H:%M:%S +0000 %Y", moment).encode(), time.strftime(
+        "%FT%T", moment
+    ).encode()
+
+
+def pieces(name: str, posts: int, first: int = 0) -> Iterator[bytes]:
+    """The records from post number `first` on, `POSTS_A_FILE` posts at a time."""
+    templates, words = _templates(name), capture().words
+    in_a_copy = sum(is_post for _, is_post, _ in templates)
+    serial, lines = first - first % in_a_copy, []
+    for copy in count(first // in_a_copy):
+        blanks = {b"copy": b"%03d" % copy, b"mark": chr(0x2600 + copy % 256).encode()}
+        for template, is_post, source in templates:
+            if serial >= first:
+                milliseconds = START * 1000 + serial * 1000 // RATE
+                blanks[b"twitter"], iso = _spellings(milliseconds // 1000)
+                blanks[b"iso"], blanks[b"ms"] = b"%s.%03dZ" % (iso, milliseconds % 1000), b"%d" % milliseconds
+                blanks[b"word"], blanks[b"serial"] = (
+                    words[(source + copy * 7919) % len(words)],
+                    b"%d" % serial,
+                )
+                lines.append(template % blanks)
+            serial += is_post
+            if is_post and lines and (serial == first + posts or (serial - first) % POSTS_A_FILE == 0):
+                yield b"".join(lines)
+                lines = []
+                if serial == first + posts:
+                    return
+
+
+def made(folder: Path, name: str, posts: int, packing: str = "", *, divided: bool = False) -> Path:
+    """One file, or if `divided` a folder of small ones."""
+    suffix = f".{packing}" if packing else ""
+    path = folder / f"{name}-{posts}{'-files' if divided else ''}{suffix}"
+    if path.exists():
+        return path
+    print(f"(making {path})", file=sys.stderr, flush=True)
+    draft = folder / f"unfinished{suffix}{'-files' if divided else ''}"
+    folder.mkdir(parents=True, exist_ok=True)
+    form = (FORMATS | SHAPES)[name]
+
+    def write(target: Path, contents: Iterator[bytes]) -> None:
+        with xopen(target, "wb", compresslevel=_LEVELS[packing], threads=0) as file:
+            file.write(form.head)
+            file.writelines(contents)
+            file.write(form.tail)
+
+    if divided:
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir()
+        with ThreadPoolExecutor(2) as threads:
+            writing = []
+            for number, piece in enumerate(pieces(name, posts)):
+                writing.append(threads.submit(write, draft / f"{number:05}.json{suffix}", iter([piece])))
+                if len(writing) > 2:
+                    writing.pop(0).result()
+        for last in writing:
+            last.result()
+    else:
+        write(draft, pieces(name, posts))
+    return draft.rename(path)

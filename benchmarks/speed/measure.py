@@ -1,0 +1,110 @@
+"""Times whole processes, and watches the memory of all that they start."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import psutil
+
+from benchmarks.terminal import Terminal, trendtop
+
+_SAMPLE_SECONDS = 0.2
+_LONGEST_SECONDS = 3600
+
+
+@dataclass
+class Run:
+    seconds: float = 0.0
+    megabytes: list[float] = field(default_factory=list)
+    """The resident memory of all its processes together, five times a second."""
+    output: bytes = b""
+
+    @property
+    def peak(self) -> float:
+        return max(self.megabytes, default=0.0)
+
+    def sample(self, pid: int) -> None:
+        with suppress(psutil.NoSuchProcess):
+            family = [parent := psutil.Process(pid), *parent.children(recursive=True)]
+            self.megabytes.append(sum(process.memory_info().rss for process in family) / 1e6)
+
+
+def run(command: Sequence[object]) -> Run:
+    result = Run()
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+        began = time.perf_counter()
+        with psutil.Popen(
+            [*map(str, command)], stdin=subprocess.DEVNULL, stdout=output, stderr=errors
+        ) as process:
+            while (code := _wait(process)) is None:
+                result.sample(process.pid)
+        result.seconds = time.perf_counter() - began
+        output.seek(0)
+        errors.seek(0)
+        if code:
+            sys.exit(f"{' '.join(map(str, command))} failed:\n{errors.read().decode()}")
+        result.output = output.read()
+    return result
+
+
+def _wait(process: psutil.Popen) -> int | None:
+    due = time.monotonic() + _SAMPLE_SECONDS
+    while (code := process.poll()) is None and time.monotonic() < due:
+        time.sleep(0.004)
+    return code
+
+
+def baseline(name: str, path: Path) -> Run:
+    return run([sys.executable, "-P", Path(__file__).with_name("baselines.py"), name, path])
+
+
+def report(path: Path, *options: object) -> Run:
+    return run(trendtop("report", path, *options))
+
+
+def replay_in_console(path: Path, *options: object) -> Run:
+    """From launch until the status line says that it has ended."""
+    result, began = Run(), time.perf_counter()
+    with Terminal(trendtop("replay", path, "--speed", "max", *options)) as terminal:
+        # Emulating the screen would take time from what is measured, so only the raw bytes are searched.
+        while "■ ended".encode() not in terminal.output:
+            if terminal.process.poll() is not None or time.perf_counter() - began > _LONGEST_SECONDS:
+                sys.exit(f"the console did not reach the end:\n{terminal.text}")
+            terminal.read(_SAMPLE_SECONDS)
+            if time.perf_counter() - began > _SAMPLE_SECONDS * len(result.megabytes):
+                result.sample(terminal.process.pid)
+        result.seconds = time.perf_counter() - began
+        terminal.press("q")
+        terminal.wait_for_exit()
+    return result
+
+
+def warmed(path: Path) -> Path:
+    """Read it once, so that the first to be timed does not pay for the disk."""
+    for each in path.iterdir() if path.is_dir() else [path]:
+        with each.open("rb", buffering=0) as file:
+            while file.read(1 << 20):
+                pass
+    return path
+
+
+def show(label: str, figures: str, target: str = "", met: bool | None = None) -> None:
+    verdict = "" if met is None else f"  [{target}: {'met' if met else 'MISSED'}]"
+    print(f"  {label:<44}{figures}{verdict}", flush=True)
+
+
+def show_run(
+    label: str, result: Run, posts: int, more: str = "", target: str = "", met: bool | None = None
+) -> None:
+    memory = f"{result.peak:6,.0f} MB" if result.megabytes else " " * 9
+    show(
+        label,
+        f"{result.seconds:7.2f} s {posts / result.seconds:8,.0f} posts/s {memory}  {more}".rstrip(),
+        target,
+        met,
+    )
