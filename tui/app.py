@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
+from typing import cast
 
 from textual import events
 from textual.app import App
@@ -16,9 +17,8 @@ from textual.timer import Timer
 from trendtop.core.errors import TrendtopError
 from trendtop.core.session.messages import Frame, Session
 from trendtop.tui.actions import action_for
-from trendtop.tui.panes.pane import ListPane
 from trendtop.tui.screens.main import MainPage
-from trendtop.tui.screens.page import Page, Popup
+from trendtop.tui.screens.page import Page
 from trendtop.tui.view import Notice, View
 
 NOTICE_SECONDS = {"alarm": 30.0, "warn": 8.0}
@@ -49,8 +49,7 @@ class ConsoleApp(App[None]):
 
     @property
     def page(self) -> Page:
-        """The screen under any popup."""
-        return next(screen for screen in reversed(self.screen_stack) if isinstance(screen, Page))
+        return cast(Page, self.screen)
 
     @property
     def hung_up(self) -> bool:
@@ -106,19 +105,26 @@ class ConsoleApp(App[None]):
         if isinstance(event, events.Key):
             self.press(event.character if event.is_printable and event.character else event.key)
         elif isinstance(event, events.Paste):
-            if isinstance(self.screen, Popup):
-                self.screen.dialog.type_in(event.text)
+            if dialog := self.page.dialog:
+                dialog.type_in(event.text)
                 self.redraw()
+        elif isinstance(event, events.MouseEvent) and self._outside_dialog(event):
+            if isinstance(event, events.MouseUp):
+                self.press("escape")
         elif not isinstance(event, events.MouseMove):
             await super().on_event(event)
+
+    def _outside_dialog(self, event: events.MouseEvent) -> bool:
+        dialog = self.page.dialog
+        return dialog is not None and event.screen_offset not in dialog.region
 
     def press(self, key: str) -> None:
         """A printable character, or Textual's name for any other key."""
         key = " " if key == "space" else key
-        screen, action = self.screen, action_for(key)
+        dialog, action = self.page.dialog, action_for(key)
         self.view.notice = None
-        if isinstance(screen, Popup) and key not in ("ctrl+c", "ctrl+q", "ctrl+z"):
-            self.attempt(lambda: screen.dialog.press(key))
+        if dialog is not None and key not in ("ctrl+c", "ctrl+q", "ctrl+z"):
+            self.attempt(lambda: dialog.press(key))
         elif action:
             self.attempt(lambda: action.run(self))
         self.redraw()
@@ -134,19 +140,19 @@ class ConsoleApp(App[None]):
         """Screens other than the first are imported when they are first asked for."""
         import_module(f"trendtop.tui.screens.{name}").show(self, *arguments)
 
-    def go_home(self) -> None:
-        while len(self.screen_stack) > 1:
-            self.pop_screen()
+    def open_page(self, kind: type[Page]) -> None:
+        """A page is built once, and kept."""
+        if any(isinstance(page, kind) for page in self.screen_stack):
+            while not isinstance(self.screen, kind):
+                self.pop_screen()
+        else:
+            if not self.is_screen_installed(kind.__name__):
+                self.install_screen(kind(), kind.__name__)
+            self.push_screen(kind.__name__)
         self.page.activate(self.page.lists[0])
-
-    def activate(self, pane: ListPane) -> None:
-        if self.screen is self.page:
-            self.page.activate(pane)
 
     def redraw(self) -> None:
         self.page.redraw()
-        if isinstance(self.screen, Popup):
-            self.screen.redraw()
         notice = self.view.notice
         if notice is not None and notice is not self._timed_notice:
             if self._notice_timer:

@@ -59,6 +59,10 @@ def _switch(old: Style, new: Style, colours: ColorSystem) -> str:
 class LeanStrip(Strip):
     """Sends only what changes from one segment to the next, where a `Strip` restates every style."""
 
+    def crop(self, start: int, end: int | None = None) -> Strip:
+        cropped = super().crop(start, end)
+        return cropped if cropped is self else LeanStrip(list(cropped), cropped.cell_length)
+
     def render(self, console: Console) -> str:
         colours = COLOR_SYSTEMS.get(console.color_system or "", ColorSystem.EIGHT_BIT)
         output = []

@@ -1,5 +1,6 @@
 """The widgets that everything is drawn with: they repaint only the lines that changed."""
 
+from itertools import takewhile
 from typing import TYPE_CHECKING, cast
 
 from textual import events
@@ -12,6 +13,12 @@ from trendtop.tui.draw.paint import paint
 
 if TYPE_CHECKING:
     from trendtop.tui.app import ConsoleApp
+
+
+def _same_ending(old: Strip, new: Strip) -> int:
+    """In cells."""
+    pairs = takewhile(lambda pair: pair[0] == pair[1], zip(reversed(old), reversed(new), strict=False))
+    return sum(segment.cell_length for segment, _ in pairs)
 
 
 class Pane(Widget):
@@ -50,13 +57,17 @@ class Pane(Widget):
         if self._painted_for != (self.console.colours, width) or len(self._lines) != height:
             self._painted_for = (self.console.colours, width)
             self._lines, self._strips = [[("", "")]] * height, [Strip.blank(width)] * height
-        changed = [y for y, line in enumerate(lines) if line != self._lines[y]]
-        for y in changed:
-            line = fit(lines[y], width)
-            self._strips[y] = paint(line, self.console.colours, ascii_only=self.console.ascii_only)
+        regions = []
+        for y, line in enumerate(lines):
+            if line != self._lines[y]:
+                strip = paint(fit(line, width), self.console.colours, ascii_only=self.console.ascii_only)
+                # Textual writes a line from its start, but can stop short of an end that is as it was.
+                if changed := width - _same_ending(self._strips[y], strip):
+                    regions.append(Region(0, y, changed, 1))
+                self._strips[y] = strip
         self._lines = lines
-        if changed:
-            self.refresh(*(Region(0, y, width, 1) for y in changed))
+        if regions:
+            self.refresh(*regions)
 
     def render_lines(self, crop: Region) -> list[Strip]:
         if (self.console.colours, self.size.width) != self._painted_for or len(
@@ -150,7 +161,7 @@ class ListPane(Pane):
         return selected(line) if on_cursor else line
 
     def on_click(self, event: events.Click) -> None:
-        self.console.activate(self)
+        self.console.page.activate(self)
         if (item := self._items_at.get(event.y - 1)) is not None:
             self.point_at(item)
             if event.chain == 2:
@@ -164,6 +175,6 @@ class ListPane(Pane):
         self._roll(-1)
 
     def _roll(self, rows: int) -> None:
-        self.console.activate(self)
+        self.console.page.activate(self)
         self.move(rows)
         self.console.redraw()

@@ -108,4 +108,4 @@ def show(app: ConsoleApp) -> None:
     if isinstance(app.screen, ComparePage):
         app.pop_screen()
     else:
-        app.push_screen(ComparePage())
+        app.open_page(ComparePage)

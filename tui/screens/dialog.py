@@ -1,13 +1,14 @@
-"""What popups hold: text to read, a line to type in, or a list to pick from."""
+"""What opens over a page: text to read, a line to type in, or a list to pick from."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
+
+from textual.geometry import Size
 
 from trendtop.core.text import clean, fold
 from trendtop.tui.actions import FAR
 from trendtop.tui.draw.lines import GAP, SELECTED, Line, apart, fit, width_of
 from trendtop.tui.panes.pane import ListPane
-from trendtop.tui.screens.page import Popup
 
 LONGEST_ENTRY = 1000
 
@@ -36,11 +37,17 @@ class Dialog(ListPane):
         """Given the terminal's."""
         raise NotImplementedError
 
+    def place(self, terminal: Size) -> None:
+        width, height = map(min, self.wanted_size(*terminal), terminal)
+        self.styles.width, self.styles.height = width, max(height, 1)
+        top = (terminal.height - height) // 2 if self.TITLE else terminal.height - height
+        self.styles.offset = ((terminal.width - width) // 2, top)
+
     def pop_up(self) -> None:
-        self.console.push_screen(Popup(self))
+        self.console.page.set_dialog(self)
 
     def close(self) -> None:
-        self.console.pop_screen()
+        self.console.page.set_dialog(None)
 
     def footing(self) -> Line:
         return [(self.KEYS, "dim")]
@@ -130,9 +137,6 @@ class Prompt(Entry):
     """One line to type in, over the key bar."""
 
     LABEL = ""
-
-    def pop_up(self) -> None:
-        self.console.push_screen(Popup(self, "-at-bottom"))
 
     def wanted_size(self, width: int, height: int) -> tuple[int, int]:
         return width, 1

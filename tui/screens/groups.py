@@ -10,6 +10,7 @@ from trendtop.tui import choices
 from trendtop.tui.app import ConsoleApp
 from trendtop.tui.draw.themes import role_of
 from trendtop.tui.screens.dialog import Choice, Picker
+from trendtop.tui.screens.main import MainPage
 
 
 class GroupPicker(Picker):
@@ -24,7 +25,7 @@ def _name(group: Group) -> str:
 
 
 def _pick(app: ConsoleApp, group: tuple[str, ValuePath] | None) -> None:
-    app.go_home()
+    app.open_page(MainPage)
     app.view.hold(None)
     app.view.choose(None)
     app.view.retune(group=group)

@@ -41,7 +41,7 @@ class MainPage(Page):
         self._caption.display = view.chapter is not None
         self._charts.display = width >= ROOMY[0] and height >= ROOMY[1] and view.live.status.mode != "saved"
         # A tall pane asks for enough topics to fill it, unless the user has said how many.
-        top = max(self.lists[0].size.height - 3, DEFAULT_TOP)
+        top = max(self.lists[0].size.height - 3, self._top)
         if view.started and view.settings.top == self._top != top:
             self._top = top
             view.retune(top=top)

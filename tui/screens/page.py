@@ -1,11 +1,10 @@
-"""The two kinds of screen: a page fills the terminal, and a popup holds one dialog over a page."""
+"""What every screen has: the status line above, the timeline and keys below, and at times a dialog on top."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, cast
 
-from textual import events
 from textual.app import ComposeResult
-from textual.screen import ModalScreen, Screen
+from textual.screen import Screen
 
 from trendtop.tui.panes.footer import Hint, KeyBar, Timeline
 from trendtop.tui.panes.pane import ListPane, Pane
@@ -22,11 +21,15 @@ SHORT = 36
 class Page(Screen[None]):
     """Subclasses give `body`, `hints` and their `lists`, the first of which starts with the cursor."""
 
+    AUTO_FOCUS = ""
+    BLANK = True  # The panes cover it.
+
     def __init__(self, *lists: ListPane) -> None:
         super().__init__()
         self.console = cast("ConsoleApp", self.app)
         self.view = self.console.view
         self.lists = lists
+        self.dialog: Dialog | None = None
         self._health = HealthLine()
         self.activate(lists[0])
 
@@ -52,17 +55,30 @@ class Page(Screen[None]):
         self._health.display = self.view.live.status.health is not None
 
     def activate(self, pane: ListPane) -> None:
-        self.active: ListPane = pane
-        for other in self.lists:
-            other.active = other is pane
+        if pane in self.lists:
+            self.active: ListPane = pane
+            for other in self.lists:
+                other.active = other is pane
 
     def cycle(self, direction: int) -> None:
         # The topic must not change under someone who has gone to read about it.
         self.view.choose(self.view.selected)
         self.activate(self.lists[(self.lists.index(self.active) + direction) % len(self.lists)])
 
+    def set_dialog(self, dialog: "Dialog | None") -> None:
+        """A widget on a layer, since a screen of its own would repaint all that lies under it."""
+        if self.dialog is not None:
+            self.dialog.display = False
+            self.call_later(self.dialog.remove)
+        self.dialog = dialog
+        if dialog is not None:
+            dialog.place(self.app.size)
+            self.call_later(self.mount, dialog)
+
     def redraw(self) -> None:
         self.fit_panes()
+        if self.dialog is not None:
+            self.dialog.place(self.app.size)
         for pane in self.walk_children(Pane):
             pane.redraw()
 
@@ -71,26 +87,3 @@ class Page(Screen[None]):
 
     def on_screen_resume(self) -> None:
         self.redraw()
-
-
-class Popup(ModalScreen[None]):
-    def __init__(self, dialog: "Dialog", classes: str | None = None) -> None:
-        super().__init__(classes=classes)
-        self.dialog = dialog
-
-    def compose(self) -> ComposeResult:
-        self.redraw()
-        yield self.dialog
-
-    def redraw(self) -> None:
-        width, height = self.dialog.wanted_size(*self.app.size)
-        self.dialog.styles.width = min(width, self.app.size.width)
-        self.dialog.styles.height = min(height, self.app.size.height)
-        self.dialog.redraw()
-
-    def on_resize(self) -> None:
-        self.redraw()
-
-    def on_click(self, event: events.Click) -> None:
-        if event.widget is self and self.is_active:
-            self.dialog.console.press("escape")

@@ -2,6 +2,7 @@
 
 from trendtop.tui.app import ConsoleApp
 from trendtop.tui.screens.dialog import Prompt
+from trendtop.tui.screens.main import MainPage
 
 
 class SearchPrompt(Prompt):
@@ -24,7 +25,7 @@ class SearchPrompt(Prompt):
 
 
 def show(app: ConsoleApp) -> None:
-    app.go_home()
+    app.open_page(MainPage)
     prompt = SearchPrompt()
     prompt.typed = app.view.search
     prompt.pop_up()

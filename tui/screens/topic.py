@@ -51,4 +51,4 @@ class TopicPage(Page):
 def show(app: ConsoleApp) -> None:
     if app.view.selected is not None:
         app.view.choose(app.view.chosen or app.view.selected)
-        app.push_screen(TopicPage())
+        app.open_page(TopicPage)
