@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from trendtop.core.snapshot import Community, Snapshot, Topic
+from trendtop.core.snapshot import Community, Headline, Snapshot, Topic
 
 SHORTEST_BREAK = timedelta(minutes=15)
 INTERVALS_IN_A_BREAK = 3
@@ -22,13 +22,15 @@ class Episode(Struct, kw_only=True):
     """When it first had its most authors."""
     end: datetime
     """When it was last listed."""
-    best_rank: int
+    best_rank: int | None
+    """None if it was only ever among the largest topics, and never in the list."""
     # The rest are as at the peak.
     authors: int
-    posts: int
-    community: Community | None
-    marks: list[str]
-    authorities: list[str]
+    posts: int | None = None
+    """None if it was then among the largest but not in the list, and so nothing more is known."""
+    community: Community | None = None
+    marks: list[str] = []
+    authorities: list[str] = []
     """The first three, by handle where they have one."""
 
 
@@ -49,7 +51,7 @@ class Episodes:
         if start is None or now is None:
             return
         unbroken_since = min(start, now - self._shortest_break)
-        for topic in snapshot.topics:
+        for topic in shown_topics(snapshot).values():
             if topic.authors:  # A tracked phrase is listed even when nobody says it.
                 self._note(topic, now, unbroken_since)
 
@@ -57,16 +59,26 @@ class Episodes:
         """In order of their rise, then the largest first."""
         return sorted(self._all, key=lambda episode: (episode.rise, -episode.authors, episode.key))
 
-    def _note(self, topic: Topic, now: datetime, unbroken_since: datetime) -> None:
+    def _note(self, topic: Topic | Headline, now: datetime, unbroken_since: datetime) -> None:
+        moment = _episode_of_a_moment(topic, now)
         place = self._latest.get(topic.key)
         if place is None or self._all[place].end < unbroken_since:
             self._latest[topic.key] = len(self._all)
-            self._all.append(_peaking(topic, now, rise=now, best_rank=topic.rank))
+            self._all.append(moment)
             return
-        episode = self._all[place]
-        episode.end, episode.best_rank = now, min(episode.best_rank, topic.rank)
-        if topic.authors > episode.authors:
-            self._all[place] = _peaking(topic, now, rise=episode.rise, best_rank=episode.best_rank)
+        earlier = self._all[place]
+        self._all[place] = structs.replace(
+            moment if moment.authors > earlier.authors else earlier,
+            rise=earlier.rise,
+            end=now,
+            best_rank=min(filter(None, (earlier.best_rank, moment.best_rank)), default=None),
+        )
+
+
+def shown_topics(snapshot: Snapshot) -> dict[str, Topic | Headline]:
+    """By key: the list, and the largest topics, since the biggest news often has no community."""
+    topics: list[Topic | Headline] = [*snapshot.largest, *snapshot.topics]
+    return {topic.key: topic for topic in topics}
 
 
 def time_of(snapshot: Snapshot) -> datetime | None:
@@ -81,17 +93,12 @@ def episodes_of(snapshots: Iterable[Snapshot], every: float | None = None) -> li
     return episodes.finish()
 
 
-def _peaking(topic: Topic, now: datetime, *, rise: datetime, best_rank: int) -> Episode:
-    return Episode(
-        topic=topic.topic,
-        key=topic.key,
-        rise=rise,
-        peak=now,
-        end=now,
-        best_rank=best_rank,
-        authors=topic.authors,
-        posts=topic.posts,
-        community=topic.communities[0] if topic.communities else None,
-        marks=topic.marks,
-        authorities=[authority.handle or authority.id for authority in topic.authorities[:3]],
+def _episode_of_a_moment(topic: Topic | Headline, now: datetime) -> Episode:
+    episode = Episode(
+        topic=topic.topic, key=topic.key, rise=now, peak=now, end=now, best_rank=None, authors=topic.authors
     )
+    if isinstance(topic, Topic):
+        episode.best_rank, episode.posts, episode.marks = topic.rank, topic.posts, topic.marks
+        episode.community = next(iter(topic.communities), None)
+        episode.authorities = [authority.handle or authority.id for authority in topic.authorities[:3]]
+    return episode

@@ -1,5 +1,6 @@
 """A topic's story as text for `topic`."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
@@ -21,6 +22,7 @@ CHART_ROWS = 6
 CHART_WIDTH = 72
 SHOWN = 5
 LONGEST_TEXT = 200
+_PLAIN = str.maketrans("▁▂▃▄▅▆▇█─–", "...:::##--")
 
 
 def story_text(story: Story) -> str:
@@ -35,7 +37,8 @@ def story_text(story: Story) -> str:
     for title, section in sections.items():
         if lines := list(section):
             parts += ["", Text(title, "bold"), *(Padding.indent(line, 2) for line in lines)]
-    return render(*parts)
+    text = render(*parts)
+    return text if "█".encode(sys.stdout.encoding, "ignore") else text.translate(_PLAIN)
 
 
 def _opening(story: Story) -> Iterator[RenderableType]:
@@ -54,7 +57,14 @@ def _opening(story: Story) -> Iterator[RenderableType]:
 def _breadth(story: Story) -> Text:
     originals = counted(story.originals, "distinct original")
     if not story.one_post:
-        return Text(f"Broad: {originals}." if story.originals > 1 else f"{originals}.")
+        text = Text(f"Broad: {originals}" if story.originals > 1 else originals)
+        if story.drivers and (chief := story.drivers[0]).share > 0.5:
+            text += Text.assemble(
+                ", though ",
+                _account(chief.handle, chief.id),
+                f" brought {percent(chief.share)} of its people",
+            )
+        return text + "."
     reach = story.leading_posts[0].reach / story.authors if story.leading_posts else 0
     # The post itself may be one that cannot be shown.
     share = percent(reach) if reach >= ONE_POST else "nearly all"

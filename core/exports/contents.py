@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from msgspec import structs
+
 from trendtop.core.attributes.words import brief
 from trendtop.core.episodes import Episode, episodes_of
 from trendtop.core.exports.provenance import TIME_ZONE, Provenance
@@ -17,7 +19,7 @@ SYNTHETIC = "This stream is synthetic: its people and events are invented."
 NO_TOPICS = "No topic had enough authors to be listed."
 KEY = (
     "People are distinct authors. A share is among those of a topic's people for whom it can be told, "
-    "with a 95% Wilson interval; the background is everybody else. "
+    "with a 95% Wilson interval; the background is everybody else, or the baseline if one is set. "
     "Attributes are inferred, and describe groups, not accounts."
 )
 
@@ -29,11 +31,13 @@ class Table(NamedTuple):
 
 NUMERIC = frozenset({"#", "People", "Posts", "Share", "Background", "Best rank"})
 """The headings of the columns that are set flush right."""
+TIMES = ("Rise", "Peak", "End")
 
 
 class Contents:
     def __init__(self, snapshots: Sequence[Snapshot], provenance: Provenance) -> None:
-        self.snapshots, self.provenance = snapshots, provenance
+        synthetic = provenance.synthetic or any(snapshot.synthetic for snapshot in snapshots)
+        self.snapshots, self.provenance = snapshots, structs.replace(provenance, synthetic=synthetic)
         self.episodes = episodes_of(snapshots, provenance.every) if len(snapshots) > 1 else []
 
     @property
@@ -112,12 +116,12 @@ def episode_table(episodes: Sequence[Episode]) -> Table:
             later(episode.peak, episode),
             later(episode.end, episode),
             f"{episode.authors:,}",
-            str(episode.best_rank),
-            who(episode.community, episode.marks),
+            str(episode.best_rank or ""),
+            who(episode.community, episode.marks) if episode.posts else "below the list",
         )
         for episode in episodes
     ]
-    return Table(("Topic", "Rise", "Peak", "End", "People", "Best rank", "Community at the peak"), rows)
+    return Table(("Topic", *TIMES, "People", "Best rank", "Community at the peak"), rows)
 
 
 def headlines(snapshot: Snapshot) -> dict[str, str]:

@@ -14,12 +14,14 @@ import numpy as np
 from matplotlib import dates, font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
+from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from trendtop.core.attributes.words import brief
 from trendtop.core.exports.contents import account_name, period
 from trendtop.core.exports.provenance import TIME_ZONE, Provenance
 from trendtop.core.numerals import counted, percent
+from trendtop.core.snapshot import Driver
 from trendtop.core.story.results import Share, Story, Stretch
 from trendtop.core.text import clean, json_line
 
@@ -28,9 +30,11 @@ COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9")
 GREY, FAINT = "#C4C9CF", "#555D66"
 WIDTH = 7.0
 """Inches: two columns of a journal's page."""
+SMALLEST_DRIVER = 0.01
 MOST_SHARES = 8
 LONGEST_LABEL = 34
 
+_FIRST_CJK = "\u2e80"
 _WIDE_FONTS = (
     *("Noto Sans CJK JP", "Noto Sans CJK SC", "Source Han Sans", "Hiragino Sans", "PingFang SC"),
     *("Apple SD Gothic Neo", "Yu Gothic", "Microsoft YaHei", "Malgun Gothic", "WenQuanYi Zen Hei"),
@@ -51,7 +55,6 @@ _STYLE: dict[Any, Any] = {
     "legend.frameon": False,
     "svg.fonttype": "none",
     "svg.hashsalt": "trendtop",
-    "pdf.fonttype": 42,
     "savefig.dpi": 300,
 }
 
@@ -71,8 +74,11 @@ def draw(story: Story, provenance: Provenance, kind: str) -> tuple[bytes, bool]:
         warnings.simplefilter("always")
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(_STYLE | {"font.family": families})
-        file = io.BytesIO()
-        _figure(story, provenance).savefig(file, format=kind, metadata=metadata[kind])
+        figure, file = _figure(story, provenance), io.BytesIO()
+        # Journals want TrueType, but most CJK fonts are not, and embedding one as such makes a faulty PDF.
+        letters = "".join(text.get_text() for text in figure.findobj(Text))
+        matplotlib.rcParams["pdf.fonttype"] = 42 if max(letters) < _FIRST_CJK else 3
+        figure.savefig(file, format=kind, metadata=metadata[kind])
     # An SVG's text is set by whatever shows it.
     return file.getvalue(), kind == "svg" or not any("Glyph" in str(c.message) for c in complaints)
 
@@ -111,7 +117,7 @@ def _volume(panel: SubFigure, story: Story) -> None:
     charts[0].yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     charts[0].yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
 
-    named = story.drivers[: len(COLOURS)]
+    named = _named_drivers(story)
     labels = [f"{_label(account_name(d.handle, d.id), 22)}  {percent(d.share)}" for d in named]
     labels.append(f"All others  {percent(1 - sum(d.authors for d in named) / story.authors)}")
     if named:
@@ -121,8 +127,12 @@ def _volume(panel: SubFigure, story: Story) -> None:
         )  # fmt: skip
 
 
+def _named_drivers(story: Story) -> list[Driver]:
+    return [driver for driver in story.drivers[: len(COLOURS)] if driver.share >= SMALLEST_DRIVER]
+
+
 def _stack(chart: Axes, story: Story, stretch: Stretch) -> None:
-    bins, named = story.volume.within(stretch), min(len(story.drivers), len(COLOURS))
+    bins, named = story.volume.within(stretch), len(_named_drivers(story))
     counts = np.array([span.by_driver for span in bins]).T
     starts = [dates.date2num(span.start) for span in bins]  # type: ignore[no-untyped-call]
     width, bottom = story.volume.seconds / 86_400, np.zeros(len(bins))

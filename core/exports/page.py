@@ -7,7 +7,7 @@ from trendtop.core.attributes.words import brief, describe
 from trendtop.core.episodes import time_of
 from trendtop.core.exports import contents as words
 from trendtop.core.exports.charts import columns, share_bar
-from trendtop.core.exports.contents import NUMERIC, Contents, Table
+from trendtop.core.exports.contents import NUMERIC, TIMES, Contents, Table
 from trendtop.core.exports.markup import Markup, joined, tag
 from trendtop.core.exports.timeline import CHARTED_EPISODES, timeline
 from trendtop.core.numerals import counted, percent
@@ -146,7 +146,9 @@ def _windows(snapshots: Sequence[Snapshot]) -> Iterator[Markup]:
 
 
 def _table(table: Table) -> Markup:
-    kinds = [".n" if heading in NUMERIC else "" for heading in table.headings]
+    kinds = [
+        ".n" if heading in NUMERIC else ".time" if heading in TIMES else "" for heading in table.headings
+    ]
 
     def row(cell: str, values: Sequence[str]) -> Markup:
         return tag("tr", *(tag(cell + kind, value) for kind, value in zip(kinds, values, strict=True)))

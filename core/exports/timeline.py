@@ -5,20 +5,25 @@ from datetime import datetime
 from itertools import pairwise
 
 from trendtop.core.attributes.words import brief
-from trendtop.core.episodes import Episode, time_of
+from trendtop.core.episodes import Episode, shown_topics, time_of
 from trendtop.core.exports.charts import columns
 from trendtop.core.exports.markup import Markup, tag
 from trendtop.core.numerals import counted
 from trendtop.core.snapshot import Snapshot
 
 CHARTED_EPISODES = 24
-LABEL_WIDTH = 0.13
+LABEL_WIDTH = 0.085
 """The share of the axis that a label needs."""
 
 
 def timeline(snapshots: Sequence[Snapshot], episodes: Sequence[Episode]) -> Markup:
-    timed = [(time, snapshot) for snapshot in snapshots if snapshot.topics and (time := time_of(snapshot))]
-    sizes = [(time, {topic.key: topic.authors for topic in snapshot.topics}) for time, snapshot in timed]
+    timed = [
+        (time, snapshot) for snapshot in snapshots if shown_topics(snapshot) and (time := time_of(snapshot))
+    ]
+    sizes = [
+        (time, {key: topic.authors for key, topic in shown_topics(snapshot).items()})
+        for time, snapshot in timed
+    ]
     posts = [snapshot.window.posts for _, snapshot in timed]
     cells = _row("All posts", posts, "", grey=True)
     largest = sorted(episodes, key=lambda episode: -episode.authors)[:CHARTED_EPISODES]
@@ -28,7 +33,8 @@ def timeline(snapshots: Sequence[Snapshot], episodes: Sequence[Episode]) -> Mark
         cells += _row(episode.topic, course, "; ".join([*who, *episode.marks]), grey=not who)
     caption = (
         f"People over time in the {counted(len(largest), 'largest episode')}, each scaled to its peak. "
-        "Grey ones had no community at their peak. Times with no topic are left out of the axis."
+        "Grey ones had no listed community at their peak. A gap is a time out of the list; "
+        "times with no topic at all are left out of the axis."
     )
     chart = tag("div.timeline", *cells, tag("span"), _axis([time for time, _ in timed]))
     return tag("figure", chart, tag("figcaption.note", caption))
@@ -42,18 +48,17 @@ def _row(name: str, course: Sequence[int], remark: str, *, grey: bool) -> list[M
 def _axis(times: Sequence[datetime]) -> Markup:
     """Labels go where time leaps furthest, then wherever there is room."""
     room = LABEL_WIDTH * len(times)
+    leaps = {place: times[place] - times[place - 1] for place in range(1, len(times))}
     labelled = [0]
-    for place in sorted(range(1, len(times)), key=lambda place: times[place - 1] - times[place]):
-        if all(abs(place - other) >= room for other in (*labelled, len(times))):
+    for place in sorted(leaps, key=leaps.__getitem__, reverse=True):
+        # A label just before a greater leap would seem to date what follows that leap.
+        if all(abs(place - other) >= room for other in (*labelled, len(times))) and all(
+            leaps[later] <= leaps[place] for later in range(place, place + int(room))
+        ):
             labelled.append(place)
+    forms = ("%b %d", "%H:%M") if times[0].year == times[-1].year else ("%b %d", "%H:%M", "%Y")
     labels = (
-        tag(
-            "span",
-            f"{times[place]:%Y-%m-%d}",
-            Markup("<br>"),
-            f"{times[place]:%H:%M}",
-            style=f"flex:{end - place}",
-        )
+        tag("span", *(tag("div", times[place].strftime(form)) for form in forms), style=f"flex:{end - place}")
         for place, end in pairwise([*sorted(labelled), len(times)])
     )
     return tag("div.axis", *labels)

@@ -5,7 +5,7 @@ from scipy.stats import binomtest
 
 from trendtop.core.episodes import episodes_of
 from trendtop.core.proportions import wilson
-from trendtop.core.snapshot import InputCounts, Snapshot, Topic, WindowSummary
+from trendtop.core.snapshot import Headline, InputCounts, Snapshot, Topic, WindowSummary
 
 
 def at(minute):
@@ -41,6 +41,14 @@ def test_a_short_absence_is_bridged_and_a_long_one_is_not():
 def test_long_intervals_and_long_windows_make_no_break():
     assert len(courses([snapshot(0, a=10), snapshot(1440, a=10)], every=86_400)) == 1
     assert len(courses([snapshot(0, a=10), snapshot(600, window=1440, a=10)])) == 1
+
+
+def test_big_news_has_an_episode_even_below_the_list():
+    snapshots = [snapshot(5, news=40), snapshot(10, a=10), snapshot(15, a=10)]
+    for each, size in zip(snapshots, (40, 900, 300), strict=True):
+        each.largest = [Headline(topic="news", key="news", authors=size, rise=1)]
+    news = episodes_of(snapshots)[0]
+    assert (news.peak, news.end, news.authors, news.best_rank, news.posts) == (at(10), at(15), 900, 1, None)
 
 
 def test_a_tracked_phrase_that_nobody_says_has_no_episode():
