@@ -107,15 +107,3 @@ class Arrivals:
             )
             for writing, byline in zip(writings, map(self._writings.byline, writings), strict=True)
         ]
-
-
-def spread_of(topic: TopicPosts) -> Spread:
-    return Arrivals(topic).spread()
-
-
-def earliest_post(topic: TopicPosts) -> ShownPost | None:
-    return Arrivals(topic).earliest()
-
-
-def brought_by(topic: TopicPosts) -> Indices:
-    return Arrivals(topic).brought_by()

@@ -103,7 +103,9 @@ def _figure(story: Story, provenance: Provenance) -> Figure:
 def _volume(panel: SubFigure, story: Story) -> None:
     volume = story.volume
     left_out = f" ({counted(volume.elsewhere, 'post')} at other times not shown)" if volume.elsewhere else ""
-    _title(panel, f"(a) Posts, by the account that brought their author{left_out}")
+    named = _named_drivers(story)
+    stacking = ", by the account that brought their author" if named else " over time"
+    _title(panel, f"(a) Posts{stacking}{left_out}")
     step = timedelta(seconds=volume.seconds)
     lengths = [(stretch.end - stretch.start) / step for stretch in volume.stretches]
     widths = [max(length, sum(lengths) / 4) for length in lengths]
@@ -117,7 +119,6 @@ def _volume(panel: SubFigure, story: Story) -> None:
     charts[0].yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     charts[0].yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
 
-    named = _named_drivers(story)
     labels = [f"{_label(account_name(d.handle, d.id), 22)}  {percent(d.share)}" for d in named]
     labels.append(f"All others  {percent(1 - sum(d.authors for d in named) / story.authors)}")
     if named:

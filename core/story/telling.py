@@ -17,7 +17,7 @@ from trendtop.core.saved_input import run_on_input
 from trendtop.core.settings import Settings
 from trendtop.core.slots import NO_SLOT
 from trendtop.core.sources.reading import Paths, ignore
-from trendtop.core.spread import brought_by, earliest_post, spread_of
+from trendtop.core.spread import Arrivals
 from trendtop.core.story.audience import audience_of
 from trendtop.core.story.digest import Digest
 from trendtop.core.story.names import CommonNames
@@ -68,8 +68,9 @@ def tell(name: str, batches: Iterable[Batch], settings: Settings, surroundings: 
     topic = meant.only(np.arange(len(meant)) == chosen)
     posts = Gatherer(window, surroundings.follows, settings.mute_accounts).gather(topic.rows(0))
     posts = replace(posts, window_posts=digest.activity.of)
-    spread, times = spread_of(posts), posts.posts["time"]
-    volume = volume_of(times, brought_by(posts), len(spread.drivers))
+    arrivals = Arrivals(posts)
+    spread, times = arrivals.spread(), posts.posts["time"]
+    volume = volume_of(times, arrivals.brought_by(), len(spread.drivers))
     audience = audience_of(topic, digest.folded_sentiment, settings, surroundings.baseline)
     authorities, authority_note = find_authorities(posts, settings)
     return Story(
@@ -81,7 +82,7 @@ def tell(name: str, batches: Iterable[Batch], settings: Settings, surroundings: 
         one_post=spread.one_post,
         start=moment(times.min()),
         end=moment(times.max()),
-        first_post=earliest_post(posts),
+        first_post=arrivals.earliest(),
         peak=max(volume.bins, key=lambda span: span.posts),
         leading_posts=spread.posts,
         drivers=spread.drivers,

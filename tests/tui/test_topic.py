@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 from trendtop.core.errors import SettingsError, TrendtopError
 from trendtop.core.exports import story_files
+from trendtop.tui.commands import report
 from trendtop.tui.commands.topic import command
 
 NAME = "$a_1$ <b>[/]"
@@ -109,6 +110,13 @@ def test_a_figure_that_cannot_be_made_is_refused_before_any_reading(tmp_path, mo
         topic(NAME, table, "--figure", tmp_path / "f.svg")
 
 
+def test_a_post_dated_at_the_end_of_time_does_no_harm(tmp_path):
+    times = ["2020-01-01T10:00:00Z", "2020-06-01T10:00:00Z", "9999-12-31T23:59:59Z", "9999-06-30T00:00:00Z"]
+    path = tmp_path / "odd.jsonl"
+    path.write_text("\n".join(json.dumps({"time": time, "author": time, "text": "#odd"}) for time in times))
+    assert "2020-01-01 10:00" in topic("odd", path, "--figure", tmp_path / "odd.svg")
+
+
 def test_a_tables_columns_are_topics_and_attributes(corpus):
     airlines = corpus / "formats/csv-airline/Tweets.csv.gz"
     story = json.loads(
@@ -116,3 +124,13 @@ def test_a_tables_columns_are_topics_and_attributes(corpus):
     )
     assert (story["topic"], story["posts"]) == ("United", 3822)
     assert "negativereason" in [share["attribute"] for share in story["makeup"]]
+
+
+def test_one_report_ranks_a_tables_column(corpus):
+    columns = ["--topic-column=airline", "--attribute-column=negativereason"]
+    call = [str(corpus / "formats/csv-airline/Tweets.csv.gz"), *columns, "--json", "--top=0", "--workers=0"]
+    snapshot = json.loads(CliRunner().invoke(report.command, call, catch_exceptions=False).stdout)
+    assert {"United", "Delta", "Southwest", "American", "US Airways"} <= {
+        t["topic"] for t in snapshot["topics"]
+    }
+    assert snapshot["window"]["coverage"]["negativereason"] > 0.5
