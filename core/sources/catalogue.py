@@ -8,7 +8,7 @@ from math import inf
 from pathlib import Path
 
 from trendtop.core.formats import NoPosts
-from trendtop.core.formats.recording import first_part, part_number
+from trendtop.core.formats.recording import first_part, next_part, part_number, parts_of
 from trendtop.core.settings import Settings
 from trendtop.core.sources.files import File, OnProgress
 from trendtop.core.sources.notes import Notes
@@ -141,9 +141,11 @@ class Catalogue:
         for file in files:
             families.setdefault(first_part(Path(file.name)), []).append(file)
         for family in families.values():
-            if len(family) > 1:
-                first, *later = sorted(family, key=lambda file: part_number(Path(file.name)))
-                if isinstance(found := next(self._each([first])), Survey) and found.layout.keeps_order:
-                    self.later_parts[first] = later
+            first, *later = sorted(family, key=lambda file: part_number(Path(file.name)))
+            # Naming a recording as it was named when it was made means all of it.
+            if first.named and not later and part_number(first.path) == 1 and next_part(first.path).exists():
+                later = [File.at(path) for path in parts_of(Path(first.name))[1:]]
+            if later and isinstance(found := next(self._each([first])), Survey) and found.layout.keeps_order:
+                self.later_parts[first] = later
         joined = {part for later in self.later_parts.values() for part in later}
         return [file for file in files if file not in joined]

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 from trendtop.core.errors import TrendtopError
 from trendtop.core.sources.streams import BLOCK_BYTES, Content, Slice
@@ -50,6 +50,10 @@ class File:
     zip_entry: int | None = None
     named: bool = False
     """By the user, so that it is an error if it holds no posts."""
+
+    @classmethod
+    def at(cls, path: Path, *, named: bool = False) -> Self:
+        return cls(clean(str(path)), path.absolute(), path.stat().st_size, named=named)
 
     def open(self) -> Content:
         try:
@@ -120,8 +124,7 @@ class Listing:
 
     def _add_file(self, path: Path, *, named: bool) -> None:
         if self._is_new(path):
-            file = File(clean(str(path)), path.absolute(), path.stat().st_size, named=named)
-            self.files += self._expand(file, 0)
+            self.files += self._expand(File.at(path, named=named), 0)
 
     def _is_new(self, path: Path) -> bool:
         """A file reached twice is read once, and a link to a parent folder is no loop."""

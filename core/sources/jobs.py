@@ -18,14 +18,14 @@ from trendtop.core.formats.limits import TOO_LONG
 from trendtop.core.post import Event, Post
 from trendtop.core.settings import Settings
 from trendtop.core.sources.files import File
+from trendtop.core.sources.lines import line_chunks, lines_between
 from trendtop.core.sources.resolver import Resolver
-from trendtop.core.sources.streams import BLOCK_BYTES, Content, Reader, line_chunks
+from trendtop.core.sources.streams import BLOCK_BYTES, Content, Reader
 
 NAMED_PROBLEMS = 5
 _MOST_BYTES_AT_ONCE = 96 << 20
 """Decompressed, of a file that one job reads whole."""
 _MOST_POSTS_AT_ONCE = 40_000
-_SEARCH_BYTES = 1 << 14
 
 
 @dataclass
@@ -81,11 +81,7 @@ def read_load(load: Load, settings: Settings, resolver: Resolver | None = None) 
 
 
 def read_range(file: File, layout: Layout, start: int, stop: int, settings: Settings) -> Part:
-    """The lines of an uncompressed file that begin within these bytes."""
-    begin = line_start(file, start, stop)
-    end = line_start(file, stop, file.size) if begin < stop else begin
-    with file.slice(begin, end) as stream:
-        return read_load(Load(file.name, layout, line_chunks(stream), stop - start), settings)
+    return read_load(Load(file.name, layout, lines_between(file, start, stop), stop - start), settings)
 
 
 def read_whole(file: File, layout: Layout, job_bytes: int, settings: Settings) -> list[Part] | None:
@@ -131,18 +127,6 @@ def decode(layout: Layout, chunks: Iterable[Any]) -> Decoded:
         whole.lines += decoded.lines
     del whole.problems[NAMED_PROBLEMS:]
     return whole
-
-
-def line_start(file: File, offset: int, limit: int) -> int:
-    """Where the first line at or after `offset` begins, or `limit` if none does before that."""
-    if not 0 < offset < limit:
-        return min(offset, limit)
-    with file.slice(offset - 1, limit) as stream:
-        while block := stream.take(_SEARCH_BYTES):
-            if (at := block.find(b"\n")) >= 0:
-                return offset + at
-            offset += len(block)
-    return limit
 
 
 def wanted_span(settings: Settings) -> tuple[float, float]:

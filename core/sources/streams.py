@@ -1,4 +1,4 @@
-"""Streams of bytes: decompressed, cut from a larger file, or cut into runs of whole lines."""
+"""Streams of bytes: decompressed, or cut from a larger file. Importing this loads no NumPy."""
 
 import bz2
 import io
@@ -13,8 +13,6 @@ from pathlib import Path
 from typing import IO, Any
 
 from isal import igzip_lib
-
-from trendtop.core.formats.limits import MAX_RECORD_BYTES
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -166,25 +164,3 @@ class Prefixed(Reader):
 def open_file(path: Path) -> IO[bytes]:
     """A file's bytes, decompressed, as far as they are sound."""
     return io.BufferedReader(Content(path.open("rb", buffering=0)))
-
-
-def line_chunks(stream: Reader, size: int = BLOCK_BYTES) -> Iterator[bytes | None]:
-    """Runs of whole lines, each as soon as it is there. None stands for one line over the limit."""
-    unfinished: list[bytes] = []
-    length = 0
-    while block := stream.take(size):
-        first, last = block.find(b"\n") + 1, block.rfind(b"\n") + 1
-        length += first or len(block)
-        if length > MAX_RECORD_BYTES:
-            unfinished = []
-        elif not first:
-            unfinished.append(block)
-        if first:
-            if length > MAX_RECORD_BYTES:
-                yield None
-                block, last = block[first:], last - first
-            if last:
-                yield b"".join([*unfinished, memoryview(block)[:last]])
-            unfinished, length = [block[last:]], len(block) - last
-    if length:
-        yield b"".join(unfinished) if length <= MAX_RECORD_BYTES else None

@@ -13,9 +13,9 @@ from trendtop.core.formats.layout import Layout
 from trendtop.core.post import Post
 from trendtop.core.settings import Settings
 from trendtop.core.sources.files import File
-from trendtop.core.sources.jobs import chunks_of, decode, line_start
+from trendtop.core.sources.jobs import chunks_of, decode
+from trendtop.core.sources.lines import line_start, lines_between
 from trendtop.core.sources.order import Order, first_time, order_of
-from trendtop.core.sources.streams import line_chunks
 
 PROBES = 16
 _PROBE_BYTES = 32 << 10
@@ -61,8 +61,7 @@ def survey(file: File, settings: Settings) -> Survey | NoPosts:
         for probe in range(1, PROBES + 1):
             start = line_start(file, max(end, file.size * probe // PROBES - _PROBE_BYTES), file.size)
             end = line_start(file, start + _PROBE_BYTES, file.size)
-            with file.slice(start, end) as stream:
-                times += times_in(layout, line_chunks(stream))
+            times += times_in(layout, lines_between(file, start, end))
             sampled += end - start
     sample = np.array(times, np.float64)
     order = Order.IN_TIME if layout.keeps_order else order_of(sample, settings)

@@ -16,9 +16,10 @@ from hypothesis import strategies as st
 from tests.core.sources.captures import START, Read, tweet, tweets, upto
 from trendtop.core.errors import TrendtopError
 from trendtop.core.formats import NoPosts
-from trendtop.core.sources import files, jobs, lanes, streams
+from trendtop.core.sources import files, jobs, lanes
+from trendtop.core.sources.lines import line_chunks
 from trendtop.core.sources.reading import Reading
-from trendtop.core.sources.streams import Content, Prefixed, line_chunks, zstd
+from trendtop.core.sources.streams import Content, Prefixed, zstd
 
 PACKERS = {"gz": gzip.compress, "bz2": bz2.compress, "xz": lzma.compress, "zst": zstd.compress}
 
@@ -192,7 +193,7 @@ def test_the_first_bad_lines_are_named_by_file_and_line(tmp_path, monkeypatch, p
 
 
 def test_a_line_past_the_limit_is_one_bad_line(tmp_path, monkeypatch):
-    monkeypatch.setattr(streams, "MAX_RECORD_BYTES", 2 << 20)
+    monkeypatch.setattr("trendtop.core.sources.lines.MAX_RECORD_BYTES", 2 << 20)
     read = Read(saved(tmp_path, tweets(range(3)) + bytes(3 << 20) + b"\n" + tweets(range(3, 6), 4) + b"{\n"))
     assert (read.events, read.bad) == (upto(6), 2)
     assert "line 4: the line is longer" in read.notes[0] and "line 8" in read.notes[1]
@@ -202,7 +203,7 @@ def test_a_line_past_the_limit_is_one_bad_line(tmp_path, monkeypatch):
 def test_chunks_are_the_lines_within_the_limit(lengths, finished, size):
     lines = [b"x" * length + b"\n" for length in lengths] + ([] if finished else [b"y" * 7])
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(streams, "MAX_RECORD_BYTES", 20)
+        patch.setattr("trendtop.core.sources.lines.MAX_RECORD_BYTES", 20)
         chunks = list(line_chunks(Prefixed(b"".join(lines), Content(io.BytesIO())), size))
     found = [line for chunk in chunks for line in (chunk.splitlines(keepends=True) if chunk else [None])]
     assert found == [line if len(line) <= 20 else None for line in lines]

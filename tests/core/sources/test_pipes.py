@@ -129,7 +129,8 @@ def test_the_parts_of_a_recording_are_read_end_to_end(tmp_path):
     for content in [tweets([10, 20]), delete(2), tweets([15, 30], 3)]:
         path.write_bytes(OPENING + content)
         path = recording.next_part(path)
-    assert Read(tmp_path).events == [1, 2, -2, 3, 4]
+    assert Read(tmp_path).events == Read(tmp_path / "night.jsonl").events == [1, 2, -2, 3, 4]
+    assert Read(tmp_path / "night_part0003.jsonl").events == [3, 4]
 
 
 def test_a_repost_finds_its_subject_in_an_earlier_file(tmp_path):
