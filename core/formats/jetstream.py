@@ -155,8 +155,8 @@ class PostView(Struct, gc=False, rename="camel", omit_defaults=True):
     labels: list[Label] | None = None
 
 
-read_frame = msgspec.json.Decoder(Frame).decode
-_read_post = msgspec.json.Decoder(_PostRecord).decode
+read_frame = msgspec.json.Decoder(Frame, strict=False).decode
+_read_post = msgspec.json.Decoder(_PostRecord, strict=False).decode
 _read_repost = msgspec.json.Decoder(_RepostRecord).decode
 _read_follow = msgspec.json.Decoder(_FollowRecord).decode
 

@@ -96,9 +96,9 @@ class Version(Struct, gc=False):
     edited_at: str | None = None
 
 
-read_frame = msgspec.json.Decoder(Frame).decode
+read_frame = msgspec.json.Decoder(Frame, strict=False).decode
 read_version = msgspec.json.Decoder(Version).decode
-_read_status = msgspec.json.Decoder(_Status).decode
+_read_status = msgspec.json.Decoder(_Status, strict=False).decode
 
 
 def matches(record: dict[str, Any]) -> bool:

@@ -32,4 +32,5 @@ def command(paths: tuple[Path, ...], output: Path | None) -> None:
     for recording in recordings:
         with progress_bar() as on_progress:
             counts = compact(recording, output, on_progress)
-        note(f"{output or recording}: removed {counts.removed:,} records, kept {counts.kept:,}")
+        unread = f", of which {counts.unreadable:,} could not be read" if counts.unreadable else ""
+        note(f"{output or recording}: removed {counts.removed:,} records, kept {counts.kept:,}{unread}")

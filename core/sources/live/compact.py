@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from trendtop.core.errors import TrendtopError
+from trendtop.core.formats.layout import Decoded
 from trendtop.core.formats.memos import LocalDelete, LocalEdit, LocalId, Subject
 from trendtop.core.formats.recording import parts_of
 from trendtop.core.formats.records import RecordDecoder
@@ -25,9 +26,12 @@ _LINES_A_BLOCK = 10_000
 
 @dataclass
 class Compacted:
+    """Counts of lines."""
+
     kept: int = 0
     removed: int = 0
-    """Lines."""
+    unreadable: int = 0
+    """These are kept too, since nothing can be told of them."""
 
 
 def compact(path: Path, output: Path | None, on_progress: OnProgress) -> Compacted:
@@ -39,13 +43,14 @@ def compact(path: Path, output: Path | None, on_progress: OnProgress) -> Compact
             raise TrendtopError(f"{parts[-1]} is still being recorded; stop that first, or pass --output")
         for number, part in enumerate(parts):
             for _, events in _records(part, "Finding deletes", (number, len(parts)), on_progress):
-                withdrawn.note(events)
+                withdrawn.note(events or ())
+                counts.unreadable += events is None
         withdrawn.rewind()
 
         def kept_lines(chosen: Sequence[Path]) -> Iterator[bytes]:
             for part in chosen:
                 for line, events in _records(part, "Rewriting", (parts.index(part), len(parts)), on_progress):
-                    if withdrawn.covers(events):
+                    if withdrawn.covers(events or ()):
                         counts.removed += 1
                     else:
                         counts.kept += 1
@@ -115,16 +120,18 @@ def _names(event: Event) -> list[str]:
 
 def _records(
     path: Path, stage: str, place: tuple[int, int], on_progress: OnProgress
-) -> Iterator[tuple[bytes, list[Event]]]:
+) -> Iterator[tuple[bytes, list[Event] | None]]:
+    """Each line with its events; None if it cannot be read."""
     size, decoder = max(path.stat().st_size, 1), RecordDecoder()
     content = Content(path.open("rb", buffering=0))
     with io.BufferedReader(content) as stream:
         while lines := stream.readlines(BLOCK_BYTES):
             on_progress(stage, (place[0] + min(content.consumed / size, 1)) / place[1])
             for line in lines:
-                decoder.decoded.events = []
-                decoder.add(line, 0)
-                yield line.removesuffix(b"\n") + b"\n", decoder.decoded.events
+                decoded = decoder.decoded = Decoded()
+                if not line.isspace():
+                    decoder.add(line, 0)
+                yield line.removesuffix(b"\n") + b"\n", None if decoded.bad else decoded.events
     if content.damage.startswith("is damaged"):
         raise TrendtopError(f"{path} {content.damage}, so it was left as it is")
     if not decoder.formats:

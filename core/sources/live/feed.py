@@ -54,7 +54,7 @@ class Feed:
         """The time and the lag of the latest polls."""
         self._error = ""
         self._resolver = Resolver()
-        self._looks_up = isinstance(source.service, Bluesky) and source.service.lookups is not None
+        self.looks_up = isinstance(source.service, Bluesky) and source.service.lookups is not None
         context = multiprocessing.get_context("spawn")
         requests, self._requests = context.Pipe(duplex=False)
         self._deliveries, deliveries = context.Pipe(duplex=False)
@@ -78,7 +78,7 @@ class Feed:
             return Decoded()
         decoded = decode_lines(lines)
         decoded.events = self._resolver.resolve(decoded.events)
-        if self._looks_up:
+        if self.looks_up:
             self._ask(_wanted_for(decoded.events))
         now = time.monotonic()
         self._lags.append((now, now - arrived))
@@ -91,7 +91,7 @@ class Feed:
 
     def show_accounts(self, ids: Sequence[str]) -> None:
         """These are on screen, so their handles are needed, and whether they asked not to be shown."""
-        if self._looks_up and ids:
+        if self.looks_up and ids:
             self._ask(Wanted(shown=list(ids)))
 
     def stop(self) -> None:

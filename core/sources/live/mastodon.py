@@ -61,6 +61,8 @@ class MastodonClient(Client):
             return server
         except (ValueError, LookupError, TypeError):
             return server
+        if not named.host:
+            return server
         in_domain = f".{named.host}".endswith(f".{server.host}")
         if not (in_domain or self._service.may_delegate):
             raise TrendtopError(

@@ -58,6 +58,14 @@ def test_look_ups_and_closed_accounts_go_too(tmp_path):
     assert path.read_bytes() == original
 
 
+def test_a_line_that_cannot_be_read_is_kept_and_counted(tmp_path):
+    post, delete = [wire.jetstream_frame(Item(kind, 1, 1.7e9, 1)) for kind in ("post", "delete")]
+    record(path := tmp_path / "night.jsonl", [post, b'{"did": "cut sh', delete]).close()
+    counts = compact(path, None, ignore)
+    assert (counts.removed, counts.unreadable) == (1, 1)
+    assert b"cut sh" in path.read_bytes()
+
+
 def test_a_recording_in_progress_is_refused(tmp_path):
     recorder = record(tmp_path / "night.jsonl", map(wire.jetstream_frame, items(5)))
     with pytest.raises(TrendtopError, match="still being recorded"):
