@@ -6,14 +6,7 @@ import numpy as np
 
 from trendtop.core.arrays import Floats, Indices, Mask, run_starts
 from trendtop.core.communities.contrast import Contrast
-from trendtop.core.communities.rules import (
-    FEWEST,
-    FEWEST_IN_A_PART,
-    SLIGHT_LIFT,
-    SMALLEST_PART,
-    reaches,
-    stands_out,
-)
+from trendtop.core.communities.rules import FEWEST, SLIGHT_LIFT, SMALLEST_PART, reaches, stands_out
 from trendtop.core.communities.tally import NONE, Records
 
 _LOG_PART = math.log(0.01)
@@ -25,25 +18,26 @@ class Anchored:
     def anchors(self, whole: Contrast, allowed: Mask) -> Records:
         """Every value that reaches the support, and at each level the sets of the most surprising."""
         rules = whole.rules
-        common = allowed & whole.known & (whole.entries["depth"] > 0) & (whole.counts >= FEWEST_IN_A_PART)
+        common = allowed & whole.known & (whole.entries["depth"] > 0) & (whole.counts >= FEWEST)
         at = np.flatnonzero(common)
         at = at[stands_out(whole.shares[at], whole.expected[at])]
         log_p = whole.log_p(at)
         at, log_p = at[log_p <= _LOG_PART], log_p[log_p <= _LOG_PART]
 
-        singles = np.full((len(at), rules.widest), NONE)
-        singles[:, 0] = at
+        large = at[reaches(whole.shares[at], rules.support)]
+        singles = np.full((len(large), rules.widest), NONE)
+        singles[:, 0] = large
         ranked, levels = _leaders(whole, at, log_p)
         # A split must explain its level's excess: three of ten countries that stand out are a patchwork.
         excess = _whole_number(whole.shares - whole.expected)
-        explains = reaches(excess[ranked].cumsum(1), rules.keep * np.bincount(levels, excess[at])[:, None])
-        sets = [singles]
-        for last in range(1, rules.widest):
-            leading = ranked[(ranked[:, last] != NONE) & explains[:, last]]
-            sets.append(np.where(np.arange(rules.widest) <= last, leading, NONE))
-        parts = np.concatenate(sets)
-        large = reaches(whole.shares[parts].sum(1), rules.support) & (whole.counts[parts].sum(1) >= FEWEST)
-        return whole.judge(parts[large & _even(whole, parts)])
+        fits = reaches(excess[ranked].cumsum(1), rules.keep * np.bincount(levels, excess[at])[:, None])
+        fits &= reaches(whole.shares[ranked].cumsum(1), rules.split_support) & (ranked != NONE)
+        splits = [
+            np.where(np.arange(rules.widest) <= last, ranked[fits[:, last]], NONE)
+            for last in range(1, rules.widest)
+        ]
+        parts = np.concatenate([singles, *splits])
+        return whole.judge(parts[_even(whole, parts)])
 
     def companions(self, within: Contrast, anchors: Records) -> Records:
         """At each level of each attribute, the smallest set of values that keeps 1 - ε of a group."""
@@ -54,7 +48,7 @@ class Anchored:
         enough = reaches(within.shares[ranked].cumsum(1), rules.keep)
         parts = np.where(np.arange(rules.widest) <= enough.argmax(1)[:, None], ranked, NONE)[enough[:, -1]]
         sound = reaches(within.shares[parts], SLIGHT_LIFT * within.expected[parts])
-        sound = ((sound & (within.counts[parts] >= FEWEST_IN_A_PART)) | (parts == NONE)).all(1)
+        sound = ((sound & (within.counts[parts] >= FEWEST)) | (parts == NONE)).all(1)
         single = (parts != NONE).sum(1) == 1
         return within.judge(parts[single | (sound & _even(within, parts))])
 

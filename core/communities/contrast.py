@@ -91,6 +91,12 @@ class Contrast:
     def known_in(self, groups: Indices, attributes: Indices) -> Mask:
         return self.known[self.tally.find(groups, attributes, ROOT)]
 
+    def nearly_all(self, values: Records, counts: Floats, shares: Floats) -> Mask:
+        """Whether values are all but the whole of wider ones, most of which are known that exactly."""
+        return reaches(values["share"], (1 - self.rules.epsilon / 3) * shares) & (
+            2 * values["count"] >= counts
+        )
+
     def judge(self, parts: Indices) -> Records:
         """A value for each row of entries. A row is padded with `NONE`, and has one attribute and depth."""
         first = self.entries.take(parts[:, 0])
@@ -129,7 +135,7 @@ class Contrast:
     def _log_search(self, parts: Indices, values: Records) -> Floats:
         """A weighted Bonferroni correction, whose weights sum to at most 1 over all that could be tried.
 
-        Attributes weigh the same, depths and sizes n weigh 1 / n(n + 1), and a value weighs its
+        Attributes weigh the same, deeper and wider values weigh less, and each part weighs its
         share of topic and background together, on which Fisher's test is conditioned.
         """
         pooled = (self.counts[parts] + self.others[parts]) / (
@@ -138,7 +144,7 @@ class Contrast:
         size, depth = values["size"].astype(np.float64), values["depth"].astype(np.float64)
         log_weight = np.log(np.where(parts == NONE, 1, pooled)).sum(1) + log_factorial(size)
         attributes = np.maximum(self._attributes_searched[values["group"]], 1)
-        return np.asarray(np.log(attributes * size * (size + 1) * depth * (depth + 1)) - log_weight)
+        return np.asarray(np.log(attributes / _weight(size) / _weight(depth)) - log_weight)
 
     def _sharper(self, parts: Indices, values: Records) -> Mask:
         """Whether each value is better than going up a level.
@@ -155,7 +161,7 @@ class Contrast:
             above[((above[:, :, None] == above[:, None, :]) & earlier).any(2)] = NONE
             value = values.take(undecided)
             alone = (above != NONE).sum(1) == value["size"]
-            alone &= reaches(value["count"], (1 - self.rules.epsilon / 3) * self.counts[above].sum(1))
+            alone &= self.nearly_all(value, self.counts[above].sum(1), self.shares[above].sum(1))
 
             within = self.shares[above].sum(1) * value["count"] / value["share"]
             others_within = self.expected[above].sum(1) * value["others_known"]
@@ -164,3 +170,8 @@ class Contrast:
             sharper[undecided] = alone | commoner
             undecided, above = undecided[alone], above[alone]
         return sharper
+
+
+def _weight(n: Floats) -> Floats:
+    """Sums to 1 over n = 1, 2, 3..., so that no limit on depth or size need be known."""
+    return np.where(n == 1, 0.75, 0.5 / (n * (n + 1)))

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from trendtop.core.arrays import bounds_of
 from trendtop.core.communities.anchored import Anchored
 from trendtop.core.communities.background import Background
 from trendtop.core.communities.contrast import Contrast
@@ -63,4 +62,4 @@ class CommunityFinder:
 def _without_tiny(rows: Rows) -> Rows:
     """Empties the topics too small to describe, whose make-up would be one person's."""
     large = rows.sizes >= FEWEST
-    return rows if large.all() else Rows(bounds_of(rows.sizes * large), rows.pairs[large[rows.groups]])
+    return rows if large.all() else rows.taking(np.flatnonzero(large[rows.groups]), rows.sizes * large)

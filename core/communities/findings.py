@@ -34,7 +34,7 @@ class Findings:
         self.scores = np.zeros(len(judged))
         """The paper's |P| x rp x icf; 0 with no community."""
         self.weights = np.zeros(len(judged))
-        """From 0 to 1: less for a community of language or device alone, or one known for few of the topic."""
+        """From 0 to 1: less for language or device alone, or where little of the topic is known."""
         topics = scored.anchors["group"][self._best]
         self.scores[topics], self.weights[topics] = scored.scores[self._best], scored.weights[self._best]
 

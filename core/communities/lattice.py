@@ -41,9 +41,9 @@ class Lattice:
 
     def __init__(self, space: Space, whole: Contrast, topic: int, *, exact: bool) -> None:
         self._space, self._rules, self._exact = space, whole.rules, exact
-        pairs = space.rows.rows_of(np.array([topic]))
-        slots = space.slots(pairs)
-        self._seeds = slots[np.argsort(space.draws(np.full(len(pairs), topic), pairs))[: self._rules.seeds]]
+        rows = space.rows.only(np.array([topic]))
+        slots = rows.slots
+        self._seeds = slots[np.argsort(space.draws(np.array([topic]), rows))[: self._rules.seeds]]
         self._bitsets = Bitsets(space.trees, lambda attribute: space.nodes(attribute, slots))
         self._everybody = np.full(-(-len(slots) // 64), np.iinfo(np.uint64).max, np.uint64)
 

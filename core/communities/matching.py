@@ -17,21 +17,19 @@ def holders(space: Space, anchors: Records) -> tuple[Rows, Indices]:
     Seeds are drawn among the voters known well enough to tell. Checking an anchor against them
     gives what climbing from each would, without sorting the voters.
     """
-    topics = anchors["group"]
-    found, pairs = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
+    owners, pairs = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
     seeds = np.ones(len(anchors), np.int64)
-    lowest = np.full(len(anchors), np.iinfo(np.uint64).max, np.uint64)
-    for owners, rows, holding, against in _match(space, anchors, space.rows):
-        draws = space.draws(topics.take(owners), rows)
-        held = np.flatnonzero(holding)
-        found.append(owners.take(held))
-        pairs.append(rows.take(held))
-        starts = np.flatnonzero(run_starts(found[-1]))
-        lowest[found[-1][starts]] = np.minimum.reduceat(draws.take(held), starts)
-        seeds += np.bincount(owners[against & (draws < lowest.take(owners))], minlength=len(anchors))
-    owners = np.concatenate(found)
-    bounds = bounds_of(np.bincount(owners, minlength=len(anchors)))
-    return Rows(bounds, np.concatenate(pairs).take(np.argsort(owners, kind="stable"))), seeds
+    for which, rows, holding, against in _match(space, anchors, space.rows):
+        held, draws = np.flatnonzero(holding), space.draws(anchors["group"][which], rows)
+        starts = np.searchsorted(held, rows.bounds)
+        lowest = np.minimum.reduceat(draws.take(held), starts[:-1])
+        earlier = np.flatnonzero(against & (draws < np.repeat(lowest, rows.sizes)))
+        seeds[which] += np.diff(np.searchsorted(earlier, rows.bounds))
+        owners.append(np.repeat(which, np.diff(starts)))
+        pairs.append(rows.pairs.take(held))
+    groups = np.concatenate(owners)
+    in_order = np.concatenate(pairs).take(np.argsort(groups, kind="stable"))
+    return space.rows.taking(in_order, np.bincount(groups, minlength=len(anchors))), seeds
 
 
 def focus(space: Space, anchors: Records, rows: Rows, rungs: Records, rules: Rules) -> tuple[Records, Floats]:
@@ -68,27 +66,28 @@ def _members(space: Space, rows: Rows, values: Records) -> Floats:
 def _first_objections(space: Space, rows: Rows, values: Records) -> Indices:
     """For each value, the voters who contradict it and none before it."""
     first = np.full(len(rows.pairs), len(values))
-    for owners, at, _, against in _match(space, values, rows):
+    for which, part, _, against in _match(space, values, rows):
         objecting = np.flatnonzero(against)
-        np.minimum.at(first, at.take(objecting), owners.take(objecting))
+        counts = np.diff(np.searchsorted(objecting, part.bounds))
+        objecting += np.repeat(rows.bounds[values["group"][which]] - part.bounds[:-1], counts)
+        np.minimum.at(first, objecting, np.repeat(which, counts))
     return np.bincount(first, minlength=len(values) + 1)[:-1]
 
 
-def _match(space: Space, values: Records, rows: Rows) -> Iterator[tuple[Indices, Indices, Mask, Mask]]:
-    """For each row of each value's group: value, row, whether it holds it, whether it contradicts it."""
+def _match(space: Space, values: Records, rows: Rows) -> Iterator[tuple[Indices, Rows, Mask, Mask]]:
+    """A level at a time: its values, each one's group of rows, who holds it and who contradicts it."""
     levels = values["attribute"] << 20 | values["depth"]
     for level in sorted(set(levels.tolist())):
         which = np.flatnonzero(levels == level)
         batch = values.take(which)
         attribute, depth = int(batch["attribute"][0]), int(batch["depth"][0])
-        tree, sizes = space.trees[attribute], rows.sizes[batch["group"]]
-        at = rows.rows_of(batch["group"])
-        cuts = cut_at(tree, depth, space.nodes(attribute, space.slots(rows.pairs.take(at))))
+        tree, part = space.trees[attribute], rows.only(batch["group"])
+        cuts = cut_at(tree, depth, space.nodes(attribute, part.slots))
 
-        holding, vague = np.zeros(len(at), np.bool_), cuts == ROOT
+        holding, vague = np.zeros(len(cuts), np.bool_), cuts == ROOT
         for nodes in batch["nodes"].T[: batch["size"].max()]:
             lineage = np.where(nodes == NONE, np.int32(NONE), tree.lineage[:depth, nodes])
-            holding |= cuts == np.repeat(lineage[-1], sizes)
+            holding |= cuts == np.repeat(lineage[-1], part.sizes)
             for ancestors in lineage[:-1]:
-                vague |= cuts == np.repeat(ancestors, sizes)
-        yield np.repeat(which, sizes), at, holding, ~(holding | vague)
+                vague |= cuts == np.repeat(ancestors, part.sizes)
+        yield which, part, holding, ~(holding | vague)

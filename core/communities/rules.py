@@ -11,7 +11,7 @@ from trendtop.core.arrays import Floats, Mask
 from trendtop.core.settings import Settings
 
 FEWEST = 5
-"""Known voters that any value needs."""
+"""Known voters that any value needs, and any part of a split one."""
 LOG_ALPHA = math.log(0.05)
 """The paper's significance level, applied after correcting for the search."""
 INCIDENTAL = frozenset({"language", "device"})
@@ -19,7 +19,6 @@ INCIDENTAL = frozenset({"language", "device"})
 SLIGHT_LIFT = 1.1
 SMALLEST_PART = 0.2
 """Of a split value's largest part. Anything smaller is noise around one value."""
-FEWEST_IN_A_PART = 3
 WIDEST_SPLIT = 10
 LEAST_KNOWN = 0.05
 """The share of a topic for which its anchor must be known."""
@@ -47,6 +46,11 @@ class Rules:
     def keep(self) -> float:
         """The share of an anchor's voters that the rest of a tuple must keep."""
         return 1 - self.epsilon
+
+    @property
+    def split_support(self) -> float:
+        """What a split anchor needs: some few values can always be gathered to scrape past the support."""
+        return min(1.25 * self.support, (1 + self.support) / 2)
 
     @property
     def floor(self) -> float:

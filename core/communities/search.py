@@ -160,7 +160,7 @@ class Search:
         fits &= (beneath | (parts == NONE)).all(1) & reaches(
             inner["share"], self._rules.keep * outer["share"]
         )
-        nearly_all = reaches(inner["count"], (1 - self._rules.epsilon / 3) * outer["count"])
+        nearly_all = whole.nearly_all(inner, outer["count"], outer["share"])
         fits &= inner["sharper"] | (nearly_all & (inner["size"] == 1))
 
         owners, at = owners[fits], at[fits]

@@ -22,6 +22,7 @@ class Rows:
     bounds: Indices
     pairs: Indices
     """Indices into `TopicVoters.slots` and the arrays beside it."""
+    slots: Indices
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
@@ -34,13 +35,14 @@ class Rows:
     def groups(self) -> Indices:
         return np.repeat(np.arange(len(self)), self.sizes)
 
-    def rows_of(self, groups: Indices) -> Indices:
-        return ranges(self.bounds[groups], self.bounds[groups + 1])
-
     def only(self, groups: Indices) -> Self:
+        """A group may be taken more than once."""
         if np.array_equal(groups, np.arange(len(self))):
             return self
-        return type(self)(bounds_of(self.sizes[groups]), self.pairs[self.rows_of(groups)])
+        return self.taking(ranges(self.bounds[groups], self.bounds[groups + 1]), self.sizes[groups])
+
+    def taking(self, rows: Indices, sizes: Indices) -> Self:
+        return type(self)(bounds_of(sizes), self.pairs.take(rows), self.slots.take(rows))
 
 
 class Space:
@@ -57,19 +59,15 @@ class Space:
         self.incidental = np.array([name in INCIDENTAL for name in self.names], np.bool_)
         self.present = [a for a, name in enumerate(self.names) if voters.counts[name][1:].any()]
         """The attributes known for somebody."""
-        self.rows = Rows(topics.bounds, np.arange(len(topics.slots)))
-        self._slots = topics.slots.astype(np.int64)
+        self.rows = Rows(topics.bounds, np.arange(len(topics.slots)), topics.slots.astype(np.int64))
         self._salts = scramble(topics.keys + np.uint64(seed))
-
-    def slots(self, pairs: Indices) -> Indices:
-        return self._slots.take(pairs)
 
     def nodes(self, attribute: int, slots: Indices) -> Nodes:
         return self.voters.values[self.names[attribute]].take(slots)
 
-    def draws(self, topics: Indices, pairs: Indices) -> Keys:
+    def draws(self, topics: Indices, rows: Rows) -> Keys:
         """A topic's seeds are its voters with the lowest draws, so they hold between refreshes."""
-        return scramble(self.voters.keys.take(self.slots(pairs)) ^ self._salts.take(topics))
+        return scramble(self.voters.keys.take(rows.slots) ^ np.repeat(self._salts[topics], rows.sizes))
 
     def first_of_each_text(self, rows: Rows) -> Indices:
         """One row for each text whose sentiment is known: a thousand reposts are one opinion."""

@@ -96,11 +96,10 @@ def _codes(groups: ArrayLike, attributes: ArrayLike, nodes: ArrayLike, width: in
 
 
 def _columns(space: Space, rows: Rows) -> Iterator[tuple[int, Tree, Indices, Nodes]]:
-    slots = space.slots(rows.pairs)
     for attribute in space.present:
         tree = space.trees[attribute]
         if attribute != space.sentiment:
-            yield attribute, tree, rows.groups, space.nodes(attribute, slots)
+            yield attribute, tree, rows.groups, space.nodes(attribute, rows.slots)
             continue
         nodes = space.topics.sentiment.take(rows.pairs)
         yield SENTIMENT_OF_POSTS, tree, rows.groups, nodes
