@@ -56,9 +56,8 @@ def main() -> None:
         print(f"{name:24}" + "".join(f"{share:14.1%}" for share in shares))
     print("\ntrendtop's experts, by kind of capture")
     for kind, experts in sorted(by_kind.items()):
-        print(
-            f"{kind:24}{sum(experts) / (TOP * len(experts)):14.1%}   {len(experts)} scenarios, worst {min(experts)} of {TOP}"
-        )
+        share = sum(experts) / (TOP * len(experts))
+        print(f"{kind:24}{share:14.1%}   {len(experts)} scenarios, worst {min(experts)} of {TOP}")
 
 
 if __name__ == "__main__":

@@ -66,15 +66,12 @@ def report(folder: Path, names: tuple[str, ...]) -> None:
                 (unnoticed(contest, top), followers, *later_reposters(whole, middle, early, choose(early)))
             )
 
-    print(
-        f"\n{folder.name:24}{'unnoticed':>12}{'at worst':>10}{'followers':>12}{'later reposters':>18}{'not near-empty':>16}"
-    )
+    headings = ("unnoticed", "at worst", "followers", "later reposters", "not near-empty")
+    print(f"\n{folder.name:24}" + "".join(f"{heading:>17}" for heading in headings))
     for model, rows in figures.items():
         nobodies, followers, later, established = np.array(rows).T
-        print(
-            f"{model:24}{nobodies.sum():12.0f}{nobodies.max():10.0f}{followers.mean():12,.0f}"
-            f"{later.mean():18,.0f}{established.mean():16,.0f}"
-        )
+        cells = (nobodies.sum(), nobodies.max(), followers.mean(), later.mean(), established.mean())
+        print(f"{model:24}" + "".join(f"{cell:17,.0f}" for cell in cells))
     print()
 
 

@@ -98,9 +98,8 @@ def main() -> None:
         print(f"  variance floor {floor:g}")
         print(f"    scikit-learn {their_seconds:6.2f} s, log likelihood {their_likelihood:8.4f} a row")
         print(f"    trendtop     {our_seconds:6.2f} s, log likelihood {our_likelihood:8.4f} a row")
-        print(
-            f"    {their_seconds / our_seconds:.1f} times as fast; the whole job, {their_seconds / seconds:.1f} times"
-        )
+        alone, whole = their_seconds / our_seconds, their_seconds / seconds
+        print(f"    the mixture is {alone:.1f} times as fast, and the whole job {whole:.1f} times")
 
 
 if __name__ == "__main__":

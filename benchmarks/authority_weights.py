@@ -20,7 +20,7 @@ from trendtop.fixtures.planted_authorities import scenario
 
 FIRST_SEED = 1000
 PRIOR = np.where(np.isin(FEATURES, TELLING), 5.0, 1.0) / (5 * len(TELLING) + len(FEATURES) - len(TELLING))
-"""The paper's finding, roughly. The fit is drawn towards it, since a generator has quirks that real topics lack."""
+"""The paper's finding, roughly. The fit is drawn to it, since a generator has quirks of its own."""
 PULL = 0.2
 LEAST_WEIGHT = 0.01
 SOFTNESS = 0.05

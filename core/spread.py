@@ -73,8 +73,8 @@ class Arrivals:
         writers, posts = self._writings.writer[self._by_reach], []
         for authority in authorities:
             keys = np.array([key_of(authority.id), handle_key(authority.handle)], np.uint64)
-            accounts = locate(self._writings.accounts, keys[keys != 0])
-            posts += self._show(self._by_reach[np.isin(writers, accounts[accounts >= 0][:1])][:POSTS_EACH])
+            by_id, by_handle = locate(self._writings.accounts, keys)
+            posts += self._show(self._by_reach[writers == (by_handle if by_id < 0 else by_id)][:POSTS_EACH])
         return posts
 
     @cached_property

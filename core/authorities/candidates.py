@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from trendtop.core.arrays import Floats, Indices, Mask
+from trendtop.core.arrays import Indices
 from trendtop.core.authorities.credit import Credit, Standing
 from trendtop.core.authorities.features import derive
 from trendtop.core.authorities.metrics import Columns, measure

@@ -17,8 +17,9 @@ EMPTY_CREDIT, AUTOMATED_CREDIT, TRADED_CREDIT = 0.01, 0.1, 0.1
 FREE_REPEATS = 2
 """How often somebody can repost or mention one account before their vote shrinks."""
 ESTABLISHED_FOLLOWERS, ESTABLISHED_POSTS = 200, 2000
-THIN = 0.4
-"""An audience is doubted below this share of the usual number of established people."""
+THIN, THIN_WITHOUT_COUNTS = 0.4, 0.15
+"""An audience is doubted below this share of the usual number of established people. Being active in
+the window varies more between honest audiences than the stated counts do."""
 WHOLE_AUDIENCE = 10
 """From this size on, an audience is judged as a whole, and has a full say in what is usual on the topic."""
 SOUND = 0.7
@@ -96,7 +97,7 @@ class Credit:
     def _restraint(self) -> Floats:
         """Less for reposting an account far more often than the topic's whole crowd does, head for head."""
         pairs = self._pairs
-        per_head = pairs.received(pairs.acts) / max(np.count_nonzero(pairs.given()), 1)
+        per_head = pairs.received(pairs.acts) / max(int(np.count_nonzero(pairs.given())), 1)
         free = np.maximum(FREE_REPEATS, 1.5 * per_head)
         restraint: Floats = np.minimum(1, free[pairs.target] / pairs.acts) ** 2
         return restraint
@@ -118,7 +119,8 @@ class Credit:
         expected = (say * share).sum() / say.sum() * self.people
         # Adding two keeps chance from condemning a small audience.
         found = share * self.people + 2
-        left = (found / np.maximum(THIN * expected, found)) ** 2
+        thin = THIN if (followers >= 0).mean() > 0.5 else THIN_WITHOUT_COUNTS
+        left = (found / np.maximum(thin * expected, found)) ** 2
         return np.where(established, 1, left[pairs.target])
 
 

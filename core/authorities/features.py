@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from trendtop.core.arrays import Floats
+from trendtop.core.arrays import Floats, Indices
 from trendtop.core.authorities.metrics import Columns
 
 CHAT_ALLOWANCE = 0.05
 """The paper's λ: the credit for answering, as against starting, a conversation."""
 
 
-def derive(metrics: Columns, all_posts: Floats) -> Columns:
-    """The paper's formulas, with log(x + 1) for log x. `all_posts` counts each account's posts on any topic."""
+def derive(metrics: Columns, all_posts: Indices) -> Columns:
+    """The paper's formulas, with log(x + 1) for log x. `all_posts` counts posts on any topic."""
     originals, chats, reposts = metrics["OT1"], metrics["CT1"], metrics["RT1"]
     topical = topical_posts(metrics)
     return {

@@ -5,8 +5,8 @@ from typing import TypeAlias
 import numpy as np
 
 from trendtop.core.arrays import Floats, Indices, Mask, bounds_of, locate, run_starts
-from trendtop.core.authorities.ties import Interactions, Ties, totals
 from trendtop.core.authorities.similarity import self_similarity
+from trendtop.core.authorities.ties import Interactions, Ties, totals
 from trendtop.core.writings import Writings
 
 Columns: TypeAlias = dict[str, Floats]
@@ -60,10 +60,7 @@ def edges(writings: Writings, interactions: Interactions) -> tuple[Indices, Indi
     """Followers and those they follow, both on the topic. Without follows, reposts and replies stand in."""
     follows = writings.topic.follows
     if len(follows):
-        follower, followed = (
-            locate(writings.accounts, follows[:, 0]),
-            locate(writings.accounts, follows[:, 1]),
-        )
+        follower, followed = (locate(writings.accounts, column) for column in follows.T)
     else:
         codes = np.sort(np.append(interactions.reposts.codes, interactions.replies.codes))
         follower, followed = np.divmod(codes[run_starts(codes)], interactions.size)

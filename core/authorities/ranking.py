@@ -31,7 +31,7 @@ LEAST_SPREAD = {
 """Floors for the standard deviations of the merits, or standardising would make much of a trifle."""
 UNSEEN_POSTS, LIFETIME_PER_UNSEEN = 6, 20_000
 """Everybody is taken to have other posts that the window lacks, and a prolific account more of them.
-So one post out of one is no perfect signal, and a keyword capture still tells a specialist from a newswire."""
+So one post in one is no perfect signal, and a keyword capture still tells a specialist from a newswire."""
 USUAL_SIMILARITY, USUAL_HASHTAGS = 0.3, 2
 """Honest posts on one topic reach these, so only the excess counts against an account."""
 
@@ -124,7 +124,7 @@ def list_scores(standard: Floats, weights: Floats) -> Floats:
 
 
 def cluster(standard: Floats, weights: Floats, settings: Settings, fit: Clustering = mixture_of) -> Mask:
-    """Who is almost surely in the component with the greatest means; everybody where there are too few to tell."""
+    """Who is almost surely in the component with the greatest means; everybody, if too few to tell."""
     telling = _IS_TELLING & (weights > 0)
     if len(standard) < FEWEST_TO_CLUSTER or not telling.any():
         return np.ones(len(standard), np.bool_)
