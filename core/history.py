@@ -3,13 +3,14 @@
 import zlib
 from bisect import bisect_left, bisect_right
 from collections import OrderedDict, deque
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import msgspec
 
 from trendtop.core.post import ValuePath
 from trendtop.core.session.messages import Frame
-from trendtop.core.snapshot import Snapshot
+from trendtop.core.snapshot import Topic
 
 MOST_BYTES = 48_000_000
 MOST_FRAMES = 2000
@@ -88,8 +89,8 @@ class Trails:
     def __init__(self) -> None:
         self._stages: OrderedDict[str, deque[Stage]] = OrderedDict()
 
-    def add(self, time: float, snapshot: Snapshot) -> None:
-        for topic in snapshot.topics:
+    def add(self, time: float, topics: Iterable[Topic]) -> None:
+        for topic in topics:
             stages = self._stages.setdefault(topic.key, deque(maxlen=TRAIL_LENGTH))
             self._stages.move_to_end(topic.key)
             while stages and stages[-1].time >= time:

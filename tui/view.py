@@ -170,7 +170,9 @@ class View:
             self._kept_for = None
             return
         self._unkept = 0
-        self.trails.add(status.clock, frame.snapshot)
+        self.trails.add(
+            status.clock, [*frame.snapshot.topics, *([frame.detail.topic] if frame.detail else [])]
+        )
         if status.mode != "saved":
             comparable, self._kept_for = self._kept_for == frame.settings, frame.settings
             landmark = self.breakouts.add(status.clock, frame.snapshot, comparable=comparable)

@@ -49,14 +49,14 @@ def test_steps_agree_with_brute_force(times, start, steps):
 def test_trails_note_changes_and_forget_what_a_rewind_undoes(monkeypatch):
     trails = Trails()
     for time, region in [(1, "Ontario"), (2, "Ontario"), (3, "Quebec"), (4, "Yukon"), (4, "Quebec")]:
-        trails.add(time, frame(topics=[topic("#a", 1, place=("CA", region))]).snapshot)
+        trails.add(time, [topic("#a", 1, place=("CA", region))])
     assert [(stage.time, stage.values["location"][0][1]) for stage in trails.of("#a", 9)] == [
         (1, "Ontario"),
         (3, "Quebec"),
     ]
     assert len(trails.of("#a", 2)) == 1
     monkeypatch.setattr(history, "MOST_TRAILS", len(NAMES))
-    trails.add(5, frame().snapshot)
+    trails.add(5, frame().snapshot.topics)
     assert not trails.of("#a", 9)
 
 

@@ -71,7 +71,7 @@ def apart(left: Line, right: Line, width: int) -> Line:
 
 
 def joined(parts: Iterable[Line], separator: str = "  ") -> Line:
-    return [span for part in parts if part for span in ((separator, "faint"), *part)][1:]
+    return [span for part in parts if part for span in ((separator, "dim"), *part)][1:]
 
 
 def most_needed(parts: Sequence[tuple[int, Line]], width: int, separator: str = "  ") -> list[int]:

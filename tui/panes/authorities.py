@@ -58,7 +58,8 @@ class Authorities(ListPane):
         return [("whom to read", "dim")]
 
     def footing(self) -> Line:
-        return [(self._unshown_note.rpartition("; ")[2], "dim")] if self._unshown_note else []
+        clause = self._unshown_note.rpartition("; ")[2]
+        return [(clause, "dim")] if 0 < len(clause) <= self.size.width - 6 else []
 
     def draw(self, width: int, height: int) -> list[Line]:
         self._unshown_note = ""
@@ -70,7 +71,7 @@ class Authorities(ListPane):
             return self.explain(topic.authority_note or ("None found." if settled else "Looking…"), width)
 
         names = [account_name(authority.id, authority.handle) for authority in authorities]
-        name_width = column_width(names, min(max(width // 3, 14), 28))
+        name_width = column_width(names, min(max(width // 3, 16), 28))
         bar_width = 0 if width < 44 else 6 if width < 70 else 12
         best = max(authority.score for authority in authorities) or 1
         room = width - name_width - 1 - (bar_width and bar_width + 1) - 5 * self.view.numbers

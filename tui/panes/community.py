@@ -18,26 +18,30 @@ _MARKS = {
 }
 
 
-def _facet_name(facet: Facet) -> str:
+def _facet_name(facet: Facet, *, alone: bool) -> str:
+    """Without its attribute beside it, "23-29" must read "age 23-29"."""
+    if alone:
+        return brief({facet.attribute: facet.paths})
     return " or ".join(value_name(facet.attribute, path) for path in facet.paths)
 
 
 def facet_table(own: list[Facet], others: list[Facet], width: int) -> list[Line]:
     """Each value's share of the topic as a bar, with a tick at its share of everyone else."""
     facets = own + others
-    attribute_width = 9 if width >= 44 else 0
-    known_width = 7 if width >= 52 else 0
-    room = width - attribute_width - known_width - bool(attribute_width) - 11 - bool(known_width)
-    name_width = max(column_width(map(_facet_name, facets), room * 3 // 5), min(room * 2 // 5, 14))
+    attribute_width = 9 if width >= 52 else 0
+    known_width = 7 if width >= 44 else 0
+    names = [_facet_name(facet, alone=not attribute_width) for facet in facets]
+    room = width - sum(column + 1 for column in (attribute_width, 4, 4, known_width) if column) - 1
+    name_width = max(column_width(names, room * 2 // 3), min(room // 2, 14))
     lines = []
-    for index, facet in enumerate(facets):
+    for index, (facet, name) in enumerate(zip(facets, names, strict=True)):
         role = role_of(facet.attribute) if index < len(own) else "dim"
         lift = numerals.times(facet.share / facet.expected) if facet.expected else ""
         lines.append(
             [
                 *cell(facet.attribute, attribute_width, "dim"),
-                *cell(_facet_name(facet), name_width, role if index < len(own) else "text"),
-                *bar(facet.share, room - name_width - 1, role, facet.expected),
+                *cell(name, name_width, role if index < len(own) else "text"),
+                *bar(facet.share, room - name_width, role, facet.expected),
                 *cell(numerals.percent(facet.share), 4, right=True),
                 *cell(lift, 4, "strong" if index < len(own) else "dim", right=True),
                 *cell(f"n={numerals.short(facet.known)}", known_width, "dim"),
@@ -92,9 +96,12 @@ class CommunityPane(Pane):
     def _summary(self, best: Community, width: int) -> list[Line]:
         sentence = describe(best.values)
         lines = wrap([(sentence[:1].upper() + sentence[1:], "strong")], width)
-        share: Line = [(numerals.percent(best.support), "text"), (" of its people", "dim")]
+        share: Line = [
+            (numerals.percent(best.support), "text"),
+            (f" of {numerals.short(best.known)} known", "dim"),
+        ]
         against: Line = [(", against ", "dim"), (numerals.percent(best.expected), "text")]
-        lines.append(share + against + ([(" of everyone else", "dim")] if width >= 50 else []))
+        lines.append(share + against + ([(" elsewhere", "dim")] if width >= 44 else []))
         if self.view.numbers:
             lines += wrap([span for part in numbers_of(best) for span in (*part, (" ", "text"))], width)
         return lines

@@ -85,7 +85,7 @@ class Drivers(ListPane):
             unaided = "Nobody was reposted: its people came by themselves."
             return self.explain(unaided if self.view.detail else why_no_detail(self.view), width)
         names = [account_name(driver.id, driver.handle) for driver in drivers]
-        name_width = column_width(names, width * 2 // 5)
+        name_width = column_width(names, width // 2)
         return [
             _share_row(names[index], name_width, drivers[index].authors, drivers[index].share, width)
             for index in self.visible_rows(height)
@@ -115,7 +115,7 @@ class Related(ListPane):
             return self.explain(
                 "No other topic shares its people." if detail else why_no_detail(self.view), width
             )
-        name_width = column_width((topic.topic for topic in related), width * 2 // 5)
+        name_width = column_width((topic.topic for topic in related), width // 2)
         people = max(detail.topic.authors, 1)
         return [
             _share_row(topic.topic, name_width, topic.authors, topic.authors / people, width)

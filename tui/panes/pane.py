@@ -44,6 +44,10 @@ class Pane(Widget):
         """Follows the title."""
         return []
 
+    def labels(self) -> list[tuple[int, str]]:
+        """Column headings and where they start. They stand in the top edge, where the title leaves room."""
+        return []
+
     def footing(self) -> Line:
         """Stands in the bottom edge."""
         return []
@@ -89,6 +93,10 @@ class Pane(Widget):
         title = [GAP, (self.TITLE, "title"), GAP, *heading, *([GAP] if heading else [])]
         foot = [GAP, *footing, GAP] if footing else []
         title, foot = (fit(line, min(width_of(line), inner)) for line in (title, foot))
+        for x, label in self.labels():
+            if width_of(title) <= x < inner - len(label):
+                gap = x - width_of(title)
+                title += [(("─" * gap + " ")[1:], edge), (label + " ", "dim")]
         return [
             [("╭─", edge), *title, ("─" * (inner - width_of(title)) + "─╮", edge)],
             *([("│", edge), *self._padded(fit(line, inner), y), ("│", edge)] for y, line in enumerate(body)),
@@ -106,6 +114,7 @@ class ListPane(Pane):
         super().__init__(classes)
         self._cursor: str | None = None
         self._top = 0
+        self._moved = False
         self._items_at: dict[int, str] = {}
         """The item on each line, for the mouse."""
 
@@ -136,18 +145,23 @@ class ListPane(Pane):
     def move(self, rows: int) -> None:
         if (cursor := self.cursor) is not None:
             items = self.items()
+            self._moved = True
             self.point_at(items[min(max(items.index(cursor) + rows, 0), len(items) - 1)])
 
-    def visible_rows(self, rows: int, *, first_line: int = 0, lines_each: int = 1) -> range:
-        """Scrolls to the cursor, and gives the positions of the items in sight."""
+    def visible_rows(self, rows: int, *, first_line: int = 0) -> list[int]:
+        """The positions of the items in sight.
+
+        Only the user scrolls down: an item that sinks out of sight with the cursor takes the last line.
+        """
         items, cursor = self.items(), self.cursor
         rows = max(rows, 1)
         at = 0 if cursor is None else items.index(cursor)
-        self._top = max(min(self._top, at, len(items) - rows), at - rows + 1, 0)
-        shown = range(self._top, min(self._top + rows, len(items)))
-        self._items_at = {
-            first_line + line: items[shown[line // lines_each]] for line in range(len(shown) * lines_each)
-        }
+        self._top = max(min(self._top, at, len(items) - rows), (at - rows + 1) * self._moved, 0)
+        self._moved = False
+        shown = list(range(self._top, min(self._top + rows, len(items))))
+        if shown and at > shown[-1]:
+            shown[-1] = at
+        self._items_at = {line: items[index] for line, index in enumerate(shown, start=first_line)}
         return shown
 
     def explain(self, text: str, width: int) -> list[Line]:

@@ -69,7 +69,7 @@ class Posts(ListPane):
             return self.explain(self.why_empty(), width)
         shown = [posts[index] for index in self.visible_rows(height)]
         names = [account_name(post.author_id, post.handle) for post in shown]
-        name_width = max(column_width(names, width // 6), min(16, width // 6))
+        name_width = max(column_width(names, width // 5), min(16, width // 4))
         now = self.view.frame.status.clock or 0.0
         lines = []
         for post, name in zip(shown, names, strict=True):

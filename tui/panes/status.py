@@ -14,6 +14,7 @@ from trendtop.tui.draw.lines import (
     Line,
     apart,
     clipped,
+    column_width,
     fit,
     joined,
     most_needed,
@@ -43,10 +44,10 @@ class StatusLine(Pane):
         window, counts, clock = frame.snapshot.window, frame.snapshot.input, frame.status.clock
         source: Line = [(f"{status.mode} ", "dim"), (status.source, "text")]
         if status.mode == "demo" or frame.snapshot.synthetic:
-            source = [(f"{status.mode} ", "dim"), ("synthetic data", "warn")]
-        size = numerals.short(window.posts) + (
-            f" in {format_duration(s)}" if (s := frame.settings.span) else ""
-        )
+            source = [("synthetic", "warn"), (f" {status.mode}", "dim")]
+        size, span = numerals.short(window.posts), frame.settings.span
+        if span and width >= 100:
+            size += f" in {format_duration(span)}"
         progress = status.progress
         left: list[tuple[int, Line]] = [
             (9, name),
@@ -120,21 +121,30 @@ class Headlines(Pane):
     def draw(self, width: int, height: int) -> list[Line]:
         snapshot = self.view.frame.snapshot
         self._targets: list[tuple[range, str]] = []
-        half = width * 11 // 20 if snapshot.rising else width
         largest = [(topic, numerals.short(topic.authors), "dim") for topic in snapshot.largest]
         rising = [(topic, f"↑{numerals.times(topic.rise)}", "good") for topic in snapshot.rising]
-        return [self._strip("largest", largest, 0, half) + self._strip("rising", rising, half, width - half)]
+        right = self._strip("rising", rising, width * 9 // 20)
+        start = width - sum(width_of(entry) for entry, _ in right) - 1
+        line: Line = []
+        for x, strip in ((0, self._strip("largest", largest, start - 1)), (start, right)):
+            line = fit(line, x)
+            for entry, key in strip:
+                self._targets.append((range(width_of(line), width_of(line + entry)), key))
+                line += entry
+        return [line]
 
-    def _strip(self, label: str, entries: list[tuple[Headline, str, str]], x: int, width: int) -> Line:
-        line: Line = [(f" {label}", "dim")] if entries else []
-        for index, (topic, figure, role) in enumerate(entries):
-            entry = [("  ", "text"), (topic.topic, "text"), (f" {figure}", role)]
-            start, end = width_of(line), width_of(line + entry)
-            if end >= width and index:
+    @staticmethod
+    def _strip(label: str, topics: list[tuple[Headline, str, str]], width: int) -> list[tuple[Line, str]]:
+        """As many as fit, each with its topic's key."""
+        entries: list[tuple[Line, str]] = []
+        for topic, figure, role in topics:
+            name = fit([(topic.topic, "text")], column_width([topic.topic], 24))
+            entry = [("  " if entries else f" {label}  ", "dim"), *name, (f" {figure}", role)]
+            width -= width_of(entry)
+            if width < 0 and entries:
                 break
-            self._targets.append((range(x + start, x + end), topic.key))
-            line += entry
-        return fit(line, width)
+            entries.append((entry, topic.key))
+        return entries
 
     def on_click(self, event: events.Click) -> None:
         for cells, key in self._targets:

@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from trendtop.core import numerals
-from trendtop.core.attributes.words import brief, value_name
+from trendtop.core.attributes.words import Values, brief, value_name
 from trendtop.core.snapshot import Topic
 from trendtop.tui import choices
 from trendtop.tui.draw.charts import sparkline
-from trendtop.tui.draw.lines import GAP, Line, cell, fit, joined
+from trendtop.tui.draw.lines import Line, cell, fit, joined, squeezed, width_of
 from trendtop.tui.draw.themes import role_of
 from trendtop.tui.panes.pane import ListPane
 from trendtop.tui.ranks import Row
@@ -23,22 +23,34 @@ _RANKINGS = {"paper": "the paper's score", "rising": "rise"}
 
 class _Widths(NamedTuple):
     rank: int
-    move: int
     name: int
     trend: int
+    who: int
 
 
-def who(topic: Topic) -> Line:
-    """Its best community in brief, a colour to each attribute, after any reason for distrust."""
+def community_in_brief(values: Values, width: int, *, muted: bool = False) -> Line:
+    """A colour to each attribute. Those that do not fit go whole, the language first: a place implies it."""
+    whole = brief(values)
+    named = sorted(
+        ((brief({name: values[name]}), name) for name in values), key=lambda part: whole.find(part[0])
+    )
+    parts: list[tuple[int, Line]] = [
+        (index == 0 or name != "language", [(words, "dim" if muted else role_of(name))])
+        for index, (words, name) in enumerate(named)
+    ]
+    return squeezed(parts, width, ", ") or [("no community", "dim")]
+
+
+def who(topic: Topic, width: int) -> Line:
+    """Its best community, after any reason for distrust."""
     marks: Line = [(", ".join(topic.marks), "bad")] if topic.marks else []
     if not topic.communities:
         return marks or [("no community" if topic.authors else "not in the window", "dim")]
-    values = topic.communities[0].values
-    parts = [(brief({name: paths}), "dim" if marks else role_of(name)) for name, paths in values.items()]
-    whole = brief(values)
-    words = joined(([part] for part in sorted(parts, key=lambda part: whole.find(part[0]))), ", ")
     more: Line = [(f" +{len(topic.communities) - 1}", "dim")] if len(topic.communities) > 1 else []
-    return joined([marks, words + more], " · ")
+    room = width - width_of(marks + more) - 3 * len(marks)
+    return joined(
+        [marks, community_in_brief(topic.communities[0].values, room, muted=bool(marks)) + more], " · "
+    )
 
 
 def why_no_topics(view: View) -> str:
@@ -115,32 +127,35 @@ class Topics(ListPane):
             " · ",
         )
 
-    def draw(self, width: int, height: int) -> list[Line]:
-        rows = self.view.rows
-        if not rows:
-            return self.explain(why_no_topics(self.view), width)
-        numbers = self.view.numbers
-        # Widths follow the pane alone, so that the columns hold still.
-        room = width - NUMBERS_WIDTH * numbers
-        widths = _Widths(
-            rank=max(len(str(max(row.rank for row in rows))), 2),
-            move=3 if room >= 30 else 0,
-            name=min(max(width // 4 + 2, 14), 24) if room >= 30 else max(room - 11, 6),
-            trend=0 if room < 52 else 8 if room < 80 else 12 if room < 100 else 20,
-        )
-        header = [
-            *cell("#", widths.rank, "dim", right=True),
-            *cell("", widths.move),
-            *cell("topic", widths.name - 1, "dim"),
-            *cell("in it" if self.view.frame.settings.group else "people", 6, "dim", right=True),
-            GAP,
-            *cell("trend", widths.trend, "dim"),
-            (f"{'score':>5} {'rp':>4} {'icf':>4} {'ε':>4} " * numbers + "who" * (room >= 34), "dim"),
-        ]
-        shown = self.visible_rows(height - 1, first_line=1)
-        return [header, *(self._row(rows[index], widths, with_who=room >= 34) for index in shown)]
+    def _widths(self, width: int) -> _Widths:
+        """They follow the pane alone, so that the columns hold still."""
+        room = width - NUMBERS_WIDTH * self.view.numbers
+        rank = max(len(str(max(row.rank for row in self.view.rows))), 2)
+        name = min(max(width // 4 + 2, 14), 24)
+        trend = 0 if room < 58 else 8 if room < 80 else 12 if room < 100 else 20
+        return _Widths(rank, name, trend, who=room - rank - name - 13 - (trend and trend + 1))
 
-    def _row(self, row: Row, widths: _Widths, *, with_who: bool) -> Line:
+    def labels(self) -> list[tuple[int, str]]:
+        if not self.view.rows:
+            return []
+        width = self.size.width - 4
+        widths = self._widths(width)
+        people, last = widths.rank + 5 + widths.name, width - widths.who
+        numbers = [(last - 21, "score"), (last - 13, "rp"), (last - 9, "icf"), (last - 2, "ε")]
+        return [
+            (people + 1, "in it") if self.view.frame.settings.group else (people, "people"),
+            *([(people + 8, "trend")] if widths.trend else []),
+            *(numbers if self.view.numbers else []),
+            (last, "who"),
+        ]
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        if not self.view.rows:
+            return self.explain(why_no_topics(self.view), width)
+        widths = self._widths(width)
+        return [self._row(self.view.rows[index], widths) for index in self.visible_rows(height)]
+
+    def _row(self, row: Row, widths: _Widths) -> Line:
         topic = row.topic
         rising = topic.rise >= RISING
         name: Line = [(topic.topic, "dim" if topic.marks or not row.rank else "strong")]
@@ -151,21 +166,22 @@ class Topics(ListPane):
         people = topic.authors if topic.in_group is None else topic.in_group
         return [
             *cell(str(row.rank or "-"), widths.rank, "dim", right=True),
-            *_movement(row.move, widths.move),
+            *_movement(row.move),
             *fit(name, widths.name),
             (f"{numerals.short(people):>6}", "text"),
             ("↑ " if rising else "  ", "good"),
             *sparkline(topic.trend, widths.trend, "good" if rising else "chart"),
             *([(_numbers(topic), "text")] if self.view.numbers else []),
-            *(who(topic) if with_who else []),
+            *(who(topic, widths.who) if widths.who > 3 else []),
         ]
 
 
-def _movement(move: int | None, width: int) -> Line:
+def _movement(move: int | None) -> Line:
     if move is None:
-        return cell("new", width, "warn")
+        return cell("new", 3, "warn")
     arrow = f"{'▲' if move > 0 else '▼'}{min(abs(move), 99)}" if move else ""
-    return cell(arrow, width, "good" if move > 0 else "bad")
+    # One topic's leap moves many others by one place.
+    return cell(arrow, 3, "dim" if abs(move) == 1 else "good" if move > 0 else "bad")
 
 
 def _numbers(topic: Topic) -> str:

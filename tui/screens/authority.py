@@ -8,7 +8,7 @@ from trendtop.tui.draw.lines import Line, cell, joined, paragraph
 from trendtop.tui.screens.post import AccountReader, post_lines
 
 MEANINGS = {
-    "topical_signal": "how much of its posting is on the topic",
+    "topical_signal": "its share of posts on the topic",
     "signal_strength": "originals rather than reposts",
     "non_chat_signal": "posts rather than conversation",
     "repost_impact": "how often, and how widely, reposted",
@@ -30,6 +30,7 @@ class AuthorityReader(AccountReader):
         self._authority = authority
         topic, detail = self.view.topic, self.view.detail
         self._topic = topic.topic if topic else ""
+        self._note = topic.authority_note if topic else ""
         self._peers = [authority, *(topic.authorities if topic else [])]
         posts = [*detail.authority_posts, *detail.spread.posts, *detail.latest] if detail else []
         self._posts = list({post.id: post for post in posts if post.author_id == authority.id}.values())
@@ -47,6 +48,7 @@ class AuthorityReader(AccountReader):
             lines += paragraph(text, width, role) if text else []
         lines += [[], [("Features", "strong"), (" against the highest in this list", "dim")]]
         lines += [self._feature(name, value) for name, value in authority.features.items()]
+        lines += paragraph(self._note, width) if self._note else []
         if self.view.numbers:
             lines += paragraph(
                 " ".join(f"{name}={value:g}" for name, value in authority.metrics.items()), width

@@ -61,7 +61,11 @@ class RankedList(ListPane):
                     *cell(topic.topic, name_width, "warn" if only_here else "text"),
                     *cell(numerals.short(topic.authors), 5, right=True),
                     *cell(f"#{there}" if there else "-", 5, "dim", right=True),
-                    *([GAP, *who(listed[topic.key])] if width >= 44 and topic.key in listed else []),
+                    *(
+                        [GAP, *who(listed[topic.key], width - name_width - 17)]
+                        if width >= 44 and topic.key in listed
+                        else []
+                    ),
                 ]
             )
         return lines

@@ -44,6 +44,8 @@ def show(app: ConsoleApp) -> None:
             f"{group.attribute} {numerals.short(group.authors):>5}",
             partial(_pick, app, (group.attribute, group.path)),
         )
-        for group in sorted(app.view.live.groups, key=lambda group: -group.authors)
+        for group in sorted(
+            app.view.live.groups, key=lambda group: (group.attribute == "device", -group.authors)
+        )
     ]
     GroupPicker(everyone + groups).pop_up()

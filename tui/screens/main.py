@@ -32,16 +32,19 @@ class MainPage(Page):
         topics, authorities, posts = self.lists
         yield self._caption
         yield Headlines()
-        yield Horizontal(topics, Vertical(CommunityPane(), authorities, self._charts, id="beside"))
+        yield Horizontal(
+            topics, Vertical(CommunityPane(), authorities, self._charts, id="beside"), id="upper"
+        )
         yield posts
 
     def fit_panes(self) -> None:
         super().fit_panes()
         view, (width, height) = self.view, self.app.size
+        self.set_class(self.active is self.lists[2], "-reading")
         self._caption.display = view.chapter is not None
         self._charts.display = width >= ROOMY[0] and height >= ROOMY[1] and view.live.status.mode != "saved"
         # A tall pane asks for enough topics to fill it, unless the user has said how many.
-        top = max(self.lists[0].size.height - 3, self._top)
+        top = max(self.lists[0].size.height - 2, self._top)
         if view.started and view.settings.top == self._top != top:
             self._top = top
             view.retune(top=top)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from trendtop.tui.app import ConsoleApp
     from trendtop.tui.screens.dialog import Dialog
 
-NARROW = 110
+NARROW = 112
 SHORT = 36
 
 

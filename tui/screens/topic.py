@@ -28,6 +28,7 @@ class TopicPage(Page):
 
     def fit_panes(self) -> None:
         super().fit_panes()
+        self.set_class(self.active in self._halves[1], "-second-half")
         for half in self._halves:
             for pane in half:
                 pane.display = self.active in half or not self.has_class("-short")
