@@ -1,6 +1,7 @@
 """Saved snapshots as a session, so that days of stream can be browsed without being analysed again."""
 
 import codecs
+import io
 import math
 import os
 import queue
@@ -17,14 +18,14 @@ import msgspec
 
 from trendtop.core.breakouts import Breakouts
 from trendtop.core.errors import TrendtopError
-from trendtop.core.formats.limits import MAX_RECORD_BYTES
 from trendtop.core.numerals import counted
 from trendtop.core.session.messages import Command, Frame, Pause, Seek, SetSpeed, Status
 from trendtop.core.settings import Settings
 from trendtop.core.snapshot import SNAPSHOT_VERSION, Snapshot
 from trendtop.core.sources.files import no_room, unreadable
-from trendtop.core.sources.streams import Content, line_chunks, open_file
+from trendtop.core.sources.streams import Content, open_file
 
+LONGEST_LINE = 64 << 20
 READING_SECONDS = 0.25
 """Of reading ahead, between frames."""
 SHORTEST_TURN = 0.1
@@ -61,7 +62,7 @@ def holds_snapshots(path: Path) -> bool:
             head = file.read(1024).removeprefix(codecs.BOM_UTF8).lstrip()
             if not head.startswith(b"{"):
                 return False
-            return _signature((head + file.readline(MAX_RECORD_BYTES)).partition(b"\n")[0]) is not None
+            return _signature((head + file.readline(LONGEST_LINE)).partition(b"\n")[0]) is not None
     except OSError:
         return False  # The reader of posts says why.
 
@@ -201,12 +202,10 @@ class SavedSession:
 
     def _lines(self, path: Path) -> Iterator[bytes]:
         try:
-            with Content(path.open("rb", buffering=0)) as content:
-                for chunk in line_chunks(content):
-                    lines = (
-                        [b"too long"] if chunk is None else chunk.removeprefix(codecs.BOM_UTF8).splitlines()
-                    )
-                    yield from filter(bytes.strip, lines)
+            with Content(path.open("rb", buffering=0)) as content, io.BufferedReader(content) as file:
+                while line := file.readline(LONGEST_LINE):
+                    if line := line.removeprefix(codecs.BOM_UTF8).strip():
+                        yield line
         except OSError as error:
             raise unreadable(str(path), error) from None
         if content.damage:

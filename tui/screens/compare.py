@@ -12,7 +12,7 @@ from trendtop.tui.app import ConsoleApp
 from trendtop.tui.draw.lines import GAP, Line, cell
 from trendtop.tui.panes.footer import Hint
 from trendtop.tui.panes.pane import ListPane
-from trendtop.tui.panes.topics import who, why_no_topics
+from trendtop.tui.panes.topics import community_in_brief, why_no_topics
 from trendtop.tui.screens.page import Page
 
 DEPTH = 10
@@ -41,15 +41,15 @@ class RankedList(ListPane):
         if not own:
             return self.explain(why_no_topics(self.view), width)
         elsewhere = {topic.key: rank for rank, topic in enumerate(other, start=1)}
-        listed = {topic.key: topic for topic in self.view.frame.snapshot.topics}
-        name_width = min(max(width * 3 // 10, 14), 28)
+        name_width = min(max(width * 3 // 10, 14), 24)
+        who_width = width - name_width - 17
         lines = [
             [
                 *cell("#", 2, "dim", right=True),
                 *cell("topic", name_width - 1, "dim"),
                 *cell("people", 6, "dim", right=True),
                 *cell(self.OTHER, 5, "dim", right=True),
-                *([GAP, ("who", "dim")] if width >= 44 else []),
+                *([GAP, ("who", "dim")] if who_width > 8 else []),
             ]
         ]
         for index in self.visible_rows(height - 1, first_line=1):
@@ -61,11 +61,7 @@ class RankedList(ListPane):
                     *cell(topic.topic, name_width, "warn" if only_here else "text"),
                     *cell(numerals.short(topic.authors), 5, right=True),
                     *cell(f"#{there}" if there else "-", 5, "dim", right=True),
-                    *(
-                        [GAP, *who(listed[topic.key], width - name_width - 17)]
-                        if width >= 44 and topic.key in listed
-                        else []
-                    ),
+                    *([GAP, *community_in_brief(topic.community or {}, who_width)] if who_width > 8 else []),
                 ]
             )
         return lines

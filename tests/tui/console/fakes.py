@@ -52,7 +52,8 @@ def topic(name, rank, *, place=OTTAWA, attribute="location", writer=None):
 
 
 def headline(about):
-    return Headline(topic=about.topic, key=about.key, authors=about.authors, rise=2.5)
+    values = about.communities[0].values if about.communities else {}
+    return Headline(topic=about.topic, key=about.key, authors=about.authors, rise=2.5, community=values)
 
 
 def detail(about, clock, related, text="The bridge is closed"):

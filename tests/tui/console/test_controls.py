@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from textual import events
@@ -103,7 +104,7 @@ async def test_rankings_side_by_side(console):
     async with console() as user:
         await user.press("c")
         await user.sees("By community", "By popularity")
-        assert "$ACME" in user.line_with(" 1 #harbor")
+        assert re.search(r"#5 +Ottawa.*\$ACME", user.line_with(" 1 #harbor"))
         await user.press("tab", "enter")
         await user.sees("$ACME · number 5")
 
