@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from trendtop.core.arrays import Indices, Mask, run_starts
+from trendtop.core.arrays import Indices, Mask, distinct, run_starts
 from trendtop.core.candidates import FEWEST_AUTHORS, Candidates
 from trendtop.core.hashing import scramble
 
@@ -42,7 +42,7 @@ def _likely_pairs(candidates: Candidates, order: Indices) -> Indices:
         later = np.flatnonzero(~starts)
         first = np.flatnonzero(starts)[np.cumsum(starts) - 1]
         found += [grouped[later] * len(order) + grouped[earlier] for earlier in (first[later], later - 1)]
-    worse, better = np.divmod(np.unique(np.concatenate(found)), max(len(order), 1))
+    worse, better = np.divmod(distinct(np.concatenate(found)), max(len(order), 1))
     likely = (sizes[worse] >= SIMILARITY * sizes[better]) & (sizes[better] >= SIMILARITY * sizes[worse])
     likely[likely] = (minimums[:, worse[likely]] == minimums[:, better[likely]]).sum(axis=0) >= _AGREEING
     return np.stack([better[likely], worse[likely]], axis=1)

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import UTC, datetime
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
@@ -17,19 +17,17 @@ from trendtop.core.communities import CommunityFinder
 from trendtop.core.electorate import SMALLEST_GROUP, members_among_authors, too_few_to_show, topic_voters
 from trendtop.core.hashing import Keys
 from trendtop.core.population import Voters
+from trendtop.core.post import ValuePath
 from trendtop.core.ranking import Measures, rise_of
 from trendtop.core.settings import Ranking, Settings
 from trendtop.core.slots import NO_SLOT
-from trendtop.core.snapshot import Group, Headline, Topic, WindowSummary
+from trendtop.core.snapshot import Community, Group, Headline, Topic, WindowSummary
 from trendtop.core.text import fold
+from trendtop.core.timeline import charted_span, moment, volume
 from trendtop.core.topics import keys_meant_by, topic_key
 from trendtop.core.window import Window
 
 TREND_SPANS = 12
-
-
-def moment(time: float) -> datetime:
-    return datetime.fromtimestamp(time, UTC)
 
 
 def keys_meant(names: Iterable[str]) -> Keys:
@@ -52,7 +50,7 @@ class Analysis:
         self._present = window.posts["slot"] != NO_SLOT
         self._times = window.posts["time"][self._present]
         self.min_authors = settings.min_authors or authors_needed(len(self._times))
-        self.start, self.end = self._span()
+        self.start, self.end = charted_span(self._times, window.clock.latest)
 
         tracked_keys = np.array([topic_key(phrase) for phrase in settings.track], np.uint64)
         self._candidates = Candidates.find(window, self.min_authors, tracked_keys)
@@ -82,16 +80,8 @@ class Analysis:
             rise=rise_of(self.topics, self.start, self.end),
         )
         self._too_few = too_few_to_show(self.topics, self.authors) if by_post else {}
+        self._described: dict[int, list[Community]] = {}
         self._names: dict[int, str] = {}
-
-    def _span(self) -> tuple[float, float]:
-        """The times that charts cover: a few posts dated decades back must not squash them."""
-        if not len(self._times):
-            return 0.0, 0.0
-        end = min(self.window.clock.latest, float(self._times.max()))
-        early = float(np.quantile(self._times[:: len(self._times) // 2000 + 1], 0.01, method="higher"))
-        earliest = float(self._times.min())
-        return (earliest if early - earliest <= end - early else early), end
 
     def summary(self) -> WindowSummary:
         posts, size = len(self._times), self.authors.size
@@ -162,15 +152,9 @@ class Analysis:
             topic=name, key=fold(name), authors=size, rise=round(float(self.measures.rise.ratio[row]), 3)
         )
 
-    def volume(self, rows: Indices, spans: int) -> list[int]:
-        """Posts in equal spans of the window."""
-        places = (self.window.posts["time"][rows] - self.start) * (spans / (self.end - self.start or 1))
-        counts: list[int] = np.bincount(places.clip(0, spans - 1).astype(np.int64), minlength=spans).tolist()
-        return counts
-
     def topic(self, row: int, rank: int, score: float) -> Topic:
         name = self.name(row)
-        topic = Topic(
+        return Topic(
             rank=rank,
             topic=name,
             key=fold(name),
@@ -178,21 +162,31 @@ class Analysis:
             posts=int(self.topics.posts[row]),
             authors=int(self.topics.authors[row]),
             score=float(f"{score:.6g}"),
-            communities=self.findings.communities(row),
+            communities=self._communities(row),
             breadth=round(float(self.measures.breadth.factor[row]), 4),
             marks=self.measures.breadth.marks(row),
             rise=round(float(self.measures.rise.ratio[row]), 3),
-            trend=self.volume(self.topics.rows(row), TREND_SPANS),
-            makeup=self.findings.makeup(row),
+            trend=volume(self.window.posts["time"][self.topics.rows(row)], self.start, self.end, TREND_SPANS),
+            makeup=[
+                facet for facet in self.findings.makeup(row) if facet.attribute not in self._withheld(row)
+            ],
             tracked=bool(self.tracked[row]),
             in_group=None if self._group is None else int(self._group[0][row] * self._group[1][row]),
         )
-        for attribute in [attribute for attribute, too_few in self._too_few.items() if too_few[row]]:
-            topic.makeup = [facet for facet in topic.makeup if facet.attribute != attribute]
-            for community in topic.communities:
+
+    def best_values(self, row: int) -> dict[str, list[ValuePath]]:
+        return self._communities(row)[0].values if self.findings.scores[row] else {}
+
+    def _communities(self, row: int) -> list[Community]:
+        if row not in self._described:
+            self._described[row] = self.findings.communities(row)
+            for community, attribute in product(self._described[row], self._withheld(row)):
                 community.values.pop(attribute, None)
                 community.facets = [facet for facet in community.facets if facet.attribute != attribute]
-        return topic
+        return self._described[row]
+
+    def _withheld(self, row: int) -> list[str]:
+        return [attribute for attribute, too_few in self._too_few.items() if too_few[row]]
 
     def groups(self, most: int) -> list[Group]:
         """The largest groups of each attribute, at every level."""

@@ -53,3 +53,9 @@ def group_sums(values: NDArray[Any], bounds: Indices) -> NDArray[Any]:
     running = np.cumsum(values, dtype=np.int64 if values.dtype == np.bool_ else values.dtype)
     sums: NDArray[Any] = np.diff(np.concatenate([np.zeros(1, running.dtype), running])[bounds])
     return sums
+
+
+def distinct(values: NDArray[Any]) -> NDArray[Any]:
+    """Ascending. Asked for values alone, `np.unique` hashes them, which is many times slower."""
+    ordered = np.sort(values)
+    return np.compress(run_starts(ordered), ordered)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from trendtop.core.arrays import Floats, Mask, group_sums, locate
+from trendtop.core.attributes.device import HANDSETS
 from trendtop.core.batch import Flag
 from trendtop.core.candidates import Candidates
 from trendtop.core.population import Voters
@@ -85,11 +86,12 @@ def _in_rings(topics: Candidates, authors: Voters, automated: Mask) -> Mask:
     in_ring = np.zeros(len(topics.slots), np.bool_)
     if "device" not in authors.values:
         return in_ring
-    counts = authors.counts["device"]
+    tree, counts = authors.trees["device"], authors.counts["device"]
     clients = authors.values["device"][topics.slots]
     known = group_sums(clients != 0, topics.bounds)
-    # A bare class of device, such as "mobile", is no app.
-    is_client = (authors.trees["device"].lineage[1:2, : len(counts)] != 0).any(axis=0)
+    # A handset, or a bare class such as "mobile", is no ring's tool.
+    is_client = (tree.lineage[1:2, : len(counts)] != 0).any(axis=0)
+    is_client[[node for path in HANDSETS if (node := tree.find(path)) and node < len(counts)]] = False
     users = np.flatnonzero(is_client[clients] & (automated | (counts * RING_LIFT <= counts.sum())[clients]))
     pairs = topics.topic_of[users] * len(counts) + clients[users]
     distinct, sizes = np.unique(pairs, return_counts=True)

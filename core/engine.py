@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from trendtop.core.analysis import Analysis
 from trendtop.core.batch import Batch
@@ -119,6 +120,12 @@ class Engine:
     def headlines(self, ranking: Ranking, most: int) -> list[Headline]:
         analysis = self._read().analysis
         return [analysis.headline(row) for row in analysis.order(ranking)[:most].tolist()]
+
+    def compared(self, ranking: Ranking, most: int) -> list[Headline]:
+        """`headlines`, each with its community: the paper's Table 4."""
+        analysis = self._read().analysis
+        rows = analysis.order(ranking)[:most].tolist()
+        return [replace(analysis.headline(row), community=analysis.best_values(row)) for row in rows]
 
     def groups(self, most: int = 120) -> list[Group]:
         """The window's largest groups, for each attribute."""

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from trendtop.core.arrays import Indices, locate, ranges, run_starts
+from trendtop.core.arrays import Indices, distinct, locate, ranges
 from trendtop.core.batch import MENTION, POST, Flag, Records, Strings
 from trendtop.core.hashing import Keys, handle_key, key_of
 from trendtop.core.post import UNKNOWN_COUNT
@@ -54,7 +54,7 @@ class Gatherer:
             posts["flags"][reposts] & Flag.HIDDEN != 0,
         )
         muted = np.isin(accounts, self._muted) | np.isin(aliases, self._muted)
-        unlisted = np.union1d(accounts[hidden | muted], self._apply_profiles(posts))
+        unlisted = distinct(np.append(accounts[hidden | muted], self._apply_profiles(posts)))
         return TopicPosts(
             posts=posts,
             mentions=mentions,
@@ -103,14 +103,13 @@ class Gatherer:
         rows = np.flatnonzero((window.posts["flags"] & Flag.REPOST != 0) & (window.posts["slot"] != NO_SLOT))
         originals = window.posts["origin"][rows]
         packed = window.posts["origin_author"][rows] & ~_POST_BITS | originals & _POST_BITS
-        packed = np.sort(packed[~window.holds(originals)])
-        return packed[run_starts(packed)]
+        return distinct(packed[~window.holds(originals)])
 
     def _follows_among(self, accounts: Keys) -> Edges:
         found = [np.zeros((0, 2), np.uint64)]
         for edges in (self._follows, self._streamed_follows):
             if len(edges):
-                accounts = np.unique(accounts)
+                accounts = distinct(accounts)
                 followers = edges[:, 0]
                 theirs = edges[
                     ranges(

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from trendtop.core.analysis import moment
 from trendtop.core.batch import Batch
 from trendtop.core.engine import Engine
 from trendtop.core.snapshot import Snapshot
 from trendtop.core.sources.pieces import take_events
+from trendtop.core.timeline import moment
 
 
 def interval_snapshots(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from trendtop.core.analysis import Analysis, keys_meant, moment
+from trendtop.core.analysis import Analysis, keys_meant
 from trendtop.core.arrays import Indices, group_sums
 from trendtop.core.authorities import find_authorities
 from trendtop.core.candidates import Candidates
@@ -11,13 +11,14 @@ from trendtop.core.slots import NO_SLOT
 from trendtop.core.snapshot import Detail, Group, Headline, Topic
 from trendtop.core.spread import Arrivals
 from trendtop.core.text import fold
+from trendtop.core.timeline import charted_span, moment, volume
 from trendtop.core.topic_posts import TopicPosts
 from trendtop.core.topics import named_topics
 
 RISING_SURPRISE = 5.0
 """A log-likelihood ratio that chance alone seldom gives among a thousand topics."""
 VOLUME_SPANS = 120
-LATEST_POSTS = 30
+LATEST_POSTS = 40
 PLACES = 200
 RELATED = 8
 
@@ -111,14 +112,15 @@ class Listing:
         if not (topic.authorities or topic.authority_note):
             self._add_authorities(topic, posts)
         arrivals = Arrivals(posts)
+        start, end = charted_span(posts.posts["time"], analysis.end)
         return Detail(
             topic=topic,
             spread=arrivals.spread(),
             latest=arrivals.latest(LATEST_POSTS),
             authority_posts=arrivals.posts_by(topic.authorities),
-            volume=analysis.volume(rows, VOLUME_SPANS),
-            start=moment(analysis.start),
-            end=moment(analysis.end),
+            volume=volume(posts.posts["time"], start, end, VOLUME_SPANS),
+            start=moment(start),
+            end=moment(end),
             climb=analysis.findings.climb(row) if ranked else [],
             places=self._places(slots.astype(np.int64)),
             related=self._related(slots.astype(np.int64), row if ranked else None),

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from trendtop.core.arrays import Indices
+from trendtop.core.arrays import Indices, distinct
 from trendtop.core.hashing import Keys
 
 NO_SLOT = 0
@@ -63,7 +63,7 @@ class Slots:
     def release(self, slots: NDArray[np.int32]) -> None:
         slots = slots[slots != NO_SLOT]
         np.subtract.at(self.counts, slots, np.int32(1))
-        freed = np.unique(slots[self.counts[slots] == 0])
+        freed = distinct(slots[self.counts[slots] == 0])
         self.keys[freed] = 0
         self._free = np.concatenate([self._free, freed])
 

@@ -86,6 +86,8 @@ class Headline(Struct, kw_only=True):
     key: str
     authors: int
     rise: float
+    community: dict[str, list[ValuePath]] | None = None
+    """The best community's values, empty if it has none; given only where rankings are compared."""
 
 
 class Group(Struct, kw_only=True):
@@ -176,7 +178,7 @@ class Detail(Struct, kw_only=True):
     authority_posts: list[ShownPost] = []
     """A few by each of its authorities, greatest reach first."""
     volume: list[int]
-    """Posts in equal spans from `start` to `end`."""
+    """Posts in equal spans from `start` to `end`, which are the topic's own."""
     start: datetime
     end: datetime
     climb: list[str]

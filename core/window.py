@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from trendtop.core.arrays import Floats, Indices, Mask, among, locate, ranges
+from trendtop.core.arrays import Floats, Indices, Mask, among, distinct, locate, ranges
 from trendtop.core.batch import (
     NOTICE,
     POST,
@@ -300,7 +300,7 @@ class Window:
             if len(tree) < 2 * self._tree_sizes.get(attribute, 0) + SPARE_VALUES:
                 continue
             column, leanings = self.posts[value_column(attribute)], self.evidence["attribute"] == number
-            used = np.union1d(column, self.evidence["node"][leanings])
+            used = distinct(np.append(column, self.evidence["node"][leanings]))
             pruned = self.trees[attribute] = Tree()
             renumbered = np.zeros(len(tree), np.int32)
             renumbered[used] = pruned.nodes(tree.paths[node] for node in used.tolist())

@@ -84,9 +84,9 @@ class RowReader:
             post.geotag = _geotag(cells)
         if self.topics:
             named = (row[at].strip() for at in self.topics)
-            post.tags = [name for cell in named if cell not in MISSING for name in cell_list(cell)]
-            if len(post.tags) > MAX_NAMES:
-                raise ValueError(f"{len(post.tags):,} topics in one post; the limit is {MAX_NAMES:,}")
+            post.topics = [name for cell in named if cell not in MISSING for name in cell_list(cell)]
+            if len(post.topics) > MAX_NAMES:
+                raise ValueError(f"{len(post.topics):,} topics in one post; the limit is {MAX_NAMES:,}")
         if self.attributes:
             given = ((column, row[column.at].strip()) for column in self.attributes)
             post.attributes = {

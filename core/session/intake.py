@@ -1,15 +1,18 @@
 """One interface over the three kinds of source, for the runner."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from trendtop.core.batch import Batch
-from trendtop.core.session.messages import Status
+from trendtop.core.session.messages import Frame, Status
 from trendtop.core.session.player import Player
 from trendtop.core.session.sources import Demo, Live, Replay, Source
 from trendtop.core.settings import DEFAULT_WINDOW, Settings
+from trendtop.core.snapshot import Authority, ShownPost
 
 REPLAY_SECONDS = 150
 """How long a replay should take, when nobody chose a speed."""
@@ -44,8 +47,8 @@ class Intake:
             if self.player.position > -math.inf:
                 self.status.clock = self.player.position
 
-    def show_accounts(self, ids: Sequence[str]) -> None:
-        """Only a live source can look accounts up."""
+    def review(self, frame: Frame) -> None:
+        """Add to a frame, or take out of it, what only the source knows about."""
 
     def drain(self) -> Iterator[Batch]:
         """Stop receiving, and give what had already been received."""
@@ -126,6 +129,12 @@ class DemoIntake(Intake):
         if self.status.clock and self.opening_time:
             self.status.progress = min(max((self.status.clock - self.opening_time) / self._length, 0), 1)
 
+    def review(self, frame: Frame) -> None:
+        frame.snapshot.synthetic = True
+        authorities, posts = _on_show(frame)
+        for shown in (*authorities, *posts):
+            shown.link = ""  # An invented account's address may be somebody's.
+
 
 class LiveIntake(Intake):
     def __init__(self, source: Live, settings: Settings) -> None:
@@ -149,14 +158,36 @@ class LiveIntake(Intake):
     def update_status(self) -> None:
         self.status.health = self._feed.health()
 
-    def show_accounts(self, ids: Sequence[str]) -> None:
-        self._feed.show_accounts(ids)
+    def review(self, frame: Frame) -> None:
+        frame.snapshot.input.dropped = self.status.health.dropped if self.status.health else 0
+        authorities, posts = _on_show(frame)
+        ids = [authority.id for authority in authorities] + [post.author_id for post in posts]
+        self._feed.show_accounts(list(dict.fromkeys(ids)))
+        if self._feed.looks_up and (detail := frame.detail):
+            # Until its look-up gives an account a handle, nobody knows whether it may be shown.
+            spread = replace(detail.spread, posts=_vetted(detail.spread.posts))
+            latest, by_authorities = _vetted(detail.latest), _vetted(detail.authority_posts)
+            frame.detail = replace(detail, spread=spread, latest=latest, authority_posts=by_authorities)
 
     def drain(self) -> Iterator[Batch]:
         self._feed.stop()
         while not self._feed.finished:
             if (batch := self.poll(0.05)) is not None:
                 yield batch
+
+
+def _on_show(frame: Frame) -> tuple[list[Authority], list[ShownPost]]:
+    topics, posts = frame.snapshot.topics, []
+    if detail := frame.detail:
+        topics, posts = (
+            [detail.topic, *topics],
+            [*detail.spread.posts, *detail.latest, *detail.authority_posts],
+        )
+    return [authority for topic in topics for authority in topic.authorities], posts
+
+
+def _vetted(posts: list[ShownPost]) -> list[ShownPost]:
+    return [post for post in posts if post.handle]
 
 
 def open_intake(source: Source, settings: Settings, note: Callable[[str], None], *, watched: bool) -> Intake:

@@ -162,13 +162,10 @@ class Runner:
             )
         )
         snapshot = engine.snapshot(authorities=complete, search=self._search)
-        snapshot.synthetic = status.mode == "demo"
-        snapshot.input.dropped = status.health.dropped if status.health else 0
         frame = Frame(status=status, settings=engine.settings, snapshot=snapshot, complete=complete)
         if self._watched:
             self._add_console_parts(frame)
-        if status.health:
-            self._intake.show_accounts(_accounts_on_show(frame))
+        self._intake.review(frame)
         if settled:
             frame.alerts = self._alerts.check(engine, status)
             # The first screen must not wait for every topic's authorities; the second frame has them.
@@ -183,8 +180,8 @@ class Runner:
         selected = self._selected or (topics[0].key if topics else None)
         frame.detail = engine.detail(selected) if selected else None
         rows = max(SIDE_BY_SIDE, engine.settings.top)
-        frame.by_community = engine.headlines("community", rows)
-        frame.by_popularity = engine.headlines("popularity", rows)
+        frame.by_community = engine.compared("community", rows)
+        frame.by_popularity = engine.compared("popularity", rows)
         frame.groups = engine.groups()
 
     def _update_status(self, now: float) -> None:
@@ -205,11 +202,3 @@ class Runner:
                 (window.counts.posts - posts) / (now - since),
                 (now, window.counts.posts),
             )
-
-
-def _accounts_on_show(frame: Frame) -> list[str]:
-    topics, posts = frame.snapshot.topics, []
-    if frame.detail:
-        topics, posts = [frame.detail.topic, *topics], [*frame.detail.spread.posts, *frame.detail.latest]
-    ids = [authority.id for topic in topics for authority in topic.authorities]
-    return list(dict.fromkeys(ids + [post.author_id for post in posts]))

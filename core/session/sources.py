@@ -24,6 +24,9 @@ class Demo(Struct):
 
 
 class LiveFeed(Protocol):
+    looks_up: bool
+    """Whether it learns handles, and wishes not to be shown, only by looking accounts up."""
+
     @property
     def finished(self) -> bool: ...
 

@@ -9,7 +9,6 @@ import numpy as np
 from msgspec import structs
 from numpy.typing import NDArray
 
-from trendtop.core.analysis import moment
 from trendtop.core.arrays import Indices, bounds_of
 from trendtop.core.attributes.words import describe
 from trendtop.core.candidates import Candidates
@@ -25,6 +24,7 @@ from trendtop.core.settings import Settings
 from trendtop.core.slots import grown
 from trendtop.core.snapshot import Community, Facet
 from trendtop.core.story.results import Circle, Phase, Share
+from trendtop.core.timeline import moment
 from trendtop.core.window import Window
 
 MOST_PHASES = 4

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from trendtop.core.analysis import keys_meant, moment
+from trendtop.core.analysis import keys_meant
 from trendtop.core.authorities import find_authorities
 from trendtop.core.batch import Batch
 from trendtop.core.candidates import Candidates
@@ -24,6 +24,7 @@ from trendtop.core.story.names import CommonNames
 from trendtop.core.story.results import Background, Namesake, Story
 from trendtop.core.story.volume import volume_of
 from trendtop.core.text import fold
+from trendtop.core.timeline import moment
 
 
 def story_of(

@@ -181,11 +181,11 @@ def test_columns_as_topics_and_attributes():
     posts = posts_of(
         sample("spreadsheet.csv"), topic_columns=("stall",), attribute_columns=("Spent", "at=Stall")
     )
-    assert (posts[3].tags, posts[3].attributes) == (["Food"], {"spent": 1200, "at": "Food"})
+    assert (posts[3].topics, posts[3].attributes) == (["Food"], {"spent": 1200, "at": "Food"})
     assert posts[0].attributes["spent"] == 12.5
     data = table(text=[], tags=["['a b', \"c's\"]", "NA"], zip=["02134", "10001"])
     first, second = posts_of(data, topic_columns=("tags",), attribute_columns=("zip",))
-    assert (first.tags, second.tags, second.attributes) == (["a b", "c's"], [], {"zip": "10001"})
+    assert (first.topics, second.topics, second.attributes) == (["a b", "c's"], [], {"zip": "10001"})
 
 
 @pytest.mark.parametrize(
