@@ -56,9 +56,7 @@ class Anchored:
 def _leaders(contrast: Contrast, at: Indices, order_by: Floats) -> tuple[Indices, Indices]:
     """A row for each group, attribute and depth, holding its first few entries; and each entry's row."""
     entries = contrast.entries.take(at)
-    levels = (np.cumsum(run_starts(entries["group"]) | run_starts(entries["attribute"])) << 20) + entries[
-        "depth"
-    ]
+    levels = (np.cumsum(run_starts(entries[["group", "attribute"]])) << 32) + entries["depth"]
     order = np.lexsort((entries["key"], order_by, levels))
     starts = run_starts(levels[order])
     rows = np.cumsum(starts) - 1

@@ -47,7 +47,7 @@ class Bitsets:
 
     def list_holders(self, values: Iterable[Value]) -> None:
         """Prepare `listed_members` for tuples that start with these, in one pass for each level."""
-        levels = defaultdict(set)
+        levels: defaultdict[tuple[int, int], set[int]] = defaultdict(set)
         for attribute, depth, nodes in values:
             levels[attribute, depth].update(nodes)
         for (attribute, depth), wanted in levels.items():

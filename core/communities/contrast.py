@@ -93,9 +93,8 @@ class Contrast:
 
     def nearly_all(self, values: Records, counts: Floats, shares: Floats) -> Mask:
         """Whether values are all but the whole of wider ones, most of which are known that exactly."""
-        return reaches(values["share"], (1 - self.rules.epsilon / 3) * shares) & (
-            2 * values["count"] >= counts
-        )
+        well_known = reaches(values["count"], counts / 2)
+        return reaches(values["share"], (1 - self.rules.epsilon / 3) * shares) & well_known
 
     def judge(self, parts: Indices) -> Records:
         """A value for each row of entries. A row is padded with `NONE`, and has one attribute and depth."""

@@ -9,9 +9,9 @@ from trendtop.core.attributes.words import brief, describe, value_name
 from trendtop.core.communities.contrast import Contrast
 from trendtop.core.communities.matching import deepest
 from trendtop.core.communities.rules import FEWEST
-from trendtop.core.communities.search import Climb
-from trendtop.core.communities.space import Space
-from trendtop.core.communities.tally import NONE, Records, join
+from trendtop.core.communities.search import Climb, Search
+from trendtop.core.communities.space import SENTIMENT, Space
+from trendtop.core.communities.tally import NONE, join
 from trendtop.core.post import ValuePath
 from trendtop.core.snapshot import Community
 from trendtop.core.text import clean
@@ -29,10 +29,9 @@ class Explainer:
         anchor, facet = climb.anchors[group], community.facets[0]
         steps = []
         if climb.seeds[group] <= self._rules.seeds:
-            steps.append(
-                f"Seed {climb.seeds[group]} of {self._rules.seeds} climbs on {clean(facet.attribute)}: "
-                + " → ".join(self._ladder(anchor))
-            )
+            steps.append(f"Seed {climb.seeds[group]} of {self._rules.seeds} leads to {self._name(anchor)}")
+        if len(ladder := self._ladder(anchor)) > 1:
+            steps.append(f"Climb on {clean(facet.attribute)}, by its commonest value: {' → '.join(ladder)}")
         steps.append(
             f"Anchor: {self._name(anchor)} is {_percent(facet.share)} of the {facet.known:,} known, against "
             f"{_percent(anchor['expected'])} elsewhere; it needed {_percent(self._rules.support)}"
@@ -62,9 +61,10 @@ class Explainer:
         )
         return steps
 
-    def failure(self, judged: bool, tried: Records) -> list[str]:
-        whole = self._whole
-        if not whole.known[whole.tally.entries_of(self._topic)].any():
+    def failure(self, judged: bool, search: Search) -> list[str]:
+        whole, tried = self._whole, search.tried[search.tried["group"] == self._topic]
+        at = whole.tally.entries_of(self._topic)
+        if not whole.known[at].any():
             return [f"No community: too little is known, since a value needs {FEWEST} who share it"]
         if not judged:
             return ["No community: it fills the window, so there is nobody to compare with; see --baseline"]
@@ -73,6 +73,11 @@ class Explainer:
             f"against {_percent(value['expected'])} elsewhere; {self._objection(value, 'no seed reached it')}"
             for value in tried.take(np.lexsort((tried["key"], tried["log_p"]))[:3])
         ]
+        barred = at[whole.known[at] & ~search.may_anchor[at] & (whole.entries["depth"][at] == 0)]
+        if names := [
+            n for a in whole.entries["attribute"][barred] if (n := self._space.names[a]) != SENTIMENT
+        ]:
+            steps.append(f"Not tried, as known for too few or mostly from its own posts: {_listed(names)}")
         support = _percent(self._rules.support)
         return [*steps, f"No community: nothing that {support} share is clearly commoner here than elsewhere"]
 
@@ -89,7 +94,7 @@ class Explainer:
             path = self._space.trees[attribute].paths[whole.entries["node"][top]]
             ladder.append(f"{value_name(self._space.names[attribute], path)} {_percent(whole.shares[top])}")
             level = at[whole.parents[at] == top]
-        return ladder[::-1]
+        return list(dict.fromkeys(reversed(ladder)))
 
     def _name(self, value: np.void) -> str:
         attribute = int(value["attribute"])

@@ -56,7 +56,7 @@ class CommunityFinder:
         search = Search(space, whole, background, policy, self._anchors, keys)
         climbs = search.run()
         scored = score(space, background, climbs, search.tried[:0], topic_count)
-        return Findings(space, whole, background.exists, search.tried, climbs, scored)
+        return Findings(space, whole, background.exists, search, climbs, scored)
 
 
 def _without_tiny(rows: Rows) -> Rows:

@@ -11,9 +11,9 @@ from trendtop.core.communities.contrast import Contrast
 from trendtop.core.communities.explain import Explainer, paths_of
 from trendtop.core.communities.rules import reaches
 from trendtop.core.communities.scoring import Scored
-from trendtop.core.communities.search import Climb
+from trendtop.core.communities.search import Climb, Search
 from trendtop.core.communities.space import Space
-from trendtop.core.communities.tally import NONE, Records
+from trendtop.core.communities.tally import NONE
 from trendtop.core.snapshot import Community, Facet
 from trendtop.core.tree import ROOT
 
@@ -22,9 +22,9 @@ class Findings:
     """Topics are numbered as in the `TopicVoters` searched."""
 
     def __init__(
-        self, space: Space, whole: Contrast, judged: Mask, tried: Records, climbs: list[Climb], scored: Scored
+        self, space: Space, whole: Contrast, judged: Mask, search: Search, climbs: list[Climb], scored: Scored
     ) -> None:
-        self._space, self._whole, self._judged, self._tried = space, whole, judged, tried
+        self._space, self._whole, self._judged, self._search = space, whole, judged, search
         self._climbs, self._scored = climbs, scored
         self._offsets = bounds_of([len(climb.anchors) for climb in climbs])
         self._order = np.lexsort((-scored.scores, scored.anchors["group"]))
@@ -34,7 +34,7 @@ class Findings:
         self.scores = np.zeros(len(judged))
         """The paper's |P| x rp x icf; 0 with no community."""
         self.weights = np.zeros(len(judged))
-        """From 0 to 1: less for language or device alone, or where little of the topic is known."""
+        """From 0 to 1: less where a score rests on language or device, or on few known voters."""
         topics = scored.anchors["group"][self._best]
         self.scores[topics], self.weights[topics] = scored.scores[self._best], scored.weights[self._best]
 
@@ -77,7 +77,7 @@ class Findings:
         explainer = Explainer(self._space, self._whole, topic)
         found = self._found(topic)
         if not len(found):
-            return explainer.failure(bool(self._judged[topic]), self._tried[self._tried["group"] == topic])
+            return explainer.failure(bool(self._judged[topic]), self._search)
         return explainer.steps(*self._origin(found[0]), self._community(topic, found[0]))
 
     def _found(self, topic: int) -> Indices:

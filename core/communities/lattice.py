@@ -1,7 +1,8 @@
 """The paper's own climb, one topic and one seed at a time: Algorithms 1 to 3.
 
 As printed, Algorithm 2 climbs to the top and keeps the last accepted tuple, which always has a
-single value. Here a climb ends once an accepted tuple gains nothing material from its next step.
+single value. Here a climb ends once an accepted tuple gains nothing material from its next step,
+and each exclusive feature keeps the last tuple accepted for it: the background chooses among them.
 """
 
 from dataclasses import dataclass
@@ -57,11 +58,11 @@ class Lattice:
     def communities(self) -> list[Accepted]:
         """Algorithm 1. Typical seeds go first, or a stray's one-value tuple would cover all the members."""
         seeds = dict.fromkeys(map(self._seed, self._seeds.tolist()))
-        found: list[Accepted] = []
+        climbs: list[list[Accepted]] = []
         for seed in sorted(seeds, key=lambda seed: -sum(map(self._share, seed))):
-            if not any(self._covers(known.values, seed) for known in found):
-                found += filter(None, [self._climb(list(seed))])
-        return found
+            if not any(self._covers(climb[0].values, seed) for climb in climbs if climb):
+                climbs.append(self._climb(list(seed)))
+        return [accepted for climb in climbs for accepted in reversed(climb)]
 
     def _seed(self, slot: int) -> tuple[Value, ...]:
         """A voter's tuple, less the levels that are too rare to be part of any community."""
@@ -80,23 +81,25 @@ class Lattice:
             for attribute, depth, nodes in values
         )
 
-    def _climb(self, values: list[Value]) -> Accepted | None:
-        """Algorithm 2."""
-        rules, best, best_support = self._rules, None, 0.0
+    def _climb(self, values: list[Value]) -> list[Accepted]:
+        """Algorithm 2: the tuples accepted on the way up."""
+        rules, last_support = self._rules, 0.0
+        accepted: list[Accepted] = []
         while values:
             allowing = [self._bitsets.allowing(value) for value in values]
             everything = reduce(np.bitwise_and, allowing)
             support = self._support(values, everything)
-            if best and support <= best_support * (1 + rules.epsilon):
+            if accepted and support <= last_support * (1 + rules.epsilon):
                 break
             enough = support >= rules.support - ROUNDING and all(self._count(v) >= FEWEST for v in values)
             focused = [v for v in values if enough and self._kept(v, everything) >= rules.keep - ROUNDING]
             if focused:
-                best, best_support = Accepted(values, focused), support
-            elif best:
+                accepted.append(Accepted(values, focused))
+                last_support = support
+            elif accepted:
                 break
             values = self._replaced(values, self._next_attribute(values, allowing))
-        return best
+        return accepted
 
     def _next_attribute(self, values: list[Value], allowing: list[Bits]) -> int:
         """Greedy takes the rarest value; exact takes the step that gains most, then the rarest."""

@@ -55,7 +55,7 @@ def focus(space: Space, anchors: Records, rows: Rows, rungs: Records, rules: Rul
 def deepest(rungs: Records) -> Records:
     """One for each group and attribute, in their order."""
     rungs = rungs.take(np.lexsort((-rungs["depth"], rungs["attribute"], rungs["group"])))
-    return rungs[run_starts(rungs["group"]) | run_starts(rungs["attribute"])]
+    return rungs[run_starts(rungs[["group", "attribute"]])]
 
 
 def _members(space: Space, rows: Rows, values: Records) -> Floats:
@@ -76,7 +76,7 @@ def _first_objections(space: Space, rows: Rows, values: Records) -> Indices:
 
 def _match(space: Space, values: Records, rows: Rows) -> Iterator[tuple[Indices, Rows, Mask, Mask]]:
     """A level at a time: its values, each one's group of rows, who holds it and who contradicts it."""
-    levels = values["attribute"] << 20 | values["depth"]
+    levels = values["attribute"] << 32 | values["depth"]
     for level in sorted(set(levels.tolist())):
         which = np.flatnonzero(levels == level)
         batch = values.take(which)

@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from trendtop.core.arrays import Floats, Indices, bounds_of, locate, ranges
+from trendtop.core.arrays import Floats, Indices, bounds_of, locate, ranges, run_starts
 from trendtop.core.communities.background import Background
 from trendtop.core.communities.contrast import plain_values
 from trendtop.core.communities.search import Climb
@@ -59,10 +59,11 @@ def score(
     others = _others(background, anchors, traits, members)
     expected = others / np.maximum(anchors["others_known"], 1)
     rp = members / (members + others)
-    icf = _icf(values, anchors["group"], topic_count)
+    log_icfs = _log_icfs(values, anchors["group"], topic_count)
+    icf = np.exp(np.bincount(values["group"], log_icfs, len(anchors)).clip(-_MOST_LOG_ICF, _MOST_LOG_ICF))
     sizes = space.rows.sizes[anchors["group"]]
     bounds = bounds_of(np.bincount(values["group"], minlength=len(anchors)))
-    weights = _weights(space, anchors, traits, sizes)
+    weights = _weights(space, anchors, values, log_icfs, sizes)
     return Scored(origins, anchors, values, bounds, members, expected, rp, icf, sizes * rp * icf, weights)
 
 
@@ -82,21 +83,28 @@ def _others(background: Background, anchors: Records, traits: Records, members: 
     return others
 
 
-def _icf(values: Records, topics: Indices, topic_count: int) -> Floats:
-    """A split value is as common as its commonest part."""
+def _log_icfs(values: Records, topics: Indices, topic_count: int) -> Floats:
+    """The logarithm of each value's icf. A split value is as common as its commonest part."""
     used = values["nodes"] != NONE
     codes = (values["attribute"][:, None] << 31) + values["nodes"]
     distinct, places = np.unique(codes[used], return_inverse=True)
     holders = np.repeat(topics[values["group"]], values["size"])
     pairs, _ = np.unique(places << 32 | holders, return_counts=True)
     sharing = np.append(np.bincount(pairs >> 32), 0)[locate(distinct, codes.ravel())].reshape(codes.shape)
-    factors = np.maximum(np.log(max(topic_count, 1) / sharing.max(1)), _LEAST_ICF)
-    logs = np.bincount(values["group"], np.log(factors), len(topics))
-    return np.asarray(np.exp(logs.clip(-_MOST_LOG_ICF, _MOST_LOG_ICF)))
+    return np.asarray(np.log(np.maximum(np.log(max(topic_count, 1) / sharing.max(1)), _LEAST_ICF)))
 
 
-def _weights(space: Space, anchors: Records, traits: Records, sizes: Indices) -> Floats:
-    """How much each community says about its topic, from 0 to 1."""
-    about_people = np.bincount(traits["group"], ~space.incidental[traits["attribute"]], len(anchors)) > 0
+def _weights(space: Space, anchors: Records, values: Records, log_icfs: Floats, sizes: Indices) -> Floats:
+    """How much of its score each community has earned, from 0 to 1.
+
+    Every value multiplies icf several times over. A language, device or sentiment added to a
+    tuple says too little for that, and would make ranks jump as it came and went.
+    """
+    owners, count = values["group"], len(anchors)
+    slight = space.incidental[values["attribute"]] | (values["attribute"] == space.sentiment)
+    about_people = np.bincount(owners, ~slight, count) > 0
+    added = slight & (about_people[owners] | ~run_starts(owners))
+    unearned = np.bincount(owners, np.maximum(log_icfs, 0) * added, count)
     known = anchors["count"] / anchors["share"] / sizes
-    return np.asarray(np.where(about_people, 1, _INCIDENTAL_ALONE) * np.minimum(known / _WELL_KNOWN, 1))
+    weights = np.where(about_people, 1, _INCIDENTAL_ALONE) * np.minimum(known / _WELL_KNOWN, 1)
+    return np.asarray(weights * np.exp(-unearned))

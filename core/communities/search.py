@@ -70,7 +70,8 @@ class Search:
         self._space, self._whole, self._background = space, whole, background
         self._policy, self._memory, self._keys = policy, memory, keys
         self._rules = whole.rules
-        self.tried = policy.anchors(whole, self._may_anchor())
+        self.may_anchor = self._may_anchor()
+        self.tried = policy.anchors(whole, self.may_anchor)
         anchors = self.tried[self.tried["telling"] & (self.tried["sharper"] | (self.tried["size"] == 1))]
         self._anchors = anchors.take(np.lexsort((anchors["key"], anchors["log_p"], anchors["group"])))
         self._open = np.ones(len(anchors), np.bool_)
@@ -114,9 +115,8 @@ class Search:
         good, tone = rungs["telling"] & rungs["sharper"], rungs["attribute"] == space.sentiment
         companions, members = focus(space, anchors, rows, rungs[good & ~tone], rules)
         tones = deepest(rungs[good & tone & (rungs["size"] == 1) & (rungs["nodes"][:, 0] != space.neutral)])
-        return Climb(
-            anchors, rows, seeds, within, rungs, companions, tones, members, np.ones(len(anchors), np.bool_)
-        )
+        stands = np.ones(len(anchors), np.bool_)
+        return Climb(anchors, rows, seeds, within, rungs, companions, tones, members, stands)
 
     def _challenge(self, climb: Climb) -> list[Climb]:
         """Try the best anchor that most of each community shares, yet too few for its tuple.
@@ -128,9 +128,8 @@ class Search:
         rivals, width = self._anchors.take(at), len(self._space.names)
         named = climb.companions["group"] * width + climb.companions["attribute"]
         new = locate(named, owners * width + rivals["attribute"]) == NONE
-        new &= (rivals["attribute"] != climb.anchors["attribute"][owners]) & ~self._space.incidental[
-            rivals["attribute"]
-        ]
+        new &= rivals["attribute"] != climb.anchors["attribute"][owners]
+        new &= ~self._space.incidental[rivals["attribute"]]
         new &= climb.within.share_of(owners, rivals) > 0.5
         if not new.any():
             return []
@@ -157,9 +156,8 @@ class Search:
             parts[low] = whole.parents[parts[low]]
         beneath = (whole.entries["node"][parts][:, :, None] == outer["nodes"][:, None, :]).any(2)
         fits = (inner["attribute"] == outer["attribute"]) & (inner["depth"] > outer["depth"])
-        fits &= (beneath | (parts == NONE)).all(1) & reaches(
-            inner["share"], self._rules.keep * outer["share"]
-        )
+        fits &= (beneath | (parts == NONE)).all(1)
+        fits &= reaches(inner["share"], self._rules.keep * outer["share"])
         nearly_all = whole.nearly_all(inner, outer["count"], outer["share"])
         fits &= inner["sharper"] | (nearly_all & (inner["size"] == 1))
 
@@ -208,9 +206,7 @@ class Search:
         singles = self._anchors.take(at)
         order = np.lexsort((singles["depth"], singles["attribute"], singles["group"]))
         at, singles = at[order], singles.take(order)
-        starts = (
-            run_starts(singles["group"]) | run_starts(singles["attribute"]) | run_starts(singles["depth"])
-        )
+        starts = run_starts(singles[["group", "attribute", "depth"]])
         firsts = np.flatnonzero(starts[:-1] & ~starts[1:])
         # Anchors are in order of topic and surprise, so the lower the second's index the better.
         firsts = firsts[np.argsort(at[firsts + 1])]
