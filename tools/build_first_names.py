@@ -12,14 +12,16 @@ JOINABLE_FROM = 50_000
 """People counted with a name before it is looked for at the start of a longer word."""
 
 NAMES_BEFORE_WORDS = """
-    mark bill rob jack frank nick bob matt mike dan ben tom tim sam ted ray jon josh jay ken ian carl don max lee
-    grace rose sue ana eva ella lily holly ruby maria sara anna jean ali juan luis jose ivan omar emma amy
+    mark bill rob jack frank nick bob matt mike dan ben tom tim sam ted ray jon josh jay ken ian carl don
+    max lee grace rose sue ana eva ella lily holly ruby maria sara anna jean ali juan luis jose ivan omar
+    emma amy
 """
 # In a display name these are more often a place, a brand, a title or a figure of speech.
 NOT_NAMES = """
-    america asia india china africa france paris london virginia georgia carolina florida dallas houston austin
-    denver boston orlando cleveland sydney israel kenya brasil santa san king prince princess queen lady miss mister
-    baby angel jesus christian god lord junior major royal chelsea mercedes disney tesla alpha nova stock cash
+    america asia india china africa france paris london virginia georgia carolina florida dallas houston
+    austin denver boston orlando cleveland sydney israel kenya brasil santa san king prince princess queen
+    lady miss mister baby angel jesus christian god lord junior major royal chelsea mercedes disney tesla
+    alpha nova stock cash venus june april august
 """
 # The source has names in Latin letters only.
 OTHER_SCRIPTS = {

@@ -33,18 +33,21 @@ def write_rows(name: str, rows: Iterable[Sequence[object]]) -> None:
     print(f"{name}: {len(lines):,} rows, {(TABLES / name).stat().st_size:,} bytes")
 
 
-def captured_tweets() -> Iterator[dict[str, Any]]:
-    """Every tweet of the real captures, in a fixed order."""
-    for path in sorted(corpus().glob("streams/*/*")):
-        if path.suffix == ".zip":
-            with zipfile.ZipFile(path) as archive:
-                lines = archive.read(archive.namelist()[0]).splitlines()
-        elif path.suffix in (".gz", ".bz2"):
-            with xopen(path, "rb", threads=0) as file:
-                lines = file.read().splitlines()
-        else:
-            continue
-        yield from (msgspec.json.decode(line) for line in lines if b'"screen_name"' in line)
+def captured_tweets(captures: str = "*") -> Iterator[dict[str, Any]]:
+    return map(msgspec.json.decode, captured_lines(captures))
+
+
+def captured_lines(captures: str) -> Iterator[bytes]:
+    """Every tweet of the real captures whose folders match, in a fixed order."""
+    for path in sorted(corpus().glob(f"streams/{captures}/*")):
+        if path.suffix in (".gz", ".bz2", ".zip"):
+            opened = (
+                next(zipfile.Path(path).iterdir()).open("rb")
+                if path.suffix == ".zip"
+                else xopen(path, "rb", threads=0)
+            )
+            with opened as file:
+                yield from (line.rstrip() for line in file if b'"screen_name"' in line)
 
 
 def sentiment_examples() -> list[tuple[int, str]]:

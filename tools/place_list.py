@@ -12,23 +12,25 @@ from trendtop.core.attributes.places import KM_A_DEGREE
 
 SMALLEST_TOWN = 5000
 SMALLEST_VILLAGE, VILLAGES_IN = 1000, {"US", "CA", "GB", "IE", "AU", "NZ", "JP", "BR", "NL"}
+RENUMBERED = {"VN"}
+"""Their regions have changed codes since the list of region names was made."""
 
 # GeoNames lists districts beside their cities. Whatever is in the same region and within so many
 # kilometres of one of these counts as the city itself.
 METROPOLISES = {
-    ("US", "New York City"): 23, ("US", "Chicago"): 12, ("US", "Washington"): 15, ("US", "San Francisco"): 7,
-    ("US", "Boston"): 3, ("US", "Los Angeles"): 9, ("US", "Philadelphia"): 10, ("US", "Baltimore"): 7,
-    ("CA", "Toronto"): 19, ("CA", "Montréal"): 9, ("CA", "Vancouver"): 7, ("CA", "Ottawa"): 20,
-    ("CA", "Calgary"): 15, ("CA", "Edmonton"): 11, ("CA", "Winnipeg"): 13, ("GB", "London"): 20,
-    ("FR", "Paris"): 5, ("ES", "Madrid"): 9, ("ES", "Barcelona"): 5.5, ("DE", "Berlin"): 30, ("DE", "Hamburg"): 30,
-    ("IT", "Rome"): 12, ("AT", "Vienna"): 20, ("RU", "Moscow"): 30, ("RU", "Saint Petersburg"): 30,
-    ("TR", "Istanbul"): 35, ("JP", "Tokyo"): 17, ("KR", "Seoul"): 30, ("TH", "Bangkok"): 45,
-    ("ID", "Jakarta"): 30, ("SG", "Singapore"): 30, ("MY", "Kuala Lumpur"): 20, ("IN", "Delhi"): 35,
-    ("MX", "Mexico City"): 35, ("AR", "Buenos Aires"): 20, ("BR", "São Paulo"): 14, ("BR", "Rio de Janeiro"): 8,
-    ("CL", "Santiago"): 14, ("PE", "Lima"): 18, ("CO", "Bogotá"): 25, ("VE", "Caracas"): 15,
-    ("AU", "Sydney"): 25, ("AU", "Melbourne"): 25, ("AU", "Brisbane"): 15, ("AU", "Perth"): 15,
-    ("AU", "Adelaide"): 15, ("AU", "Canberra"): 20, ("IE", "Dublin"): 9, ("NZ", "Auckland"): 18,
-    ("AE", "Dubai"): 30,
+    ("US", "New York City"): 23, ("US", "Chicago"): 12, ("US", "Washington"): 15,
+    ("US", "San Francisco"): 7, ("US", "Boston"): 3, ("US", "Los Angeles"): 9, ("US", "Philadelphia"): 10,
+    ("US", "Baltimore"): 7, ("CA", "Toronto"): 19, ("CA", "Montréal"): 9, ("CA", "Vancouver"): 7,
+    ("CA", "Ottawa"): 20, ("CA", "Calgary"): 15, ("CA", "Edmonton"): 11, ("CA", "Winnipeg"): 13,
+    ("GB", "London"): 20, ("FR", "Paris"): 6, ("ES", "Madrid"): 9, ("ES", "Barcelona"): 5.5,
+    ("DE", "Berlin"): 30, ("DE", "Hamburg"): 30, ("IT", "Rome"): 12, ("AT", "Vienna"): 20,
+    ("RU", "Moscow"): 30, ("RU", "Saint Petersburg"): 30, ("TR", "Istanbul"): 35, ("JP", "Tokyo"): 17,
+    ("KR", "Seoul"): 30, ("TH", "Bangkok"): 45, ("ID", "Jakarta"): 30, ("SG", "Singapore"): 30,
+    ("MY", "Kuala Lumpur"): 20, ("IN", "Delhi"): 35, ("MX", "Mexico City"): 35, ("AR", "Buenos Aires"): 20,
+    ("BR", "São Paulo"): 14, ("BR", "Rio de Janeiro"): 8, ("CL", "Santiago"): 14, ("PE", "Lima"): 18,
+    ("CO", "Bogotá"): 25, ("VE", "Caracas"): 15, ("AU", "Sydney"): 25, ("AU", "Melbourne"): 25,
+    ("AU", "Brisbane"): 15, ("AU", "Perth"): 15, ("AU", "Adelaide"): 15, ("AU", "Canberra"): 20,
+    ("IE", "Dublin"): 9, ("NZ", "Auckland"): 18, ("AE", "Dubai"): 30,
 }  # fmt: skip
 
 
@@ -73,19 +75,19 @@ def all_places() -> list[Place]:
     for line in (corpus() / "tables/geonames-admin1/admin1CodesASCII.txt").read_text("utf-8").splitlines():
         code, name, ascii_name, _ = line.split("\t")
         shown = re.sub(r"^(State of|City state) | (Department|province)$", "", name)
-        if code[:2] in countries:
+        if code[:2] in countries and code[:2] not in RENUMBERED:
             regions[code] = Place(
                 shown, countries[code[:2]], 2, code[:2], code, other_names=[name, ascii_name]
             )
     towns = []
-    for row in source.get_cities().values():
+    for row in sorted(source.get_cities().values(), key=lambda row: -row["population"]):
         code = row["countrycode"]
         if code in countries and (row["population"] >= SMALLEST_TOWN or code in VILLAGES_IN):
             key = f"{code}.{row['admin1code']}"
             if key not in regions:
-                # A path's second step is always a region, so a town with none stands in for its own.
-                key = f"{code}.{row['name'] if code != 'SG' else 'Singapore'}"
-                regions.setdefault(key, Place(key[3:], countries[code], 2, code))
+                # A path's second step is always a region, so one with no name takes its largest town's.
+                key = f"{code}." if code == "SG" else key
+                regions.setdefault(key, Place(row["name"], countries[code], 2, code))
             position = row["latitude"], row["longitude"]
             towns.append(
                 Place(

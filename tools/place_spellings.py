@@ -32,7 +32,10 @@ USUAL_SHARE = 0.1
 ALONE_FROM, ANYWHERE_FROM, WORD_ALONE_FROM = 35, 49, 50
 OTHER_NAME_PENALTY = 4
 
-LANGUAGES = "en es pt fr de it nl sv da no pl cs ro hu tr id ms fil vi ca ru uk bg sr el ar fa ur he hi th ja ko zh zh_Hant"
+LANGUAGES = """
+    en es pt fr de it nl sv da no pl cs ro hu tr id ms fil vi ca
+    ru uk bg sr el ar fa ur he hi th ja ko zh zh_Hant
+"""
 # A town's name in another script counts only where that script is written, unless the town is famous.
 SCRIPTS = {
     "CYRILLIC": "RU UA BY KZ KG BG RS MK MN MD UZ TJ ME",
@@ -50,9 +53,9 @@ SCRIPTS = {
 FAMOUS_IN = {"CYRILLIC", "ARABIC", "CJK", "KATAKANA", "HANGUL", "THAI"}
 
 KIND_OF_AREA = re.compile(
-    r"^(state of|province of|provincia de|region of|region de|departamento de|estado de|republic of|city of) "
-    r"| (region|province|department|oblast|krai|kray|governorate|prefecture|state|district|county|republic|parish"
-    r"|division|municipality|city|shi|si|do|gun|machi|cho|ku)$|(?<=..)[市区町]$|(?<=..)[시군]$"
+    r"^(state of|province of|provincia de|region of|region de|departamento de|republic of|city of) "
+    r"| (region|province|department|oblast|krai|kray|governorate|prefecture|state|district|county|republic"
+    r"|parish|division|municipality|city|shi|si|do|gun|machi|cho|ku)$|(?<=..)[市区町]$|(?<=..)[시군]$"
 )
 LONG_ENDING = re.compile(r" (de|del|upon|on|am|an der|im|en|sur) .*")
 SHORT_FORMS = [
@@ -88,8 +91,9 @@ def all_spellings(places: list[Place]) -> Iterator[Spelling]:
                 if spelling.trust == Trust.ANYWHERE and spelling.name.count(" ") == 1:
                     yield spelling._replace(name=spelling.name.replace(" ", ""))
     for alias in aliases:
-        # What the list says a name means outranks its namesakes.
-        yield alias._replace(prior=max(alias.prior, likeliest[alias.name] + RIVAL)) if alias.trust else alias
+        # What the list says a name means outranks its namesakes, and a town a state: "LA".
+        prior = max(alias.prior, likeliest[alias.name] + RIVAL) + RIVAL * (alias.place.level == 3)
+        yield alias._replace(prior=prior) if alias.trust else alias
 
 
 def prior_of(place: Place) -> int:
@@ -120,12 +124,13 @@ def _country_names(country: Place) -> Iterator[Spelling]:
 
 
 def _local_names(place: Place, taken: set[str]) -> Iterator[Spelling]:
-    """A region's or a town's names. Those `taken` by sizeable towns are nobody else's: Austin was Waterloo."""
+    """A region's or a town's names, but no old one that a sizeable town has `taken`: Austin was Waterloo."""
     prior = prior_of(place) - OTHER_NAME_PENALTY * bool(place.part_of)
     assert place.parent
     own = name_key(place.name)
     namesake_region = place.level == 3 and _shortened(own) & _shortened(name_key(place.parent.name))
-    if namesake_region and place.population >= min(1_500_000, 0.4 * place.parent.population):
+    share = 0.4 if place.country in ("JP", "US") else 0.2
+    if namesake_region and place.population >= min(1_500_000, share * place.parent.population):
         # "Madrid" is the city, but "Chiba" the prefecture.
         prior = prior_of(place.parent) + 1
     names = dict.fromkeys(_shortened(own), prior)

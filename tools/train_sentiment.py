@@ -21,15 +21,16 @@ from trendtop.core.attributes.sentiment import NEGATED, WEIGHT_UNIT, features_of
 NEGATIVE, NEUTRAL, POSITIVE = range(3)
 MIN_TWEETS = 3
 STRENGTH = 0.1
-POLAR_PRECISION, NEUTRAL_PRECISION = 0.8, 0.72
-"""Asked of the held-out folds. Other years and subjects cost about ten points."""
+POLAR_PRECISION, NEUTRAL_PRECISION = 0.79, 0.72
+"""Asked of the held-out folds. Other years and subjects cost several points."""
 
-# The tweets are older than most emoji.
+# The tweets are older than most emoji. On VADER's scale, but stronger, since a face sums up a whole post.
 SYMBOLS = {
-    2.5: "😀 😃 😄 😁 😊 ☺ 😍 🥰 😘 🤗 🤩 🥳 😻 ❤ ♥ ♡ 💕 💖 💗 💓 💞 💙 💚 💛 💜 🧡 🎉 🎊 👍 👏 🙌 :) =) :D =D <3",
-    1.0: "😉 😎 😋 😇 🙂 👌 💪 ✨ 🌹 💯 ;) ;D :P",
-    -1.5: "😒 🙄 😑 😕 😐 😩 😫 😓 😣 😖 😤 😨 😰",
-    -2.5: "😞 😔 😟 🙁 ☹ 😢 😥 😠 😡 🤬 🤮 🤢 💔 👎 🖕 :( =( ;(",
+    4.5: "😀 😃 😄 😁 😊 ☺ 😍 🥰 😘 🤗 🤩 🥳 😻 🎉 🎊 👍 👏 🙌 :) =) :D =D",
+    4.0: "❤ ♥ ♡ 💕 💖 💗 💓 💞 💙 💚 💛 💜 🧡 <3",
+    1.5: "😉 😎 😋 😇 🙂 👌 💪 ✨ 🌹 💯 ;) ;D :P",
+    -2.5: "😒 🙄 😑 😕 😐 😩 😫 😓 😣 😖 😤 😨 😰",
+    -4.5: "😞 😔 😟 🙁 ☹ 😢 😥 😠 😡 🤬 🤮 🤢 💔 👎 🖕 :( =( ;(",
 }
 
 
@@ -95,9 +96,8 @@ def is_general(feature: bytes) -> bool:
 def threshold(kind: str, sureness: NDArray[Any], right: NDArray[Any], wanted: float) -> float:
     """The least probability from which the calls are as precise as wanted."""
     least = next(step / 100 for step in range(50, 100) if right[sureness >= step / 100].mean() >= wanted)
-    print(
-        f"{kind} calls from {least}: {right[sureness >= least].mean():.1%} right on {(sureness >= least).mean():.1%}"
-    )
+    called = sureness >= least
+    print(f"{kind} calls from {least}: {right[called].mean():.1%} right, on {called.mean():.1%} of tweets")
     return least
 
 

@@ -11,31 +11,38 @@ from trendtop.core.text import fold
 APP = "app"
 """The class of everything that is not an ordinary client: bots, feeds, games, private apps."""
 
-# Clients that people read and write with, by how their folded names start. An unlisted name is
+# Clients that people read and write with, by the first words of their names. An unlisted name is
 # taken for an app, because apps are countless and ordinary clients are few.
 _MOBILE_CLIENTS = """
-    aeris|albatross|amaroq|biyon|blaq|carbon|dabr|echofon|falcon pro|feather|fedilab|fenix|finch app|flamingo|
-    friendly for|gravity|graysky|hamoooooon|hel2um|htc peep|husky|ice ?cubes|ivory|jigtwi|lg phone|m\\.tweete|
-    mammoth|megalodon|metatext|mona\\b|moshidon|motoblur|neatly|nimbuzz|openbeak|orbit for|osfoora|ovi by nokia|
-    owly|pachli|panoramic|plume|robird|rowi|samsung mobile|seesmic|shootingstar|snaptu|sobacha|social by nokia|
-    socialscope|soicha|spring for|subway ?tooter|tabtter|talon|teewee|(?:on )?theworld|toot!|tootle|tuitwit|
-    tusker|tusky|tweecha|tweedle|tweet lanes|tweet atok|tweetbot|tweetcaster|tweetie|tweetings|tweetlist|
-    tweetlogix|tweetymail|twicca|twidere|twidroyd?|twil2|twitbeam|twitbird|twitcle|twitpane|twitrocker|
-    twittelator|twitterrific|twitterberry|twittnuker|twtkr|ubersocial|[uü]bertwitter|woolly|write longer|yubitter|
-    ツイタマ|ツイッターするやつ|モバツイ|ついっぷる ?(?:pro )?for
+    aeris, albatross, amaroq, biyon, blaq, carbon, dabr, echofon, falcon pro, feather, fedilab, feditext,
+    fenix, finch app, flamingo, gravity, hamoooooon, hel2um, htc peep, husky, ice cubes, icecubesapp, ivory,
+    jigtwi, lg phone, m.tweete.net, mammoth, megalodon, metatext, mona, moshidon, motoblur, neatly, nimbuzz,
+    on theworld, openbeak, osfoora, ovi by nokia, owly, pachli, panoramic, pawoo, plume, pocketwit, robird,
+    rowi, samsung mobile, seesmic, shootingstar, snaptu, sobacha, social by nokia, socialscope, soicha,
+    subway tooter, subwaytooter, tabtter, talon, teewee, theworld, toot!, tootdon, tootle, trunks, tuitwit,
+    tusker, tusky, tweecha, tweedle, tweet atok, tweet lanes, tweetbot, tweetcaster, tweetian, tweetie,
+    tweetings, tweetlist, tweetlogix, twicca, twidere, twidroid, twidroyd, twidroydpro, twikini, twil2,
+    twinkle, twitbeam, twitbird, twitcle, twitpane, twitpaneplus, twitrax, twitrocker, twittelator,
+    twitterberry, twitterfon, twitterrific, twittnuker, twtkr, ubersocial, ubertwitter, woolly,
+    write longer, yubitter, yuito, übertwitter, ツイタマ, ツイッターするやつ, モバツイ
 """
 _DESKTOP_CLIENTS = """
-    brizzly|choqok|corebird|cawbird|destroytwitter|elk\\b|gwibber|hootsuite|hotot|janetter|krile|mastonaut|
-    metrotwit|mikutter|nambu|opentween|phanpy|pinafore|power twitter|saezuri|semaphore|sengi|silver bird|
-    thedesk|tokodon|tuba\\b|turpial|tween\\b|tweeten|tweetium|twhirl|twipple|twitterfox|whalebird|yoono|
-    yorufukurou|ついっぷる
+    brizzly, cawbird, choqok, chromed bird, corebird, destroytwitter, digsby, elk, gwibber, hootsuite,
+    hotot, hyperspace, janetter, krile, mastodeck, mastonaut, metrotwit, mikutter, mixero, nambu, opentween,
+    phanpy, pinafore, power twitter, saezuri, semaphore, sengi, silver bird, thedesk, tokodon, tuba,
+    turpial, tween, tweetdeck, tweeten, tweetium, twhirl, twipple, twitterfall, twitterfox, whalebird,
+    yoono, yorufukurou, ついっぷる
 """
-_THIRD_PARTY = re.compile(
-    "(?P<mobile>{})|(?P<desktop>{})".format(
-        *(re.sub(r"\n\s*", "", names) for names in (_MOBILE_CLIENTS, _DESKTOP_CLIENTS))
-    )
+_MOBILE, _DESKTOP = (
+    "|".join(re.escape(name.strip()) for name in names.split(","))
+    for names in (_MOBILE_CLIENTS, _DESKTOP_CLIENTS)
 )
-_OFFICIAL = re.compile(r"(?:(?:twitter|x|mastodon|bluesky) for )?(.*?)[ ®]*")
+_THIRD_PARTY = re.compile(
+    r"(?!.*(?:\bbot\b|news|feed|auto|alert))"
+    rf"(?:(?P<mobile>{_MOBILE})|{_DESKTOP}|\S+(?= for (?:android|iphone|ipad|ios|blackberry|mac|windows)$))"
+    r"(?![a-z])"
+)
+_OFFICIAL = re.compile(r"(?:(?:twitter|x|mastodon|bluesky) for )?(.*?)[ ®]*(?: 10)?")
 _PLATFORMS: dict[str, ValuePath] = {
     name: (kind, client)
     for kind, client, names in [
@@ -48,7 +55,7 @@ _PLATFORMS: dict[str, ValuePath] = {
         ("mobile", "Nokia", "nokia|nokia s40|nokia x"),
         ("mobile", "SMS", "txt|sms|mms|twitter sms|cloudhopper"),
         ("mobile", "mobile web", "mobile web|mobile web (m2)|mobile web (m5)|keitai web|keitai mail"),
-        ("mobile", "mobile web", "twitter lite|mobile twitter"),
+        ("mobile", "mobile web", "twitter lite|mobile twitter|mobile browser"),
         ("desktop", "web", "web|twitter web client|twitter web app|x web app|mastodon web|twitter|x"),
         # The buttons on web pages open the ordinary composer, for any site at all.
         ("desktop", "web", "websites|tweet button"),
@@ -58,9 +65,12 @@ _PLATFORMS: dict[str, ValuePath] = {
     ]
     for name in names.split("|")
 }
+HANDSETS = tuple(
+    ("mobile", name) for name in ("iPhone", "iPad", "Android", "BlackBerry", "Windows Phone", "Nokia")
+)
+"""The services' own apps, which say what people own rather than what tool drives them."""
 _ON_DESKTOP = re.compile(r"\b(?:mac|macos|windows(?! phone)|desktop|chrome|firefox|web)\b")
 _ON_MOBILE = re.compile(r"\b(?:android|iphone|ipad|i[oο]s|blackberry|mobile)\b")
-_EDITION = re.compile(r" (?:for|on) .*| ?[/(\[®©].*", re.IGNORECASE)
 _LONGEST_NAME = 200
 
 
@@ -79,7 +89,7 @@ def device_of(client: str) -> ValuePath:
     if not known:
         return (APP, name)
     on_mobile = _ON_MOBILE.search(folded) or (known["mobile"] and not _ON_DESKTOP.search(folded))
-    return ("mobile" if on_mobile else "desktop", _EDITION.sub("", name) or name)
+    return ("mobile" if on_mobile else "desktop", name[: known.end()])
 
 
 def devices(posts: Sequence[Post]) -> list[ValuePath]:

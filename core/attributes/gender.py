@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 
 from trendtop.core.attributes.built import rows_of
 from trendtop.core.attributes.place_names import plain_spelling
-from trendtop.core.attributes.tokens import words_in
+from trendtop.core.attributes.tokens import latin_words_in
 from trendtop.core.post import Account, Post, ValuePath
 
 FEMALE, MALE, NONBINARY = ("female",), ("male",), ("nonbinary",)
@@ -21,31 +21,23 @@ _PRONOUN_WORDS = {
 _PRONOUNS = re.compile(r"\b({0}) ?/ ?({0}|е[её]|его)\b".format("|".join(_PRONOUN_WORDS)))
 _SLASH_BEFORE_PRONOUN = re.compile(r"/ ?(?:h[ei]|sh|th|de|el|ih|lu|xe|е)", re.IGNORECASE)
 
-_ROLES = {
-    word: gender
-    for gender, words in [
-        (
-            FEMALE,
-            "mom mum mommy mummy mother wife wifey grandma grandmother woman female actress mãe madre mamá esposa",
-        ),
-        (MALE, "dad daddy father husband hubby grandpa grandfather male pai padre papá esposo marido"),
-    ]
-    for word in words.split()
-}
-_ROLE_WORDS = frozenset(word.encode() for word in _ROLES)
+_FEMALE_ROLES = "mom mum mommy mother wife grandma grandmother woman female actress mãe madre mamá esposa"
+_MALE_ROLES = "dad daddy father husband hubby grandpa grandfather male pai padre papá esposo marido"
+_ROLES = dict.fromkeys(_FEMALE_ROLES.split(), FEMALE) | dict.fromkeys(_MALE_ROLES.split(), MALE)
+_ROLE_WORDS = frozenset(word.encode("latin-1") for word in _ROLES)
 # A role is the writer's own where it heads a clause: "Proud dad of two", but not "I love my dad".
 _OWN_ROLE = re.compile(
     r"(?:^|[^\w\s'’-]|\n|\bi'?m\b|\bi am\b)\s*+"
     r"(?:(?:an?|proud|single|loving|devoted|happy|lucky|busy|working|new|married|christian|full.time) )*+"
-    rf"({'|'.join(_ROLES)})(?: (?:of|to|and|de|y|e)\b|\s*+(?:[^\w\s'’-]|$)|\n)"
+    rf"({'|'.join(_ROLES)})(?= (?:of|to|and|de|y|e)\b|\s*+(?:[^\w\s'’-]|$)|\n)"
 )
 
 _FIRST_WORD = re.compile(
-    r"[\W\d_]*+(?:(?i:dr|prof)\b\W*+)?([A-ZÀ-Þ]?[a-zß-ɏ]++|[A-ZÀ-Þ]++(?![a-z])|[^\W\d_]++)"
+    r"[\W\d_]*+(?:(?:[Dd]r|[Pp]rof)\b\W*+)?([A-ZÀ-ɏ]?[a-zß-ɏ]++|[A-ZÀ-Þ]++(?![a-z])|[\u0400-\u06ff]++)"
 )
 _NOT_A_PERSON = re.compile(
-    r"(?:news|daily|updates?|fans?|club|team|army|shop|store|radio|official|bot|quotes|pics|facts|jobs|city|"
-    r"times|post|online|media|group|brasil|france|s\b(?<=['’]s)|\b(?:tv|fm|fc|inc|ltd|llc|co|and)\b|&)(?![a-z])"
+    r"(?:news|daily|updates?|fans?|club|team|army|shop|store|radio|quotes|pics|facts|jobs|city|times|online"
+    r"|media|group|brasil|^['’]s|(?<![a-z])(?:bot|tv|fm|fc|inc|ltd|llc|co|and)|&)(?![a-z])"
 )
 
 
@@ -65,7 +57,7 @@ def gender_of(account: Account) -> ValuePath:
 def _stated(bio: str) -> ValuePath:
     if "/" in bio and (gender := _by_pronouns(bio)):
         return gender
-    if _ROLE_WORDS.isdisjoint(words_in(bio)):
+    if _ROLE_WORDS.isdisjoint(latin_words_in(bio)):
         return ()
     stated = {_ROLES[role] for role in _OWN_ROLE.findall(bio.lower())}
     return stated.pop() if len(stated) == 1 else ()
@@ -84,7 +76,7 @@ def _by_name(name: str) -> ValuePath:
     if "/" in name and (gender := _by_pronouns(name)):
         return gender
     first = _FIRST_WORD.match(name)
-    if not first or first[1][0] > "\u06ff":
+    if not first:
         return ()
     word = first[1].lower() if first[1].isascii() else plain_spelling(first[1])
     names, joinable = _first_names()
@@ -95,7 +87,8 @@ def _by_name(name: str) -> ValuePath:
             filter(names.__contains__, (word[:end] for end in range(min(len(word) - 2, 12), 0, -1))), ""
         )
         gender = names[opening] if opening in joinable[word[:SHORTEST_JOINED_NAME]] else ()
-    return gender if gender and not _NOT_A_PERSON.search(name.lower(), first.end()) else ()
+    rest = gender and name[len(first[0]) if word in names else SHORTEST_JOINED_NAME :]
+    return () if rest and _NOT_A_PERSON.search(rest.lower()) else gender
 
 
 @cache

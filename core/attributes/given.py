@@ -42,8 +42,13 @@ def number_bands(number: float) -> ValuePath:
     unit = Decimal(10) ** size.adjusted()
     digit, digits = math.floor(size / unit), math.floor(size / unit * 10)
     step = (1, 2) if digit < 2 else (2, 5) if digit < 5 else (5, 10)
-    bands = [(1, 10), step, (digit, digit + 1), (Decimal(digits) / 10, Decimal(digits + 1) / 10)]
-    sign = -1 if number < 0 else 1
+    bands: list[tuple[Decimal | int, Decimal | int]] = [
+        (1, 10),
+        step,
+        (digit, digit + 1),
+        (Decimal(digits) / 10, Decimal(digits + 1) / 10),
+    ]
+    sign = Decimal(-1 if number < 0 else 1)
     names = [" to ".join(map(_figure, sorted(sign * end * unit for end in band))) for band in bands]
     if size < 100 and size == int(size):
         # Ratings, counts and sizes: the narrowest band holds one whole number, which names it better.

@@ -77,11 +77,7 @@ class Inference:
     def _given(self, post: Post) -> dict[str, ValuePath]:
         """What the user's profiles state about its author, and over that what the post itself carries."""
         author, profiles = post.author, self._profiles
-        given = (
-            dict(profiles.get(author.id.lower()) or profiles.get(author.handle.lower(), ()))
-            if profiles
-            else {}
-        )
+        given = dict(profiles.get(author.id.lower()) or profiles.get(author.handle.lower()) or {})
         for name, value in (post.attributes or {}).items():
             given[name] = given_path(name, value)
         return (

@@ -1,7 +1,7 @@
 """A post's language: the service's own tag, unless the post has next to no prose."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from trendtop.core.post import Post, ValuePath
@@ -10,9 +10,14 @@ from trendtop.core.post import Post, ValuePath
 _RENAMED = {"in": "id", "iw": "he", "ji": "yi", "fil": "tl", "nb": "no", "nn": "no", "msa": "ms", "jp": "ja"}
 _NO_LANGUAGE = {"und", "zxx", "mul", "mis", "art", "xx", "nan", "na"}
 
-_PROSE = re.compile(
-    r"(?:^|\s)[^\w\s@#$]*+[^\W\d_]++[^\w\s]*+\s++(?!http)[^\W\d_]{2}|(?:^|\s)[^\s#]*?[\u0e00-\u0e7f\u3041-\u9fff\uac00-\ud7af]{3}"
-)
+_UNSPACED_LANGUAGES = frozenset({"ja", "zh", "yue", "ko", "th", "lo", "my", "km"})
+ENGLISH = ("en",)
+
+# Two words in a row, neither of them a tag, a mention or a link.
+_TWO_WORDS = re.compile(r" [^\w\s@#$]*+[^\W\d_][^\s\d/@#$]*+ ++(?!http)[^\W\d_][^\s\d]")
+_UNSPACED_RUN = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u9fff\uac00-\ud7af]{2}")
+_TAGS = re.compile(r"#\S+")
+_PLAIN_WORDS = re.compile(r" [a-z]++,? [a-z]++,? [a-z]")
 
 
 @lru_cache(1024)
@@ -30,10 +35,25 @@ def language_of(tag: str) -> ValuePath:
 
 
 def languages(posts: Sequence[Post]) -> list[ValuePath]:
-    has_prose = _PROSE.search
     return [
-        language_of(tag)
-        if (tag := (written := post.repost_of or post).language or post.language) and has_prose(written.text)
-        else ()
-        for post in posts
+        language if language and _has_prose(text, language) else () for text, language in tagged_texts(posts)
     ]
+
+
+def tagged_texts(posts: Sequence[Post]) -> Iterator[tuple[str, ValuePath]]:
+    """Each post's text and the service's tag for it; for a repost, its original's."""
+    for post in posts:
+        original = post.repost_of
+        if original is not None and original.text:
+            yield original.text, language_of(original.language or post.language)
+        else:
+            yield post.text, language_of(post.language)
+
+
+def _has_prose(text: str, language: ValuePath) -> bool:
+    if language[0] in _UNSPACED_LANGUAGES:
+        return bool(_UNSPACED_RUN.search(_TAGS.sub("", text) if "#" in text else text))
+    if "$" in text and language != ENGLISH and text.isascii():
+        # Tickers and company names get tagged as anything from Icelandic to Tagalog.
+        return bool(_PLAIN_WORDS.search(text))
+    return bool(_TWO_WORDS.search(" " + text.replace("\n", " ")))

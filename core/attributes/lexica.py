@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from trendtop.core.attributes.device import APP, device_of
 from trendtop.core.attributes.given import AGE_BAND_STARTS, AGE_BANDS, OLDEST
-from trendtop.core.attributes.language import language_of
+from trendtop.core.attributes.language import ENGLISH, language_of
 from trendtop.core.attributes.sentiment import is_english
 from trendtop.core.errors import TrendtopError
 from trendtop.core.folders import data_folder
@@ -87,7 +87,7 @@ class Lexica:
 def _is_english_by_hand(post: Post) -> bool:
     language = language_of(post.language)
     return device_of(post.client)[:1] != (APP,) and (
-        language == ("en",) if language else is_english(post.text)
+        language == ENGLISH if language else is_english(post.text)
     )
 
 

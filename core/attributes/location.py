@@ -19,13 +19,14 @@ RIVAL = 3
 PLAUSIBLE = 10
 """A namesake this close may be meant when the text lists another place in its country."""
 WELL_KNOWN = 48
+"""A town from this prior up needs only its country, even if its name is a word: "Cali, Colombia"."""
 WORLD_FAMOUS = 57
 """A lesser name before a region or a country is taken for a village of the same name there."""
 BY_REGION, BY_COUNTRY = 123, 100
 """What it is worth to be confirmed by another name; any confirmation outweighs any prior."""
 SAME_CITY_KM = 30
 
-_COORDINATES = re.compile(r"(?<![\d.])(-?\d{1,2}\.\d{3,}) ?[, ] ?(-?\d{1,3}\.\d{3,})")
+_COORDINATES = re.compile(r"([-\d](?<![\d.].)\d{0,2}\.\d{3,}) ?[, ] ?(-?\d{1,3}\.\d{3,})")
 _ALONE = int(Trust.ALONE)
 
 
@@ -80,6 +81,8 @@ def _resolve(mentions: list[Mention]) -> int:
     if len(mentions) == 1:
         return _by_itself(mentions[0])
     place, used = _confirmed(mentions)
+    if len(used) == len(mentions):
+        return place
     others = [mention for mention in mentions if mention not in used and _by_itself(mention)]
     if others and not used:
         # Start from the widest place, since a town before it may be one that the gazetteer lacks.
@@ -114,16 +117,18 @@ def _by_itself(mention: Mention) -> int:
     senses = mention.senses
     if len(senses) == 1:
         return senses[0].place if senses[0].trust >= mention.needs else NOWHERE
-    believed = [sense for sense in senses if sense.trust >= mention.needs]
-    if not believed:
+    for best in senses:
+        if best.trust >= mention.needs:
+            break
+    else:
         return NOWHERE
-    best = believed[0]
     if mention.follows and best.region:
         # After a town that is not known, "LA" and "New York" are the states.
-        first_town = gazetteer().first_town
-        wider = [sense for sense in believed if sense.country == best.country and sense.place < first_town]
-        if wider:
-            return wider[0].place
+        for wider in senses:
+            if wider.country == best.country and not wider.region and wider.trust >= mention.needs:
+                return wider.place
+    if best is senses[0] and senses[1].prior <= best.prior - RIVAL:
+        return best.place
     return _shared(best, [sense for sense in senses if sense.prior > best.prior - RIVAL and sense.trust])
 
 
@@ -138,25 +143,22 @@ def _shared(best: Sense, rivals: list[Sense]) -> int:
 
 def _confirmed(mentions: list[Mention]) -> tuple[int, list[Mention]]:
     """The best place whose region or country is named too, and the mentions that this accounts for."""
-    first_town = gazetteer().first_town
     areas: dict[int, list[tuple[Mention, Sense]]] = {}
     for mention in mentions:
         for sense in mention.senses:
-            if NOWHERE < sense.place < first_town:
+            if sense.place and not sense.region:
                 areas.setdefault(sense.place, []).append((mention, sense))
     readings: list[tuple[int, Sense, list[Mention]]] = []
     for mention in mentions if areas else ():
         for sense in mention.senses:
-            place, region, country, score, trust = sense
+            in_region = areas.get(sense.region, ())
+            in_country = areas.get(sense.country, ())
             # An ordinary word that names a village needs more than a country: "Earth, USA".
-            named = region in areas or (
-                country in areas and place != country and (trust or score >= WELL_KNOWN)
-            )
-            if not named or not (mention.tidy or trust >= _ALONE):
+            if not (in_region or (in_country and (sense.trust or sense.prior >= WELL_KNOWN))):
                 continue
-            used = [mention]
-            for area, worth in ((region, BY_REGION), (country, BY_COUNTRY)):
-                for other, meaning in areas.get(area, ()):
+            score, used = sense.prior, [mention]
+            for named, worth in (in_region, BY_REGION), (in_country, BY_COUNTRY):
+                for other, meaning in named:
                     if other not in used and _confirms(other, meaning, mention, sense):
                         score += worth
                         used.append(other)
@@ -172,10 +174,13 @@ def _confirmed(mentions: list[Mention]) -> tuple[int, list[Mention]]:
 
 def _confirms(area: Mention, meaning: Sense, mention: Mention, sense: Sense) -> bool:
     """Whether the name of an area really goes with this sense of a name."""
+    if not mention.tidy and sense.trust < _ALONE:
+        return False
     likeliest = mention.senses[0]
     if sense.prior < likeliest.prior - PLAUSIBLE:
-        # "Paris / Texas" is two places, and "Colombia, CO" is not the village of Colombia.
-        if area.address not in (mention.address, FLAGS) or likeliest.place == meaning.place:
+        # "Paris / Texas" is two places, "Mexico, USA" two countries, and neither means a small town.
+        two_countries = likeliest.place == likeliest.country and meaning.place == meaning.country
+        if area.address not in (mention.address, FLAGS) or (two_countries and sense.region):
             return False
     if meaning.trust >= _ALONE:
         return area.tidy or meaning.trust > _ALONE or area.number == mention.number + 1

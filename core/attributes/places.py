@@ -7,9 +7,10 @@ only once somebody has used it.
 import math
 from bisect import bisect_left
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import TypeAlias
 
 import numpy as np
+from msgspec import Struct
 
 from trendtop.core.attributes.built import TABLES
 from trendtop.core.attributes.place_names import name_key
@@ -19,7 +20,7 @@ from trendtop.core.post import ValuePath
 NOWHERE = 0
 """The place above all countries."""
 OPENS_A_NAME = 255
-"""In place of a trust: these words are the start of a longer name."""
+"""In place of a trust: these words are the start of a longer name. It sorts after their senses."""
 BUCKET_SHIFT, KEY_MASK = 48, 0xFFFFFFFF
 """A name's key chooses a bucket by its top bits; the low ones tell the bucket's names apart."""
 
@@ -28,7 +29,7 @@ FARTHEST_TOWN_KM = 150
 """Beyond this from every town, a point is at sea or in the wild, and has no place."""
 
 
-class Sense(NamedTuple):
+class Sense(Struct, gc=False):
     """One place that a name may mean."""
 
     place: int
@@ -41,6 +42,10 @@ class Sense(NamedTuple):
     trust: int
 
 
+Entry: TypeAlias = tuple[list[Sense], bool]
+_NO_ENTRY: Entry = ([], False)
+
+
 class Gazetteer:
     """Places are numbered countries first, then regions, then towns from south to north."""
 
@@ -48,7 +53,7 @@ class Gazetteer:
         with np.load(TABLES / "places.npz") as table:
             arrays = dict(table)
         self.first_region, self.first_town = arrays["firsts"].tolist()
-        self._names = arrays["names"].tobytes()
+        self._names: bytes = arrays["names"].tobytes()
         self._latitudes, self._longitudes = arrays["latitudes"], arrays["longitudes"]
         self._radii, self._parent_array = arrays["radii"], arrays["parents"]
         # A memoryview gives one Python number several times faster than an array does.
@@ -56,29 +61,31 @@ class Gazetteer:
         self._buckets, self._keys = arrays["buckets"].data, arrays["keys"].data
         self._places, self._priors = arrays["places"].data, arrays["priors"].data
         self._trusts = arrays["trusts"].data
+        self.look_up = lru_cache(1 << 15)(self._look_up)
         self.countries = {self._name(place): place for place in range(1, self.first_region)}
 
-    def senses(self, name: str) -> tuple[list[Sense], bool]:
+    def _look_up(self, name: str) -> Entry:
         """What a plainly spelled name may mean, likeliest first, and whether longer names start with it."""
         key = key_of(name)
-        bucket, key = key >> BUCKET_SHIFT, key & KEY_MASK
-        stop, parents = self._buckets[bucket + 1], self._parents
-        at = bisect_left(self._keys, key, self._buckets[bucket], stop)
-        senses, opens = [], False
-        while at < stop and self._keys[at] == key:
+        bucket, key, keys = key >> BUCKET_SHIFT, key & KEY_MASK, self._keys
+        at = bisect_left(keys, key, self._buckets[bucket], stop := self._buckets[bucket + 1])
+        if at == stop or keys[at] != key:
+            return _NO_ENTRY
+        senses: list[Sense] = []
+        parents = self._parents
+        while at < stop and keys[at] == key:
             if (trust := self._trusts[at]) == OPENS_A_NAME:
-                opens = True
+                return senses, True
+            parent = parents[place := self._places[at]]
+            if country := parents[parent]:
+                senses.append(Sense(place, parent, country, self._priors[at], trust))
             else:
-                place = self._places[at]
-                parent = parents[place]
-                above = parents[parent]
-                region, country = (parent, above) if above else (NOWHERE, parent or place)
-                senses.append(Sense(place, region, country, self._priors[at], trust))
+                senses.append(Sense(place, NOWHERE, parent or place, self._priors[at], trust))
             at += 1
-        return senses, opens
+        return senses, False
 
     def path(self, place: int) -> ValuePath:
-        return (*self.path(self._parents[place]), self._name(place)) if place else ()
+        return (*path_of(self._parents[place]), self._name(place)) if place else ()
 
     def common_ancestor(self, one: int, other: int) -> int:
         while one != other:
@@ -138,7 +145,7 @@ def coordinates(path: ValuePath) -> tuple[float, float] | None:
     if not path:
         return None
     places = gazetteer()
-    senses, _ = places.senses(name_key(path[-1]))
+    senses, _ = places.look_up(name_key(path[-1]))
     found = [sense.place for sense in senses if path_of(sense.place) == path]
     if len(path) == 1 and path[0] in places.countries:
         found = [places.countries[path[0]]]

@@ -12,7 +12,7 @@ from math import exp
 import numpy as np
 
 from trendtop.core.attributes.built import TABLES
-from trendtop.core.attributes.language import language_of
+from trendtop.core.attributes.language import ENGLISH, tagged_texts
 from trendtop.core.attributes.tokens import words_in
 from trendtop.core.post import Post, ValuePath
 
@@ -29,15 +29,15 @@ _NEGATIONS = frozenset(
 )
 _NEGATION_REACH = 2
 _FACE = re.compile(r"[:;=<](?:-?[()]|[DP3](?!\w))")
-_SYMBOL = re.compile("[\u2000-\u2bff\ufe0f\U0001f000-\U0001faff]")
-_LINK = re.compile(r"https?://\S*")
+_NOT_PROSE = re.compile(r"[h@\d\u2000-\u2018\u201a-\u2bff\U0001f000-\U0001faff](?:(?<=h)ttps?:\S*|(?<!h)\w*)")
 _HALF = 1 << 31
 
 # The commonest words of the languages that could pass for English, where English has no use for them.
-_FOREIGN = frozenset(
-    "de que el los las una por para con es mi te se lo yo eu um uma não nao meu vou com pra é je le les est pas et "
-    "un une und ich das ist nicht der het een ik niet di yang aku ini itu ga ang ng mga ko che il bir ve".encode().split()
-)
+_FOREIGN_WORDS = """
+    de que el los las una por para con es mi te se lo yo eu um uma não nao meu vou com pra é je le les est pas
+    et un une und ich das ist nicht der het een ik niet di yang aku ini itu ga ang ng mga ko che il bir ve
+"""
+_FOREIGN = frozenset(_FOREIGN_WORDS.encode().split())
 
 
 class Model:
@@ -68,37 +68,30 @@ def model() -> Model:
 
 def sentiments(posts: Sequence[Post]) -> list[ValuePath]:
     return [
-        sentiment_of(written.text, tag == ("en",))
-        if (tag := language_of((written := _written(post)).language or post.language)) in (("en",), ())
-        else ()
-        for post in posts
+        () if language and language != ENGLISH else sentiment_of(text, bool(language))
+        for text, language in tagged_texts(posts)
     ]
-
-
-def _written(post: Post) -> Post:
-    original = post.repost_of
-    return original if original is not None and original.text else post
 
 
 @lru_cache(1 << 12)
 def sentiment_of(text: str, known_english: bool = False) -> ValuePath:
     """Unknown when the model is unsure, or the text is not plainly English."""
-    features = features_of(text)
-    if not features or not (known_english or is_english(text)):
-        return ()
-    return model().call(features)
+    features = (known_english or is_english(text)) and features_of(text)
+    return model().call(features) if features else ()
 
 
 def features_of(text: str) -> set[bytes]:
     """Its words, those after a negation marked as such, and its faces and emoji."""
     text = text[:LONGEST_TEXT]
-    words = _words_and_symbols(text)
+    words = words_in(text)
     features = set(words)
     if not _NEGATIONS.isdisjoint(features):
-        for at in [at for at, word in enumerate(words) if word in _NEGATIONS]:
-            reach = slice(at + 1, at + 1 + _NEGATION_REACH)
-            words[reach] = [NEGATED + word for word in words[reach]]
-        features = set(words)
+        negated = []
+        for negation in features & _NEGATIONS:
+            at = words.index(negation) + 1
+            negated += words[at : at + _NEGATION_REACH]
+        features.difference_update(negated)
+        features.update([NEGATED + word for word in negated])
     if "!" in text:
         features.add(b"!")
     if "?" in text:
@@ -108,18 +101,8 @@ def features_of(text: str) -> set[bytes]:
     return features
 
 
-def _words_and_symbols(text: str) -> list[bytes]:
-    if not text.isascii():
-        text = text.replace("’", "")
-        for symbol in set(_SYMBOL.findall(text)):
-            text = text.replace(symbol, f" {symbol} ")
-    return words_in(text)
-
-
 def is_english(text: str) -> bool:
     """For sources that tag no language: most of its words are the model's, and next to none foreign."""
-    words = [
-        word for word in words_in(_SYMBOL.sub(" ", _LINK.sub("", text[:LONGEST_TEXT]))) if word[0] > ord("@")
-    ]
+    words = words_in(_NOT_PROSE.sub(" ", text[:LONGEST_TEXT]))
     known, foreign = sum(map(model().weights.__contains__, words)), sum(map(_FOREIGN.__contains__, words))
     return known - 3 * foreign > 0.6 * len(words)

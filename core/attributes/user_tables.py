@@ -17,14 +17,18 @@ from trendtop.core.formats.errors import listed, quoted
 from trendtop.core.formats.limits import MAX_ATTRIBUTES, MAX_PATH_DEPTH
 from trendtop.core.formats.rows import read_rows
 from trendtop.core.post import ValuePath
+from trendtop.core.text import fold
 
 _ACCOUNT_COLUMN = re.compile(
     r"(?:twitter|x|bluesky|mastodon)?(?:account|author|user)?(?:id|idstr|did|handle|screenname)?|username"
 )
 _REMARK_COLUMNS = frozenset(
-    {"name", "full name", "display name", "note", "notes", "comment", "source", "url"}
+    {"name", "full name", "display name", "note", "notes", "comment", "comments", "remarks", "source", "url"}
 )
 _PROFILE_LINK = re.compile(r"https?://(?:www\.)?(?:twitter\.com|x\.com|bsky\.app/profile)/([^/?]+).*")
+_CODE = re.compile(r"0[0-9]+")
+"""Leading zeros make a column one of codes, such as postcodes."""
+MOSTLY = 0.75
 _GENDERS = {
     **dict.fromkeys(["f", "female", "woman", "women"], "female"),
     **dict.fromkeys(["m", "male", "man", "men"], "male"),
@@ -76,11 +80,11 @@ def _entries(path: str) -> Iterator[Entry]:
         )
     for attribute, column in cells.items():
         spellings = list(dict.fromkeys(cell for _, _, cell in column))
-        decimal_mark = decimal_mark_of(spellings) or ("." if attribute == "age" else "")
+        decimal_mark = _decimal_mark(path, attribute, column)
         paths = {cell: _path(attribute, cell, decimal_mark) for cell in spellings}
         # "Labour" and "labour" are one value, spelled as it first was.
         first: dict[str, ValuePath] = {}
-        paths = {cell: first.setdefault(">".join(value).casefold(), value) for cell, value in paths.items()}
+        paths = {cell: first.setdefault(fold(">".join(value)), value) for cell, value in paths.items()}
         for line, account, cell in column:
             if len(paths[cell]) > MAX_PATH_DEPTH:
                 raise TrendtopError(f"{path}: line {line} has a value of more than {MAX_PATH_DEPTH} levels")
@@ -134,10 +138,26 @@ def _account(cell: str) -> str:
     return cell_id(cell).lower()
 
 
+def _decimal_mark(path: str, attribute: str, column: list[tuple[int, str, str]]) -> str:
+    """How a column writes its numbers; empty for a column of names."""
+    words = {cell: line for line, _, cell in reversed(column) if not decimal_mark_of([cell])}
+    numbers = [cell for _, _, cell in column if cell not in words]
+    # Ages may mix years with bands. Elsewhere one slip would turn every number into a name.
+    if words and attribute != "age":
+        if len(numbers) >= MOSTLY * len(column) and not all(map(_CODE.fullmatch, words)):
+            line = min(line for cell, line in words.items() if not _CODE.fullmatch(cell))
+            raise TrendtopError(
+                f"{path}: line {line} has no number for {quoted(attribute)}; mend or empty it"
+            )
+        return ""
+    return decimal_mark_of(numbers)
+
+
 def _path(attribute: str, cell: str, decimal_mark: str) -> ValuePath:
     if decimal_mark and (number := cell_number(cell, decimal_mark)) is not None:
         return given_path(attribute, number)
-    path = given_path(attribute, [level.strip() for level in cell.split(">")])
+    levels = tuple(level.strip() for level in cell.split(">"))
+    path = levels if all(levels) else (cell,)
     # Spelled as inference spells them, these two join the values inferred for other authors.
     if attribute == "gender":
         return (_GENDERS.get(cell.lower(), cell),)

@@ -59,7 +59,8 @@ def brief(values: Values) -> str:
         elif attribute in BUILT_IN:
             parts.append(_either(names))
         else:
-            parts.append(_custom(attribute, names))
+            # A value such as "pro" or "20 to 50" means little without its attribute's name.
+            parts.append(f"{_label(attribute)} {_either(names)}")
     return ", ".join(parts)
 
 
@@ -76,9 +77,13 @@ def describe(values: Values) -> str:
     if languages := names.pop("language", None):
         phrases.append("writing in " + _either(languages))
     if clients := names.pop("device", None):
-        phrases.append("on " + _either([_CLIENTS_IN_A_SENTENCE.get(name, name) for name in clients]))
+        by_app = all(path[:1] == ("app",) for path in values["device"])
+        phrases.append(
+            ("posting through " if by_app else "on ")
+            + _either([_CLIENTS_IN_A_SENTENCE.get(name, name) for name in clients])
+        )
     if names:
-        phrases.append("with " + " and ".join(_custom(*custom) for custom in names.items()))
+        phrases.append(" and ".join(f"whose {_label(name)} is {_either(names[name])}" for name in names))
     return " ".join(["mostly", who, *phrases]) + (f", {tone}" if tone else "")
 
 
@@ -118,9 +123,8 @@ def _either(names: Sequence[str]) -> str:
     return " or ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
-def _custom(attribute: str, names: Sequence[str]) -> str:
-    """A value such as "pro" or "20 to 50" means little without its attribute's name."""
-    return f"{clean(attribute).replace('_', ' ')} {_either(names)}"
+def _label(attribute: str) -> str:
+    return clean(attribute).replace("_", " ")
 
 
 def _with_article(place: str) -> str:
@@ -128,7 +132,7 @@ def _with_article(place: str) -> str:
 
 
 def _nickname(team: str) -> str:
-    """ "Red Sox" for the Boston Red Sox; a team that is not built in keeps its name."""
+    """The Boston Red Sox are the Red Sox; a team that is not built in keeps its name."""
     if team not in _teams():
         return team
     return " ".join(team.split()[-2 if team.endswith(_TWO_WORD_NICKNAMES) else -1 :])

@@ -14,16 +14,12 @@ def command(attribute: str) -> None:
     """
     import sys
 
-    import msgspec
-
     from trendtop.core.attributes.device import device_of
     from trendtop.core.attributes.location import location_of
     from trendtop.core.attributes.sentiment import sentiment_of
+    from trendtop.tui.output import write_json
 
     infer = location_of if attribute == "location" else device_of if attribute == "device" else sentiment_of
-    encode, output = msgspec.json.Encoder().encode, sys.stdout.buffer
     # Bytes, so that only a line feed ends a line, whatever the locale.
     for line in sys.stdin.buffer:
-        output.write(encode(infer(line.decode("utf-8-sig", "replace").strip())) + b"\n")
-        # A script may wait for each answer before it asks again.
-        output.flush()
+        write_json(infer(line.decode("utf-8-sig", "replace").strip()))

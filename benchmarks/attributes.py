@@ -1,0 +1,161 @@
+"""How often each attribute is right, on the labelled sets in TRENDTOP_CORPUS.
+
+Usage: python -m benchmarks.attributes
+"""
+
+import csv
+import hashlib
+import random
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from tools.common import captured_lines, captured_tweets, corpus, records
+from trendtop.core.attributes.gender import gender_of
+from trendtop.core.attributes.location import location_of
+from trendtop.core.attributes.place_names import name_key
+from trendtop.core.attributes.sentiment import NEGATIVE, NEUTRAL, POSITIVE, is_english, sentiment_of
+from trendtop.core.post import Account, ValuePath
+
+LABELS = Path(__file__).with_name("location_labels.tsv")
+SAMPLE_SIZE, SAMPLE_SEED = 500, 2027
+
+
+class Score(NamedTuple):
+    right: int
+    calls: int
+    cases: int
+
+    @property
+    def precision(self) -> float:
+        return self.right / self.calls
+
+    @property
+    def coverage(self) -> float:
+        return self.calls / self.cases
+
+    @property
+    def recall(self) -> float:
+        return self.right / self.cases
+
+    def __str__(self) -> str:
+        return f"precision {self.precision:.1%} ({self.right:,} of {self.calls:,} calls)"
+
+
+def score(calls: Iterable[ValuePath], truths: Sequence[ValuePath]) -> Score:
+    made = [call == truth for call, truth in zip(calls, truths, strict=True) if call]
+    return Score(sum(made), len(made), len(truths))
+
+
+class Author(msgspec.Struct):
+    id: int | str
+    location: str | None = None
+
+
+class Tweet(msgspec.Struct):
+    user: Author
+
+
+def location_sample() -> list[str]:
+    """The profile text of 500 of the captures' authors who give one."""
+    first: dict[str, str] = {}
+    for tweet in map(msgspec.json.Decoder(Tweet).decode, captured_lines("*")):
+        if (text := tweet.user.location or "").strip():
+            first.setdefault(str(tweet.user.id), text)
+    return random.Random(SAMPLE_SEED).sample([first[author] for author in sorted(first)], SAMPLE_SIZE)
+
+
+def location_scores(sample: Sequence[str]) -> tuple[Score, Score]:
+    """Countries and cities, out of the strings that name one. A label may accept several cities."""
+    with LABELS.open(encoding="utf-8", newline="") as file:
+        by_hash = {row["hash"]: row for row in csv.DictReader(file, delimiter="\t")}
+    labels = [by_hash[hashlib.sha256(text.encode()).hexdigest()[:12]] for text in sample]
+    pairs = [(location_of(text), label) for text, label in zip(sample, labels, strict=True)]
+    countries = [path[0] == label["country"] for path, label in pairs if path]
+    cities = [
+        path[0] == label["country"] and _is_among(path[2], label["cities"])
+        for path, label in pairs
+        if len(path) > 2
+    ]
+    return (
+        Score(sum(countries), len(countries), sum(bool(label["country"]) for label in labels)),
+        Score(sum(cities), len(cities), sum(bool(label["cities"]) for label in labels)),
+    )
+
+
+def _is_among(city: str, accepted: str) -> bool:
+    """GeoNames often has the longer form: "Pasig City" for Pasig."""
+    return any(f"{name_key(city)} ".startswith(f"{name_key(name)} ") for name in accepted.split("/") if name)
+
+
+def geotag_agreement() -> Score:
+    rows = records(corpus() / "labels/locations/location_vs_place.csv")
+    calls = [location_of(row["user_location"])[:1] for row in rows]
+    return score(calls, [(row["place_country_code"],) for row in rows])
+
+
+def sentiment_scores(
+    texts: Sequence[str], truths: Sequence[ValuePath], tagged: bool = True
+) -> tuple[Score, Score]:
+    """Positive and negative calls, and neutral ones."""
+    calls = [sentiment_of(text, tagged) for text in texts]
+    return (
+        score([call if call != NEUTRAL else () for call in calls], truths),
+        score([call if call == NEUTRAL else () for call in calls], truths),
+    )
+
+
+def tweeteval() -> tuple[list[str], list[ValuePath]]:
+    folder = corpus() / "labels/sentiment-tweeteval"
+    labels = (folder / "test_labels.txt").read_text("utf-8").split()
+    texts = (folder / "test_text.txt").read_text("utf-8").split("\n")[: len(labels)]
+    return texts, [(NEGATIVE, NEUTRAL, POSITIVE)[int(label)] for label in labels]
+
+
+def airline_tweets() -> tuple[list[str], list[ValuePath]]:
+    rows = records(corpus() / "formats/csv-airline/Tweets.csv.gz")
+    return [row["text"] for row in rows], [(row["airline_sentiment"],) for row in rows]
+
+
+def gender_score(labels: set[str], with_bio: bool) -> Score:
+    """On the accounts whose raters all agreed, with the handle standing in for the name."""
+    rows = records(corpus() / "labels/gender/gender-classifier-DFE-791531.csv.gz")
+    sure = {
+        row["name"]: row for row in rows if row["gender"] in labels and float(row["gender:confidence"]) == 1
+    }
+    calls = [gender_of(Account(name=name, bio=row["description"] * with_bio)) for name, row in sure.items()]
+    return score(calls, [(row["gender"],) for row in sure.values()])
+
+
+def english_score(tweets: Iterable[dict]) -> Score:
+    """The guess made where a source tags no language, against X's own tags."""
+    tagged = {tweet["text"]: tweet["lang"] for tweet in tweets if tweet.get("lang", "und") != "und"}
+    calls = [language == "en" for text, language in tagged.items() if is_english(text)]
+    return Score(sum(calls), len(calls), list(tagged.values()).count("en"))
+
+
+def main() -> None:
+    countries, cities = location_scores(location_sample())
+    print(f"Country: {countries}, recall {countries.recall:.1%} of {countries.cases}")
+    print(f"City: {cities}, recall {cities.recall:.1%} of {cities.cases}")
+    agreement = geotag_agreement()
+    print(f"Profile against geotag, by country: {agreement}, coverage {agreement.coverage:.1%}")
+    for name, examples, tagged in [
+        ("TweetEval", tweeteval(), True),
+        ("TweetEval with no language tag", tweeteval(), False),
+        ("airline tweets", airline_tweets(), True),
+    ]:
+        for kind, result in zip(("Polar", "Neutral"), sentiment_scores(*examples, tagged), strict=True):
+            print(f"{kind} sentiment, {name}: {result}, coverage {result.coverage:.1%}")
+    english = english_score(captured_tweets("sample-*"))
+    print(f"English, untagged: {english}, recall {english.recall:.1%}")
+    for who, labels in [("people", {"female", "male"}), ("people and brands", {"female", "male", "brand"})]:
+        for with_bio in (False, True):
+            result = gender_score(labels, with_bio)
+            print(f"Gender, {who}, handle{' and bio' * with_bio}: {result}, coverage {result.coverage:.1%}")
+
+
+if __name__ == "__main__":
+    main()
