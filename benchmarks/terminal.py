@@ -59,16 +59,14 @@ class Terminal:
         self._master, self._slave = pty.openpty()
         self._modes = termios.tcgetattr(self._slave)
         self.resize(*size)
-        inherited = {
-            name: value for name, value in os.environ.items() if name not in ("COLUMNS", "LINES", "NO_COLOR")
-        }
+        variables = {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8", **(environment or {})}
+        env = ["env", "-uCOLUMNS", "-uLINES", "-uNO_COLOR", *map("=".join, variables.items())]
         self.process = subprocess.Popen(
-            [sys.executable, "-S", "-I", "-c", _LAUNCHER, *command],
+            [sys.executable, "-S", "-I", "-c", _LAUNCHER, *env, *command],
             stdin=self._slave if stdin is None else stdin,
             stdout=self._slave,
             stderr=self._slave,
             start_new_session=True,
-            env=inherited | {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8", **(environment or {})},
         )
 
     def __enter__(self) -> Self:

@@ -116,7 +116,7 @@ class ConsoleApp(App[None]):
 
     def _outside_dialog(self, event: events.MouseEvent) -> bool:
         dialog = self.page.dialog
-        return dialog is not None and event.screen_offset not in dialog.region
+        return dialog is not None and not dialog.region.contains_point(event.screen_offset)
 
     def press(self, key: str) -> None:
         """A printable character, or Textual's name for any other key."""

@@ -29,12 +29,29 @@ _MODIFIERS = re.compile(
 _FLAG_LETTERS = {0x1F1E6 + index: ord("A") + index for index in range(26)}
 
 
+def disputed_cells(text: str) -> int:
+    """Spacing vowel signs, as in Hindi or Tamil. Rich gives them no cell, and most terminals one."""
+    return 0 if text.isascii() else sum(unicodedata.category(character) == "Mc" for character in text)
+
+
+def _cells(text: str) -> int:
+    return cell_len(text) + disputed_cells(text)
+
+
 @lru_cache(maxsize=4096)
 def _measured(text: str) -> tuple[str, int]:
     text = clean(text)
     if not text.isascii():
         text = unicodedata.normalize("NFC", _MODIFIERS.sub("", text).translate(_FLAG_LETTERS))
-    return text, cell_len(text)
+    return text, _cells(text)
+
+
+def _cut(text: str, width: int) -> str:
+    """Ends in an ellipsis, at exactly `width` cells."""
+    kept = set_cell_size(text, width - 1)
+    while (cells := _cells(kept)) >= width:
+        kept = kept[:-1]
+    return kept + "…" + " " * (width - 1 - cells)
 
 
 def width_of(line: Iterable[Span]) -> int:
@@ -49,7 +66,7 @@ def fit(line: Sequence[Span], width: int, *, right: bool = False) -> Line:
     for raw, role in line:
         text, cells = _measured(raw[:LONGEST_TEXT])
         if too_long and cells >= room:
-            return [*fitted, (set_cell_size(text, room - 1) + "…", role)] if room else fitted
+            return [*fitted, (_cut(text, room), role)] if room else fitted
         fitted.append((text, role))
         room -= cells
     padding = [(" " * room, "text")] if room else []
@@ -99,12 +116,12 @@ def wrap(line: Sequence[Span], width: int) -> list[Line]:
     for raw, role in line:
         for word in re.findall(r" ?[^ ]+| $", _measured(raw[:LONGEST_TEXT])[0]):
             for piece in chop_cells(word, width) if cell_len(word) > width else [word]:
-                if used + cell_len(piece) > width:
+                if used + _cells(piece) > width:
                     lines.append([])
                     used = 0
                 text = piece if used else piece.lstrip(" ")
                 lines[-1].append((text, role))
-                used += cell_len(text)
+                used += _cells(text)
     return lines
 
 

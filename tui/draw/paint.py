@@ -11,7 +11,7 @@ from rich.segment import Segment
 from rich.style import Style
 from textual.strip import Strip
 
-from trendtop.tui.draw.lines import SELECTED, Line
+from trendtop.tui.draw.lines import SELECTED, Line, disputed_cells
 from trendtop.tui.draw.themes import THEMES
 
 _STAND_INS = dict(
@@ -23,8 +23,6 @@ _STAND_INS = dict(
 )
 _BRAILLE_BLANK = "\u2800"
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
-# The scripts of South and South-East Asia, whose vowel signs take a cell in some terminals only.
-_DISPUTED_WIDTH = re.compile("[\u0900-\u109f\u1780-\u17ff]")
 
 
 @lru_cache(maxsize=4096)
@@ -71,9 +69,9 @@ class LeanStrip(Strip):
             if style is not None and style != current:
                 output.append(_switch(current, style, colours))
                 current = style
-            if _DISPUTED_WIDTH.search(text):
+            if disputed_cells(text):
                 # Erase, save the cursor, write, restore and step: the next column starts where it should.
-                text = f"\x1b[{cell_len(text)}X\x1b7{text}\x1b8\x1b[{cell_len(text)}C"
+                text = f"\x1b[{cell_len(text)}X\x1b7{text.rstrip(' ')}\x1b8\x1b[{cell_len(text)}C"
             output.append(text)
         return "".join(output) + "\x1b[0m"
 
@@ -90,6 +88,7 @@ def paint(line: Line, theme: str, *, ascii_only: bool) -> Strip:
 
     segments = []
     for text, role in runs:
+        text += " " * disputed_cells(text)
         if ascii_only and not text.isascii():
             text = "".join(map(_ascii, text))
         elif text.endswith(" ") and _RIGHT_TO_LEFT.search(text):

@@ -30,6 +30,7 @@ class Page(Screen[None]):
         self.view = self.console.view
         self.lists = lists
         self.dialog: Dialog | None = None
+        self._drawn: Dialog | None = None
         self._health = HealthLine()
         self.activate(lists[0])
 
@@ -69,11 +70,17 @@ class Page(Screen[None]):
         """A widget on a layer, since a screen of its own would repaint all that lies under it."""
         if self.dialog is not None:
             self.dialog.display = False
-            self.call_later(self.dialog.remove)
         self.dialog = dialog
-        if dialog is not None:
-            dialog.place(self.app.size)
-            self.call_later(self.mount, dialog)
+        self.call_later(self._swap_dialog)
+
+    async def _swap_dialog(self) -> None:
+        """Keys typed ahead may since have opened and closed others, or quit."""
+        if self._drawn is not self.dialog and self.is_attached:
+            old, self._drawn = self._drawn, self.dialog
+            if old is not None:
+                await old.remove()
+            if self._drawn is not None and self.is_attached:
+                await self.mount(self._drawn)
 
     def redraw(self) -> None:
         self.fit_panes()

@@ -60,9 +60,17 @@ async def test_ascii_mode_draws_nothing_else(console):
 
 
 async def test_wide_and_right_to_left_names_keep_the_columns(console):
-    names = ["#plain", "#朝ラーメン部の長い長い名前です", "#한강", "#👨‍👩‍👧🇨🇦👍🏽", "#مهرجان", "#שלום"]
+    names = [
+        "#plain",
+        "#朝ラーメン部の長い長い名前です",
+        "#한강",
+        "#👨‍👩‍👧🇨🇦👍🏽",
+        "#مهرجان",
+        "#שלום",
+        "#दिल्ली",
+    ]
     async with console(frame(names), size=(80, 24)) as user:
-        rows = [line for line in user.lines[3:10] if re.search(r"\b84\d  Ottawa", line)]
+        rows = [line for line in user.lines[3:11] if re.search(r"\b84\d .* Ottawa", line)]
         assert len(rows) == len(names)
         assert len({cell_len(line[: line.index("Ottawa")]) for line in rows}) == 1
         assert {cell_len(line) for line in user.lines} == {80}

@@ -1,4 +1,5 @@
 import json
+import random
 import re
 
 import pytest
@@ -178,3 +179,22 @@ async def test_saved_snapshots_cannot_be_retuned(console):
             await user.press(key)
             await user.sees("Saved snapshots")
         assert not any(isinstance(command, Retune) for command in user.session.sent)
+
+
+@pytest.mark.parametrize("seed", range(2))
+async def test_any_keys_in_any_order_among_any_frames(console, seed, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rng = random.Random(seed)
+    keys = [action.keys[0] for actions in SECTIONS.values() for action in actions]
+    keys = [key for key in keys if key not in ("q", "ctrl+z")] + ["escape"] * 8 + ["enter"] * 4
+    async with console(size=(80, 24)) as user:
+        for turn in range(40):
+            for key in rng.choices(keys, k=rng.randrange(7)):
+                user.app.press(key)
+            names = rng.sample(NAMES, rng.randrange(len(NAMES)))
+            state = rng.choice(["playing", "playing", "paused", "seeking", "ended"])
+            await user.give(frame(names, clock=NOON + turn + rng.randrange(-9, 9), state=state))
+        for _ in range(4):
+            await user.press("escape")
+        await user.sees("Topics", "Authorities")
+        assert user.app.failure is None
