@@ -12,7 +12,7 @@ from trendtop.core.post import ValuePath
 from trendtop.core.session.messages import Frame
 from trendtop.core.snapshot import Topic
 
-MOST_BYTES = 48_000_000
+MOST_BYTES = 32_000_000
 MOST_FRAMES = 2000
 MOST_TRAILS = 1000
 TRAIL_LENGTH = 20

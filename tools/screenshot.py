@@ -16,7 +16,7 @@ from benchmarks.terminal import Terminal, trendtop
 
 PICTURE = Path(__file__).parent.parent / "docs/demo.svg"
 SIZE = (120, 36)
-CHAPTER, SECONDS_INTO_IT = "2", 18
+SECONDS_OF_PLAY = 12
 WIDTH, HEIGHT, MARGIN = 9, 19, 12
 """Of a cell, and around the screen, in pixels."""
 PAPER, INK = "121212", "d0d0d0"
@@ -99,9 +99,7 @@ def main() -> None:
         Terminal(trendtop("demo"), size=SIZE, environment={"TRENDTOP_HOME": home}) as terminal,
     ):
         terminal.wait_for("reposter")
-        terminal.press(CHAPTER)
-        terminal.wait_for(rf"(?s)▶.* {CHAPTER}/\d")
-        terminal.watch(SECONDS_INTO_IT)
+        terminal.watch(SECONDS_OF_PLAY)
         terminal.wait_for("(?s)▶.*reposter")
         PICTURE.write_text(to_svg(terminal.screen), encoding="utf-8")
         terminal.press("q")

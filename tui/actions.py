@@ -35,6 +35,8 @@ def _chapter(index: int, app: "ConsoleApp") -> None:
 def _back(app: "ConsoleApp") -> None:
     if len(app.screen_stack) > 1:
         app.pop_screen()
+    elif app.page.active is not app.page.lists[0]:
+        app.page.activate(app.page.lists[0])
     else:
         choices.clear_one(app.view)
 

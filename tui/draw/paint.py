@@ -17,7 +17,7 @@ from trendtop.tui.draw.themes import THEMES
 _STAND_INS = dict(
     zip(
         "╭╮╰╯─━│┃▁▂▃▄▅▆▇█▏▎▍▌▋▊▉▲▼▶◀‖■◆●•·↑↓←→…×εξ⊥–—‘’“”›",
-        "++++-=||_.,:-=*#   ####^v><|#*Oo.^v<>~xex_--''\"\">",
+        "++++-=||_.-=*###   ####^v><|#*Oo.^v<>~xex_--''\"\">",
         strict=True,
     )
 )

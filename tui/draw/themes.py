@@ -39,9 +39,9 @@ THEMES = {
         cursor="on color(254)",
     ),
     "terminal": Theme({
-        "strong": "bold", "dim": "dim", "faint": "dim", "accent": "blue", "title": "bold blue",
+        "strong": "bold", "dim": "dim", "faint": "dim", "accent": "bright_blue", "title": "bold bright_blue",
         "good": "green", "warn": "yellow", "bad": "red", "alarm": "bold red", "place": "cyan",
-        "language": "magenta", "device": "yellow", "person": "magenta", "chart": "blue",
+        "language": "magenta", "device": "yellow", "person": "magenta", "chart": "bright_blue",
     }),
     "mono": Theme({"strong": "bold", "dim": "dim", "faint": "dim", "title": "bold", "alarm": "bold"}),
 }

@@ -9,6 +9,8 @@ from trendtop.tui.panes.authorities import account_name, is_muted
 from trendtop.tui.panes.pane import ListPane, Pane
 from trendtop.tui.panes.posts import as_of, why_no_detail
 
+FEWEST_SPANS = 15
+
 
 def _share_row(name: str, name_width: int, people: int, share: float, width: int) -> Line:
     return [
@@ -25,10 +27,17 @@ class Volume(Pane):
     def _series(self) -> tuple[list[int], float, float] | None:
         topic, detail, window = self.view.topic, self.view.detail, self.view.frame.snapshot.window
         if detail and detail is self.view.frame.detail and detail.volume:
-            return detail.volume, detail.start.timestamp(), detail.end.timestamp()
+            return self._coarsened(detail.volume), detail.start.timestamp(), detail.end.timestamp()
         if topic and topic.trend and window.start and window.end:
             return topic.trend, window.start.timestamp(), window.end.timestamp()
         return None
+
+    def _coarsened(self, counts: list[int]) -> list[int]:
+        """No more spans than columns, nor so many that a small topic is a row of lone spikes."""
+        most = min(self.size.width - 4, max(sum(counts) // 3, FEWEST_SPANS))
+        sizes = range(1, len(counts) + 1)
+        size = next((size for size in sizes if len(counts) % size == 0 and len(counts) <= most * size), 1)
+        return [sum(counts[start : start + size]) for start in range(0, len(counts), size)]
 
     def heading(self) -> Line:
         if (series := self._series()) is None:
@@ -42,7 +51,7 @@ class Volume(Pane):
             return paragraph(why_no_detail(self.view), width)
         counts, start, end = series
         first, last = (numerals.stamp_within(time, end - start) for time in (start, end))
-        chart: list[Line] = [[(row, "chart")] for row in columns(counts, width, height - 1)]
+        chart: list[Line] = [[(row, "chart")] for row in columns(counts, width, max(height - 1, 1))]
         return [*chart, apart([(first, "dim")], [(last, "dim")], width)]
 
 

@@ -60,13 +60,15 @@ class Posts(ListPane):
     def heading(self) -> Line:
         return as_of(self.view) or [("leading, then latest", "dim")]
 
-    def why_empty(self) -> str:
-        return "None of its posts can be shown." if self.view.detail else why_no_detail(self.view)
+    def _why_empty(self) -> str:
+        if self.view.detail is None:
+            return why_no_detail(self.view)
+        return "None of its posts can be shown" + (" yet." if self.view.live.status.health else ".")
 
     def draw(self, width: int, height: int) -> list[Line]:
         posts = self.posts()
         if not posts:
-            return self.explain(self.why_empty(), width)
+            return self.explain(self._why_empty(), width)
         shown = [posts[index] for index in self.visible_rows(height)]
         names = [account_name(post.author_id, post.handle) for post in shown]
         name_width = max(column_width(names, width // 5), min(16, width // 4))

@@ -17,6 +17,8 @@ RISING = 2.0
 """How many times its earlier rate earns a topic the rising mark."""
 
 NUMBERS_WIDTH = 21
+HEADLINE = 24
+"""Characters. A longer name is a title rather than a tag."""
 
 _RANKINGS = {"paper": "the paper's score", "rising": "rise"}
 
@@ -80,6 +82,8 @@ def why_no_topics(view: View) -> str:
 class Topics(ListPane):
     TITLE = "Topics"
 
+    _has_headlines = False
+
     def items(self) -> list[str]:
         return [row.topic.key for row in self.view.rows]
 
@@ -106,14 +110,13 @@ class Topics(ListPane):
     def heading(self) -> Line:
         view = self.view
         rank, group = view.frame.settings.rank, view.frame.settings.group
-        return joined(
-            [
-                [(f"/{view.search}", "warn")] if view.search else [],
-                [("among ", "dim"), (value_name(*group), "warn")] if group else [],
-                [] if view.live.status.mode == "saved" else [(f"by {_RANKINGS.get(rank, rank)}", "dim")],
-            ],
-            " · ",
-        )
+        filters: list[Line] = [
+            [(f"/{view.search}", "warn")] if view.search else [],
+            [("among ", "dim"), (value_name(*group), "warn")] if group else [],
+        ]
+        # A saved snapshot does not say how it was ranked.
+        unsaid = view.live.status.mode == "saved" or (rank == "community" and any(filters))
+        return joined([*filters, [] if unsaid else [(f"by {_RANKINGS.get(rank, rank)}", "dim")]], " · ")
 
     def footing(self) -> Line:
         view = self.view
@@ -132,6 +135,11 @@ class Topics(ListPane):
         room = width - NUMBERS_WIDTH * self.view.numbers
         rank = max(len(str(max(row.rank for row in self.view.rows))), 2)
         name = min(max(width // 4 + 2, 14), 24)
+        # Shared links go by their titles. Once a source has shown many such, the column stays wide.
+        headlines = sum(len(row.topic.topic) > HEADLINE for row in self.view.rows)
+        self._has_headlines |= headlines >= 3
+        if self._has_headlines:
+            name = max(name, room * 2 // 5)
         trend = 0 if room < 58 else 8 if room < 80 else 12 if room < 100 else 20
         return _Widths(rank, name, trend, who=room - rank - name - 13 - (trend and trend + 1))
 

@@ -16,8 +16,6 @@ from trendtop.tui.panes.status import Caption, Headlines
 from trendtop.tui.panes.topics import Topics
 from trendtop.tui.screens.page import Page
 
-ROOMY = (160, 48)
-"""From this size, the selected topic's volume and map are on the first screen too."""
 DEFAULT_TOP = Settings().top
 
 
@@ -25,24 +23,28 @@ class MainPage(Page):
     def __init__(self) -> None:
         self._caption = Caption()
         self._charts = Horizontal(Volume(), Places(), id="charts")
+        self._posts, self._volume = Posts(), Volume("-for-posts")
         self._top = DEFAULT_TOP
-        super().__init__(Topics(), Authorities(), Posts())
+        super().__init__(Topics(), Authorities(), self._posts)
 
     def body(self) -> ComposeResult:
-        topics, authorities, posts = self.lists
+        beside = Vertical(CommunityPane(), self.lists[1], self._charts, id="beside")
         yield self._caption
         yield Headlines()
-        yield Horizontal(
-            topics, Vertical(CommunityPane(), authorities, self._charts, id="beside"), id="upper"
-        )
-        yield posts
+        yield Horizontal(self.lists[0], beside, id="upper")
+        yield self._posts
+        yield self._volume
 
     def fit_panes(self) -> None:
         super().fit_panes()
-        view, (width, height) = self.view, self.app.size
-        self.set_class(self.active is self.lists[2], "-reading")
+        view = self.view
+        saved = view.live.status.mode == "saved"
+        if saved:  # Snapshots hold no posts.
+            self.lists = self.lists[:2]
+        self._posts.display, self._volume.display = not saved, saved
         self._caption.display = view.chapter is not None
-        self._charts.display = width >= ROOMY[0] and height >= ROOMY[1] and view.live.status.mode != "saved"
+        self._charts.display = self.has_class("-roomy") and not saved
+        self.set_class(self.active is self._posts, "-reading")
         # A tall pane asks for enough topics to fill it, unless the user has said how many.
         top = max(self.lists[0].size.height - 2, self._top)
         if view.started and view.settings.top == self._top != top:

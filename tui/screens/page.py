@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 NARROW = 112
 SHORT = 36
+ROOMY = (160, 48)
 
 
 class Page(Screen[None]):
@@ -53,6 +54,7 @@ class Page(Screen[None]):
         width, height = self.app.size
         self.set_class(width < NARROW, "-narrow")
         self.set_class(height < SHORT, "-short")
+        self.set_class(width >= ROOMY[0] and height >= ROOMY[1], "-roomy")
         self._health.display = self.view.live.status.health is not None
 
     def activate(self, pane: ListPane) -> None:

@@ -10,6 +10,7 @@ from trendtop.tui.panes.community import CommunityPane
 from trendtop.tui.panes.course import Drivers, Related, Volume
 from trendtop.tui.panes.footer import Hint
 from trendtop.tui.panes.places import Places
+from trendtop.tui.panes.posts import Posts
 from trendtop.tui.panes.reasons import Climb, Moved, Score, TopicTitle
 from trendtop.tui.screens.page import Page
 
@@ -24,7 +25,7 @@ class TopicPage(Page):
 
     def body(self) -> ComposeResult:
         yield TopicTitle()
-        yield Grid(*self._halves[0], *self._halves[1])
+        yield Grid(*self._halves[0], Posts(), *self._halves[1])
 
     def fit_panes(self) -> None:
         super().fit_panes()

@@ -177,7 +177,7 @@ async def test_saved_snapshots_cannot_be_retuned(console):
     async with console(frame(mode="saved"), size=(120, 24)) as user:
         for key in "rowc":
             await user.press(key)
-            await user.sees("Saved snapshots")
+            await user.sees("Saved snapshots", "Volume")
         assert not any(isinstance(command, Retune) for command in user.session.sent)
 
 
@@ -194,7 +194,7 @@ async def test_any_keys_in_any_order_among_any_frames(console, seed, tmp_path, m
             names = rng.sample(NAMES, rng.randrange(len(NAMES)))
             state = rng.choice(["playing", "playing", "paused", "seeking", "ended"])
             await user.give(frame(names, clock=NOON + turn + rng.randrange(-9, 9), state=state))
-        for _ in range(4):
+        for _ in range(5):
             await user.press("escape")
         await user.sees("Topics", "Authorities")
         assert user.app.failure is None

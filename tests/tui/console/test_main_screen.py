@@ -138,3 +138,14 @@ async def test_an_unchanged_frame_repaints_nothing(console, monkeypatch):
         assert not painted
         await user.give(frame(rate=5.0))
         assert len(painted) == 1
+
+
+async def test_the_top_of_the_list_stays_in_sight_when_the_selection_sinks(console):
+    names = [f"#tag{number:02}" for number in range(20)]
+    async with console(frame(names), size=(80, 24)) as user:
+        await user.press("down")
+        await user.give(frame([names[0], *names[2:], names[1]], clock=NOON + 1, state="paused"))
+        await user.sees("1     #tag00", "20 ▼18 #tag01")
+        await user.press("up")
+        await user.sees("Community #tag19", "#tag17")
+        assert "1     #tag00" not in user.text
