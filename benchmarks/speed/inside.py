@@ -34,7 +34,7 @@ def stages(folder: Path, posts: int) -> None:
         yield
         seconds[stage] += time.process_time() - began
 
-    file = File(path.name, path, path.stat().st_size)
+    file = File.at(path)
     with timing("recognise, and load the tables"):
         found, enrich, engine = survey(file, settings), Enricher(settings), Engine(settings)
     assert isinstance(found, Survey)

@@ -123,7 +123,7 @@ def formats(folder: Path, posts: int) -> None:
 def compressed(folder: Path, posts: int) -> None:
     """Beside decompressing on both cores plus the uncompressed run; bzip2 on a fifth of the posts."""
     plain: dict[int, Run] = {}
-    cases = [("gz", False), ("gz", True), ("zst", False), ("bz2", True)]
+    cases = [("gz", False), ("gz", True), ("zst", False), ("bz2", False), ("bz2", True)]
     for packing, divided in cases:
         size = max(posts // 5, 1000) if packing == "bz2" else posts
         if size not in plain:

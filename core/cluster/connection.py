@@ -1,6 +1,7 @@
 """Reaching a cluster, or starting one, and saying in one line what went wrong with it."""
 
 import logging
+import re
 import subprocess
 import sys
 import tempfile
@@ -10,6 +11,7 @@ from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from importlib.metadata import version
+from time import monotonic
 from typing import Any, TypeVar
 
 from trendtop.core.errors import SettingsError, TrendtopError
@@ -20,9 +22,11 @@ T = TypeVar("T")
 
 LOCAL = "local"
 CONNECT_SECONDS = 10
+_ADDRESS = re.compile(r"((tcp|tls|wss?)://)?([\w.-]+|\[[\da-fA-F:]+\]):\d{1,5}")
 _LOOPBACK = "127.0.0.1"
 _POLL_SECONDS = 0.25
-_POLLS_BETWEEN_CHECKS = 8
+_FETCH_SECONDS = 120
+_RECOUNT_SECONDS = 2
 _OWN_CLUSTER = {
     "distributed.worker.profile.enabled": False,
     "distributed.scheduler.work-stealing-interval": "50ms",
@@ -43,26 +47,28 @@ class Cluster:
     own_workers: list[subprocess.Popen[bytes]] = field(default_factory=list)
     threads: int = 1
     """Of all the workers, when they were last counted."""
+    _count_due: float = 0.0
 
     def submit(self, function: Callable[..., Any], *arguments: Any, priority: int) -> Any:
-        return self.client.submit(function, *arguments, pure=False, priority=priority)
+        return self._ask(self.client.submit, function, *arguments, pure=False, priority=priority)
 
     def result(self, future: Any) -> Any:
         """Wait for it. What a lost worker held or was doing is done again by the others."""
         from distributed import KilledWorker
+        from distributed.comm import CommClosedError
 
-        polls = 0
         while not self.stopping.is_set():
+            if monotonic() > self._count_due:
+                self.count_workers()
             try:
-                return future.result(_POLL_SECONDS)
+                return future.result(_FETCH_SECONDS if future.done() else _POLL_SECONDS)
             except TimeoutError:
-                if (polls := polls + 1) % _POLLS_BETWEEN_CHECKS == 0:
-                    self.count_workers()
+                continue
             except KilledWorker:
                 raise TrendtopError(
                     "one task killed several workers in turn; give them more memory, or shorten --window"
                 ) from None
-            except CancelledError:
+            except (CancelledError, CommClosedError):
                 raise self._lost() from None
         raise Stopped
 
@@ -78,6 +84,7 @@ class Cluster:
             if self.stopping.wait(_POLL_SECONDS):
                 raise Stopped
         self.threads = max(threads, len(self.own_workers))
+        self._count_due = monotonic() + _RECOUNT_SECONDS
 
     def check_versions(self) -> None:
         wanted = version("trendtop")
@@ -113,11 +120,13 @@ def connected(
         raise TrendtopError(
             "--cluster needs dask; install it with: pip install 'trendtop[cluster]'"
         ) from None
+    if address != LOCAL and not _ADDRESS.fullmatch(address):
+        raise SettingsError(f"--cluster takes local, or an address such as tcp://HOST:8786, not {address!r}")
     with ExitStack() as owned:
         # Its failures reach the user as errors of ours; its log would bury them.
-        logger = logging.getLogger("distributed")
-        owned.callback(logger.setLevel, logger.level)
-        logger.setLevel(logging.CRITICAL + 1)
+        for handler in logging.getLogger("distributed").handlers:
+            owned.callback(handler.setLevel, handler.level)
+            handler.setLevel(logging.CRITICAL + 1)
         owned.enter_context(dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}))
         processes: list[subprocess.Popen[bytes]] = []
         if address == LOCAL:
@@ -128,10 +137,6 @@ def connected(
         except OSError:
             raise TrendtopError(
                 f"no dask scheduler answers at {address}; run `dask scheduler`, or use --cluster local"
-            ) from None
-        except ValueError:
-            raise SettingsError(
-                f"--cluster takes local, or an address such as tcp://HOST:8786, not {address!r}"
             ) from None
         owned.enter_context(client)
         cluster = Cluster(client, address, on_note, stopping, processes)

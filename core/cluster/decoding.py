@@ -22,6 +22,7 @@ from trendtop.core.sources.files import Unreadable
 from trendtop.core.sources.jobs import Part, empty_batch
 from trendtop.core.sources.pieces import of_events, places_of_notices
 from trendtop.core.sources.pool import Ready, collection_paused, pauses
+from trendtop.core.sources.streams import zstd
 
 T = TypeVar("T")
 
@@ -60,7 +61,7 @@ class Decoder:
             if isinstance(job, Ready) and not isinstance(job.value, Part):
                 pending.append(job)
             else:
-                whole = self._cluster.submit(_decode, pickle.dumps(job), priority=0)
+                whole = self._cluster.submit(_decode, _packed(job), priority=0)
                 pending.append((whole, self._cluster.submit(itemgetter(0), whole, priority=2)))
             while len(pending) > (0 if pauses(job) else _JOBS_A_THREAD * self._cluster.threads):
                 yield self._result(pending.popleft())
@@ -102,8 +103,13 @@ def batch_of(decoded: tuple[object, bytes]) -> Batch:
     return Batch.join(pickle.loads(decoded[1]))
 
 
-def _decode(pickled: bytes) -> tuple[tuple[Any, list[_Outline]], bytes]:
-    job = pickle.loads(pickled)
+def _packed(job: object) -> bytes:
+    """A job may carry raw input, which the scheduler must pass on, and keep in case a worker is lost."""
+    return zstd.compress(pickle.dumps(job, pickle.HIGHEST_PROTOCOL), level=-1)
+
+
+def _decode(packed: bytes) -> tuple[tuple[Any, list[_Outline]], bytes]:
+    job = pickle.loads(zstd.decompress(packed))
     try:
         with collection_paused():
             result = job.value if isinstance(job, Ready) else job()

@@ -14,7 +14,7 @@ from msgspec.structs import asdict
 from trendtop.core.cluster.connection import Cluster, Stopped, connected
 from trendtop.core.cluster.decoding import Decoder
 from trendtop.core.cluster.spans import Cutter, Span, analyse_span
-from trendtop.core.engine import Surroundings
+from trendtop.core.engine import Engine, Surroundings
 from trendtop.core.errors import SettingsError
 from trendtop.core.settings import Settings
 from trendtop.core.snapshot import InputCounts, Snapshot
@@ -36,14 +36,14 @@ def cluster_snapshots(
     """What `interval_snapshots` gives on one machine. `address` is a dask scheduler's, or "local".
 
     They come once the whole input has been read, as a file may prove to need sorting. If `stopping` is set
-    before that, those that are ready come.
+    before that, those that are ready come, or else an empty one.
     """
     if (window := settings.span) is None:
         raise SettingsError(
             "--cluster splits the input by time, so it needs a time window, such as --window 15m"
         )
     settings = _with_absolute_paths(settings)
-    surroundings = pickle.dumps(Surroundings.read(settings))
+    surroundings = Surroundings.read(settings)
     with TemporaryFile(prefix="trendtop-") as results:
         on_progress("Connecting", None)
         with (
@@ -51,7 +51,7 @@ def cluster_snapshots(
             connected(address, settings.workers, on_note, stopping or threading.Event()) as cluster,
         ):
             decoder = Decoder(cluster)
-            shared = cluster.submit(bytes, surroundings, priority=2)
+            shared = cluster.submit(bytes, pickle.dumps(surroundings), priority=2)
             with Reading(
                 paths, settings, on_note=on_note, on_progress=on_progress, runner=decoder
             ) as reading:
@@ -62,6 +62,8 @@ def cluster_snapshots(
                     with suppress(Disordered):
                         _gather(cluster, spans, (settings, every_seconds, shared), results, on_progress)
                         break
+        if not results.tell():
+            yield Engine(settings, surroundings=surroundings).snapshot()
         yield from _with_running_counts(results)
 
 

@@ -14,7 +14,7 @@ from trendtop.core.sources.files import File, OnProgress
 from trendtop.core.sources.notes import Notes
 from trendtop.core.sources.order import Disordered, Order
 from trendtop.core.sources.pool import Runner
-from trendtop.core.sources.survey import Survey, survey
+from trendtop.core.sources.survey import Damaged, Survey, survey
 
 MOST_SURVEYED = 40
 """More files than this are sampled, in the hope that their names are in time order."""
@@ -46,12 +46,17 @@ class Catalogue:
             if len(files) == 1:
                 raise NoPosts(str(self._surveys[files[0]]))
             raise NoPosts(f"none of the {len(files):,} files holds posts; {self._surveys[files[0]]}")
+        if files and all(found.first == inf for found in self.known()):
+            raise NoPosts(f"{self.known()[0].file.name} holds only notices, such as deletes, and no posts")
         self._tell()
 
     def known(self) -> list[Survey]:
         """The files that were surveyed and hold posts."""
         surveys = (self._surveys.get(file) for file in self.numbers)
         return [found for found in surveys if isinstance(found, Survey)]
+
+    def damaged(self) -> int:
+        return sum(isinstance(found, Damaged) for found in self._surveys.values())
 
     def stored(self) -> int:
         """The bytes of the files that hold posts, or may."""

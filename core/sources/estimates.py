@@ -44,7 +44,7 @@ def estimate(catalogue: Catalogue, store: Sorted | None) -> Extent:
     extents = [_skim(found, _EFFORT * found.file.size / size) for found in skimmed]
     ordered_size = catalogue.stored() - sum(found.file.size for found in catalogue.unordered())
     posts = sum(extent.posts for extent in extents) * ordered_size / max(size, 1)
-    spans = [extent[:2] for extent in extents] + [_believed(found.times) for found in ordered]
+    spans = [extent[:2] for extent in extents] + [_believed(found.extremes) for found in ordered]
     if store:
         spans.append(_believed(store.extremes))
         posts += store.posts
@@ -54,7 +54,7 @@ def estimate(catalogue: Catalogue, store: Sorted | None) -> Extent:
 
 def _skim(found: Survey, effort: float) -> Extent:
     if found.ranged:
-        return Extent(*_believed(found.times), found.file.size / found.bytes_a_post)
+        return Extent(*_believed(found.extremes), found.rough_posts)
     with found.file.open() as content:
         slowness = _SLOWNESS.get(content.compression, 1) + (0 if found.layout.by_line else _CUTTING_SLOWNESS)
         latest: list[Any] = []
@@ -63,7 +63,7 @@ def _skim(found: Survey, effort: float) -> Extent:
             if content.produced * slowness > effort:
                 break
     share = max(content.consumed, 1) / found.file.size
-    first, last = _believed(np.append(found.times, times_in(found.layout, latest)))
+    first, last = _believed(np.append(found.extremes, times_in(found.layout, latest)))
     last = first + (last - first) / share if last > first else last
     return Extent(first, last, content.produced / found.bytes_a_post / share)
 

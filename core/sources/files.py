@@ -23,11 +23,15 @@ OnNote: TypeAlias = Callable[[str], None]
 OnProgress: TypeAlias = Callable[[str, float | None], None]
 
 STANDARD_INPUT = "-"
+USUAL_EXPANSION = 8
+"""Of compressed posts."""
 MAX_ARCHIVE_DEPTH = 3
 MAX_EXPANSION = 200
 """How many times its own size an archive may take when unpacked, beyond `_FREE_EXPANSION`."""
 _FREE_EXPANSION = 256 << 20
 
+_OWN_DESCRIPTORS = ("/dev/stdin", "/dev/fd/", "/proc/self/")
+"""These would mean another file in a worker."""
 _COMPRESSED_POSTS = re.compile(r"\.(jsonl?|ndjson|[ct]sv|txt)\.(gz|bz2|xz|zst)$", re.IGNORECASE)
 _ARCHIVE_ERRORS = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError)
 
@@ -98,7 +102,7 @@ class Listing:
                 mode = path.stat().st_mode
                 if stat.S_ISDIR(mode):
                     self._add_folder(path)
-                elif stat.S_ISREG(mode):
+                elif stat.S_ISREG(mode) and not given.startswith(_OWN_DESCRIPTORS):
                     self._add_file(path, named=True)
                 else:
                     self.pipes.append(Pipe(clean(given), path))

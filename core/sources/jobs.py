@@ -25,7 +25,7 @@ from trendtop.core.sources.streams import BLOCK_BYTES, Content, Reader
 NAMED_PROBLEMS = 5
 _MOST_BYTES_AT_ONCE = 96 << 20
 """Decompressed, of a file that one job reads whole."""
-_MOST_POSTS_AT_ONCE = 40_000
+_MOST_POSTS_AT_ONCE = 80_000
 
 
 @dataclass

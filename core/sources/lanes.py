@@ -25,6 +25,7 @@ SMALLEST_JOB_BYTES = 1 << 18
 LARGEST_JOB_BYTES = 64 << 20
 LARGEST_LOAD_BYTES = 4 << 20
 """Of a job whose bytes are handed over with it."""
+SMALL_FILE_POSTS = 20_000
 SMALL_FILE_BYTES = 6 << 20
 """As stored. Among several files, one worker unpacks and reads the whole of one this small."""
 
@@ -94,7 +95,8 @@ class Lanes:
 
     def _whole_job(self, found: Survey, index: int) -> Callable[[], list[Part] | None] | Ready[None]:
         # The first file comes in pieces, so that something is shown at once.
-        if not index or found.file.size > SMALL_FILE_BYTES or found.layout.needs_memory:
+        small = found.file.size <= SMALL_FILE_BYTES and found.rough_posts <= SMALL_FILE_POSTS
+        if not index or not small or found.layout.needs_memory:
             return Ready(None, pause=False)
         return partial(read_whole, found.file, found.layout, self._job_bytes(found), self._settings)
 

@@ -87,6 +87,11 @@ def first_time(head: Floats, settings: Settings) -> float:
     return max(times) if times and times[0] < HALF_YEAR < times[-1] else next(iter(times), -inf)
 
 
+def extremes(times: Floats) -> Floats:
+    """The two earliest and the two latest, in order: enough to tell a span although one is absurd."""
+    return np.delete(np.sort(times), slice(2, -2))
+
+
 def _clock(settings: Settings) -> Clock:
     return Clock(min(settings.span or inf, _LONGEST_PATIENCE))
 

@@ -1,21 +1,23 @@
 """Input that arrives in its own time: pipes, and recordings that are still being written."""
 
 import io
+import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from time import monotonic
 
 from trendtop.core.errors import SettingsError, TrendtopError
-from trendtop.core.formats import recognise
+from trendtop.core.formats import NoPosts, recognise
 from trendtop.core.formats.layout import Layout
 from trendtop.core.formats.recording import first_part, next_part, part_number
 from trendtop.core.settings import Settings
 from trendtop.core.sources.files import File, Pipe, archive_kind, unreadable
 from trendtop.core.sources.jobs import Load, chunks_of
 from trendtop.core.sources.streams import BLOCK_BYTES, Content, Prefixed, Reader
+from trendtop.core.sources.survey import survey
 from trendtop.core.sources.worker import enlarge_pipe
 from trendtop.core.text import clean
 
@@ -95,17 +97,28 @@ def piped(pipe: Pipe, settings: Settings, closed: threading.Event) -> Iterator[L
         raise unreadable(pipe.name, error) from None
     if pipe.path is None and source.isatty():
         raise TrendtopError("standard input is a terminal; pipe posts into it, or name a file")
+    if os.name == "posix":
+        # Some programs hand over a pipe that does not wait, where a pause would look like the end.
+        os.set_blocking(source.fileno(), True)
     enlarge_pipe(source)
     yield from _loads(pipe.name, source, settings)
 
 
-def recordings_in(files: Iterable[File]) -> list[File]:
-    """The earliest part of each."""
-    latest_first = sorted(files, key=lambda file: part_number(file.path), reverse=True)
-    for file in latest_first:
+def recording_in(files: Sequence[File], settings: Settings) -> File:
+    """The earliest part of the one recording among these files."""
+    earliest: dict[Path, File] = {}
+    for file in sorted(files, key=lambda file: part_number(file.path)):
         if file.offset or file.zip_entry is not None:
             raise SettingsError(f"{file.name} is in an archive, which cannot grow; leave out --follow")
-    return list({first_part(file.path): file for file in latest_first}.values())
+        earliest.setdefault(first_part(file.path), file)
+    # A file that has only just been made may yet hold posts.
+    surveys = {file: file.size and survey(file, settings) for file in earliest.values()}
+    recordings = [file for file, found in surveys.items() if not isinstance(found, NoPosts)]
+    if len(recordings) > 1:
+        raise SettingsError(f"--follow watches one recording, not {len(recordings)}; name its file")
+    if not recordings:
+        raise NoPosts(str(next(iter(surveys.values()))))
+    return recordings[0]
 
 
 def followed(path: Path, settings: Settings, closed: threading.Event) -> Iterator[Load]:

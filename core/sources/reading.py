@@ -16,22 +16,20 @@ from trendtop.core.formats.layout import Layout
 from trendtop.core.settings import Settings
 from trendtop.core.sources.catalogue import Catalogue
 from trendtop.core.sources.estimates import Extent, estimate
-from trendtop.core.sources.files import File, Listing, OnNote, OnProgress
+from trendtop.core.sources.files import USUAL_EXPANSION, File, Listing, OnNote, OnProgress
 from trendtop.core.sources.jobs import empty_batch, wanted_span, warm_up
 from trendtop.core.sources.lanes import Lanes
 from trendtop.core.sources.merge import Lane, merged
 from trendtop.core.sources.notes import Notes
 from trendtop.core.sources.order import Disordered
 from trendtop.core.sources.pieces import Piece
-from trendtop.core.sources.pipes import Arrivals, followed, piped, recordings_in
+from trendtop.core.sources.pipes import Arrivals, followed, piped, recording_in
 from trendtop.core.sources.pool import Pool, Runner
 from trendtop.core.sources.sorting import Sorted
 
 __all__ = ["Disordered", "Paths", "Reading", "read_batches"]
 
 Paths: TypeAlias = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
-
-_USUAL_EXPANSION = 8
 
 
 def ignore(*told: object) -> None:
@@ -42,7 +40,7 @@ class Reading:
     """Files, folders, archives and pipes, as one stream. Use it in a `with`: it owns processes and files.
 
     `on_note(text)` hears of skipped files and bad lines. `on_progress(stage, fraction)` hears of
-    "Unpacking", "Opening", "Sorting" and "Reading". With `follow`, files are recordings that may still grow.
+    "Unpacking", "Opening", "Sorting" and "Reading". With `follow`, the input is a recording that may grow.
     A caller that cannot start again says so with `restartable`, and then every file is sorted first.
     """
 
@@ -80,7 +78,7 @@ class Reading:
                 raise NoPosts(
                     f"{', '.join(self.names)} holds no files; name a folder or an archive that does"
                 )
-            self._followed = recordings_in(files) if follow else []
+            self._followed = [recording_in(files, settings)] if follow and files else []
             files = [] if follow else files
             self._runner = runner or owned.enter_context(
                 closing(Pool(settings.workers, partial(warm_up, settings)))
@@ -164,12 +162,12 @@ class Reading:
         every = heapq.merge(early, lanes.of_ordered_files(), key=lambda lane: lane.start)
         self.progress = None if arriving else 0.0
         total = self._catalogue.stored()
-        if self._listing.cut_archives:
-            yield empty_batch(bad=self._listing.cut_archives)
         for piece in merged(every, lambda rest: [owned.enter_context(closing(self._gathered(rest))).lane()]):
             self.progress = None if arriving else min(lanes.stored / total, 1.0)
             self._report("Reading", self.progress)
             yield empty_batch() if piece is None else piece.batch
+        if damaged := self._listing.cut_archives + self._catalogue.damaged():
+            yield empty_batch(bad=damaged)
         self.progress = None if arriving else 1.0
         self._notes.sum_up()
 
@@ -222,4 +220,4 @@ def read_batches(
 
 def _unpacked_size(file: File) -> int:
     packed = Path(file.name).suffix.lower() in (".gz", ".bz2", ".xz", ".zst")
-    return file.size * (_USUAL_EXPANSION if packed else 1)
+    return file.size * (USUAL_EXPANSION if packed else 1)

@@ -12,7 +12,7 @@ import numpy as np
 from trendtop.core.batch import Batch, Notice
 from trendtop.core.sources.files import no_room
 from trendtop.core.sources.merge import MOST_OPEN, Lane, merged
-from trendtop.core.sources.order import Order
+from trendtop.core.sources.order import Order, extremes
 from trendtop.core.sources.pieces import SERIALS_A_FILE, Piece, Place, of_events
 
 RUN_EVENTS = 64_000
@@ -31,7 +31,6 @@ class Sorted:
     def __init__(self, pieces: Iterable[Piece]) -> None:
         self.posts = 0
         self.extremes = np.zeros(0)
-        """The two earliest and the two latest of the posts' times, in order."""
         try:
             # It has no name, so it goes when the process does, however that ends.
             self._file = tempfile.TemporaryFile(prefix="trendtop-")  # noqa: SIM115
@@ -63,8 +62,7 @@ class Sorted:
             held.append(piece)
             size += max(len(piece), 100)
             self.posts += len(piece.batch)
-            times = np.sort(np.append(self.extremes, piece.batch.times))
-            self.extremes = np.delete(times, slice(2, -2))
+            self.extremes = extremes(np.append(self.extremes, piece.batch.times))
             if size >= RUN_EVENTS:
                 run, held, size = Piece.join(held), [], 0
                 yield run

@@ -15,9 +15,9 @@ from typing import IO, Any
 from isal import igzip_lib
 
 if sys.version_info >= (3, 14):
-    from compression import zstd
+    from compression import zstd as zstd
 else:
-    from backports import zstd
+    from backports import zstd as zstd
 
 BLOCK_BYTES = 1 << 20
 """Small enough to stay in the processor's cache while it is decoded."""

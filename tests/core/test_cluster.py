@@ -72,17 +72,17 @@ def at_once(monkeypatch):
 
 
 INPUTS = {
-    "one file": lambda: [b"".join(busy_lines(900))],
+    "one file": lambda: [b"".join(busy_lines(500))],
     "overlapping files": lambda: [
-        gzip.compress(b"".join(busy_lines(300, n, 1 + 500 * n, 3))) for n in range(3)
+        gzip.compress(b"".join(busy_lines(160, n, 1 + 500 * n, 3))) for n in range(3)
     ],
-    "newest first": lambda: [b"".join(reversed(busy_lines(900)))],
+    "newest first": lambda: [b"".join(reversed(busy_lines(500)))],
     "hidden disorder": lambda: [
         gzip.compress(tweets(range(500, 900), 2000) + b"".join(busy_lines(500)) + b"{\n")
     ],
     "one id again and again": lambda: [b"".join(tweet(n if n % 10 else 7, n) for n in range(900))],
     "deletes at each tick": lambda: [b"".join(tweet(n, n) + delete(n) * (n % 60 == 59) for n in range(900))],
-    "long gaps": lambda: [tweets([*range(200), *range(9000, 900_000, 9000), 3 * 10**9])],
+    "long gaps": lambda: [tweets([*range(200), *range(9000, 500_000, 9000), 3 * 10**9])],
 }
 
 
@@ -106,9 +106,28 @@ def test_a_recording_that_needs_memory_and_an_empty_span(corpus, at_once):
     assert nothing.window.posts == 0 < nothing.input.other
 
 
+def test_stopping_gives_the_snapshots_that_are_ready(capture, at_once, monkeypatch):
+    def result(future):
+        if len(at_once.spans) > 3:
+            raise connection.Stopped
+        return future.result()
+
+    settings = Settings(window=MINUTE, top=1)
+    whole = list(cluster_snapshots(capture, settings, 60, ""))
+    at_once.spans.clear()
+    monkeypatch.setattr(at_once, "result", result)
+    assert list(cluster_snapshots(capture, settings, 60, "")) == whole[:3]
+    assert [one.window.posts for one in cluster_snapshots(capture, settings, 60, "")] == [0]
+
+
 def test_a_count_window_is_refused():
     with pytest.raises(SettingsError, match="needs a time window"):
         list(cluster_snapshots("-", Settings(window=1000), 60, "local"))
+
+
+def test_a_misspelt_address_is_refused():
+    with pytest.raises(SettingsError, match="takes local, or an address"):
+        list(cluster_snapshots("-", Settings(window=MINUTE), 60, "locale"))
 
 
 def test_a_missing_extra_is_named(monkeypatch):
@@ -128,7 +147,7 @@ def test_an_unreachable_scheduler_is_named(monkeypatch):
 
 @pytest.fixture
 def capture(tmp_path):
-    (tmp_path / "capture").write_bytes(b"".join(busy_lines(2500, gap=0.5)))
+    (tmp_path / "capture").write_bytes(b"".join(busy_lines(1500, gap=0.4)))
     return tmp_path / "capture"
 
 

@@ -13,7 +13,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.core.sources.captures import START, Read, tweet, tweets, upto
+from tests.core.sources.captures import START, Read, delete, tweet, tweets, upto
 from trendtop.core.errors import TrendtopError
 from trendtop.core.formats import NoPosts
 from trendtop.core.sources import files, jobs, lanes
@@ -226,3 +226,18 @@ def test_real_captures_are_in_order_and_whole(corpus, folder, distinct):
         assert len(keys) == distinct
         assert "Sorting" not in stages
         assert reading.estimated_posts == pytest.approx(distinct, rel=0.3)
+
+
+def test_a_file_damaged_before_its_first_post_is_counted_in_a_folder(tmp_path):
+    saved(tmp_path, tweets(range(5)), "1")
+    saved(tmp_path, bz2.compress(tweets(range(5, 90), 6))[:-40], "2")
+    read = Read(tmp_path)
+    assert (read.events, read.bad) == (upto(5), 1)
+    assert "2 is cut short" in read.notes[0]
+
+
+def test_a_file_of_deletes_alone_is_read_last(tmp_path):
+    with pytest.raises(NoPosts, match="only notices"):
+        Read(saved(tmp_path, delete(2), "1"))
+    saved(tmp_path, tweets(range(3)), "2")
+    assert Read(tmp_path).events == [1, 2, 3, -2]

@@ -145,3 +145,15 @@ def test_a_repost_finds_its_subject_in_an_earlier_file(tmp_path):
     (tmp_path / "a.jsonl").write_text(commit("did:plc:bo", 9, "app.bsky.feed.repost", {"subject": subject}))
     with Reading(tmp_path) as reading:
         assert sum(len(batch.topics) for batch in reading.batches()) == 2
+
+
+def test_following_takes_one_recording(tmp_path):
+    (tmp_path / "README").write_text("What this is.\n")
+    with pytest.raises(TrendtopError, match="README"):
+        Reading(tmp_path, follow=True)
+    (tmp_path / "night.jsonl").write_bytes(tweets([1, 2]))
+    with Reading(tmp_path, follow=True) as reading:
+        assert next_events(reading.batches(), 2) == [1, 2]
+    (tmp_path / "day.jsonl").touch()
+    with pytest.raises(TrendtopError, match="one recording, not 2"):
+        Reading(tmp_path, follow=True)
