@@ -37,6 +37,7 @@ def topic_voters(topics: Candidates, census: Census, voters: Voters, *, by_post:
         sentiment=sentiment,
         texts=texts,
         self_evidenced=barred,
+        authors=posts["slot"][rows] if by_post else None,
     )
 
 

@@ -41,6 +41,8 @@ class TopicVoters:
     sentiment: Nodes
     """Beside `slots`: the sentiment of the voter's latest post on the topic."""
     texts: Keys
-    """Beside `slots`: that post's text; reposts share their original's."""
+    """Beside `slots`: the key of that post or, for a repost, of its original."""
     self_evidenced: dict[str, NDArray[np.bool_]] = field(default_factory=dict)
-    """For each topic, whether most of its voters' evidence for an attribute is in its own posts."""
+    """For each topic, whether an attribute may not anchor it: most of the evidence is in its own posts."""
+    authors: NDArray[np.int32] | None = None
+    """Beside `slots`, when the voters are posts: each one's author."""

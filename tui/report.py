@@ -87,7 +87,7 @@ class Report:
                     snapshots = cluster_snapshots(
                         self._paths, self._settings, every, cluster, on_progress, note, stopping
                     )
-                    self._write(_until(stopping, snapshots), spool)
+                    self._write(snapshots, spool)
                 else:
                     run_on_input(write_intervals, self._paths, self._settings, note, on_progress, stopping)
             spool.seek(0)
