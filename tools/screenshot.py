@@ -55,6 +55,12 @@ def _shape(glyph: str, x: float, y: float, cells: int, ink: str) -> str:
     return "".join(f'<text x="{x + left}" y="{y + 14}" fill="#{ink}">{glyph}</text>' for left in lefts)
 
 
+def _look(cell: Char) -> tuple[str, bool, str]:
+    """Letters run together into words; any other glyph stands for itself."""
+    in_word = cell.data != " " and (cell.data.isascii() or cell.data.isalpha())
+    return _colours(cell)[0], cell.bold, "" if in_word else cell.data
+
+
 def _row(cells: list[Char], y: int) -> Iterator[str]:
     x = 0
     for paper, same in groupby(cells, lambda cell: _colours(cell)[1]):
@@ -63,10 +69,7 @@ def _row(cells: list[Char], y: int) -> Iterator[str]:
             yield f'<rect x="{x}" y="{y}" width="{width}" height="{HEIGHT}" fill="#{paper}"/>'
         x += width
     x = 0
-    for (ink, bold, glyph), same in groupby(
-        cells,
-        lambda cell: (_colours(cell)[0], cell.bold, "" if " " < cell.data < "\x7f" else cell.data or " "),
-    ):
+    for (ink, bold, glyph), same in groupby(cells, _look):
         run = [cell.data for cell in same]
         if not glyph:
             weight = ' font-weight="bold"' if bold else ""

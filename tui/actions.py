@@ -98,6 +98,7 @@ SECTIONS: dict[str, list[Action]] = {
         Action(("T",), "next theme", _next_theme),
         Action((":", "ctrl+p"), "command palette", lambda app: app.show("palette")),
         Action(("?", "f1"), "help", lambda app: app.show("help")),
+        Action(("ctrl+l",), "repaint the screen", lambda app: app.page.refresh()),
         Action(("ctrl+z",), "suspend", lambda app: app.action_suspend_process()),
         Action(("q", "ctrl+c", "ctrl+q"), "quit", lambda app: app.exit()),
     ],

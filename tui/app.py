@@ -63,6 +63,7 @@ class ConsoleApp(App[None]):
                     loop.add_signal_handler(getattr(signal, name), self.exit)
             # What start-up made lives for good; scanning it again would pause the screen.
             gc.freeze()
+        self.app_resume_signal.subscribe(self, lambda _: self.page.refresh())
         self._receiver = threading.Thread(target=self._receive, name="frames", daemon=True)
         self._receiver.start()
 

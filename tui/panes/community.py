@@ -94,7 +94,7 @@ class CommunityPane(Pane):
         return [line for block in blocks for line in ([*block, []] if airy else block)]
 
     def _summary(self, best: Community, width: int) -> list[Line]:
-        sentence = describe(best.values)
+        sentence = describe(best.values, best.support)
         lines = wrap([(sentence[:1].upper() + sentence[1:], "strong")], width)
         share: Line = [
             (numerals.percent(best.support), "text"),

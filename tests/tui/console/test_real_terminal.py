@@ -77,6 +77,17 @@ def test_interruption_restores_the_terminal(capture, how):
         leaves_no_process(terminal)
 
 
+def test_the_whole_screen_is_painted_again_after_a_suspension(capture):
+    with replay(capture) as terminal:
+        console = opened(terminal, "(?s)ended.*note 59")[0]
+        terminal.press("\x1a")
+        terminal.wait_for(lambda: console.status() == "stopped" and terminal.restored())
+        terminal.wait_for(lambda: not terminal.read(0) and terminal.text)
+        terminal.screen.reset()
+        console.resume()
+        terminal.wait_for(r"(?s)trendtop.*Topics.*Posts.*\? help")
+
+
 def test_a_hang_up_leaves_no_process(capture):
     with replay(capture) as terminal:
         opened(terminal)
@@ -132,5 +143,16 @@ def test_saved_snapshots_open(capture, tmp_path):
         terminal.wait_for("(?s)saved saved.jsonl.*Community #harbor")
         terminal.press("right")
         terminal.wait_for("Community #quilts")
+        terminal.press("q")
+        assert terminal.wait_for_exit() == 0
+
+
+def test_the_demo_fills_its_panes_and_turns_its_chapters():
+    with Terminal(trendtop("demo"), size=(80, 24)) as terminal:
+        terminal.wait_for(
+            r"(?s)synthetic demo.* 1/\d+ .*Topics.*Community #.*Authorities.*@\w+ +\d+ reposters"
+        )
+        terminal.press("space", "]")
+        terminal.wait_for(r"(?s)paused.* 2/\d+ ")
         terminal.press("q")
         assert terminal.wait_for_exit() == 0
