@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import product
 
 import numpy as np
 
@@ -14,7 +13,8 @@ from trendtop.core.breadth import breadth_of
 from trendtop.core.candidates import Candidates, authors_needed
 from trendtop.core.census import SENTIMENT, Census
 from trendtop.core.communities import CommunityFinder
-from trendtop.core.electorate import SMALLEST_GROUP, members_among_authors, too_few_to_show, topic_voters
+from trendtop.core.communities.rules import FEWEST
+from trendtop.core.electorate import members_among_authors, topic_voters
 from trendtop.core.hashing import Keys
 from trendtop.core.population import Voters
 from trendtop.core.post import ValuePath
@@ -79,7 +79,6 @@ class Analysis:
             breadth=breadth_of(self.topics, self.authors, members),
             rise=rise_of(self.topics, self.start, self.end),
         )
-        self._too_few = too_few_to_show(self.topics, self.authors) if by_post else {}
         self._described: dict[int, list[Community]] = {}
         self._names: dict[int, str] = {}
 
@@ -135,7 +134,7 @@ class Analysis:
         counts = self.authors.counts[attribute]
         at_level = at_level[: len(counts)]
         usual = counts[at_level == node].sum() / max(counts[at_level != 0].sum(), 1)
-        return inside, (inside >= SMALLEST_GROUP) & (inside >= min(0.5, 2 * usual) * known)
+        return inside, (inside >= FEWEST) & (inside >= min(0.5, 2 * usual) * known)
 
     def name(self, row: int) -> str:
         if row not in self._names:
@@ -167,9 +166,7 @@ class Analysis:
             marks=self.measures.breadth.marks(row),
             rise=round(float(self.measures.rise.ratio[row]), 3),
             trend=volume(self.window.posts["time"][self.topics.rows(row)], self.start, self.end, TREND_SPANS),
-            makeup=[
-                facet for facet in self.findings.makeup(row) if facet.attribute not in self._withheld(row)
-            ],
+            makeup=self.findings.makeup(row),
             tracked=bool(self.tracked[row]),
             in_group=None if self._group is None else int(self._group[0][row] * self._group[1][row]),
         )
@@ -180,13 +177,7 @@ class Analysis:
     def _communities(self, row: int) -> list[Community]:
         if row not in self._described:
             self._described[row] = self.findings.communities(row)
-            for community, attribute in product(self._described[row], self._withheld(row)):
-                community.values.pop(attribute, None)
-                community.facets = [facet for facet in community.facets if facet.attribute != attribute]
         return self._described[row]
-
-    def _withheld(self, row: int) -> list[str]:
-        return [attribute for attribute, too_few in self._too_few.items() if too_few[row]]
 
     def groups(self, most: int) -> list[Group]:
         """The largest groups of each attribute, at every level."""
@@ -194,7 +185,7 @@ class Analysis:
         for attribute in self.authors.values:
             tree = self.authors.trees[attribute]
             totals = tree.totals(self.authors.counts[attribute])
-            nodes = np.flatnonzero(totals[1:] >= SMALLEST_GROUP) + 1
+            nodes = np.flatnonzero(totals[1:] >= FEWEST) + 1
             for node in nodes[np.lexsort((tree.keys[nodes], -totals[nodes]))][:most].tolist():
                 groups.append(Group(attribute=attribute, path=tree.paths[node], authors=int(totals[node])))
         return groups

@@ -7,11 +7,10 @@ from trendtop.core.attributes.words import PRIVATE
 from trendtop.core.batch import Flag
 from trendtop.core.candidates import Candidates
 from trendtop.core.census import SENTIMENT, Census
+from trendtop.core.communities.rules import FEWEST
 from trendtop.core.hashing import scramble
 from trendtop.core.population import TopicVoters, Voters
 from trendtop.core.window import value_column
-
-SMALLEST_GROUP = 5
 
 
 def topic_voters(topics: Candidates, census: Census, voters: Voters, *, by_post: bool) -> TopicVoters:
@@ -26,9 +25,6 @@ def topic_voters(topics: Candidates, census: Census, voters: Voters, *, by_post:
     if SENTIMENT in voters.trees:
         sentiment = posts[value_column(SENTIMENT)][rows]
         signatures += voters.trees[SENTIMENT].keys[sentiment]
-    barred = _self_evidenced(topics)
-    for name, too_few in too_few_to_show(topics, census.authors()).items() if by_post else ():
-        barred[name] = barred.get(name, False) | too_few
     return TopicVoters(
         keys=topics.keys,
         fingerprints=group_sums(scramble(signatures), bounds),
@@ -36,7 +32,7 @@ def topic_voters(topics: Candidates, census: Census, voters: Voters, *, by_post:
         slots=rows.astype(np.int32) if by_post else topics.slots,
         sentiment=sentiment,
         texts=texts,
-        self_evidenced=barred,
+        self_evidenced=_self_evidenced(topics),
         authors=posts["slot"][rows] if by_post else None,
     )
 
@@ -47,7 +43,7 @@ def too_few_to_show(topics: Candidates, authors: Voters) -> dict[str, Mask]:
     The search needs five voters, which is enough until the voters are posts.
     """
     return {
-        name: group_sums(authors.values[name][topics.slots] != 0, topics.bounds) < SMALLEST_GROUP
+        name: group_sums(authors.values[name][topics.slots] != 0, topics.bounds) < FEWEST
         for name in PRIVATE.intersection(authors.values)
     }
 

@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from trendtop.core.arrays import Floats, Indices, bounds_of, locate, ranges, run_starts
+from trendtop.core.arrays import Floats, Indices, bounds_of, distinct, locate, ranges, run_starts
 from trendtop.core.communities.background import Background
 from trendtop.core.communities.contrast import plain_values
 from trendtop.core.communities.search import Climb
@@ -75,10 +75,10 @@ def _others(background: Background, anchors: Records, traits: Records, members: 
     if len(several):
         keys = np.add.reduceat(traits["key"], bounds[:-1]) + scramble(anchors["key"])
         _, firsts, repeats = np.unique(keys[several], return_index=True, return_inverse=True)
-        distinct = several[firsts]
-        values = iter(plain_values(traits.take(ranges(bounds[distinct], bounds[distinct + 1]))))
-        tuples = [list(islice(values, size)) for size in np.diff(bounds)[distinct].tolist()]
-        counts = background.members(tuples, (others + anchors["count"])[distinct])[repeats]
+        unlike = several[firsts]
+        values = iter(plain_values(traits.take(ranges(bounds[unlike], bounds[unlike + 1]))))
+        tuples = [list(islice(values, size)) for size in np.diff(bounds)[unlike].tolist()]
+        counts = background.members(tuples, (others + anchors["count"])[unlike])[repeats]
         others[several] = counts - members[several] * background.is_the_window
     return others
 
@@ -87,10 +87,10 @@ def _log_icfs(values: Records, topics: Indices, topic_count: int) -> Floats:
     """The logarithm of each value's icf. A split value is as common as its commonest part."""
     used = values["nodes"] != NONE
     codes = (values["attribute"][:, None] << 31) + values["nodes"]
-    distinct, places = np.unique(codes[used], return_inverse=True)
+    seen, places = np.unique(codes[used], return_inverse=True)
     holders = np.repeat(topics[values["group"]], values["size"])
-    pairs, _ = np.unique(places << 32 | holders, return_counts=True)
-    sharing = np.append(np.bincount(pairs >> 32), 0)[locate(distinct, codes.ravel())].reshape(codes.shape)
+    pairs = distinct(places << 32 | holders)
+    sharing = np.append(np.bincount(pairs >> 32), 0)[locate(seen, codes.ravel())].reshape(codes.shape)
     return np.asarray(np.log(np.maximum(np.log(max(topic_count, 1) / sharing.max(1)), _LEAST_ICF)))
 
 

@@ -7,7 +7,8 @@ from typing import Self
 import numpy as np
 
 from trendtop.core.arrays import Indices, bounds_of, ranges, run_starts
-from trendtop.core.communities.rules import INCIDENTAL
+from trendtop.core.attributes.words import PRIVATE
+from trendtop.core.communities.rules import FEWEST, INCIDENTAL
 from trendtop.core.hashing import Keys, key_of, scramble
 from trendtop.core.population import TopicVoters, Voters
 from trendtop.core.tree import ROOT, Nodes, Tree
@@ -64,6 +65,17 @@ class Space:
 
     def nodes(self, attribute: int, slots: Indices) -> Nodes:
         return self.voters.values[self.names[attribute]].take(slots)
+
+    def shown_nodes(self, attribute: int, rows: Rows) -> Nodes:
+        """Where posts are counted, a private attribute is unknown in a group that one author dominates."""
+        nodes = self.nodes(attribute, rows.slots)
+        if self.topics.authors is None or self.names[attribute] not in PRIVATE:
+            return nodes
+        known = np.flatnonzero(nodes)
+        groups = rows.groups[known]
+        writers, posts = np.unique(groups << 32 | self.topics.authors[rows.pairs[known]], return_counts=True)
+        dominant = posts * FEWEST > np.bincount(groups)[writers >> 32]
+        return np.where(np.isin(rows.groups, writers[dominant] >> 32, kind="table"), np.int32(ROOT), nodes)
 
     def draws(self, topics: Indices, rows: Rows) -> Keys:
         """A topic's seeds are its voters with the lowest draws, so they hold between refreshes."""

@@ -99,7 +99,7 @@ def _columns(space: Space, rows: Rows) -> Iterator[tuple[int, Tree, Indices, Nod
     for attribute in space.present:
         tree = space.trees[attribute]
         if attribute != space.sentiment:
-            yield attribute, tree, rows.groups, space.nodes(attribute, rows.slots)
+            yield attribute, tree, rows.groups, space.shown_nodes(attribute, rows)
             continue
         nodes = space.topics.sentiment.take(rows.pairs)
         yield SENTIMENT_OF_POSTS, tree, rows.groups, nodes

@@ -264,3 +264,18 @@ def test_one_busy_author_is_a_community_only_when_posts_are_counted():
     ]
     assert tuples_in_engine(posts) == []
     assert tuples_in_engine(posts, count="posts") == [tuple_of(place="3/1/2")]
+
+
+def test_counting_posts_never_tells_one_authors_gender():
+    busy = {"place": ("3", "1", "2"), "gender": "female"}
+    men = having(OTHERS[:400], gender="male")
+    engine = Engine(Settings(count="posts"))
+    engine.feed(posts_of(men, [], 0) + posts_of(men[:40], ["#x"], 1000))
+    engine.feed(posts_of([busy] * 60, ["#y"], 2000))
+    engine.feed(
+        Post(str(n), 1e9 + n, Account("busy"), topics=["#x"], attributes=busy) for n in range(5000, 5060)
+    )
+    alone, many = engine.detail("#x"), engine.detail("#y")
+    assert alone.topic.communities[0].values == tuple_of(place="3/1/2")
+    assert "women" not in " ".join(alone.climb) and "gender" not in {f.attribute for f in alone.topic.makeup}
+    assert many.topic.communities[0].values == tuple_of(place="3/1/2", gender="female")
