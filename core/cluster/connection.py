@@ -55,7 +55,7 @@ class Cluster:
     def result(self, future: Any) -> Any:
         """Wait for it. What a lost worker held or was doing is done again by the others."""
         from distributed import KilledWorker
-        from distributed.comm import CommClosedError
+        from distributed.comm.core import CommClosedError
 
         while not self.stopping.is_set():
             if monotonic() > self._count_due:

@@ -73,13 +73,9 @@ class Lanes:
         batches: Iterable[Batch | None],
         on_disorder: Callable[[], None] | None = None,
     ) -> Lane:
-        kept = partial(
-            self._notes.tell, f"{name} goes back in time; a pipe or a recording is read as it comes"
-        )
-        return Lane(
-            start,
-            placed(batches, start, self._settings, on_disorder or kept, partial(self._notes.repaired, name)),
-        )
+        on_disorder = on_disorder or partial(self._notes.unsorted, name)
+        on_repair = partial(self._notes.repaired, name)
+        return Lane(start, placed(batches, start, self._settings, on_disorder, on_repair))
 
     def _of_files(self, surveys: Iterable[Survey]) -> Iterator[tuple[Survey, Iterator[Batch]]]:
         """Each file's batches, which must be begun in this order."""
@@ -142,6 +138,5 @@ class Lanes:
         if found.layout.needs_memory:
             # Files that overlap take turns at the resolver, and the turns must be the same everywhere.
             return BLOCK_BYTES
-        return int(
-            min(max(found.bytes_a_post * self._runner.posts_a_job, SMALLEST_JOB_BYTES), LARGEST_JOB_BYTES)
-        )
+        wanted = int(found.bytes_a_post * self._runner.posts_a_job)
+        return min(max(wanted, SMALLEST_JOB_BYTES), LARGEST_JOB_BYTES)

@@ -45,6 +45,9 @@ class Notes:
                 self._choices.add(note)
                 self.tell(f"{name}: {note}", "layouts")
 
+    def unsorted(self, name: str) -> None:
+        self.tell(f"{name} goes back in time; a pipe or a recording is read as it comes")
+
     def repaired(self, name: str, stated: float, taken: float) -> None:
         self.tell(
             f"{name}: a post dated {_date(stated)} is far ahead of the rest; read as {_date(taken)}", "dates"
