@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from trendtop.core.arrays import Floats, Indices, run_starts
+from trendtop.core.arrays import Floats, Indices, distinct, run_starts
 from trendtop.core.batch import Batch, Records
 from trendtop.core.cluster.decoding import EVENTS_A_JOB, Decoder, batch_of, references_in
 from trendtop.core.engine import Engine
@@ -43,7 +43,7 @@ class Span:
 
     @property
     def jobs(self) -> list[int]:
-        return np.unique(self.references // EVENTS_A_JOB).tolist()  # type: ignore[no-any-return]
+        return [*distinct(self.references // EVENTS_A_JOB).tolist()]
 
 
 class Cutter:
@@ -113,7 +113,7 @@ class Cutter:
         self._other = self._bad = 0
         # Letting go of a future frees its batch on the cluster.
         wanted = np.append(self._earlier["reference"], rest["reference"]) // EVENTS_A_JOB
-        self._futures = {job: self._futures[job] for job in np.unique(wanted).tolist()}
+        self._futures = {job: self._futures[job] for job in distinct(wanted).tolist()}
         return span, futures
 
 
