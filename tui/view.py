@@ -200,9 +200,13 @@ class View:
             if row.topic.key not in muted
             and any(wanted in fold(name) for name in (row.topic.topic, *row.topic.aliases))
         }
-        details = [frame.detail.topic for frame in (self.live, self.frame) if frame.detail]
-        known = {key: _faded(topic) for key, topic in self._last_seen.items()}
-        known |= {topic.key: topic for topic in details} | {key: row.topic for key, row in rows.items()}
+        # The present's figures must not pass for those of a kept frame.
+        elsewhere = [*self._last_seen.values(), *([self.live.detail.topic] if self.live.detail else [])]
+        here = [
+            *([self.frame.detail.topic] if self.frame.detail else []),
+            *(row.topic for row in rows.values()),
+        ]
+        known = {topic.key: topic for topic in (*map(_faded, elsewhere), *here)}
         snapshot, chapter = self.frame.snapshot, self.chapter
         in_sight = {*rows, *(headline.key for headline in (*snapshot.largest, *snapshot.rising))}
         told = chapter.topic if chapter and chapter.topic in in_sight and not self.search else None

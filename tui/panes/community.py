@@ -109,7 +109,7 @@ class CommunityPane(Pane):
     def _why_none(self, topic: Topic) -> str:
         window = self.view.frame.snapshot.window
         if not topic.authors:
-            return "It has no posts in the window."
+            return "It is not among the topics at this time."
         if not topic.rank and topic.authors < window.min_authors:
             return f"Too few people to judge: {topic.authors} of the {window.min_authors} needed."
         if not window.coverage:

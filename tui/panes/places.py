@@ -11,6 +11,8 @@ from trendtop.tui.draw.world import world_map
 from trendtop.tui.panes.pane import Pane
 from trendtop.tui.panes.posts import as_of, why_no_detail
 
+LOAD_DELAY = 0.1
+
 
 class Places(Pane):
     TITLE = "Places"
@@ -19,6 +21,9 @@ class Places(Pane):
         super().__init__()
         self._coordinates: Callable[[ValuePath], tuple[float, float] | None] | None = None
         self._loading = False
+
+    def _start_loading(self) -> None:
+        self.run_worker(self._load, thread=True)
 
     def _load(self) -> None:
         """In a thread, since the gazetteer would hold up the keys."""
@@ -49,7 +54,8 @@ class Places(Pane):
             )
         if not self._loading:
             self._loading = True
-            self.run_worker(self._load, thread=True)
+            # Not before the screen is up: the thread would slow its drawing.
+            self.set_timer(LOAD_DELAY, self._start_loading)
         people: Counter[tuple[float, float]] = Counter()
         for place in detail.places:
             if self._coordinates and (point := self._coordinates(place.path)):

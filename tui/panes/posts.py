@@ -15,7 +15,9 @@ def why_no_detail(view: View) -> str:
         return NOTHING_SELECTED
     if view.frame.status.mode == "saved":
         return "Saved snapshots hold no posts: replay the capture itself for this."
-    return "Looking…" if view.topic.authors and not view.held else "The topic has left the window."
+    if view.held:
+        return "This was kept only for the topic selected at the time."
+    return "Looking…" if view.topic.authors else "It has no posts in the window."
 
 
 def as_of(view: View) -> Line:

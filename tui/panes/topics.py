@@ -47,7 +47,7 @@ def who(topic: Topic, width: int) -> Line:
     """Its best community, after any reason for distrust."""
     marks: Line = [(", ".join(topic.marks), "bad")] if topic.marks else []
     if not topic.communities:
-        return marks or [("no community" if topic.authors else "not in the window", "dim")]
+        return marks or [("no community" if topic.authors else "not listed", "dim")]
     more: Line = [(f" +{len(topic.communities) - 1}", "dim")] if len(topic.communities) > 1 else []
     room = width - width_of(marks + more) - 3 * len(marks)
     return joined(

@@ -1,6 +1,7 @@
 """What opens over a page: text to read, a line to type in, or a list to pick from."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from textual.geometry import Size
@@ -70,14 +71,18 @@ class Dialog(ListPane):
 class Reader(Dialog):
     """Text that scrolls when the terminal is too short for it."""
 
-    _offset = 0
+    def __init__(self) -> None:
+        super().__init__()
+        self._offset = 0
+        self._laid_out = lru_cache(maxsize=2)(self.text)
 
     def text(self, width: int) -> list[Line]:
+        """Asked for once for each width."""
         raise NotImplementedError
 
     def wanted_size(self, width: int, height: int) -> tuple[int, int]:
         width = min(width, self.WIDTH)
-        return width, min(len(self.text(width - 4)) + 2, height - 2)
+        return width, min(len(self._laid_out(width - 4)) + 2, height - 2)
 
     def open(self) -> None:
         self.close()
@@ -86,7 +91,7 @@ class Reader(Dialog):
         self._offset = max(min(self._offset + rows, self._hidden()), 0)
 
     def _hidden(self) -> int:
-        return len(self.text(self.size.width - 4)) - (self.size.height - 2)
+        return len(self._laid_out(self.size.width - 4)) - (self.size.height - 2)
 
     def footing(self) -> Line:
         more: Line = [("↓ more", "warn"), (" · ", "faint")] if self._offset < self._hidden() else []
@@ -94,7 +99,7 @@ class Reader(Dialog):
 
     def draw(self, width: int, height: int) -> list[Line]:
         self.move(0)
-        return self.text(width)[self._offset :]
+        return self._laid_out(width)[self._offset :]
 
 
 class Entry(Dialog):

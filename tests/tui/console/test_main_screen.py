@@ -44,7 +44,7 @@ async def test_selection_follows_its_topic_even_off_the_list(console):
         await user.sees("Community #quilts", "@desk_quilts")
         assert "▼2" in user.line_with(" 4 ") and "▲4" in user.line_with(" 1 ▲")
         await user.give(frame(["#fresh", "#harbor"], clock=NOON + 2, state="paused"))
-        await user.sees("Community #quilts", "not in the window", "new #fresh")
+        await user.sees("Community #quilts", "not listed", "new #fresh")
 
 
 async def test_mouse_selects_opens_and_presses_keys(console):

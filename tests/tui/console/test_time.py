@@ -54,6 +54,13 @@ async def test_stepping_through_live_history(console):
         assert not any(isinstance(command, Seek) for command in user.session.sent)
 
 
+async def test_the_present_never_passes_for_the_past(console):
+    async with console(live(), live(["#later", *NAMES], 60)) as user:
+        await user.press("g", "left")
+        await user.sees("12:00:00", "Community #later", "as of now, 12:01:00")
+        assert "not listed" in user.line_with(" - ")
+
+
 async def test_a_replay_seeks_beyond_what_was_kept(console):
     async with console() as user:
         await user.press("right")
