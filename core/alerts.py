@@ -110,7 +110,7 @@ def _matches(rule: Rule, topics: list[Topic], silence: float) -> Iterator[tuple[
         elif rule.when == "community" or topic.tracked:
             found = [community for community in topic.communities if _lies_within(community, rule.values)]
             if found:
-                yield topic, f"{topic.topic} has a community: {describe(found[0].values)}"
+                yield topic, f"{topic.topic} has a community: {describe(found[0].values, found[0].support)}"
 
 
 def _lies_within(community: Community, wanted: dict[str, str | list[str]]) -> bool:

@@ -3,11 +3,9 @@
 import numpy as np
 
 from trendtop.core.arrays import Mask, group_sums
-from trendtop.core.attributes.words import PRIVATE
 from trendtop.core.batch import Flag
 from trendtop.core.candidates import Candidates
 from trendtop.core.census import SENTIMENT, Census
-from trendtop.core.communities.rules import FEWEST
 from trendtop.core.hashing import scramble
 from trendtop.core.population import TopicVoters, Voters
 from trendtop.core.window import value_column
@@ -35,17 +33,6 @@ def topic_voters(topics: Candidates, census: Census, voters: Voters, *, by_post:
         self_evidenced=_self_evidenced(topics),
         authors=posts["slot"][rows] if by_post else None,
     )
-
-
-def too_few_to_show(topics: Candidates, authors: Voters) -> dict[str, Mask]:
-    """The topics in which a private attribute is known for so few authors that it would describe accounts.
-
-    The search needs five voters, which is enough until the voters are posts.
-    """
-    return {
-        name: group_sums(authors.values[name][topics.slots] != 0, topics.bounds) < FEWEST
-        for name in PRIVATE.intersection(authors.values)
-    }
 
 
 def members_among_authors(topics: Candidates, member_posts: Mask) -> Mask:

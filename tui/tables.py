@@ -69,7 +69,7 @@ def _cells(topic: Topic) -> list[Text]:
     if topic.aliases:
         more = f" +{len(topic.aliases) - 2}" if len(topic.aliases) > 2 else ""
         name.append(clean(f" {' '.join(topic.aliases[:2])}{more}"), "not bold dim")
-    who = Text(clean("; also ".join(describe(found.values) for found in topic.communities)))
+    who = Text(clean("; also ".join(describe(found.values, found.support) for found in topic.communities)))
     if not best:
         who.append("no community", "dim")
     if topic.marks:

@@ -77,6 +77,8 @@ def _serve(
     for name in ("SIGINT", "SIGHUP"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.SIG_IGN)
+    if hasattr(os, "nice"):
+        os.nice(10)  # With every core busy, a key press must still come first. Workers inherit this.
     threading.Thread(target=_never_outlive_parent, daemon=True).start()
     from trendtop.core.session.runner import Runner
 

@@ -10,12 +10,12 @@ from msgspec import structs
 from numpy.typing import NDArray
 
 from trendtop.core.arrays import Indices, bounds_of
-from trendtop.core.attributes.words import describe
+from trendtop.core.attributes.words import PRIVATE, describe
 from trendtop.core.candidates import Candidates
 from trendtop.core.census import SENTIMENT, Census, in_trees
 from trendtop.core.communities import CommunityFinder
 from trendtop.core.communities.rules import FEWEST
-from trendtop.core.electorate import too_few_to_show, topic_voters
+from trendtop.core.electorate import topic_voters
 from trendtop.core.hashing import scramble
 from trendtop.core.population import TopicVoters, Voters
 from trendtop.core.post import ValuePath
@@ -45,10 +45,8 @@ def audience_of(
     """`topic` holds one topic. `folded_sentiment` counts the posts that its window no longer has."""
     window, by_post = topic.window, settings.count == "posts"
     census = Census(window)
-    private = too_few_to_show(topic, census.authors()).items() if by_post else ()
-    without = {*settings.without, *(name for name, too_few in private if too_few[0])}
-    voters = (census.posts if by_post else census.authors)(without)
-    if SENTIMENT not in without:
+    voters = (census.posts if by_post else census.authors)(settings.without)
+    if SENTIMENT not in settings.without:
         voters = _with_sentiment(voters, window, folded_sentiment)
     whole = topic_voters(topic, census, voters, by_post=by_post)
     baseline = baseline and in_trees(baseline, window.trees)
@@ -65,6 +63,8 @@ def audience_of(
     parts = [np.flatnonzero(np.isin(authors, topic.slots[group])) for group in groups]
     by_phase = find(_parts_of(whole, parts))
     anchor = audience.communities[0].facets[0] if audience.communities else None
+    if anchor and by_post and anchor.attribute in PRIVATE:
+        anchor = None  # A phase's posts may be mostly one author's.
     phases = [
         Phase(
             start=moment(arrivals[group[0]]),
@@ -100,6 +100,7 @@ def _parts_of(whole: TopicVoters, parts: list[Indices]) -> TopicVoters:
         sentiment=whole.sentiment[chosen],
         texts=whole.texts[chosen],
         self_evidenced={name: np.repeat(own, len(parts)) for name, own in whole.self_evidenced.items()},
+        authors=None if whole.authors is None else whole.authors[chosen],
     )
 
 
@@ -126,5 +127,7 @@ def _circle(community: Community) -> Circle:
     }
     fields["facets"] = [*map(_share, community.facets)]
     return Circle(
-        **fields, description=describe(community.values), interval=wilson(community.support, community.known)
+        **fields,
+        description=describe(community.values, community.support),
+        interval=wilson(community.support, community.known),
     )
