@@ -64,12 +64,13 @@ def brief(values: Values) -> str:
     return ", ".join(parts)
 
 
-def describe(values: Values) -> str:
-    """A community as a phrase: "mostly women in Boston, negative"."""
+def describe(values: Values, support: float = 1.0) -> str:
+    """A community as a phrase: "mostly women in Boston, negative"; "many" if its support is under half."""
+    most = support >= 0.5
     names = {attribute: _names(attribute, paths) for attribute, paths in _in_order(values)}
     tone = _either(names.pop("sentiment", []))
     if not names:
-        return f"mostly {tone}" if tone else ""
+        return f"{'mostly' if most else 'often'} {tone}" if tone else ""
     who = _who(names)
     phrases = []
     if places := names.pop("location", None):
@@ -84,7 +85,7 @@ def describe(values: Values) -> str:
         )
     if names:
         phrases.append(" and ".join(f"whose {_label(name)} is {_either(names[name])}" for name in names))
-    return " ".join(["mostly", who, *phrases]) + (f", {tone}" if tone else "")
+    return " ".join(["mostly" if most else "many", who, *phrases]) + (f", {tone}" if tone else "")
 
 
 def _who(names: dict[str, list[str]]) -> str:

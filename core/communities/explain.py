@@ -56,7 +56,7 @@ class Explainer:
         if community.unknown:
             steps.append(f"Too little known (⊥): {_listed(community.unknown)}")
         steps.append(
-            f"Community: {describe(community.values)}; {community.members:,} members, "
+            f"Community: {describe(community.values, community.support)}; {community.members:,} members, "
             f"focus {community.focus:.2f}, {_chance(anchor['log_p'])}"
         )
         return steps

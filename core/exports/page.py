@@ -94,7 +94,7 @@ def _card(topic: Topic, place: int) -> Markup:
 
 def _communities(topic: Topic) -> Iterator[Markup]:
     for community in topic.communities:
-        words_for = describe(community.values)
+        words_for = describe(community.values, community.support)
         count = f" {community.members:,} of the {community.known:,} for whom it can be told."
         yield tag("p", tag("strong", f"{words_for[:1].upper()}{words_for[1:]}."), tag("span.note", count))
         yield _facets(community.facets)

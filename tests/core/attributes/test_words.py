@@ -50,5 +50,9 @@ def test_communities_in_words(values, short, long):
     assert (brief(values), describe(values)) == (short, long)
 
 
+def test_a_minority_is_not_called_most():
+    assert describe({"location": [BOSTON]}, support=0.3) == "many people in Boston"
+
+
 def test_a_users_value_cannot_steer_the_terminal():
     assert "\x1b" not in describe({"a\x1b[2J": [("b\x1b[2J",)]}) + value_name("location", ("\x1b[2J",))
