@@ -17,7 +17,7 @@ from trendtop.core.attributes.gender import gender_of
 from trendtop.core.attributes.location import location_of
 from trendtop.core.attributes.place_names import name_key
 from trendtop.core.attributes.sentiment import NEGATIVE, NEUTRAL, POSITIVE, is_english, sentiment_of
-from trendtop.core.post import Account, ValuePath
+from trendtop.core.post import ValuePath
 
 LABELS = Path(__file__).with_name("location_labels.tsv")
 SAMPLE_SIZE, SAMPLE_SEED = 500, 2027
@@ -125,7 +125,7 @@ def gender_score(labels: set[str], with_bio: bool) -> Score:
     sure = {
         row["name"]: row for row in rows if row["gender"] in labels and float(row["gender:confidence"]) == 1
     }
-    calls = [gender_of(Account(name=name, bio=row["description"] * with_bio)) for name, row in sure.items()]
+    calls = [gender_of(name, row["description"] * with_bio) for name, row in sure.items()]
     return score(calls, [(row["gender"],) for row in sure.values()])
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from trendtop.core.attributes.given import age_band
+from trendtop.core.attributes.tokens import LONGEST_TEXT
 from trendtop.core.post import Post, ValuePath
 
 YOUNGEST = 13
@@ -28,15 +29,17 @@ _UNIT = re.compile(
 )
 # Japanese and Korean mark a limit, or a child's age, by what follows.
 _EASTERN_AGE = re.compile(
-    r"(?:\d\d[歳才살]|[3-7]0代)(?! ?(?:以|未|から|まで|で[^す]|[↑差年児]|이상|미만|.{0,3}(?:[娘息母父]|の子)))"
+    r"(?:\d\d[歳才살]|[3-7]0代)"
+    r"(?! ?(?:以|未|から|まで|で[^す]|[↑差年児]|이상|미만|.{0,3}(?:[娘息母父]|の子)))"
 )
 
 
 def ages(posts: Sequence[Post]) -> list[ValuePath]:
-    return [_stated(post.author.bio) for post in posts]
+    find = _NUMBER.search
+    return [_stated(bio[:LONGEST_TEXT]) if find(bio := post.author.bio) else () for post in posts]
 
 
-@lru_cache(1 << 13)
+@lru_cache(1 << 11)
 def _stated(bio: str) -> ValuePath:
     bare = []
     number = _NUMBER.search(bio)

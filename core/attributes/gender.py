@@ -6,8 +6,8 @@ from functools import cache, lru_cache
 
 from trendtop.core.attributes.built import rows_of
 from trendtop.core.attributes.place_names import plain_spelling
-from trendtop.core.attributes.tokens import latin_words_in
-from trendtop.core.post import Account, Post, ValuePath
+from trendtop.core.attributes.tokens import LONGEST_TEXT, latin_words_in
+from trendtop.core.post import Post, ValuePath
 
 FEMALE, MALE, NONBINARY = ("female",), ("male",), ("nonbinary",)
 SHORTEST_JOINED_NAME = 5
@@ -19,7 +19,7 @@ _PRONOUN_WORDS = {
     **dict.fromkeys(["they", "them", "theirs", "elu", "delu", "iel", "xe", "xem"], NONBINARY),
 }
 _PRONOUNS = re.compile(r"\b({0}) ?/ ?({0}|е[её]|его)\b".format("|".join(_PRONOUN_WORDS)))
-_SLASH_BEFORE_PRONOUN = re.compile(r"/ ?(?:h[ei]|sh|th|de|el|ih|lu|xe|е)", re.IGNORECASE)
+_SLASH_BEFORE_PRONOUN = re.compile(r"/ ?(?i:{}|е[её]|его)\b".format("|".join(_PRONOUN_WORDS)))
 
 _FEMALE_ROLES = "mom mum mommy mother wife grandma grandmother woman female actress mãe madre mamá esposa"
 _MALE_ROLES = "dad daddy father husband hubby grandpa grandfather male pai padre papá esposo marido"
@@ -32,6 +32,7 @@ _OWN_ROLE = re.compile(
     rf"({'|'.join(_ROLES)})(?= (?:of|to|and|de|y|e)\b|\s*+(?:[^\w\s'’-]|$)|\n)"
 )
 
+_FIRST_KANA, _AFTER_HANGUL = "\u3041", "\ud7b0"
 _FIRST_WORD = re.compile(
     r"[\W\d_]*+(?:(?:[Dd]r|[Pp]rof)\b\W*+)?([A-ZÀ-ɏ]?[a-zß-ɏ]++|[A-ZÀ-Þ]++(?![a-z])|[\u0400-\u06ff]++)"
 )
@@ -42,25 +43,25 @@ _NOT_A_PERSON = re.compile(
 
 
 def genders(posts: Sequence[Post]) -> list[ValuePath]:
-    return [gender_of(post.author) for post in posts]
+    return [
+        gender_of((author := post.author).name or author.handle, author.bio, author.location)
+        for post in posts
+    ]
 
 
-def gender_of(account: Account) -> ValuePath:
-    return (
-        (account.bio and _stated(account.bio))
-        or ("/" in account.location and _by_pronouns(account.location))
-        or _by_name(account.name or account.handle)
-    )
-
-
-@lru_cache(1 << 13)
-def _stated(bio: str) -> ValuePath:
-    if "/" in bio and (gender := _by_pronouns(bio)):
+@lru_cache(1 << 12)
+def gender_of(name: str, bio: str = "", location: str = "") -> ValuePath:
+    """People put their pronouns in any of the three."""
+    if ("/" in bio or "/" in name or "/" in location) and (
+        gender := _by_pronouns(f"{bio}|{name}|{location}")
+    ):
         return gender
-    if _ROLE_WORDS.isdisjoint(latin_words_in(bio)):
-        return ()
-    stated = {_ROLES[role] for role in _OWN_ROLE.findall(bio.lower())}
-    return stated.pop() if len(stated) == 1 else ()
+    if bio and not _ROLE_WORDS.isdisjoint(latin_words_in(bio)):
+        stated = {_ROLES[role] for role in _OWN_ROLE.findall(bio[:LONGEST_TEXT].lower())}
+        if len(stated) == 1:
+            return stated.pop()
+    first = not _FIRST_KANA <= name < _AFTER_HANGUL and _FIRST_WORD.match(name)
+    return _by_name(name, first) if first else ()
 
 
 def _by_pronouns(text: str) -> ValuePath:
@@ -71,13 +72,7 @@ def _by_pronouns(text: str) -> ValuePath:
     return _PRONOUN_WORDS[pair[1]]
 
 
-@lru_cache(1 << 13)
-def _by_name(name: str) -> ValuePath:
-    if "/" in name and (gender := _by_pronouns(name)):
-        return gender
-    first = _FIRST_WORD.match(name)
-    if not first:
-        return ()
+def _by_name(name: str, first: re.Match[str]) -> ValuePath:
     word = first[1].lower() if first[1].isascii() else plain_spelling(first[1])
     names, joinable = _first_names()
     gender = names.get(word, ())

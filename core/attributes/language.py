@@ -11,13 +11,16 @@ _RENAMED = {"in": "id", "iw": "he", "ji": "yi", "fil": "tl", "nb": "no", "nn": "
 _NO_LANGUAGE = {"und", "zxx", "mul", "mis", "art", "xx", "nan", "na"}
 
 _UNSPACED_LANGUAGES = frozenset({"ja", "zh", "yue", "ko", "th", "lo", "my", "km"})
+_DEFAULT_GUESSES = frozenset({"tl", "id", "ht", "et", "cy"})
+"""What X's detector makes of Latin letters that are no language. These need three plain words."""
 ENGLISH = ("en",)
 
 # Two words in a row, neither of them a tag, a mention or a link.
 _TWO_WORDS = re.compile(r" [^\w\s@#$]*+[^\W\d_][^\s\d/@#$]*+ ++(?!http)[^\W\d_][^\s\d]")
 _UNSPACED_RUN = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u9fff\uac00-\ud7af]{2}")
 _TAGS = re.compile(r"#\S+")
-_PLAIN_WORDS = re.compile(r" [a-z]++,? [a-z]++,? [a-z]")
+_PLAIN_WORDS = re.compile(r" [A-Za-z][a-z]++[,.!?]*+ [a-z]++[,.!?]*+ (?!http)[a-z]")
+_ENGLISH_WORD = re.compile(r" (?:the|and|this|with|for|on|at|of) ")
 
 
 @lru_cache(1024)
@@ -53,7 +56,7 @@ def tagged_texts(posts: Sequence[Post]) -> Iterator[tuple[str, ValuePath]]:
 def _has_prose(text: str, language: ValuePath) -> bool:
     if language[0] in _UNSPACED_LANGUAGES:
         return bool(_UNSPACED_RUN.search(_TAGS.sub("", text) if "#" in text else text))
-    if "$" in text and language != ENGLISH and text.isascii():
-        # Tickers and company names get tagged as anything from Icelandic to Tagalog.
-        return bool(_PLAIN_WORDS.search(text))
+    # Tickers and company names get tagged as anything from Icelandic to Tagalog.
+    if language[0] in _DEFAULT_GUESSES or ("$" in text and language != ENGLISH and text.isascii()):
+        return bool(_PLAIN_WORDS.search(" " + text)) and not ("$" in text and _ENGLISH_WORD.search(text))
     return bool(_TWO_WORDS.search(" " + text.replace("\n", " ")))

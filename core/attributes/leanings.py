@@ -51,8 +51,7 @@ class Leanings:
         for index, post in enumerate(posts):
             table = self._tables[post.network]
             if post.repost_of is not None:
-                writer = post.repost_of.author
-                if leanings := table.get(writer.handle.lower()) or table.get(writer.id.lower()):
+                if leanings := _leanings_of(post.repost_of.author, table):
                     found += [(index, attribute, path, REPOST) for attribute, path in dict.fromkeys(leanings)]
             elif "@" in post.text or post.reply_to or post.quote_of or post.mentions:
                 weights = _weights_in(post, table)

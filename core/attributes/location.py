@@ -151,10 +151,11 @@ def _confirmed(mentions: list[Mention]) -> tuple[int, list[Mention]]:
     readings: list[tuple[int, Sense, list[Mention]]] = []
     for mention in mentions if areas else ():
         for sense in mention.senses:
-            in_region = areas.get(sense.region, ())
-            in_country = areas.get(sense.country, ())
+            if sense.country not in areas and sense.region not in areas:
+                continue
+            in_region, in_country = areas.get(sense.region, ()), areas.get(sense.country, ())
             # An ordinary word that names a village needs more than a country: "Earth, USA".
-            if not (in_region or (in_country and (sense.trust or sense.prior >= WELL_KNOWN))):
+            if not (in_region or sense.trust or sense.prior >= WELL_KNOWN):
                 continue
             score, used = sense.prior, [mention]
             for named, worth in (in_region, BY_REGION), (in_country, BY_COUNTRY):

@@ -71,12 +71,16 @@ class _Spelling(dict[int, str]):
 
 
 _SPELLING = _Spelling()
+# The same as bytes, which are several times quicker to translate.
+_ASCII_SPELLING = "".join(_SPELLING[code][:1] or " " for code in range(128)).encode().ljust(256)
 
 
 def plain_spelling(text: str) -> str:
     """Lower case without accents, with all punctuation reduced to spaces and the two separators."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text)
+    elif "&" not in text:
+        return text.replace(" - ", NEXT_PART).encode().translate(_ASCII_SPELLING, b"'`").decode()
     return text.replace(" - ", NEXT_PART).translate(_SPELLING)
 
 

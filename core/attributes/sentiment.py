@@ -13,15 +13,13 @@ import numpy as np
 
 from trendtop.core.attributes.built import TABLES
 from trendtop.core.attributes.language import ENGLISH, tagged_texts
-from trendtop.core.attributes.tokens import words_in
+from trendtop.core.attributes.tokens import LONGEST_TEXT, words_in
 from trendtop.core.post import Post, ValuePath
 
 POSITIVE, NEGATIVE, NEUTRAL = ("positive",), ("negative",), ("neutral",)
-WEIGHT_UNIT = 0.001
+WEIGHT_UNIT = 0.02
 NEGATED = b"~"
 """Marks a word that follows a negation."""
-LONGEST_TEXT = 1000
-"""Characters read. The model was fitted on short posts, and is too sure of itself on essays."""
 
 _NEGATIONS = frozenset(
     b"not no never dont doesnt didnt isnt wasnt arent werent aint wont wouldnt shouldnt couldnt cant cannot "
@@ -30,7 +28,7 @@ _NEGATIONS = frozenset(
 _NEGATION_REACH = 2
 _FACE = re.compile(r"[:;=<](?:-?[()]|[DP3](?!\w))")
 _NOT_PROSE = re.compile(r"[h@\d\u2000-\u2018\u201a-\u2bff\U0001f000-\U0001faff](?:(?<=h)ttps?:\S*|(?<!h)\w*)")
-_HALF = 1 << 31
+_HALF = 1 << 17
 
 # The commonest words of the languages that could pass for English, where English has no use for them.
 _FOREIGN_WORDS = """
@@ -44,7 +42,9 @@ class Model:
     def __init__(self) -> None:
         with np.load(TABLES / "sentiment.npz") as table:
             # Both weights in one whole number: one exact sum, whatever the order of the words.
-            packed = (table["weights"].astype(np.int64) @ [1 << 32, 1]).tolist()
+            packed = (table["weights"].astype(np.int64) @ [2 * _HALF, 1]).tolist()
+            # Equal weights share one object, which keeps the table in the processor's cache.
+            packed = list(map({weight: weight for weight in packed}.__getitem__, packed))
             self.weights = dict(zip(table["features"].tobytes().split(b" "), packed, strict=False))
             self.polar_from, self.neutral_from = table["thresholds"].tolist()
         self.intercept: int = packed[-1]

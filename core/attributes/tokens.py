@@ -5,6 +5,9 @@ Working on UTF-8 makes it a few calls into C. Letters outside ASCII stay in thei
 
 import string
 
+LONGEST_TEXT = 1000
+"""Characters read of a post or a bio: enough for any attribute, and a bound on what one can cost."""
+
 _WORD_CHARACTERS = (string.ascii_letters + string.digits + "@_").encode()
 _SPACED = bytes(byte if byte in _WORD_CHARACTERS or byte > 127 else ord(" ") for byte in range(256)).lower()
 

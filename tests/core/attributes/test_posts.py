@@ -173,3 +173,10 @@ def test_a_post_gives_the_same_in_any_batch(posts):
 def test_words_load_without_numpy():
     code = "import sys, trendtop.core.attributes.words; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize("unit", ["\n", "/ ", "22, ", "a", ", a", "<", "#"])
+def test_huge_fields_do_not_hang(unit):
+    text = unit * 100_000 + " mom x"
+    author = Account("a", name=text, location=text, bio=text)
+    assert values_of(text, author=author, language="es", client=text).keys() <= {"device", "language", "age"}
