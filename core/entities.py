@@ -21,6 +21,7 @@ _RUN = re.compile(
     rf"([{_CAPITALS}](?<![\w#＃$/.'’&-].)(?<=[\w,]( ).)?{_REST_OF_WORD}"
     rf"(?: (?:(?:{'|'.join(LINKING_WORDS)}) )?[{_CAPITALS}]{_REST_OF_WORD})*+)(?!…|\.\w)(?=( )[a-z])?"
 )
+_LONG_LOWER_CASE_WORD = re.compile(r" [a-zß-ÿā-žа-яά-ώ]\w{3}")
 _POSSESSIVE = re.compile(r"['’][sS]\b.*")
 _CASED_SCRIPTS = re.compile(r"[\x20-\u052f\u1e00-\u1eff’]+")
 _DRAWN_OUT = re.compile(r"(.)\1\1|(..)\2\2")
@@ -37,11 +38,13 @@ def entities_in(prose: str, language: str) -> list[str]:
 
 def _mostly_capitals(prose: str, runs: list[tuple[str, str, str]]) -> bool:
     """Shouted or Title Cased, so that its capitals say nothing."""
-    capitalised = sum([run[0].count(" ") + 1 for run in runs])
+    capitalised = len(runs)
+    for run, _, _ in runs:
+        capitalised += run.count(" ")
     if capitalised <= LONGEST_NAME:
         return False
     # Headlines leave their short words in lower case.
-    return capitalised > 3 * sum([len(word) > 3 and word.islower() for word in prose.split()])
+    return capitalised > 3 * len(_LONG_LOWER_CASE_WORD.findall(prose))
 
 
 def _name_in(language: str, found: tuple[str, str, str]) -> str:

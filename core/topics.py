@@ -20,13 +20,13 @@ _REMEMBERED = 1 << 13
 _MARKS = "".join(
     mark for mark in map(chr, range(0x300, 0x3100)) if unicodedata.category(mark) in ("Mn", "Mc")
 )
-_TAG = re.compile(
-    rf"[#＃](?<![\w&/#].)[\d_]*+[^\W\d_][\w{_MARKS}\u200c\u200d・]*+(?!…)"
-    r"|\$(?<![\w$].)[A-Za-z]{1,6}+(?:[._][A-Za-z]{1,2}\b)?+(?![\w…])"
-)
+_HASHTAG = re.compile(rf"#(?<![\w&/#].)[\d_]*+[^\W\d_][\w{_MARKS}\u200c\u200d・]*+(?!…)")
+_CASHTAG = re.compile(r"\$(?<![\w$].)[A-Za-z]{1,6}+(?:[._][A-Za-z]{1,2}\b)?+(?![\w…])")
 _HANDLE = re.compile(r"@(?<![A-Za-z0-9_/].)([A-Za-z0-9_]+)")
+_MENTION = re.compile(r"@[A-Za-z0-9_]+")
 _LINK = re.compile(r"https?://\S*")
 _BARE_LINK = re.compile(r"pic\.twitter\.com/\S*")
+_WITHOUT_CAPITALS = frozenset({"ar", "fa", "hi", "ja", "ko", "th", "ur", "zh"})
 _FIRST_UNSPACED_SCRIPT = "\u0e00"
 
 
@@ -67,13 +67,15 @@ def prose_of(text: str) -> str:
         text = _LINK.sub("|", text)
         if "/" in text:
             text = _BARE_LINK.sub("|", text)
-    return _HANDLE.sub("|", text) if "@" in text else text
+    return _MENTION.sub("|", text) if "@" in text else text
 
 
 def topics_in(prose: str, language: str) -> list[Found]:
-    topics = list(map(_entity, entities_in(prose, language)))
-    if "#" in prose or "$" in prose or "＃" in prose:
-        topics += map(_tag, _TAG.findall(prose))
+    topics = [] if language in _WITHOUT_CAPITALS else [*map(_entity, entities_in(prose, language))]
+    if "#" in prose or "＃" in prose:
+        topics += map(_tag, _HASHTAG.findall(prose.replace("＃", "#")))
+    if "$" in prose:
+        topics += map(_tag, _CASHTAG.findall(prose))
     return topics
 
 
@@ -113,7 +115,7 @@ class Tracker:
 
 @lru_cache(maxsize=_REMEMBERED)
 def _tag(spelled: str) -> Found:
-    return _found(spelled.replace("＃", "#"), Kind.TAG)
+    return _found(spelled, Kind.TAG)
 
 
 @lru_cache(maxsize=_REMEMBERED)

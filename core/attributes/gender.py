@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache
 
 from trendtop.core.attributes.built import rows_of
 from trendtop.core.attributes.place_names import plain_spelling
@@ -49,13 +49,11 @@ def genders(posts: Sequence[Post]) -> list[ValuePath]:
     ]
 
 
-@lru_cache(1 << 12)
 def gender_of(name: str, bio: str = "", location: str = "") -> ValuePath:
     """People put their pronouns in any of the three."""
-    if ("/" in bio or "/" in name or "/" in location) and (
-        gender := _by_pronouns(f"{bio}|{name}|{location}")
-    ):
-        return gender
+    for field in (bio, name, location):
+        if "/" in field and _SLASH_BEFORE_PRONOUN.search(field) and (gender := _by_pronouns(field)):
+            return gender
     if bio and not _ROLE_WORDS.isdisjoint(latin_words_in(bio)):
         stated = {_ROLES[role] for role in _OWN_ROLE.findall(bio[:LONGEST_TEXT].lower())}
         if len(stated) == 1:
@@ -66,7 +64,7 @@ def gender_of(name: str, bio: str = "", location: str = "") -> ValuePath:
 
 def _by_pronouns(text: str) -> ValuePath:
     """The first of a pair decides: "she/they"."""
-    pair = _SLASH_BEFORE_PRONOUN.search(text) and _PRONOUNS.search(text.lower())
+    pair = _PRONOUNS.search(text.lower())
     if not pair or {_PRONOUN_WORDS[pair[1]], _PRONOUN_WORDS.get(pair[2])} == {FEMALE, MALE}:
         return ()
     return _PRONOUN_WORDS[pair[1]]

@@ -30,13 +30,18 @@ class _Identified(Struct, gc=False):
     id_str: str | None = None
 
 
-class _User(_Identified, gc=False):
-    name: str | None = None
+class _Writer(_Identified, gc=False):
+    """The author of an embedded status, about whom nothing is inferred."""
+
     screen_name: str | None = None
-    location: str | None = None
-    description: str | None = None
     followers_count: int | None = None
     statuses_count: int | None = None
+
+
+class _User(_Writer, gc=False):
+    name: str | None = None
+    location: str | None = None
+    description: str | None = None
 
 
 class _Extended(Struct, gc=False):
@@ -56,13 +61,12 @@ class _Status(_Identified, gc=False):
     created_at: str | None = None
     text: str | None = None
     full_text: str | None = None
-    source: str | None = None
     in_reply_to_status_id: int | str | float | None = None
     in_reply_to_status_id_str: str | None = None
     in_reply_to_user_id: int | str | float | None = None
     in_reply_to_user_id_str: str | None = None
     in_reply_to_screen_name: str | None = None
-    user: _User | None = None
+    user: _Writer | None = None
     quoted_status_id_str: str | None = None
     quoted_status: "_Status | None" = None
     extended_tweet: _Extended | None = None
@@ -76,6 +80,8 @@ class _Deletion(Struct, gc=False):
 class _Record(_Status, gc=False):
     """A line of the stream: a status or a notice."""
 
+    source: str | None = None
+    user: _User | None = None
     geo: _Point | None = None
     coordinates: _Point | None = None
     place: _Place | None = None
@@ -144,8 +150,11 @@ def _post(record: _Record) -> Post:
     original = record.retweeted_status
     # A repost repeats the status that its original quotes.
     post = _status(record, time, original is None)
-    if not (post.author.id or post.author.handle):
+    author, user = post.author, record.user
+    if user is None or not (author.id or author.handle):
         raise ValueError("a post that names no author (user)")
+    author.name, author.location, author.bio = user.name or "", user.location or "", user.description or ""
+    post.client = client_name(record.source)
     if not post.text and record.text is None and record.full_text is None:
         raise ValueError("a post with no text")
     if original is not None:
@@ -171,11 +180,8 @@ def _status(status: _Status, time: float, with_quote: bool) -> Post:
         author = Account(
             user.id_str or id_of(user.id),
             user.screen_name or "",
-            user.name or "",
-            user.location or "",
-            user.description or "",
-            count_of(user.followers_count),
-            count_of(user.statuses_count),
+            followers=count_of(user.followers_count),
+            lifetime_posts=count_of(user.statuses_count),
         )
     extended = status.extended_tweet
     text = (extended is not None and extended.full_text) or status.full_text or status.text or ""
@@ -186,7 +192,6 @@ def _status(status: _Status, time: float, with_quote: bool) -> Post:
         unescape(text) if "&" in text else text,
         "x",
         status.lang or "",
-        client_name(status.source),
     )
     if status.in_reply_to_user_id or status.in_reply_to_screen_name or status.in_reply_to_status_id_str:
         post.reply_to = reference(
