@@ -202,7 +202,7 @@ def _strings(posts: list[Post], contents: Contents) -> list[bytes]:
                 post.author.id,
                 post.author.handle,
                 text[:LONGEST_KEPT_TEXT],
-                topics and [topic.name for topic in topics],
+                [topic.name for topic in topics] if topics else (),
                 original.id,
                 original.author.id,
                 original.author.handle,

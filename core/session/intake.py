@@ -18,7 +18,8 @@ REPLAY_SECONDS = 150
 """How long a replay should take, when nobody chose a speed."""
 SLOWEST_RATE, FASTEST_RATE = 20, 5000
 SPARSE_SPAN = 2 * 86_400
-WINDOWS_IN_A_REPLAY = 5
+WINDOWS_IN_A_REPLAY = 2
+"""Few, since a window that holds one event alone has nobody to compare its people with."""
 SMALLEST_WINDOW = 2000
 
 
@@ -132,8 +133,11 @@ class DemoIntake(Intake):
     def review(self, frame: Frame) -> None:
         frame.snapshot.synthetic = True
         authorities, posts = _on_show(frame)
-        for shown in (*authorities, *posts):
-            shown.link = ""  # An invented account's address may be somebody's.
+        # An invented account's address may be somebody's.
+        for authority in authorities:
+            authority.link = ""
+        for post in posts:
+            post.link = ""
 
 
 class LiveIntake(Intake):

@@ -1,5 +1,6 @@
 """The one way in which live sources use HTTP."""
 
+import asyncio
 import time
 from collections.abc import AsyncGenerator
 from contextlib import suppress
@@ -15,6 +16,7 @@ from trendtop.core.sources.live.policy import Interrupted
 
 CALL_TIMEOUT = aiohttp.ClientTimeout(total=10)
 NETWORK_ERRORS = (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError)
+_CLOSING_SECONDS = 0.2
 _LONGEST_ERROR_BODY = 1 << 14
 
 
@@ -50,14 +52,10 @@ async def socket_messages(
     session: aiohttp.ClientSession, url: URL, headers: dict[str, str], protocols: tuple[str, ...] = ()
 ) -> AsyncGenerator[bytes | None, None]:
     """A WebSocket's messages, with None for its opening and for each ping."""
-    async with session.ws_connect(
-        url,
-        headers=headers,
-        protocols=protocols,
-        autoping=False,
-        max_msg_size=MAX_RECORD_BYTES,
-        timeout=aiohttp.ClientWSTimeout(ws_close=0.2),
-    ) as socket:
+    socket = await session.ws_connect(
+        url, headers=headers, protocols=protocols, autoping=False, max_msg_size=MAX_RECORD_BYTES
+    )
+    try:
         yield None
         async for message in socket:
             if message.type is aiohttp.WSMsgType.TEXT:
@@ -67,6 +65,10 @@ async def socket_messages(
             elif message.type is aiohttp.WSMsgType.PING:
                 await socket.pong(message.data)
                 yield None
+    finally:
+        # aiohttp's own limit on closing starts again with each message, and a stream never runs out of them.
+        with suppress(TimeoutError):
+            await asyncio.wait_for(socket.close(), _CLOSING_SECONDS)
 
 
 def as_http(url: str | URL) -> URL:
