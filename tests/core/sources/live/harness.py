@@ -35,15 +35,26 @@ def wait_until(condition):
         time.sleep(0.02)
 
 
+class WatchedHealth(Health):
+    """Remembers every state, however brief."""
+
+    states: list = []  # noqa: RUF012
+
+    def __setattr__(self, name, value):
+        super().__setattr__(name, value)
+        if name in ("state", "message"):
+            self.states.append((self.state, self.message))
+
+
 class Listener:
     """A client in this process, and what it would have queued."""
 
     is_crowded = False
 
     def __init__(self, service):
-        self.service, self.health, self.data = service, Health(), b""
+        self.service, self.health, self.data = service, WatchedHealth(), b""
         self.intake = Intake(service, self.health, self)
-        self.states = []
+        self.states = self.health.states
 
     def put(self, lines, arrived):
         self.data += lines
@@ -63,7 +74,6 @@ class Listener:
             try:
                 async with asyncio.timeout(PATIENCE):
                     while not condition():
-                        self.states.append((self.health.state, self.health.message))
                         if (await asyncio.wait([task], timeout=0.01))[0]:
                             task.result()
             finally:
