@@ -26,6 +26,7 @@ _PROBE_STEPS = 128
 """Of `_HEAD_BYTES` each: how far a first post is looked for."""
 
 _SPREAD_START = re.compile(r'\s*(?:\[\s*[\[\]{]|\{ *\r?\n|\{"[^"\n]*": ?[\[{] *\r?\n)')
+_SYNTHETIC = re.compile(rb'"synthetic": ?true')
 _RUN_TOGETHER = re.compile(r'\}\{"')
 _RECORD_LINE = re.compile(r'^(?:data:)?[ \t]*\{\s*"', re.MULTILINE)
 _ONE_A_LINE = re.compile(r'^(?:data:)?[ \t]*\{ ?".*\}[ \t\r]*$', re.MULTILINE)
@@ -48,7 +49,8 @@ def recognise(
     try:
         if layout is not None:
             try:
-                return _recognise_json(layout, open_stream, name, settings, once)
+                labels = ["its records are marked as synthetic"] if _SYNTHETIC.search(head) else []
+                return _recognise_json(replace(layout, notes=labels), open_stream, name, settings, once)
             except NoPosts:
                 if head.lstrip().startswith((b"{", b"[")):
                     raise
@@ -106,7 +108,7 @@ def _recognise_json(
         return replace(
             layout,
             name=", ".join(filter(None, [" and ".join(probe.formats), framing])),
-            notes=_ignored_options(settings),
+            notes=[*layout.notes, *_ignored_options(settings)],
             keeps_order=not RECORDINGS.isdisjoint(probe.formats),
             needs_memory=not NEED_MEMORY.isdisjoint(probe.formats),
         )

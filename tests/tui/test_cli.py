@@ -156,3 +156,4 @@ def test_the_demo_saves_and_never_overwrites(tmp_path):
     size = path.stat().st_size
     assert run("demo", "--write", path, "--seed", 1).returncode == 1
     assert path.stat().st_size == size > 0
+    assert "synthetic" in run("report", path, "--to", "2026-03-02T18:01").stderr
