@@ -50,7 +50,7 @@ class Measures:
         """Best first. Topics with no score follow by size; ties keep the order of their keys."""
         if ranking != "community":
             return np.lexsort((-self.authors, -scores))
-        narrow = self.breadth.narrow
-        # The demoted come last, those with a community and real people behind them first.
-        merit = narrow * self.paper * self.community_weight * ~self.breadth.artificial
-        return np.lexsort((-self.authors, -merit, narrow, -scores))
+        # One post's audience is still a community of people. What an app or a ring made comes last of all.
+        artificial = self.breadth.artificial
+        audience = self.paper * self.community_weight * ~artificial
+        return np.lexsort((-self.authors, -audience, artificial, -scores))

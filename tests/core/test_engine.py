@@ -158,10 +158,10 @@ def scene():
 
 def test_community_ranking_demotes_one_post_and_one_app(scene):
     topics = snapshot_of(scene).topics
-    assert [topic.topic for topic in topics[:2]] == ["#local", "#popular"]
+    assert (topics[0].topic, topics[2].topic) == ("#local", "#popular")
     assert topics[0].communities[0].values["city"] == [("c0",)]
-    assert [topic.marks for topic in topics] == [[], [], ["one post"], ["one app"]]
-    assert sorted([topics[2].topic, *topics[2].aliases]) == ["#one", "#three", "#two"]
+    assert [topic.marks for topic in topics] == [[], ["one post"], [], ["one app"]]
+    assert sorted([topics[1].topic, *topics[1].aliases]) == ["#one", "#three", "#two"]
 
 
 def test_other_rankings(scene):
