@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from trendtop.core.arrays import Indices, bounds_of
 
+_SLACK = 1024
+
 
 class Ring:
     """Named columns. Rather than wrap around, they slide back now and then, so a column is one view."""
@@ -39,7 +41,8 @@ class Ring:
 
     def append(self, count: int, values: Mapping[str, ArrayLike]) -> None:
         """Columns that are not given get zeros."""
-        if self._stop + count > self._capacity:
+        # Sliding early keeps the spare room from ever being written, and so from costing memory.
+        if self._stop + count > self._capacity or self._start > len(self) // 8 + _SLACK:
             self._make_room(count)
         for name, column in self._columns.items():
             column[self._stop : self._stop + count] = values.get(name, 0)
@@ -53,8 +56,7 @@ class Ring:
         size = len(self)
         needed = size + count
         if not needed * 9 // 8 <= self._capacity <= needed * 4:
-            # Pages that were never written cost no memory, so growth is generous until rows start to leave.
-            self._capacity = needed * 5 // 4 if self.first else needed * 2
+            self._capacity = needed * 2
         for name, column in self._columns.items():
             moved = (
                 column
