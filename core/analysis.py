@@ -17,11 +17,10 @@ from trendtop.core.communities.rules import FEWEST
 from trendtop.core.electorate import members_among_authors, topic_voters
 from trendtop.core.hashing import Keys
 from trendtop.core.population import Voters
-from trendtop.core.post import ValuePath
 from trendtop.core.ranking import Measures, rise_of
 from trendtop.core.settings import Ranking, Settings
 from trendtop.core.slots import NO_SLOT
-from trendtop.core.snapshot import Community, Group, Headline, Topic, WindowSummary
+from trendtop.core.snapshot import Group, Headline, Topic, WindowSummary
 from trendtop.core.text import fold
 from trendtop.core.timeline import charted_span, moment, volume
 from trendtop.core.topics import keys_meant_by, topic_key
@@ -79,7 +78,6 @@ class Analysis:
             breadth=breadth_of(self.topics, self.authors, members),
             rise=rise_of(self.topics, self.start, self.end),
         )
-        self._described: dict[int, list[Community]] = {}
         self._names: dict[int, str] = {}
 
     def summary(self) -> WindowSummary:
@@ -161,7 +159,7 @@ class Analysis:
             posts=int(self.topics.posts[row]),
             authors=int(self.topics.authors[row]),
             score=float(f"{score:.6g}"),
-            communities=self._communities(row),
+            communities=self.findings.communities(row),
             breadth=round(float(self.measures.breadth.factor[row]), 4),
             marks=self.measures.breadth.marks(row),
             rise=round(float(self.measures.rise.ratio[row]), 3),
@@ -170,14 +168,6 @@ class Analysis:
             tracked=bool(self.tracked[row]),
             in_group=None if self._group is None else int(self._group[0][row] * self._group[1][row]),
         )
-
-    def best_values(self, row: int) -> dict[str, list[ValuePath]]:
-        return self._communities(row)[0].values if self.findings.scores[row] else {}
-
-    def _communities(self, row: int) -> list[Community]:
-        if row not in self._described:
-            self._described[row] = self.findings.communities(row)
-        return self._described[row]
 
     def groups(self, most: int) -> list[Group]:
         """The largest groups of each attribute, at every level."""

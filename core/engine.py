@@ -125,7 +125,7 @@ class Engine:
         """`headlines`, each with its community: the paper's Table 4."""
         analysis = self._read().analysis
         rows = analysis.order(ranking)[:most].tolist()
-        return [replace(analysis.headline(row), community=analysis.best_values(row)) for row in rows]
+        return [replace(analysis.headline(row), community=analysis.findings.best_values(row)) for row in rows]
 
     def groups(self, most: int = 120) -> list[Group]:
         """The window's largest groups, for each attribute."""

@@ -78,8 +78,8 @@ def refresh(folder: Path, posts: int) -> None:
         engine.add(batch)
         for topic in engine.snapshot(authorities=False).topics[:1]:
             engine.detail(topic.key)
-        engine.headlines("community", 20)
-        engine.headlines("popularity", 20)
+        engine.compared("community", 20)
+        engine.compared("popularity", 20)
         engine.groups()
         refreshes.append(time.perf_counter() - began)
         if len(refreshes) % 10 == 0:

@@ -118,7 +118,7 @@ def connected(
         import distributed
     except ImportError:
         raise TrendtopError(
-            "--cluster needs dask; install it with: pip install 'trendtop[cluster]'"
+            "--cluster needs dask; install 'dask[distributed]', or trendtop's extra 'cluster'"
         ) from None
     if address != LOCAL and not _ADDRESS.fullmatch(address):
         raise SettingsError(f"--cluster takes local, or an address such as tcp://HOST:8786, not {address!r}")

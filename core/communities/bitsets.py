@@ -33,6 +33,7 @@ class Bitsets:
         self._cuts: dict[tuple[int, int], NDArray[np.unsignedinteger]] = {}
         self._bits: dict[tuple[int, int, int], Bits] = {}
         self._lists: dict[tuple[int, int], Indices] = {}
+        self._lineages = [tree.lineage for tree in trees]
 
     def holding(self, value: Value) -> Bits:
         return self._any_of(value, value.nodes)
@@ -62,12 +63,14 @@ class Bitsets:
         rows = np.concatenate([self._lists[values[0].attribute, node] for node in values[0].nodes])
         for value in values[1:]:
             cuts = self._cut(value.attribute, value.depth).take(rows)
-            rows = rows[reduce(np.logical_or, (cuts == node for node in self._compatible(value)))]
+            rows = rows.compress(reduce(np.logical_or, [cuts == node for node in self._compatible(value)]))
         return len(rows)
 
     def _compatible(self, value: Value) -> set[int]:
-        lineage = self._trees[value.attribute].lineage
-        return {ROOT}.union(*(lineage[: value.depth, node].tolist() for node in value.nodes))
+        lineage, nodes = self._lineages[value.attribute], {ROOT}
+        for node in value.nodes:
+            nodes.update(lineage[: value.depth, node].tolist())
+        return nodes
 
     def _any_of(self, value: Value, nodes: Iterable[int]) -> Bits:
         return reduce(np.bitwise_or, (self._exactly(value.attribute, value.depth, node) for node in nodes))

@@ -7,13 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from trendtop.core.arrays import Indices, Mask, bounds_of, run_starts
-from trendtop.core.communities.contrast import Contrast
+from trendtop.core.communities.contrast import Contrast, plain_values
 from trendtop.core.communities.explain import Explainer, paths_of
 from trendtop.core.communities.rules import reaches
 from trendtop.core.communities.scoring import Scored
 from trendtop.core.communities.search import Climb, Search
 from trendtop.core.communities.space import Space
 from trendtop.core.communities.tally import NONE
+from trendtop.core.post import ValuePath
 from trendtop.core.snapshot import Community, Facet
 from trendtop.core.tree import ROOT
 
@@ -51,6 +52,17 @@ class Findings:
     def communities(self, topic: int) -> list[Community]:
         """Best first."""
         return [self._community(topic, found) for found in self._found(topic).tolist()]
+
+    def best_values(self, topic: int) -> dict[str, list[ValuePath]]:
+        """The best community's `values`, without the cost of the rest of it; empty if there is none."""
+        space, scored = self._space, self._scored
+        return {
+            space.names[attribute]: paths_of(space, attribute, list(nodes))
+            for found in self._found(topic)[:1]
+            for attribute, _, nodes in plain_values(
+                scored.values[scored.bounds[found] : scored.bounds[found + 1]]
+            )
+        }
 
     def makeup(self, topic: int) -> list[Facet]:
         """Each known attribute's commonest value, as deep as it keeps the support."""

@@ -25,7 +25,7 @@ def check_figure(path: Path, overwrite: bool, inputs: Sequence[str]) -> None:
     if path.suffix.lower() not in KINDS:
         raise SettingsError(f"cannot tell which format {path.name} is; end its name in {', '.join(KINDS)}")
     if find_spec("matplotlib") is None:
-        raise TrendtopError("figures need matplotlib; install it with: pip install 'trendtop[figures]'")
+        raise TrendtopError("figures need matplotlib; install it, or trendtop's extra 'figures'")
     check_writable(path, overwrite, inputs)
     # The same figure in another format has the same table, which is no overwriting.
     table = path.with_suffix(".csv")

@@ -40,3 +40,9 @@ class LocalEdit(Memo, gc=False):
 
 class LocalDelete(Memo, gc=False):
     local_id: str
+
+
+class Withheld(Memo, gc=False):
+    """Attributes that the service's terms kept the live run from inferring, and so keep its replays."""
+
+    attributes: tuple[str, ...]

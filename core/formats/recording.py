@@ -14,6 +14,7 @@ import msgspec
 from msgspec import Raw, Struct, field
 
 from trendtop.core.formats import jetstream
+from trendtop.core.formats.memos import Withheld
 from trendtop.core.post import Event
 
 NAME = "trendtop recording"
@@ -29,6 +30,11 @@ class Envelope(Struct, gc=False):
     data: Raw = field(default_factory=Raw)
 
 
+class _Heading(Struct, gc=False):
+    without: tuple[str, ...] = ()
+
+
+_read_heading = msgspec.json.Decoder(_Heading).decode
 _read = msgspec.json.Decoder(Envelope).decode
 _read_profile = msgspec.json.Decoder(jetstream.ProfileView).decode
 _read_post = msgspec.json.Decoder(jetstream.PostView).decode
@@ -42,6 +48,8 @@ def decode(raw: bytes | Raw) -> Sequence[Event]:
     envelope = _read(raw)
     if envelope.trendtop > VERSION:
         raise ValueError("recorded by a later release of trendtop; upgrade to read it")
+    if envelope.kind == "start" and envelope.data and (without := _read_heading(envelope.data).without):
+        return (Withheld(without),)
     if envelope.kind == "bluesky.profile":
         return (jetstream.looked_up_profile(_read_profile(envelope.data)),)
     if envelope.kind == "bluesky.post":

@@ -73,6 +73,8 @@ def warm_up(settings: Settings) -> None:
 def read_load(load: Load, settings: Settings, resolver: Resolver | None = None) -> Part:
     decoded = decode(load.layout, load.chunks)
     events = resolver.resolve(decoded.events) if resolver else decoded.events
+    if resolver and resolver.withheld:
+        settings = settings.changed(without=settings.without + resolver.withheld)
     wanted = _without_unwanted(events, settings)
     # What a cut leaves of a record is bad already.
     bad = decoded.bad or int(bool(load.damage))

@@ -17,6 +17,7 @@ from trendtop.core.formats.memos import (
     LocalId,
     Renamed,
     Subject,
+    Withheld,
 )
 from trendtop.core.post import Account, AccountGone, Card, Delete, Event, Follow, Post, Profile
 from trendtop.core.settings import DEFAULT_WINDOW
@@ -38,6 +39,8 @@ _unpack_subject = msgspec.msgpack.Decoder(
 
 class Resolver:
     def __init__(self) -> None:
+        self.withheld: tuple[str, ...] = ()
+        """Attributes that the recording says are not to be inferred."""
         self._subjects: Recent[bytes] = Recent(SUBJECTS)
         self._profiles: Recent[Account] = Recent(PROFILES)
         self._followed: Recent[str] = Recent(FOLLOWS)
@@ -86,6 +89,8 @@ class Resolver:
                 post.replaces = (earlier,)
                 self._bursts.stamp(post)
                 return post
+            case Withheld(attributes):
+                self.withheld = attributes
             case LocalDelete(local_id):
                 return Delete(self._uris.pop(local_id) or local_id)
         return event

@@ -274,3 +274,10 @@ def test_a_ring_on_an_ordinary_client_and_empty_accounts_are_marked():
         events[-1].author.followers = 0
     marks = {topic.topic: (topic.marks, topic.score) for topic in snapshot_of(events).topics}
     assert marks == {"#ring": (["one app"], 0), "#eggs": (["empty accounts"], 0)}
+
+
+def test_compared_rankings_carry_each_topics_community(scene):
+    engine = Engine()
+    engine.feed(scene)
+    listed = {t.topic: t.communities[0].values if t.communities else {} for t in engine.snapshot().topics}
+    assert {line.topic: line.community for line in engine.compared("popularity", 9)} == listed

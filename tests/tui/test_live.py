@@ -132,6 +132,22 @@ def test_x_stops_at_its_budget_and_replays_alike(tmp_path):
     assert SECRET not in path.read_text("utf-8")
 
 
+@pytest.mark.parametrize("asked", [False, True])
+def test_a_replay_of_x_infers_politics_only_if_the_live_run_did(tmp_path, asked):
+    path = tmp_path / "night.jsonl"
+    with (
+        XServer(items(20), token=SECRET) as server,
+        live(
+            "x", server, "--track", "a", "--budget", 5, "--record", path, *["--politics"] * asked
+        ) as process,
+    ):
+        ended(process)
+    repost = {"time": time.time(), "author": "ana", "text": "", "repost_of": {"id": "1", "author": "gop"}}
+    with path.open("a") as file:
+        file.write(json.dumps(repost) + "\n")
+    assert ("politics" in replayed(path)["window"]["coverage"]) == asked
+
+
 def test_a_refused_token_is_one_line_that_does_not_quote_it(tmp_path):
     with XServer(token="another") as server, live("x", server, "--record", tmp_path / "a.jsonl") as process:
         _, errors = ended(process, 1)

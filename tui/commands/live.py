@@ -112,11 +112,11 @@ def command(
     if rotate and not record:
         raise click.UsageError("--rotate needs --record FILE.")
     service = _service(name, settings, options)
-    plan = RecordingPlan(record, rotate) if record else None
+    restricted = ("politics",) if name == "x" and not options["politics"] else ()
+    plan = RecordingPlan(record, rotate, restricted) if record else None
     if plan:
         plan.check()
-    if name == "x" and not options["politics"] and "politics" not in settings.without:
-        settings = settings.changed(without=(*settings.without, "politics"))
+    settings = settings.changed(without=tuple(dict.fromkeys(settings.without + restricted)))
     look = {key: options[key] for key in ("as_json", "theme", "ascii_only")}
     show(LiveSource(service, plan), settings, **look)
 

@@ -23,6 +23,8 @@ class RecordingPlan:
     path: Path
     rotate: int | timedelta | None = None
     """Bytes on disk, or time, after which the next part begins."""
+    without: tuple[str, ...] = ()
+    """Attributes that replays must not infer either."""
 
     def check(self) -> None:
         """Refuse a name that cannot be used, before anything is received."""
@@ -56,6 +58,8 @@ class Recorder:
             self._size, self._began = 0, time.monotonic()
         if not self._size:
             heading = {"service": self._service, "part": recording.part_number(self.path)}
+            if self._plan.without:
+                heading["without"] = self._plan.without
             lines = recording.encode("start", heading) + b"\n" + lines
         data = left = memoryview(compressed(lines, COMPRESSIONS.get(self.path.suffix.lower())))
         try:
