@@ -1,6 +1,6 @@
 """The one class that the console, `report`, cluster tasks and Python programs all feed and query."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from copy import copy
 from functools import cached_property
 from pathlib import Path
@@ -37,7 +37,7 @@ class Surroundings(NamedTuple):
     baseline: Voters | None
 
     @classmethod
-    def read(cls, settings: Settings) -> "Surroundings":
+    def read(cls, settings: Settings, on_note: Callable[[str], None] = lambda _: None) -> "Surroundings":
         edges = [np.zeros((0, 2), np.uint64)]
         if settings.follows:
             from trendtop.core.formats.follows import read_follows
@@ -48,7 +48,7 @@ class Surroundings(NamedTuple):
             from trendtop.core.saved_input import analyse
 
             plain = settings.changed(baseline=(), follows=(), window=None, start=None, end=None)
-            baseline = analyse(settings.baseline, plain).voters()
+            baseline = analyse(settings.baseline, plain, on_note=on_note).voters()
         return cls(sorted_edges(np.concatenate(edges)), baseline)
 
 

@@ -43,7 +43,7 @@ def run_on_input(
     stopping: threading.Event,
 ) -> Result:
     """Give a job a fresh engine and the input; and do so again if a file proves to need sorting."""
-    surroundings = Surroundings.read(settings)
+    surroundings = Surroundings.read(settings, on_note)
     with Reading(paths, settings, on_note=on_note, on_progress=on_progress) as reading:
         while True:
             try:

@@ -43,7 +43,7 @@ def cluster_snapshots(
             "--cluster splits the input by time, so it needs a time window, such as --window 15m"
         )
     settings = _with_absolute_paths(settings)
-    surroundings = Surroundings.read(settings)
+    surroundings = Surroundings.read(settings, on_note)
     with TemporaryFile(prefix="trendtop-") as results:
         on_progress("Connecting", None)
         with (

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from copy import copy
 
 from trendtop.core.alerts import Alerts, Rule
-from trendtop.core.engine import Engine
+from trendtop.core.engine import Engine, Surroundings
 from trendtop.core.errors import TrendtopError
 from trendtop.core.session.intake import open_intake
 from trendtop.core.session.messages import (
@@ -40,7 +40,9 @@ class Runner:
         self._notes: deque[str] = deque()
         self._intake = open_intake(source, settings, self._notes.append, watched=watched)
         try:
-            self.engine = Engine(self._intake.settings)
+            self.engine = Engine(
+                self._intake.settings, surroundings=Surroundings.read(settings, self._notes.append)
+            )
         except BaseException:
             self._intake.close()
             raise

@@ -25,7 +25,9 @@ POLL_SECONDS = 0.1
 _HEAD_BYTES = 8 << 20
 """What may arrive before the format must be known."""
 _TABLE_HEAD_SECONDS = 1.0
-_WAITING_BYTES = 4 << 20
+_LOAD_BYTES = 4 << 20
+_WAITING_BYTES = 24 << 20
+"""Several loads, or the workers would idle whenever this process is busy with one of its own."""
 
 
 class Arrivals:
@@ -41,11 +43,11 @@ class Arrivals:
         threading.Thread(target=self._pump, args=(loads(self._closed),), daemon=True).start()
 
     def __iter__(self) -> Iterator[Load | None]:
-        """All that has arrived from one file as one load, or at once None if nothing has."""
+        """What has arrived from one file, gathered into loads, or at once None if nothing has."""
         while True:
             with self._changed:
                 load = self._waiting.popleft() if self._waiting else None
-                while load and load.layout.by_line and self._waiting and self._waiting[0].name == load.name:
+                while load and self._waiting and _has_room(load, self._waiting[0]):
                     more = self._waiting.popleft()
                     load = replace(
                         more, chunks=[*load.chunks, *more.chunks], stored=load.stored + more.stored
@@ -84,6 +86,10 @@ class Arrivals:
         with self._changed:
             self._ended = True
             self._changed.notify_all()
+
+
+def _has_room(load: Load, more: Load) -> bool:
+    return load.layout.by_line and more.name == load.name and _weight(load) < _LOAD_BYTES
 
 
 def _weight(load: Load) -> int:

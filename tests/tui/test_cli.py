@@ -90,6 +90,11 @@ def test_a_baseline_gives_a_keyword_captures_own_topic_a_community(posts, tmp_pa
     assert community["values"]["location"][0][0] == "CA"
 
 
+def test_a_baselines_bad_lines_are_named(posts, tmp_path):
+    (tmp_path / "other.jsonl").write_text(posts.read_text() + '{"cut\n')
+    assert "other.jsonl" in run("report", posts, "--baseline", tmp_path / "other.jsonl").stderr
+
+
 def test_flags_beat_variables_which_beat_the_file(posts, tmp_path):
     (tmp_path / "config.toml").write_text('top = 3\nmute = ["#local"]\nmin-authors = 5\n')
 
