@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from trendtop.core.arrays import Indices, distinct, locate, ranges
+from trendtop.core.arrays import Indices, among, distinct, locate, ranges
 from trendtop.core.batch import MENTION, POST, Flag, Records, Strings
 from trendtop.core.hashing import Keys, handle_key, key_of
 from trendtop.core.post import UNKNOWN_COUNT
@@ -30,6 +30,7 @@ class Gatherer:
 
     def __init__(self, window: Window, follows: Edges, muted_accounts: Sequence[str]) -> None:
         self._window, self._follows = window, follows
+        self._topics_asked = 0
         names = [name.removeprefix("@") for name in muted_accounts]
         self._muted = np.array([*map(key_of, names), *map(handle_key, names)], np.uint64)
 
@@ -90,17 +91,28 @@ class Gatherer:
         return np.array(unlisted, np.uint64)
 
     def _window_posts(self, accounts: Keys) -> Indices:
-        authors, unseen = self._window.authors, self._unseen_originals
+        window, authors = self._window, self._window.authors
+        # The console asks about one topic, for which the whole window's table is not worth making.
+        self._topics_asked += 1
+        if self._topics_asked == 1:
+            unseen = self._unseen_originals(among(window.posts["origin_author"], accounts))
+        else:
+            unseen = self._all_unseen_originals
         reposted = np.searchsorted(unseen, accounts | _POST_BITS, "right") - np.searchsorted(
             unseen, accounts & ~_POST_BITS
         )
         return authors.counts[authors.find(accounts)] + reposted
 
     @cached_property
-    def _unseen_originals(self) -> Keys:
+    def _all_unseen_originals(self) -> Keys:
+        return self._unseen_originals(np.arange(len(self._window.posts)))
+
+    def _unseen_originals(self, rows: Indices) -> Keys:
         """Posts known only through reposts, as the top of the writer's key and the bottom of their own."""
         window = self._window
-        rows = np.flatnonzero((window.posts["flags"] & Flag.REPOST != 0) & (window.posts["slot"] != NO_SLOT))
+        rows = rows[
+            (window.posts["flags"][rows] & Flag.REPOST != 0) & (window.posts["slot"][rows] != NO_SLOT)
+        ]
         originals = window.posts["origin"][rows]
         packed = window.posts["origin_author"][rows] & ~_POST_BITS | originals & _POST_BITS
         return distinct(packed[~window.holds(originals)])

@@ -31,7 +31,7 @@ class Bitsets:
         self._trees = trees
         self._column = cache(column)
         self._cuts: dict[tuple[int, int], NDArray[np.unsignedinteger]] = {}
-        self._bits: dict[tuple[int, int, int], Bits] = {}
+        self._bits: dict[Value | tuple[int, int, int], Bits] = {}
         self._lists: dict[tuple[int, int], Indices] = {}
         self._lineages = [tree.lineage for tree in trees]
 
@@ -40,11 +40,16 @@ class Bitsets:
 
     def allowing(self, value: Value) -> Bits:
         """Those who hold the value, or are not known well enough to contradict it."""
-        return self._any_of(value, self._compatible(value))
+        if value not in self._bits:
+            self._keep(value, self._any_of(value, self._compatible(value)))
+        return self._bits[value]
 
     def members(self, values: Sequence[Value]) -> int:
         """How many hold the first value and contradict none of the rest."""
-        return count(reduce(np.bitwise_and, map(self.allowing, values[1:]), self.holding(values[0])))
+        bits = self.holding(values[0]).copy()
+        for value in values[1:]:
+            bits &= self.allowing(value)
+        return count(bits)
 
     def list_holders(self, values: Iterable[Value]) -> None:
         """Prepare `listed_members` for tuples that start with these, in one pass for each level."""
@@ -82,10 +87,13 @@ class Bitsets:
             bits = np.zeros(-(-len(cuts) // 64), np.uint64)
             packed = np.packbits(cuts == node)
             bits.view(np.uint8)[: len(packed)] = packed
-            if len(self._bits) * bits.nbytes > _MOST_BYTES:
-                self._bits.clear()
-            self._bits[attribute, depth, node] = bits
+            self._keep((attribute, depth, node), bits)
         return bits
+
+    def _keep(self, name: Value | tuple[int, int, int], bits: Bits) -> None:
+        if len(self._bits) * bits.nbytes > _MOST_BYTES:
+            self._bits.clear()
+        self._bits[name] = bits
 
     def _cut(self, attribute: int, depth: int) -> NDArray[np.unsignedinteger]:
         if (attribute, depth) not in self._cuts:

@@ -132,7 +132,7 @@ def test_a_misspelt_address_is_refused():
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(TrendtopError, match="extra .cluster."):
+    with pytest.raises(TrendtopError, match="extra 'cluster'"):
         list(cluster_snapshots("-", Settings(window=MINUTE), 60, "local"))
 
 

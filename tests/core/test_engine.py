@@ -281,3 +281,13 @@ def test_compared_rankings_carry_each_topics_community(scene):
     engine.feed(scene)
     listed = {t.topic: t.communities[0].values if t.communities else {} for t in engine.snapshot().topics}
     assert {line.topic: line.community for line in engine.compared("popularity", 9)} == listed
+
+
+def test_an_accounts_posts_include_those_seen_only_in_reposts():
+    seen, unseen = post(0, "ana", "#a"), post(1, "ana", "#b")
+    engine = Engine()
+    engine.feed([seen, *[post(2 + n, f"fan{n}", repost_of=[seen, unseen][n % 2]) for n in range(4)]])
+    # The first topic asked about and the later ones are counted in different ways.
+    for name in ("#a", "#b"):
+        topic = engine.topic_posts(name)
+        assert topic.window_posts(topic.posts["origin_author"][-1:]).tolist() == [2]

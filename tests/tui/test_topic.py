@@ -106,7 +106,7 @@ def test_a_figure_that_cannot_be_made_is_refused_before_any_reading(tmp_path, mo
     with pytest.raises(TrendtopError, match="already exists"):
         topic(NAME, "missing.jsonl", "--figure", tmp_path / "tweets.svg")
     monkeypatch.setattr(story_files, "find_spec", lambda name: None)
-    with pytest.raises(TrendtopError, match="extra .figures."):
+    with pytest.raises(TrendtopError, match="extra 'figures'"):
         topic(NAME, table, "--figure", tmp_path / "f.svg")
 
 
