@@ -11,10 +11,10 @@ from collections import Counter
 from itertools import islice
 
 from tools.common import captured_lines
-from trendtop.core.attributes.built import TABLES
 from trendtop.core.formats import decode_lines
-from trendtop.core.post import Account, Post
-from trendtop.core.settings import Settings
+from trendtop.core.model.events import Account, Post
+from trendtop.core.model.settings import Settings
+from trendtop.core.model.tables import TABLES
 
 CHUNK_LINES = 500
 
@@ -25,7 +25,7 @@ def main(capture: str = "sample-2019-07") -> None:
     print(f"Tables: {plain / 1e6:.1f} MB installed, {packed / 1e6:.1f} MB in the wheel")
 
     began = time.process_time()
-    from trendtop.core.attributes.inference import INFERRED, Inference
+    from trendtop.core.enrich.attributes.inference import INFERRED, Inference
 
     inference = Inference(Settings())
     inference.infer([Post("", 0, Account(name="Ana", location="Lima"), "a good day")])

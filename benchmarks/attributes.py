@@ -13,11 +13,11 @@ from typing import NamedTuple
 import msgspec
 
 from tools.common import captured_lines, captured_tweets, corpus, records
-from trendtop.core.attributes.gender import gender_of
-from trendtop.core.attributes.location import location_of
-from trendtop.core.attributes.place_names import name_key
-from trendtop.core.attributes.sentiment import NEGATIVE, NEUTRAL, POSITIVE, is_english, sentiment_of
-from trendtop.core.post import ValuePath
+from trendtop.core.enrich.attributes.gender import gender_of
+from trendtop.core.enrich.attributes.location import location_of
+from trendtop.core.enrich.attributes.place_names import name_key
+from trendtop.core.enrich.attributes.sentiment import NEGATIVE, NEUTRAL, POSITIVE, is_english, sentiment_of
+from trendtop.core.model.events import ValuePath
 
 LABELS = Path(__file__).with_name("location_labels.tsv")
 SAMPLE_SIZE, SAMPLE_SEED = 500, 2027

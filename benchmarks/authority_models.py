@@ -5,17 +5,25 @@ from functools import cached_property
 
 import numpy as np
 
-from trendtop.core.arrays import Floats, Indices, Mask
-from trendtop.core.authorities.candidates import Field
-from trendtop.core.authorities.features import derive
-from trendtop.core.authorities.metrics import Columns, edges, measure
-from trendtop.core.authorities.mixture import fit_mixture, kmeans
-from trendtop.core.authorities.ranking import MEMBERSHIP, TELLING, Clustering, best, log_cdf, mixture_of, rank
-from trendtop.core.authorities.ties import totals
-from trendtop.core.hashing import Keys
-from trendtop.core.settings import Settings
-from trendtop.core.topic_posts import TopicPosts
-from trendtop.core.writings import Writings
+from trendtop.core.analysis.authorities.candidates import Field
+from trendtop.core.analysis.authorities.features import derive
+from trendtop.core.analysis.authorities.metrics import Columns, edges, measure
+from trendtop.core.analysis.authorities.mixture import fit_mixture, kmeans
+from trendtop.core.analysis.authorities.ranking import (
+    MEMBERSHIP,
+    TELLING,
+    Clustering,
+    best,
+    log_cdf,
+    mixture_of,
+    rank,
+)
+from trendtop.core.analysis.authorities.ties import totals
+from trendtop.core.analysis.original_posts import OriginalPosts
+from trendtop.core.analysis.topic_posts import TopicPosts
+from trendtop.core.common.arrays import Floats, Indices, Mask
+from trendtop.core.common.hashing import Keys
+from trendtop.core.model.settings import Settings
 
 TOP = 10
 GRAPH = ("repost_impact", "mention_impact", "information_diffusion", "network_score")
@@ -26,7 +34,7 @@ class Contest:
     """One topic, ready for every model. A model gives up to ten of `field`'s account numbers."""
 
     def __init__(self, topic: TopicPosts) -> None:
-        self.field = Field(Writings(topic))
+        self.field = Field(OriginalPosts(topic))
         self.everybody = np.arange(len(self.field.writings.accounts))
 
     def keys(self, accounts: Indices) -> Keys:

@@ -7,8 +7,8 @@ import argparse
 from collections import Counter, defaultdict
 
 from benchmarks.authority_models import MODELS, TOP, Contest
-from trendtop.core.engine import Engine
-from trendtop.core.hashing import key_of
+from trendtop.core import Engine
+from trendtop.core.common.hashing import key_of
 from trendtop.fixtures.planted_authorities import TOPIC, Role, Scenario, scenario
 
 IMPOSTORS: tuple[Role, ...] = ("celebrity", "general news", "spammer", "ring", "crowd")

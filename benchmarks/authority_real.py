@@ -11,12 +11,12 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.authority_models import MODELS, Contest
-from trendtop.core.arrays import Indices, locate
-from trendtop.core.batch import Flag
-from trendtop.core.engine import Engine
-from trendtop.core.saved_input import analyse
-from trendtop.core.settings import Settings
-from trendtop.core.topic_posts import TopicPosts
+from trendtop.core import Engine
+from trendtop.core.analysis.topic_posts import TopicPosts
+from trendtop.core.common.arrays import Indices, locate
+from trendtop.core.model.batch import Flag
+from trendtop.core.model.settings import Settings
+from trendtop.core.runs.saved_input import analyse
 
 TOPICS = {
     "events": ("#ferguson", "#charliehebdo", "Paris", "Parliament Hill", "Ottawa", "#germanwings"),

@@ -12,12 +12,12 @@ import numpy as np
 from sklearn.mixture import GaussianMixture
 
 from benchmarks.authority_models import Contest, standardised
-from trendtop.core.arrays import Floats
-from trendtop.core.authorities import find_authorities
-from trendtop.core.authorities.mixture import VARIANCE_FLOOR, fit_mixture
-from trendtop.core.engine import Engine
-from trendtop.core.post import Account, Post
-from trendtop.core.settings import Settings
+from trendtop.core import Engine
+from trendtop.core.analysis.authorities import find_authorities
+from trendtop.core.analysis.authorities.mixture import VARIANCE_FLOOR, fit_mixture
+from trendtop.core.common.arrays import Floats
+from trendtop.core.model.events import Account, Post
+from trendtop.core.model.settings import Settings
 
 TOPIC = "#handset"
 ORIGINALS, REPLIES, REPOSTS, ELSEWHERE = 1.53, 0.56, 0.30, 0.5

@@ -12,10 +12,10 @@ from scipy.special import expit
 
 from benchmarks.authority_models import TOP
 from benchmarks.authority_planted import contest_of
-from trendtop.core.arrays import Floats, Mask
-from trendtop.core.authorities.ranking import TELLING, centred, cluster, log_cdf, merits, standardise
-from trendtop.core.authorities.weights import FEATURES
-from trendtop.core.settings import Settings
+from trendtop.core.analysis.authorities.ranking import TELLING, centred, cluster, log_cdf, merits, standardise
+from trendtop.core.common.arrays import Floats, Mask
+from trendtop.core.model.authority_weights import FEATURES
+from trendtop.core.model.settings import Settings
 from trendtop.fixtures.planted_authorities import scenario
 
 FIRST_SEED = 1000

@@ -14,10 +14,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from trendtop.core.common.streams import open_file
+from trendtop.core.enrich.topics.bursts import Bursts
 from trendtop.core.formats import decode_lines
-from trendtop.core.post import Post
-from trendtop.core.sources.bursts import Bursts
-from trendtop.core.sources.streams import open_file
+from trendtop.core.model.events import Post
 
 SHARES = (0.005, 0.02, 0.05)
 STORY_POSTS = 60

@@ -12,13 +12,13 @@ from statistics import mean
 
 import numpy as np
 
-from trendtop.core.arrays import Indices
-from trendtop.core.communities import CommunityFinder, Findings
-from trendtop.core.engine import Engine
-from trendtop.core.population import Voters
-from trendtop.core.saved_input import analyse
-from trendtop.core.settings import Ranking, Settings
-from trendtop.core.snapshot import Snapshot, Topic
+from trendtop.core import Engine
+from trendtop.core.analysis.communities import CommunityFinder, Findings
+from trendtop.core.common.arrays import Indices
+from trendtop.core.model.population import Population
+from trendtop.core.model.settings import Ranking, Settings
+from trendtop.core.model.snapshot import Snapshot, Topic
+from trendtop.core.runs.saved_input import analyse
 from trendtop.fixtures.populations import topics_of
 
 CAPTURES = ("events", "sample-2011-09", "sample-2015-08", "sample-2016-01", "sample-2019-07", "cashtags")
@@ -26,24 +26,24 @@ PLANTED_AT = {"location": 1, "device": 2}
 """The depth of a country and of a client."""
 
 
-def search(voters: Voters, groups: list[Indices]) -> Findings:
+def search(voters: Population, groups: list[Indices]) -> Findings:
     authors = replace(voters, trees={name: voters.trees[name] for name in voters.values})  # No sentiment.
     return CommunityFinder(Settings()).find(authors, topics_of(groups), topic_count=len(groups))
 
 
-def everyone(voters: Voters) -> Indices:
+def everyone(voters: Population) -> Indices:
     """In the order of their keys, since slots differ between runs."""
     return np.argsort(voters.keys)[len(voters.keys) - voters.size :]
 
 
-def false_alarms(voters: Voters, trials: int) -> float:
+def false_alarms(voters: Population, trials: int) -> float:
     """The share of random groups of 10 to 300 authors that get a community."""
     rng, slots = np.random.default_rng(0), everyone(voters)
     groups = [rng.choice(slots, size, replace=False) for size in rng.integers(10, 301, trials)]
     return float(np.mean(search(voters, groups).scores > 0))
 
 
-def planted(voters: Voters, trials: int) -> tuple[float, float]:
+def planted(voters: Population, trials: int) -> tuple[float, float]:
     """100 authors, half from one country or client that has under 10% of the window.
 
     Gives the share in which a community names that value or one inside it, and just that value.
@@ -100,9 +100,9 @@ def main() -> None:
         snapshots = [ranked(engine, "community"), ranked(engine, "popularity")]
         bits = [mean(self_information(topic, each) for topic in each.topics[:10]) for each in snapshots]
         first, second = ([topic.key for topic in each.topics] for each in snapshots)
-        found, exact = planted(engine.voters(), 1000)
+        found, exact = planted(engine.population(), 1000)
         print(
-            f"{capture} | {false_alarms(engine.voters(), 5000):.2%} | {found:.1%}, {exact:.1%} | "
+            f"{capture} | {false_alarms(engine.population(), 5000):.2%} | {found:.1%}, {exact:.1%} | "
             f"{bits[0]:.2f}, {bits[1]:.2f} | "
             f"{overlap(first, second, 10):.2f}, {overlap(first, second, 20):.2f}"
         )

@@ -12,12 +12,12 @@ from statistics import median
 
 import numpy as np
 
-from trendtop.core.attributes.words import SPORTS
-from trendtop.core.communities import CommunityFinder
-from trendtop.core.population import TopicVoters, Voters
-from trendtop.core.settings import Settings
-from trendtop.core.tree import Nodes
-from trendtop.fixtures.populations import EvenTree, Population, population, topics_of, voters_of
+from trendtop.core.analysis.communities import CommunityFinder
+from trendtop.core.model.attributes import SPORTS
+from trendtop.core.model.hierarchy import Nodes
+from trendtop.core.model.population import Population, TopicPopulations
+from trendtop.core.model.settings import Settings
+from trendtop.fixtures.populations import EvenTree, population, topics_of, voters_of
 
 FLAT = {"gender": (2, 0.4), "age": (4, 0.04), "politics": (3, 0.01)} | dict.fromkeys(SPORTS, (30, 0.005))
 """Values, and the share of voters known."""
@@ -29,7 +29,7 @@ def seconds(job: Callable[[], object]) -> float:
     return time.process_time() - start
 
 
-def busy_window(voter_count: int, sizes: list[int]) -> tuple[Voters, TopicVoters]:
+def busy_window(voter_count: int, sizes: list[int]) -> tuple[Population, TopicPopulations]:
     """Eleven attributes, skewed and mostly unknown. Two topics in three lean to a place or a language."""
     rng = np.random.default_rng(0)
 
@@ -87,7 +87,7 @@ def refresh() -> None:
     )
 
 
-def mine(voters: Voters, topics: TopicVoters) -> None:
+def mine(voters: Population, topics: TopicPopulations) -> None:
     CommunityFinder(Settings()).find(voters, topics, topic_count=1000).communities(0)
 
 
@@ -112,7 +112,7 @@ def growth() -> None:
         print(f"{candidates:>9,} topics of 1 to 12 voters: {seconds(partial(mine, *window)) * 1000:5.0f} ms")
 
 
-def mine_itemsets(case: Population) -> None:
+def mine_itemsets(case: PlantedPopulation) -> None:
     """An item for each value and ancestor. Only the frequent get a column, which favours `fpmax`."""
     import pandas as pd
     from mlxtend.frequent_patterns import fpmax

@@ -20,13 +20,13 @@ from statistics import median
 
 import psutil
 
-from trendtop.core.session.messages import Frame
-from trendtop.core.session.process import ProcessSession
-from trendtop.core.settings import DEFAULT_WINDOW, Settings
-from trendtop.core.sources.live.feed import LiveSource
-from trendtop.core.sources.live.recorder import RecordingPlan
-from trendtop.core.sources.live.services import Bluesky
-from trendtop.core.sources.streams import open_file
+from trendtop.core.common.streams import open_file
+from trendtop.core.live.feed import LiveSource
+from trendtop.core.live.recorder import RecordingPlan
+from trendtop.core.live.services import Bluesky
+from trendtop.core.model.messages import Frame
+from trendtop.core.model.settings import DEFAULT_WINDOW, Settings
+from trendtop.core.service.process import ProcessSession
 from trendtop.fixtures.loopback.services import JetstreamServer
 from trendtop.fixtures.loopback.traffic import traffic
 

@@ -12,9 +12,9 @@ from typing import get_args
 
 import msgspec
 
-from trendtop.core.communities import CommunityFinder
-from trendtop.core.settings import Policy, Settings
-from trendtop.fixtures.populations import VARIANTS, Population, population
+from trendtop.core.analysis.communities import CommunityFinder
+from trendtop.core.model.settings import Policy, Settings
+from trendtop.fixtures.populations import VARIANTS, PlantedPopulation, population
 
 
 class Outcome(msgspec.Struct, array_like=True):
@@ -27,7 +27,7 @@ class Outcome(msgspec.Struct, array_like=True):
     values: int
 
 
-def outcome(seed: int, case: Population, settings: Settings) -> Outcome:
+def outcome(seed: int, case: PlantedPopulation, settings: Settings) -> Outcome:
     found = CommunityFinder(settings).find(case.voters, case.topics, topic_count=1000).communities(0)
     right = case.right_values(found[0].values) if found else 0
     focused = case.focus <= settings.epsilon and case.support >= settings.support

@@ -4,22 +4,27 @@ The names here are the Python API (docs/api.md). They load on first use, so that
 which needs only `Settings`, starts without NumPy.
 """
 
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from trendtop.core.engine import Engine
-    from trendtop.core.errors import TrendtopError
-    from trendtop.core.post import Account, Delete, Follow, Post
-    from trendtop.core.saved_input import analyse
-    from trendtop.core.settings import Settings
+    from trendtop.core.common.errors import TrendtopError
+    from trendtop.core.model.events import Account, Delete, Follow, Post
+    from trendtop.core.model.settings import Settings
+    from trendtop.core.runs.saved_input import LoadingEngine as Engine
+    from trendtop.core.runs.saved_input import analyse
 
 __all__ = ["Account", "Delete", "Engine", "Follow", "Post", "Settings", "TrendtopError", "analyse"]
 
-_MODULES = {"analyse": "saved_input", "Engine": "engine", "Settings": "settings", "TrendtopError": "errors"}
+_HOMES = {
+    "analyse": "runs.saved_input:analyse",
+    "Engine": "runs.saved_input:LoadingEngine",
+    "Settings": "model.settings:Settings",
+    "TrendtopError": "common.errors:TrendtopError",
+}
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULES.get(name, 'post')}"), name)
+    return resolve_name(f"{__name__}.{_HOMES.get(name, f'model.events:{name}')}")

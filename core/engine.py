@@ -1,55 +1,30 @@
 """The one class that the console, `report`, cluster tasks and Python programs all feed and query."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from copy import copy
 from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Self
 
-import numpy as np
 from msgspec.structs import replace
 
-from trendtop.core.analysis import Analysis
-from trendtop.core.batch import Batch
-from trendtop.core.census import Census, in_trees
-from trendtop.core.communities import CommunityFinder
-from trendtop.core.errors import SettingsError, TrendtopError
-from trendtop.core.gather import Edges, Gatherer, sorted_edges
-from trendtop.core.listing import Listing
-from trendtop.core.population import Voters
-from trendtop.core.post import END_OF_TIME, Event, Post
-from trendtop.core.settings import Ranking, Settings
-from trendtop.core.snapshot import Detail, Group, Headline, Snapshot
-from trendtop.core.topic_posts import TopicPosts
-from trendtop.core.window import Window
-
-if TYPE_CHECKING:
-    from trendtop.core.enrich import Enricher
+from trendtop.core.analysis.communities import CommunityFinder
+from trendtop.core.analysis.gather import Gatherer
+from trendtop.core.analysis.listing import Listing
+from trendtop.core.analysis.reference import ReferenceData
+from trendtop.core.analysis.topic_posts import TopicPosts
+from trendtop.core.analysis.window_analysis import Analysis
+from trendtop.core.common.errors import SettingsError, TrendtopError
+from trendtop.core.enrich.pipeline import Pipeline
+from trendtop.core.model.batch import Batch
+from trendtop.core.model.events import END_OF_TIME, Event, Post
+from trendtop.core.model.population import Population
+from trendtop.core.model.settings import Ranking, Settings
+from trendtop.core.model.snapshot import Detail, Group, Headline, Snapshot
+from trendtop.core.window.authors import AuthorAttributes, in_trees
+from trendtop.core.window.sliding import Window
 
 FEED_BATCH = 2000
 HEADLINES = 5
-
-
-class Surroundings(NamedTuple):
-    """What the settings name beside the stream. Once read it needs no files, so a cluster can use it."""
-
-    follows: Edges
-    baseline: Voters | None
-
-    @classmethod
-    def read(cls, settings: Settings, on_note: Callable[[str], None] = lambda _: None) -> "Surroundings":
-        edges = [np.zeros((0, 2), np.uint64)]
-        if settings.follows:
-            from trendtop.core.formats.follows import read_follows
-
-            edges += [read_follows(Path(path)) for path in settings.follows]
-        baseline = None
-        if settings.baseline:
-            from trendtop.core.saved_input import analyse
-
-            plain = settings.changed(baseline=(), follows=(), window=None, start=None, end=None)
-            baseline = analyse(settings.baseline, plain, on_note=on_note).voters()
-        return cls(sorted_edges(np.concatenate(edges)), baseline)
 
 
 class Engine:
@@ -59,13 +34,12 @@ class Engine:
     not on how the posts were batched, nor on when earlier snapshots were taken.
     """
 
-    def __init__(self, settings: Settings | None = None, *, surroundings: Surroundings | None = None) -> None:
-        """Pass another engine's `surroundings` to save reading the follows and the baseline again."""
+    def __init__(self, settings: Settings | None = None, reference: ReferenceData | None = None) -> None:
         self.settings = (settings or Settings()).changed()
         self.window = Window(self.settings.capacity, self.settings.span)
         self.finder = CommunityFinder(self.settings)
-        self.surroundings = surroundings or Surroundings.read(self.settings)
-        self._census = Census(self.window)
+        self.reference = reference or ReferenceData()
+        self._census = AuthorAttributes(self.window)
         self._waiting: list[Event] = []
         self._listing: Listing | None = None
 
@@ -85,6 +59,17 @@ class Engine:
         self._flush()
         self._listing = None
         self.window.add(batch)
+
+    def add_all(self, batches: Iterable[Batch]) -> Self:
+        """Add a whole input's batches, `finish`, and return this engine."""
+        for batch in batches:
+            self.add(batch)
+        self.finish()
+        return self
+
+    def emptied(self) -> Self:
+        """Make an engine with the same settings and reference data, and no posts."""
+        return type(self)(self.settings, self.reference)
 
     def advance(self, time: float) -> None:
         """Let stream time pass with no post, so that a time window slides."""
@@ -131,10 +116,10 @@ class Engine:
         """The window's largest groups, for each attribute."""
         return self._read().analysis.groups(most)
 
-    def voters(self) -> Voters:
+    def population(self) -> Population:
         """Everyone in the window: another engine's baseline."""
         self._flush()
-        self.window.settle()
+        self.window.evict()
         count = self._census.posts if self.settings.count == "posts" else self._census.authors
         return count(self.settings.without)
 
@@ -149,20 +134,17 @@ class Engine:
     def _flush(self) -> None:
         if self._waiting:
             events, self._waiting = self._waiting, []
-            self.add(self._enricher(events))
+            self.add(self._pipeline.from_events(events))
 
     @cached_property
-    def _enricher(self) -> "Enricher":
-        # An engine that is given batches never needs the tables that this loads.
-        from trendtop.core.enrich import Enricher
-
-        return Enricher(self.settings)
+    def _pipeline(self) -> Pipeline:
+        return Pipeline(self.settings)
 
     def _read(self) -> Listing:
         self._flush()
         if self._listing is None:
-            self.window.settle()
-            follows, baseline = self.surroundings
+            self.window.evict()
+            follows, baseline = self.reference
             baseline = baseline and in_trees(baseline, self.window.trees)
             analysis = Analysis(self.window, self._census, self.finder, baseline, self.settings)
             self._listing = Listing(analysis, Gatherer(self.window, follows, self.settings.mute_accounts))

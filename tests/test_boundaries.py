@@ -25,11 +25,11 @@ def test_core_never_loads_the_terminal():
 
 def test_help_loads_nothing_heavy():
     loaded = loaded_by(
-        "from trendtop.tui.cli import trendtop\ntrendtop.main(['--help'], standalone_mode=False)"
+        "from trendtop.tui.cli.main import trendtop\ntrendtop.main(['--help'], standalone_mode=False)"
     )
-    assert "trendtop.tui.commands.report" in loaded
+    assert "trendtop.tui.cli.commands.report" in loaded
     assert not {"numpy", "textual", "rich", "aiohttp"} & loaded
 
 
 def test_the_console_only_draws():
-    assert "numpy" not in loaded_by("import trendtop.tui.launch, trendtop.tui.console")
+    assert "numpy" not in loaded_by("import trendtop.tui.cli.launch, trendtop.tui.console.terminal")

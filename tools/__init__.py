@@ -1,1 +1,1 @@
-"""Scripts that build the tables in core/attributes/tables. See docs/attributes.md."""
+"""Scripts that build the tables in core/model/tables. See docs/attributes.md."""

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tools.common import captured_tweets, sentiment_examples, write_rows
-from trendtop.core.text import fold
+from trendtop.core.common.text import fold
 
 WORD = re.compile(r"[^\W\d_]{2,}")
 LATIN_OR_CYRILLIC = re.compile(r"[a-zß-ɏḀ-ỿ]{2,20}|[а-яёіїєґ]{2,20}")

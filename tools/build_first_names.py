@@ -3,9 +3,9 @@
 from collections import defaultdict
 
 from tools.common import corpus, records, write_rows
-from trendtop.core.attributes.built import rows_of
-from trendtop.core.attributes.gender import SHORTEST_JOINED_NAME
-from trendtop.core.attributes.place_names import name_key
+from trendtop.core.enrich.attributes.gender import SHORTEST_JOINED_NAME
+from trendtop.core.enrich.attributes.place_names import name_key
+from trendtop.core.model.tables import rows_of
 
 SURE = 0.93
 JOINABLE_FROM = 50_000

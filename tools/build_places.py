@@ -11,11 +11,11 @@ import numpy as np
 
 from tools.place_list import Place, all_places
 from tools.place_spellings import Spelling, all_spellings
-from trendtop.core.arrays import bounds_of
-from trendtop.core.attributes.built import TABLES
-from trendtop.core.attributes.place_names import is_unspaced
-from trendtop.core.attributes.places import BUCKET_SHIFT, KEY_MASK, OPENS_A_NAME
-from trendtop.core.hashing import key_of
+from trendtop.core.common.arrays import bounds_of
+from trendtop.core.common.hashing import key_of
+from trendtop.core.enrich.attributes.place_names import is_unspaced
+from trendtop.core.enrich.attributes.places import BUCKET_SHIFT, KEY_MASK, OPENS_A_NAME
+from trendtop.core.model.tables import TABLES
 
 
 def main() -> None:

@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 from xopen import xopen
 
-from trendtop.core.attributes.built import TABLES
+from trendtop.core.model.tables import TABLES
 
 
 def corpus() -> Path:

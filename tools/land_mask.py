@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from global_land_mask import globe
 
-from trendtop.tui.draw.world import NORTH, SOUTH
+from trendtop.tui.console.draw.world import NORTH, SOUTH
 
-TABLE = Path(__file__).parent.parent / "tui/draw/tables/land.txt"
+TABLE = Path(__file__).parent.parent / "tui/console/draw/tables/land.txt"
 SAMPLES_A_DEGREE = 6
 LEAST_LAND = 0.3
 """Less than half, so that narrow countries and islands survive."""

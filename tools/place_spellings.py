@@ -13,9 +13,9 @@ from babel import Locale
 
 from tools.common import corpus, records
 from tools.place_list import Place
-from trendtop.core.attributes.built import rows_of
-from trendtop.core.attributes.location import RIVAL
-from trendtop.core.attributes.place_names import Trust, is_unspaced, name_key
+from trendtop.core.enrich.attributes.location import RIVAL
+from trendtop.core.enrich.attributes.place_names import Trust, is_unspaced, name_key
+from trendtop.core.model.tables import rows_of
 
 # A rough guess at the share of a country's people who post, beside that in the United States.
 POSTING_SHARES = {

@@ -15,8 +15,8 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from tools.common import sentiment_examples
-from trendtop.core.attributes.built import TABLES
-from trendtop.core.attributes.sentiment import NEGATED, WEIGHT_UNIT, features_of
+from trendtop.core.enrich.attributes.sentiment import NEGATED, WEIGHT_UNIT, features_of
+from trendtop.core.model.tables import TABLES
 
 NEGATIVE, NEUTRAL, POSITIVE = range(3)
 MIN_TWEETS = 3

@@ -1,4 +1,4 @@
-from trendtop.tui.cli import main
+from trendtop.tui.cli.main import main
 
 if __name__ == "__main__":
     main()

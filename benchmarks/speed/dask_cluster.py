@@ -13,7 +13,7 @@ from typing import Any
 
 from benchmarks.speed.inputs import RATE, made
 from benchmarks.speed.measure import Run, report, show, show_run, warmed
-from trendtop.core.cluster.connection import start_worker
+from trendtop.core.runs.cluster.connection import start_worker
 
 WINDOWS = 24
 

@@ -12,12 +12,12 @@ import numpy as np
 from benchmarks.speed.inputs import RATE, made, pieces
 from benchmarks.speed.measure import show, warmed
 from trendtop.core import Engine, Settings, analyse
-from trendtop.core.enrich import Enricher
+from trendtop.core.enrich.enricher import Enricher
 from trendtop.core.formats import decode_lines
 from trendtop.core.sources.files import File
 from trendtop.core.sources.jobs import loads
 from trendtop.core.sources.pool import collection_paused
-from trendtop.core.sources.survey import Survey, survey
+from trendtop.core.sources.probe import FileProbe, probe_file
 
 REFRESHES = 60
 _JOB_BYTES = 12 << 20
@@ -36,8 +36,8 @@ def stages(folder: Path, posts: int) -> None:
 
     file = File.at(path)
     with timing("recognise, and load the tables"):
-        found, enrich, engine = survey(file, settings), Enricher(settings), Engine(settings)
-    assert isinstance(found, Survey)
+        found, enrich, engine = probe_file(file, settings), Enricher(settings), Engine(settings)
+    assert isinstance(found, FileProbe)
     with file.open() as content:
         remaining = loads(file.name, content, found.layout, _JOB_BYTES)
         while True:

@@ -3,18 +3,18 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from trendtop.core.errors import SettingsError
-from trendtop.core.exports.contents import Contents
+from trendtop.core.common.errors import SettingsError
+from trendtop.core.exports.contents import Export
 from trendtop.core.exports.data import to_csv, to_json
 from trendtop.core.exports.markdown import to_markdown
 from trendtop.core.exports.page import to_html
 from trendtop.core.exports.provenance import Provenance
 from trendtop.core.exports.target import AlreadyExists, check_writable, write_file
-from trendtop.core.snapshot import Snapshot
+from trendtop.core.model.snapshot import Snapshot
 
 __all__ = ["FORMATS", "AlreadyExists", "Provenance", "check_target", "export"]
 
-FORMATS: dict[str, Callable[[Contents], bytes]] = {
+FORMATS: dict[str, Callable[[Export], bytes]] = {
     ".html": to_html,
     ".md": to_markdown,
     ".csv": to_csv,
@@ -34,4 +34,4 @@ def export(
 ) -> None:
     """Write snapshots in the format of the path's suffix. Several, in time order, come with episodes."""
     check_target(path, overwrite, provenance.inputs)
-    write_file(path, FORMATS[path.suffix.lower()](Contents(snapshots, provenance)), overwrite)
+    write_file(path, FORMATS[path.suffix.lower()](Export(snapshots, provenance)), overwrite)

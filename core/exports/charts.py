@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from trendtop.core.common.statistics import wilson
 from trendtop.core.exports.markup import Markup, tag
-from trendtop.core.numerals import percent
-from trendtop.core.proportions import wilson
-from trendtop.core.snapshot import Facet
+from trendtop.core.model.snapshot import Facet
+from trendtop.core.wording.numerals import percent
 
 MOST_COLUMNS = 240
 WIDTH, HEIGHT = 1000, 100

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from trendtop.core.attributes.words import brief
-from trendtop.core.episodes import Episode, episodes_of
+from trendtop.core.common.statistics import wilson
 from trendtop.core.exports.provenance import TIME_ZONE, Provenance
-from trendtop.core.numerals import counted, percent
-from trendtop.core.proportions import wilson
-from trendtop.core.snapshot import Community, Snapshot
+from trendtop.core.history.episodes import Episode, episodes_of
+from trendtop.core.model.snapshot import Community, Snapshot
+from trendtop.core.wording.attributes import brief
+from trendtop.core.wording.numerals import counted, percent
 
 TITLE = "What was trending, and who cared"
 SYNTHETIC = "This stream is synthetic: its people and events are invented."
@@ -34,7 +34,7 @@ NUMERIC = frozenset({"#", "People", "Posts", "Share", "Background", "Best rank"}
 TIMES = ("Rise", "Peak", "End")
 
 
-class Contents:
+class Export:
     def __init__(self, snapshots: Sequence[Snapshot], provenance: Provenance) -> None:
         synthetic = provenance.synthetic or any(snapshot.synthetic for snapshot in snapshots)
         self.snapshots, self.provenance = snapshots, structs.replace(provenance, synthetic=synthetic)

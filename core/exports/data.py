@@ -8,13 +8,13 @@ from datetime import datetime
 
 import msgspec
 
-from trendtop.core.attributes.words import brief
-from trendtop.core.episodes import Episode, time_of
-from trendtop.core.exports.contents import Contents
+from trendtop.core.common.statistics import wilson
+from trendtop.core.common.text import clean
+from trendtop.core.exports.contents import Export
 from trendtop.core.exports.provenance import Provenance
-from trendtop.core.proportions import wilson
-from trendtop.core.snapshot import Topic
-from trendtop.core.text import clean
+from trendtop.core.history.episodes import Episode, time_of
+from trendtop.core.model.snapshot import Topic
+from trendtop.core.wording.attributes import brief
 
 Row = Mapping[str, object]
 
@@ -25,14 +25,14 @@ _COMMUNITY = ("community", "members", "known", "support", "support_low", "suppor
 _EPISODE = ("episode_rise", "episode_peak", "episode_end")
 
 
-def to_json(contents: Contents) -> bytes:
+def to_json(contents: Export) -> bytes:
     provenance = contents.provenance.record()
     document = {"provenance": provenance, "episodes": contents.episodes, "snapshots": contents.snapshots}
     encoded = msgspec.json.encode(document)
     return (msgspec.json.format(encoded) if len(contents.snapshots) == 1 else encoded) + b"\n"
 
 
-def to_csv(contents: Contents) -> bytes:
+def to_csv(contents: Export) -> bytes:
     columns = (*_WINDOW, *_TOPIC, *_COMMUNITY, *(_EPISODE if contents.episodes else ()))
     return spreadsheet(columns, _rows(contents), contents.provenance)
 
@@ -49,7 +49,7 @@ def spreadsheet(columns: Sequence[str], rows: Iterable[Row], provenance: Provena
     return text.getvalue().encode("utf-8-sig")
 
 
-def _rows(contents: Contents) -> Iterator[Row]:
+def _rows(contents: Export) -> Iterator[Row]:
     episodes: defaultdict[str, list[Episode]] = defaultdict(list)
     for episode in contents.episodes:
         episodes[episode.key].append(episode)

@@ -17,13 +17,13 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
-from trendtop.core.attributes.words import brief
+from trendtop.core.common.text import clean, json_line
 from trendtop.core.exports.contents import account_name, period
 from trendtop.core.exports.provenance import TIME_ZONE, Provenance
-from trendtop.core.numerals import counted, percent
-from trendtop.core.snapshot import Driver
+from trendtop.core.model.snapshot import Driver
 from trendtop.core.story.results import Share, Story, Stretch
-from trendtop.core.text import clean, json_line
+from trendtop.core.wording.attributes import brief
+from trendtop.core.wording.numerals import counted, percent
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9")

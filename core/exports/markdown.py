@@ -3,21 +3,21 @@
 import re
 from collections.abc import Iterator
 
+from trendtop.core.common.text import clean
 from trendtop.core.exports import contents as words
-from trendtop.core.exports.contents import NUMERIC, Contents, Table
-from trendtop.core.snapshot import Snapshot
-from trendtop.core.text import clean
+from trendtop.core.exports.contents import NUMERIC, Export, Table
+from trendtop.core.model.snapshot import Snapshot
 
 # Not every renderer honours a backslash before the first three. `$` would open mathematics.
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _MARKUP = re.compile(r"[\\`*\[\]|~${}]|(?<![^\W_])_|_(?![^\W_])")
 
 
-def to_markdown(contents: Contents) -> bytes:
+def to_markdown(contents: Export) -> bytes:
     return ("\n\n".join(_blocks(contents)) + "\n").encode()
 
 
-def _blocks(contents: Contents) -> Iterator[str]:
+def _blocks(contents: Export) -> Iterator[str]:
     yield f"# {words.TITLE}"
     yield _text(contents.summary) + "."
     if contents.provenance.synthetic:

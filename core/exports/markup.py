@@ -2,7 +2,7 @@
 
 from html import escape
 
-from trendtop.core.text import clean
+from trendtop.core.common.text import clean
 
 
 class Markup(str):

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
 
-from trendtop.core.attributes.words import brief, describe
-from trendtop.core.episodes import time_of
 from trendtop.core.exports import contents as words
 from trendtop.core.exports.charts import columns, share_bar
-from trendtop.core.exports.contents import NUMERIC, TIMES, Contents, Table
+from trendtop.core.exports.contents import NUMERIC, TIMES, Export, Table
 from trendtop.core.exports.markup import Markup, joined, tag
 from trendtop.core.exports.timeline import CHARTED_EPISODES, timeline
-from trendtop.core.numerals import counted, percent
-from trendtop.core.snapshot import Authority, Facet, Snapshot, Topic
+from trendtop.core.history.episodes import time_of
+from trendtop.core.model.snapshot import Authority, Facet, Snapshot, Topic
+from trendtop.core.wording.attributes import brief, describe
+from trendtop.core.wording.numerals import counted, percent
 
 SHOWN_AUTHORITIES = 5
 
@@ -21,7 +21,7 @@ _HEAD = Markup(
 )
 
 
-def to_html(contents: Contents) -> bytes:
+def to_html(contents: Export) -> bytes:
     style = Markup(files(__package__).joinpath("page.css").read_text("utf-8"))
     title = tag("title", f"trendtop: {', '.join(contents.provenance.input_names())}")
     body = tag("body", *(Markup(f"\n{block}") for block in _blocks(contents)))
@@ -29,7 +29,7 @@ def to_html(contents: Contents) -> bytes:
     return f"<!doctype html>\n{page}\n".encode()
 
 
-def _blocks(contents: Contents) -> Iterator[Markup]:
+def _blocks(contents: Export) -> Iterator[Markup]:
     yield tag("header", tag("p.brand", "trendtop"), tag("h1", words.TITLE), tag("p.note", contents.summary))
     if contents.provenance.synthetic:
         yield tag("p.warning", words.SYNTHETIC)

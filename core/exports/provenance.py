@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from trendtop.core.settings import Settings, format_duration
+from trendtop.core.model.settings import Settings, format_duration
 
 TIME_ZONE = "UTC"
 _SETTINGS_THAT_NAME_FILES = ("baseline", "follows", "accounts", "profiles")

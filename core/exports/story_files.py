@@ -5,13 +5,13 @@ from datetime import timedelta
 from importlib.util import find_spec
 from pathlib import Path
 
-from trendtop.core.attributes.words import brief
-from trendtop.core.errors import SettingsError, TrendtopError
+from trendtop.core.common.errors import SettingsError, TrendtopError
 from trendtop.core.exports.contents import account_name
 from trendtop.core.exports.data import Row, spreadsheet
 from trendtop.core.exports.provenance import Provenance
 from trendtop.core.exports.target import check_writable, write_file
 from trendtop.core.story.results import Story
+from trendtop.core.wording.attributes import brief
 
 KINDS = (".svg", ".pdf", ".png")
 COLUMNS = (

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from trendtop.core.errors import TrendtopError
+from trendtop.core.common.errors import TrendtopError
 
 
 class AlreadyExists(TrendtopError):

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from datetime import datetime
 from itertools import pairwise
 
-from trendtop.core.attributes.words import brief
-from trendtop.core.episodes import Episode, shown_topics, time_of
 from trendtop.core.exports.charts import columns
 from trendtop.core.exports.markup import Markup, tag
-from trendtop.core.numerals import counted
-from trendtop.core.snapshot import Snapshot
+from trendtop.core.history.episodes import Episode, shown_topics, time_of
+from trendtop.core.model.snapshot import Snapshot
+from trendtop.core.wording.attributes import brief
+from trendtop.core.wording.numerals import counted
 
 CHARTED_EPISODES = 24
 LABEL_WIDTH = 0.085

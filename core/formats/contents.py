@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from trendtop.core.formats.cells import cell_id
 from trendtop.core.formats.errors import listed, quoted
-from trendtop.core.formats.rows import Row
+from trendtop.core.formats.tables.cells import cell_id
+from trendtop.core.formats.tables.rows import Row
 from trendtop.core.formats.times import is_time
 
 _SIGNATURES = {

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from trendtop.core.errors import TrendtopError
-from trendtop.core.post import Event
-from trendtop.core.text import clean
+from trendtop.core.common.errors import TrendtopError
+from trendtop.core.common.text import clean
+from trendtop.core.model.events import Event
 
 
 class NoPosts(TrendtopError):

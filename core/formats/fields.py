@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from trendtop.core.post import UNKNOWN_COUNT, Account, Geotag, Network, Post
+from trendtop.core.model.events import UNKNOWN_COUNT, Account, Geotag, Network, Post
 
 MAX_COUNT = 2**31 - 1
 TYPED_REPOST = re.compile(r"RT @(\w+):? *")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import IO, Any, Protocol
 
-from trendtop.core.post import Event
+from trendtop.core.model.events import Event
 
 
 @dataclass

@@ -6,19 +6,20 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import IO
 
-from trendtop.core.formats import plain, recording
 from trendtop.core.formats.contents import describe_records, describe_start
 from trendtop.core.formats.encoding import UTF_8, unicode_form
 from trendtop.core.formats.errors import NoPosts
-from trendtop.core.formats.flat_json import FlatJson, fit_flat_json
-from trendtop.core.formats.json_lines import JsonLayout, JsonLines
-from trendtop.core.formats.json_values import JsonValues
+from trendtop.core.formats.json import plain
+from trendtop.core.formats.json.flat import FlatJson, fit_flat_json
+from trendtop.core.formats.json.lines import JsonLayout, JsonLines
+from trendtop.core.formats.json.records import NEED_MEMORY, RECORDINGS, UNREAD_KEPT, RecordDecoder
+from trendtop.core.formats.json.values import JsonValues
 from trendtop.core.formats.layout import Layout
-from trendtop.core.formats.records import NEED_MEMORY, RECORDINGS, UNREAD_KEPT, RecordDecoder
-from trendtop.core.formats.row_posts import RowReader
-from trendtop.core.formats.tables import Table, recognise_table
-from trendtop.core.post import Post
-from trendtop.core.settings import Settings
+from trendtop.core.formats.networks import recording
+from trendtop.core.formats.tables.layout import TableLayout, recognise_table
+from trendtop.core.formats.tables.row_posts import RowReader
+from trendtop.core.model.events import Post
+from trendtop.core.model.settings import Settings
 
 _HEAD_BYTES = 1 << 16
 _HEAD_LINE_BYTES = 1 << 23
@@ -68,7 +69,7 @@ def recognise(
 def row_reader_of(layout: Layout) -> RowReader | None:
     """What a layout made of a file's columns, if it reads by columns."""
     fitted = layout.extra if isinstance(layout, JsonLayout) else layout
-    return fitted.reader if isinstance(fitted, Table | FlatJson) else None
+    return fitted.reader if isinstance(fitted, TableLayout | FlatJson) else None
 
 
 def _json_layout(head: bytes) -> JsonLines | JsonValues | None:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal, TypeAlias
 
 from trendtop.core.formats.errors import quoted
-from trendtop.core.post import END_OF_TIME
+from trendtop.core.model.events import END_OF_TIME
 
 DateOrder: TypeAlias = Literal["dmy", "mdy"]
 

@@ -7,14 +7,15 @@ from itertools import pairwise
 from math import inf
 from pathlib import Path
 
+from trendtop.core.common.callbacks import OnProgress, Stage
 from trendtop.core.formats import NoPosts
-from trendtop.core.formats.recording import first_part, next_part, part_number, parts_of
-from trendtop.core.settings import Settings
-from trendtop.core.sources.files import File, OnProgress
+from trendtop.core.formats.networks.recording import first_part, next_part, part_number, parts_of
+from trendtop.core.model.settings import Settings
+from trendtop.core.sources.files import File
 from trendtop.core.sources.notes import Notes
 from trendtop.core.sources.order import Disordered, Order
-from trendtop.core.sources.pool import Runner
-from trendtop.core.sources.survey import Damaged, Survey, survey
+from trendtop.core.sources.pool import Executor
+from trendtop.core.sources.probe import Damaged, FileProbe, probe_file
 
 MOST_SURVEYED = 40
 """More files than this are sampled, in the hope that their names are in time order."""
@@ -26,7 +27,7 @@ class Catalogue:
         self,
         files: Sequence[File],
         settings: Settings,
-        runner: Runner,
+        runner: Executor,
         notes: Notes,
         on_progress: OnProgress,
         *,
@@ -34,7 +35,7 @@ class Catalogue:
     ) -> None:
         """Unless `trusting`, no file that may be sorted is taken to be in order."""
         self._settings, self._runner, self._notes, self._on_progress = settings, runner, notes, on_progress
-        self._surveys: dict[File, Survey | NoPosts] = {}
+        self._surveys: dict[File, FileProbe | NoPosts] = {}
         self._surprises_left = 2 if trusting else 0
         self.later_parts: dict[File, list[File]] = {}
         """For the first file of each rotated recording."""
@@ -50,10 +51,10 @@ class Catalogue:
             raise NoPosts(f"{self.known()[0].file.name} holds only notices, such as deletes, and no posts")
         self._tell()
 
-    def known(self) -> list[Survey]:
+    def known(self) -> list[FileProbe]:
         """The files that were surveyed and hold posts."""
         surveys = (self._surveys.get(file) for file in self.numbers)
-        return [found for found in surveys if isinstance(found, Survey)]
+        return [found for found in surveys if isinstance(found, FileProbe)]
 
     def damaged(self) -> int:
         return sum(isinstance(found, Damaged) for found in self._surveys.values())
@@ -68,10 +69,10 @@ class Catalogue:
         self._survey_all()
         self._tell()
 
-    def unordered(self) -> list[Survey]:
+    def unordered(self) -> list[FileProbe]:
         return [found for found in self.known() if found.order is not Order.IN_TIME]
 
-    def ordered(self) -> Iterator[Survey]:
+    def ordered(self) -> Iterator[FileProbe]:
         """The files that are in time order, by their first times."""
         if not self.by_name:
             in_time = [found for found in self.known() if found.order is Order.IN_TIME]
@@ -85,14 +86,14 @@ class Catalogue:
             previous = found.first
             yield found
 
-    def surveyed(self, files: Sequence[File]) -> Iterator[Survey]:
+    def surveyed(self, files: Sequence[File]) -> Iterator[FileProbe]:
         """Those of these files that hold posts."""
         for found in self._each(files):
             self._tell_of(found)
-            if isinstance(found, Survey):
+            if isinstance(found, FileProbe):
                 yield found
 
-    def disordered(self, found: Survey) -> None:
+    def disordered(self, found: FileProbe) -> None:
         """After a second surprise everything is sorted: each costs a new start."""
         self._surprises_left -= 1
         self._surveys[found.file] = replace(found, order=Order.IN_RUNS)
@@ -104,14 +105,16 @@ class Catalogue:
             return
         unknown = [file for file in self.numbers if file not in self._surveys]
         for done, _ in enumerate(self._each(unknown), 1):
-            self._on_progress("Opening", done / len(unknown))
+            self._on_progress(Stage.OPENING, done / len(unknown))
         if self._surprises_left <= 0:
             for found in self.known():
                 if found.order is Order.IN_TIME and not found.layout.keeps_order:
                     self._surveys[found.file] = replace(found, order=Order.IN_RUNS)
 
-    def _each(self, files: Sequence[File]) -> Iterator[Survey | NoPosts]:
-        unknown = {file: partial(survey, file, self._settings) for file in files if file not in self._surveys}
+    def _each(self, files: Sequence[File]) -> Iterator[FileProbe | NoPosts]:
+        unknown = {
+            file: partial(probe_file, file, self._settings) for file in files if file not in self._surveys
+        }
         results = self._runner.ahead(unknown.values())
         for file in files:
             if file in unknown:
@@ -126,7 +129,7 @@ class Catalogue:
         if not self.by_name:
             self._notes.sum_up()
 
-    def _tell_of(self, found: Survey | NoPosts) -> None:
+    def _tell_of(self, found: FileProbe | NoPosts) -> None:
         if isinstance(found, NoPosts):
             self._notes.skipped(found)
         else:
@@ -136,7 +139,7 @@ class Catalogue:
         files = list(self.numbers)
         spread = [files[(len(files) - 1) * step // _SAMPLED] for step in range(_SAMPLED + 1)]
         chosen = sorted({*files[:2], *spread, *files[-2:]}, key=self.numbers.__getitem__)
-        sample = [found for found in self._each(chosen) if isinstance(found, Survey)]
+        sample = [found for found in self._each(chosen) if isinstance(found, FileProbe)]
         in_order = all(earlier.first < later.first for earlier, later in pairwise(sample))
         return len(sample) > 2 and in_order and all(found.order is Order.IN_TIME for found in sample)
 
@@ -150,7 +153,11 @@ class Catalogue:
             # Naming a recording as it was named when it was made means all of it.
             if first.named and not later and part_number(first.path) == 1 and next_part(first.path).exists():
                 later = [File.at(path) for path in parts_of(Path(first.name))[1:]]
-            if later and isinstance(found := next(self._each([first])), Survey) and found.layout.keeps_order:
+            if (
+                later
+                and isinstance(found := next(self._each([first])), FileProbe)
+                and found.layout.keeps_order
+            ):
                 self.later_parts[first] = later
         joined = {part for later in self.later_parts.values() for part in later}
         return [file for file in files if file not in joined]

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from trendtop.core.arrays import Floats
-from trendtop.core.clock import HALF_YEAR
+from trendtop.core.common.arrays import Floats
+from trendtop.core.model.clock import HALF_YEAR
 from trendtop.core.sources.catalogue import Catalogue
 from trendtop.core.sources.jobs import chunks_of
 from trendtop.core.sources.order import Order
+from trendtop.core.sources.probe import FileProbe, times_in
 from trendtop.core.sources.sorting import Sorted
-from trendtop.core.sources.survey import Survey, times_in
 
 _MOST_SKIMMED = 8
 _EFFORT = 400 << 20
@@ -52,7 +52,7 @@ def estimate(catalogue: Catalogue, store: Sorted | None) -> Extent:
     return Extent(min(ends, default=inf), max(ends, default=-inf), posts)
 
 
-def _skim(found: Survey, effort: float) -> Extent:
+def _skim(found: FileProbe, effort: float) -> Extent:
     if found.ranged:
         return Extent(*_believed(found.extremes), found.rough_posts)
     with found.file.open() as content:

@@ -9,18 +9,16 @@ import tarfile
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Self, TypeAlias
+from typing import Self
 
-from trendtop.core.errors import TrendtopError
-from trendtop.core.sources.streams import BLOCK_BYTES, Content, Slice
-from trendtop.core.text import clean
-
-OnNote: TypeAlias = Callable[[str], None]
-OnProgress: TypeAlias = Callable[[str, float | None], None]
+from trendtop.core.common.callbacks import OnNote, OnProgress, Stage
+from trendtop.core.common.errors import TrendtopError, no_room, unreadable
+from trendtop.core.common.streams import BLOCK_BYTES, Content, Slice
+from trendtop.core.common.text import clean
 
 STANDARD_INPUT = "-"
 USUAL_EXPANSION = 8
@@ -34,10 +32,6 @@ _OWN_DESCRIPTORS = ("/dev/stdin", "/dev/fd/", "/proc/self/")
 """These would mean another file in a worker."""
 _COMPRESSED_POSTS = re.compile(r"\.(jsonl?|ndjson|[ct]sv|txt)\.(gz|bz2|xz|zst)$", re.IGNORECASE)
 _ARCHIVE_ERRORS = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError)
-
-
-class Unreadable(TrendtopError):
-    """A path is missing or closed to us."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +75,7 @@ class Pipe:
     """None for standard input."""
 
 
-class Listing:
+class InputFiles:
     """The files and pipes behind some paths, in a fixed order. It owns what had to be unpacked."""
 
     def __init__(self, on_note: OnNote, on_progress: OnProgress) -> None:
@@ -199,7 +193,7 @@ class Listing:
             ):
                 while block := content.take(BLOCK_BYTES):
                     copy.write(block)
-                    self._on_progress("Unpacking", content.consumed / file.size)
+                    self._on_progress(Stage.UNPACKING, content.consumed / file.size)
                     if copy.tell() > _FREE_EXPANSION + MAX_EXPANSION * content.consumed:
                         raise TrendtopError(
                             f"{file.name} unpacks past the limit of {MAX_EXPANSION}-fold; unpack it first"
@@ -214,19 +208,6 @@ def archive_kind(head: bytes) -> str:
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return "zip"
     return "tar" if head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head[:257] else ""
-
-
-def unreadable(name: str, error: Exception) -> Unreadable:
-    reason = getattr(error, "strerror", None) or str(error)
-    return Unreadable(
-        f"cannot read {clean(name)}: {reason[0].lower()}{reason[1:]}; check the path and the file"
-    )
-
-
-def no_room(job: str, error: OSError) -> TrendtopError:
-    return TrendtopError(
-        f"cannot {job} in the temporary folder: {error.strerror}; set TMPDIR to one with room"
-    )
 
 
 @lru_cache(maxsize=8)

@@ -3,24 +3,18 @@
 import io
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from functools import lru_cache
-from math import inf
 from typing import Any
 
-import numpy as np
-
-from trendtop.core.batch import EVIDENCE, MENTION, NOTICE, POST, TOPIC, Batch
-from trendtop.core.enrich import Enricher
-from trendtop.core.errors import TrendtopError
+from trendtop.core.common.errors import TrendtopError
+from trendtop.core.common.streams import BLOCK_BYTES, Content, Reader
+from trendtop.core.enrich.pipeline import Pipeline
 from trendtop.core.formats.layout import Decoded, Layout
 from trendtop.core.formats.limits import TOO_LONG
-from trendtop.core.post import Event, Post
-from trendtop.core.settings import Settings
+from trendtop.core.model.batch import Batch
+from trendtop.core.model.settings import Settings
 from trendtop.core.sources.files import File
 from trendtop.core.sources.lines import line_chunks, lines_between
-from trendtop.core.sources.resolver import Resolver
-from trendtop.core.sources.streams import BLOCK_BYTES, Content, Reader
 
 NAMED_PROBLEMS = 5
 _MOST_BYTES_AT_ONCE = 96 << 20
@@ -44,7 +38,7 @@ class Part:
 
 
 @dataclass
-class Load:
+class RawChunk:
     """Chunks that were cut from a stream, and are yet to be decoded."""
 
     name: str
@@ -55,35 +49,25 @@ class Load:
 
 
 @lru_cache(maxsize=1)
-def enricher_for(settings: Settings) -> Enricher:
-    return Enricher(settings)
-
-
-def empty_batch(bad: int = 0) -> Batch:
-    posts, topics, mentions, evidence, notices = (
-        np.zeros(0, kind) for kind in (POST, TOPIC, MENTION, EVIDENCE, NOTICE)
-    )
-    return Batch(posts, [], topics, mentions, evidence, notices, [("", ())], {}, bad=bad)
+def shared_pipeline(settings: Settings) -> Pipeline:
+    """This process's pipeline for the formats whose events never refer to earlier ones."""
+    return Pipeline(settings, remember=False, time_range=settings.time_range)
 
 
 def warm_up(settings: Settings) -> None:
-    enricher_for(settings)
+    shared_pipeline(settings)
 
 
-def read_load(load: Load, settings: Settings, resolver: Resolver | None = None) -> Part:
+def read_load(load: RawChunk, settings: Settings, pipeline: Pipeline | None = None) -> Part:
     decoded = decode(load.layout, load.chunks)
-    events = resolver.resolve(decoded.events) if resolver else decoded.events
-    if resolver and resolver.withheld:
-        settings = settings.changed(without=settings.without + resolver.withheld)
-    wanted = _without_unwanted(events, settings)
     # What a cut leaves of a record is bad already.
-    bad = decoded.bad or int(bool(load.damage))
-    batch = enricher_for(settings)(wanted, decoded.other + len(events) - len(wanted), bad)
+    decoded.bad = decoded.bad or int(bool(load.damage))
+    batch = (pipeline or shared_pipeline(settings)).from_decoded(decoded)
     return Part(load.name, batch, decoded.lines, decoded.problems, load.stored, load.damage)
 
 
 def read_range(file: File, layout: Layout, start: int, stop: int, settings: Settings) -> Part:
-    return read_load(Load(file.name, layout, lines_between(file, start, stop), stop - start), settings)
+    return read_load(RawChunk(file.name, layout, lines_between(file, start, stop), stop - start), settings)
 
 
 def read_whole(file: File, layout: Layout, job_bytes: int, settings: Settings) -> list[Part] | None:
@@ -98,16 +82,16 @@ def read_whole(file: File, layout: Layout, job_bytes: int, settings: Settings) -
     return parts
 
 
-def loads(name: str, content: Content, layout: Layout, job_bytes: int) -> Iterator[Load]:
+def loads(name: str, content: Content, layout: Layout, job_bytes: int) -> Iterator[RawChunk]:
     """A stream in pieces of about a job each. The first is small, so that results start at once."""
     held: list[Any] = []
     accounted, enough = 0, 0
     for chunk in chunks_of(name, content, layout):
         if held and (content.produced > enough or not layout.by_line):
-            yield Load(name, layout, held, content.consumed - accounted)
+            yield RawChunk(name, layout, held, content.consumed - accounted)
             held, accounted, enough = [], content.consumed, content.produced + job_bytes - BLOCK_BYTES // 2
         held.append(chunk)
-    yield Load(name, layout, held, content.consumed - accounted, content.damage)
+    yield RawChunk(name, layout, held, content.consumed - accounted, content.damage)
 
 
 def chunks_of(name: str, stream: Reader, layout: Layout, size: int = BLOCK_BYTES) -> Iterator[Any]:
@@ -129,23 +113,3 @@ def decode(layout: Layout, chunks: Iterable[Any]) -> Decoded:
         whole.lines += decoded.lines
     del whole.problems[NAMED_PROBLEMS:]
     return whole
-
-
-def wanted_span(settings: Settings) -> tuple[float, float]:
-    """The times that are read: from the first, up to but not including the second."""
-
-    def seconds(moment: datetime) -> float:
-        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-
-    return seconds(settings.start) if settings.start else -inf, seconds(settings.end) if settings.end else inf
-
-
-def _without_unwanted(events: list[Event], settings: Settings) -> list[Event]:
-    """Spare the enrichment of posts that are all outside the span. Those at each end stay, to keep time."""
-    if not settings.start and not settings.end:
-        return events
-    start, end = wanted_span(settings)
-    posts = [(at, event.time) for at, event in enumerate(events) if type(event) is Post]
-    if len(posts) > 4 and (all(time < start for _, time in posts) or all(time >= end for _, time in posts)):
-        return events[: posts[1][0] + 1] + events[posts[-2][0] :]
-    return events

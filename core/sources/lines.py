@@ -3,9 +3,9 @@
 import io
 from collections.abc import Iterator
 
+from trendtop.core.common.streams import BLOCK_BYTES, Reader, Slice
 from trendtop.core.formats.limits import MAX_RECORD_BYTES
 from trendtop.core.sources.files import File
-from trendtop.core.sources.streams import BLOCK_BYTES, Reader, Slice
 
 _SEARCH_BYTES = 1 << 14
 

@@ -6,23 +6,23 @@ from itertools import chain
 from math import inf
 from typing import NamedTuple
 
-from trendtop.core.sources.pieces import Piece, Place
+from trendtop.core.sources.keyed import KeyedBatch, SortKey
 
 MOST_OPEN = 64
 """Lanes read side by side. Each holds a batch in memory, and may hold a file open."""
-_END: Place = (inf, (1 << 63) - 1)
+_END: SortKey = (inf, (1 << 63) - 1)
 
 
-class Lane(NamedTuple):
-    start: Place
+class SortedRun(NamedTuple):
+    start: SortKey
     """No event of its comes before this."""
-    pieces: Iterator[Piece | None]
+    pieces: Iterator[KeyedBatch | None]
     """None when nothing has arrived."""
 
 
 def merged(
-    lanes: Iterable[Lane], crowded: Callable[[Iterator[Lane]], Iterable[Lane]] | None = None
-) -> Iterator[Piece | None]:
+    lanes: Iterable[SortedRun], crowded: Callable[[Iterator[SortedRun]], Iterable[SortedRun]] | None = None
+) -> Iterator[KeyedBatch | None]:
     """The lanes come in order of their starts, and none is touched until its start is reached.
 
     When too many overlap, `crowded` is given all that are still to come, to make fewer of them.
@@ -30,11 +30,11 @@ def merged(
     upcoming = iter(lanes)
     following = next(upcoming, None)
     # Each open lane's place so far, a tie-breaker and its pieces.
-    heap: list[tuple[Place, int, Iterator[Piece | None]]] = []
-    waiting: list[Piece] = []
+    heap: list[tuple[SortKey, int, Iterator[KeyedBatch | None]]] = []
+    waiting: list[KeyedBatch] = []
     size = left_over = 0
 
-    def reached() -> Place:
+    def reached() -> SortKey:
         return min(heap[0][0] if heap else _END, following.start if following else _END)
 
     while heap or following:
@@ -61,16 +61,16 @@ def merged(
             size += len(piece)
         # Sorting only once what waits has doubled keeps the work linear, however many lanes there are.
         if waiting and (piece is None or size >= 2 * left_over):
-            ready, rest = _divided(Piece.join(waiting), reached())
+            ready, rest = _divided(KeyedBatch.join(waiting), reached())
             waiting, size = [rest] if rest else [], len(rest)
             left_over = size
             yield ready
         if piece is None:
             yield None
     if waiting:
-        yield _divided(Piece.join(waiting), _END)[0]
+        yield _divided(KeyedBatch.join(waiting), _END)[0]
 
 
-def _divided(piece: Piece, place: Place) -> tuple[Piece, Piece]:
+def _divided(piece: KeyedBatch, place: SortKey) -> tuple[KeyedBatch, KeyedBatch]:
     order, count = piece.order(), int(piece.up_to(place).sum())
     return piece.take(order[:count], counts=True), piece.take(order[count:], counts=False)

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from trendtop.core.common.callbacks import OnNote
+from trendtop.core.common.text import clean
 from trendtop.core.formats.layout import Layout
-from trendtop.core.sources.files import OnNote
 from trendtop.core.sources.jobs import NAMED_PROBLEMS, Part
-from trendtop.core.text import clean
 
 _MOST_NAMED = {
     "bad lines": NAMED_PROBLEMS,

@@ -7,13 +7,12 @@ from math import inf
 
 import numpy as np
 
-from trendtop.core.arrays import Floats, Indices
-from trendtop.core.batch import Batch
-from trendtop.core.clock import HALF_YEAR, Clock
-from trendtop.core.errors import TrendtopError
-from trendtop.core.settings import Settings
-from trendtop.core.sources.jobs import wanted_span
-from trendtop.core.sources.pieces import Piece, Place, of_events
+from trendtop.core.common.arrays import Floats, Indices
+from trendtop.core.common.errors import TrendtopError
+from trendtop.core.model.batch import Batch
+from trendtop.core.model.clock import HALF_YEAR, Clock
+from trendtop.core.model.settings import Settings
+from trendtop.core.sources.keyed import KeyedBatch, SortKey, of_events
 
 JITTER = 120.0
 """Seconds by which a stream's posts may trail its newest. Captures of the sample stream reach 56."""
@@ -98,18 +97,18 @@ def _clock(settings: Settings) -> Clock:
 
 def placed(
     batches: Iterable[Batch | None],
-    start: Place,
+    start: SortKey,
     settings: Settings,
     on_disorder: Callable[[], None],
     on_repair: Callable[[float, float], None],
-) -> Iterator[Piece | None]:
+) -> Iterator[KeyedBatch | None]:
     """Give places to events that keep their order. None, in and out, means that nothing has arrived.
 
     An event's time is the greatest so far, so a notice goes with the post before it.
     """
     newest, serial = start
     watch = Watch(settings)
-    first, last = wanted_span(settings)
+    first, last = settings.time_range
     for repair in _repaired(batches, _clock(settings)):
         if repair is None:
             yield None
@@ -122,17 +121,17 @@ def placed(
             for index in np.flatnonzero(stated != batch.times)[:1]:
                 on_repair(stated[index], batch.times[index])
         clocks = np.maximum.accumulate(np.append(newest, batch.times if trusted else [newest] * len(batch)))
-        newest, of_notices = clocks[-1], clocks[batch.notices["post"]]
-        times = of_events(batch, clocks[1:], of_notices)
-        piece = Piece(batch, times, serial + 1 + np.arange(len(times)))
+        newest, of_controls = clocks[-1], clocks[batch.controls["post"]]
+        times = of_events(batch, clocks[1:], of_controls)
+        piece = KeyedBatch(batch, times, serial + 1 + np.arange(len(times)))
         serial += len(piece)
         if settings.start or settings.end:
-            own = of_events(batch, batch.times, of_notices)
+            own = of_events(batch, batch.times, of_controls)
             piece = _only(piece, np.flatnonzero((first <= own) & (own < last)))
         yield piece
 
 
-def _only(piece: Piece, wanted: Indices) -> Piece:
+def _only(piece: KeyedBatch, wanted: Indices) -> KeyedBatch:
     if len(wanted) == len(piece):
         return piece
     counted = replace(piece.batch, other=piece.batch.other + len(piece) - len(wanted))

@@ -9,17 +9,17 @@ from dataclasses import replace
 from pathlib import Path
 from time import monotonic
 
-from trendtop.core.errors import SettingsError, TrendtopError
+from trendtop.core.common.errors import SettingsError, TrendtopError, unreadable
+from trendtop.core.common.streams import BLOCK_BYTES, Content, Prefixed, Reader
+from trendtop.core.common.text import clean
 from trendtop.core.formats import NoPosts, recognise
 from trendtop.core.formats.layout import Layout
-from trendtop.core.formats.recording import first_part, next_part, part_number
-from trendtop.core.settings import Settings
-from trendtop.core.sources.files import File, Pipe, archive_kind, unreadable
-from trendtop.core.sources.jobs import Load, chunks_of
-from trendtop.core.sources.streams import BLOCK_BYTES, Content, Prefixed, Reader
-from trendtop.core.sources.survey import survey
+from trendtop.core.formats.networks.recording import first_part, next_part, part_number
+from trendtop.core.model.settings import Settings
+from trendtop.core.sources.files import File, Pipe, archive_kind
+from trendtop.core.sources.jobs import RawChunk, chunks_of
+from trendtop.core.sources.probe import probe_file
 from trendtop.core.sources.worker import enlarge_pipe
-from trendtop.core.text import clean
 
 POLL_SECONDS = 0.1
 _HEAD_BYTES = 8 << 20
@@ -33,16 +33,16 @@ _WAITING_BYTES = 24 << 20
 class Arrivals:
     """Reads in a thread, so that its owner never blocks on a silent source."""
 
-    def __init__(self, loads: Callable[[threading.Event], Iterable[Load]]) -> None:
+    def __init__(self, loads: Callable[[threading.Event], Iterable[RawChunk]]) -> None:
         self._changed = threading.Condition()
         self._closed = threading.Event()
-        self._waiting: deque[Load] = deque()
+        self._waiting: deque[RawChunk] = deque()
         self._size = 0
         self._ended = False
         self._error: Exception | None = None
         threading.Thread(target=self._pump, args=(loads(self._closed),), daemon=True).start()
 
-    def __iter__(self) -> Iterator[Load | None]:
+    def __iter__(self) -> Iterator[RawChunk | None]:
         """What has arrived from one file, gathered into loads, or at once None if nothing has."""
         while True:
             with self._changed:
@@ -71,7 +71,7 @@ class Arrivals:
             self._closed.set()
             self._changed.notify_all()
 
-    def _pump(self, loads: Iterable[Load]) -> None:
+    def _pump(self, loads: Iterable[RawChunk]) -> None:
         try:
             for load in loads:
                 with self._changed:
@@ -88,15 +88,15 @@ class Arrivals:
             self._changed.notify_all()
 
 
-def _has_room(load: Load, more: Load) -> bool:
+def _has_room(load: RawChunk, more: RawChunk) -> bool:
     return load.layout.by_line and more.name == load.name and _weight(load) < _LOAD_BYTES
 
 
-def _weight(load: Load) -> int:
+def _weight(load: RawChunk) -> int:
     return sum(len(chunk) if isinstance(chunk, bytes) else BLOCK_BYTES for chunk in load.chunks)
 
 
-def piped(pipe: Pipe, settings: Settings, closed: threading.Event) -> Iterator[Load]:
+def piped(pipe: Pipe, settings: Settings, closed: threading.Event) -> Iterator[RawChunk]:
     try:
         source = io.FileIO(pipe.path or 0, closefd=pipe.path is not None)
     except OSError as error:
@@ -118,7 +118,7 @@ def recording_in(files: Sequence[File], settings: Settings) -> File:
             raise SettingsError(f"{file.name} is in an archive, which cannot grow; leave out --follow")
         earliest.setdefault(first_part(file.path), file)
     # A file that has only just been made may yet hold posts.
-    surveys = {file: file.size and survey(file, settings) for file in earliest.values()}
+    surveys = {file: file.size and probe_file(file, settings) for file in earliest.values()}
     recordings = [file for file, found in surveys.items() if not isinstance(found, NoPosts)]
     if len(recordings) > 1:
         raise SettingsError(f"--follow watches one recording, not {len(recordings)}; name its file")
@@ -127,7 +127,7 @@ def recording_in(files: Sequence[File], settings: Settings) -> File:
     return recordings[0]
 
 
-def followed(path: Path, settings: Settings, closed: threading.Event) -> Iterator[Load]:
+def followed(path: Path, settings: Settings, closed: threading.Event) -> Iterator[RawChunk]:
     """A recording from this part on, for ever."""
     while not closed.is_set():
         yield from _loads(clean(str(path)), _Growing(path, closed), settings)
@@ -158,15 +158,15 @@ class _Growing(Reader):
         super().close()
 
 
-def _loads(name: str, source: io.RawIOBase, settings: Settings) -> Iterator[Load]:
+def _loads(name: str, source: io.RawIOBase, settings: Settings) -> Iterator[RawChunk]:
     with Content(source) as content:
         head, layout = _recognised(name, content, settings)
         accounted = 0
         for chunk in chunks_of(name, Prefixed(head, content), layout):
-            yield Load(name, layout, [chunk], content.consumed - accounted)
+            yield RawChunk(name, layout, [chunk], content.consumed - accounted)
             accounted = content.consumed
         if content.damage:
-            yield Load(name, layout, [], damage=content.damage)
+            yield RawChunk(name, layout, [], damage=content.damage)
 
 
 def _recognised(name: str, content: Content, settings: Settings) -> tuple[bytes, Layout]:

@@ -16,7 +16,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
-from trendtop.core.errors import TrendtopError
+from trendtop.core.common.errors import TrendtopError
 from trendtop.core.sources.worker import enlarge_pipe, receive, send
 
 T = TypeVar("T")
@@ -39,7 +39,7 @@ class Ready(Generic[T_co]):
     """Ask for no further job until this has been taken."""
 
 
-class Runner(Protocol):
+class Executor(Protocol):
     posts_a_job: int
 
     def ahead(self, jobs: Iterable[Callable[[], T] | Ready[T]]) -> Generator[T, None, None]:

@@ -3,37 +3,32 @@
 import heapq
 import os
 import threading
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Self, TypeAlias
+from typing import Self
 
-from trendtop.core.batch import Batch
-from trendtop.core.errors import SettingsError, TrendtopError
+from trendtop.core.common.callbacks import OnNote, OnProgress, Paths, Stage, ignore
+from trendtop.core.common.errors import SettingsError, TrendtopError
 from trendtop.core.formats import NoPosts
 from trendtop.core.formats.layout import Layout
-from trendtop.core.settings import Settings
+from trendtop.core.model.batch import Batch, empty_batch
+from trendtop.core.model.settings import Settings
 from trendtop.core.sources.catalogue import Catalogue
 from trendtop.core.sources.estimates import Extent, estimate
-from trendtop.core.sources.files import USUAL_EXPANSION, File, Listing, OnNote, OnProgress
-from trendtop.core.sources.jobs import empty_batch, wanted_span, warm_up
+from trendtop.core.sources.files import USUAL_EXPANSION, File, InputFiles
+from trendtop.core.sources.jobs import warm_up
+from trendtop.core.sources.keyed import KeyedBatch
 from trendtop.core.sources.lanes import Lanes
-from trendtop.core.sources.merge import Lane, merged
+from trendtop.core.sources.merge import SortedRun, merged
 from trendtop.core.sources.notes import Notes
 from trendtop.core.sources.order import Disordered
-from trendtop.core.sources.pieces import Piece
 from trendtop.core.sources.pipes import Arrivals, followed, piped, recording_in
-from trendtop.core.sources.pool import Pool, Runner
+from trendtop.core.sources.pool import Executor, Pool
 from trendtop.core.sources.sorting import Sorted
 
 __all__ = ["Disordered", "Paths", "Reading", "read_batches"]
-
-Paths: TypeAlias = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
-
-
-def ignore(*told: object) -> None:
-    pass
 
 
 class Reading:
@@ -53,7 +48,7 @@ class Reading:
         on_progress: OnProgress = ignore,
         follow: bool = False,
         restartable: bool = True,
-        runner: Runner | None = None,
+        runner: Executor | None = None,
     ) -> None:
         self.names = [
             os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)
@@ -68,10 +63,10 @@ class Reading:
         self._interrupted = False
         if not self.names:
             raise SettingsError("no input; name a file, a folder, or - for standard input")
-        if (span := wanted_span(settings))[0] >= span[1]:
+        if (span := settings.time_range)[0] >= span[1]:
             raise SettingsError("the span is empty; --from must come before --to")
         with ExitStack() as owned:
-            self._listing = owned.enter_context(closing(Listing(self._notes.tell, on_progress)))
+            self._listing = owned.enter_context(closing(InputFiles(self._notes.tell, on_progress)))
             self._listing.add(self.names)
             files = self._listing.files
             if not files and self.rereadable:
@@ -164,7 +159,7 @@ class Reading:
         total = self._catalogue.stored()
         for piece in merged(every, lambda rest: [owned.enter_context(closing(self._gathered(rest))).lane()]):
             self.progress = None if arriving else min(lanes.stored / total, 1.0)
-            self._report("Reading", self.progress)
+            self._report(Stage.READING, self.progress)
             yield empty_batch() if piece is None else piece.batch
         if damaged := self._listing.cut_archives + self._catalogue.damaged():
             yield empty_batch(bad=damaged)
@@ -179,9 +174,9 @@ class Reading:
             lanes = Lanes(self._catalogue, self._settings, self._runner, self._notes)
             total = sum(file.size for file in files)
 
-            def pieces() -> Iterator[Piece]:
+            def pieces() -> Iterator[KeyedBatch]:
                 for piece in lanes.unsorted_pieces():
-                    self._report("Sorting", min(lanes.stored / total, 1.0))
+                    self._report(Stage.SORTING, min(lanes.stored / total, 1.0))
                     yield piece
 
             if self._sorted:
@@ -189,15 +184,15 @@ class Reading:
             self._sorted = files, Sorted(pieces())
         return self._sorted and self._sorted[1]
 
-    def _gathered(self, lanes: Iterator[Lane]) -> Sorted:
-        def pieces() -> Iterator[Piece]:
+    def _gathered(self, lanes: Iterator[SortedRun]) -> Sorted:
+        def pieces() -> Iterator[KeyedBatch]:
             for piece in (piece for lane in lanes for piece in lane.pieces if piece is not None):
-                self._report("Sorting", None)
+                self._report(Stage.SORTING, None)
                 yield piece
 
         return Sorted(pieces())
 
-    def _report(self, stage: str, fraction: float | None) -> None:
+    def _report(self, stage: Stage, fraction: float | None) -> None:
         if self._interrupted:
             raise TrendtopError("reading was interrupted")
         self._on_progress(stage, fraction)
@@ -207,7 +202,7 @@ class Reading:
         if self._listing.pipes or self._followed:
             return None
         with self._stepping:
-            return estimate(self._catalogue, self._sort()).within(*wanted_span(self._settings))
+            return estimate(self._catalogue, self._sort()).within(*self._settings.time_range)
 
 
 def read_batches(

@@ -9,18 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trendtop.core.batch import Batch, Notice
-from trendtop.core.sources.files import no_room
-from trendtop.core.sources.merge import MOST_OPEN, Lane, merged
+from trendtop.core.common.errors import no_room
+from trendtop.core.model.batch import Batch, ControlEvent
+from trendtop.core.sources.keyed import SERIALS_A_FILE, KeyedBatch, SortKey, of_events
+from trendtop.core.sources.merge import MOST_OPEN, SortedRun, merged
 from trendtop.core.sources.order import Order, extremes
-from trendtop.core.sources.pieces import SERIALS_A_FILE, Piece, Place, of_events
 
 RUN_EVENTS = 64_000
 PIECE_EVENTS = 1500
 
 
 class _Run(NamedTuple):
-    start: Place
+    start: SortKey
     offset: int
     pieces: int
 
@@ -28,7 +28,7 @@ class _Run(NamedTuple):
 class Sorted:
     """Events in the order of their places, to be read any number of times."""
 
-    def __init__(self, pieces: Iterable[Piece]) -> None:
+    def __init__(self, pieces: Iterable[KeyedBatch]) -> None:
         self.posts = 0
         self.extremes = np.zeros(0)
         try:
@@ -47,8 +47,8 @@ class Sorted:
             self.close()
             raise
 
-    def lane(self) -> Lane:
-        return Lane(min((run.start for run in self._runs), default=(-inf, 0)), self._merged(self._runs))
+    def lane(self) -> SortedRun:
+        return SortedRun(min((run.start for run in self._runs), default=(-inf, 0)), self._merged(self._runs))
 
     def batches(self) -> Iterator[Batch]:
         return (piece.batch for piece in self._merged(self._runs))
@@ -56,7 +56,7 @@ class Sorted:
     def close(self) -> None:
         self._file.raw.close()
 
-    def _gathered(self, pieces: Iterable[Piece]) -> Iterator[Piece]:
+    def _gathered(self, pieces: Iterable[KeyedBatch]) -> Iterator[KeyedBatch]:
         held, size = [], 0
         for piece in pieces:
             held.append(piece)
@@ -64,12 +64,12 @@ class Sorted:
             self.posts += len(piece.batch)
             self.extremes = extremes(np.append(self.extremes, piece.batch.times))
             if size >= RUN_EVENTS:
-                run, held, size = Piece.join(held), [], 0
+                run, held, size = KeyedBatch.join(held), [], 0
                 yield run
         if held:
-            yield Piece.join(held)
+            yield KeyedBatch.join(held)
 
-    def _write(self, pieces: Iterable[Piece]) -> _Run:
+    def _write(self, pieces: Iterable[KeyedBatch]) -> _Run:
         start, count = None, 0
         offset = self._file.seek(0, os.SEEK_END)
         for piece in pieces:
@@ -83,7 +83,7 @@ class Sorted:
                 raise no_room("sort", error) from None
         return _Run(start or (inf, 0), offset, count)
 
-    def _read(self, run: _Run) -> Iterator[Piece]:
+    def _read(self, run: _Run) -> Iterator[KeyedBatch]:
         offset = run.offset
         for _ in range(run.pieces):
             self._file.seek(offset)
@@ -91,12 +91,14 @@ class Sorted:
             offset = self._file.tell()
             yield piece
 
-    def _merged(self, runs: list[_Run]) -> Iterator[Piece]:
-        lanes = [Lane(run.start, self._read(run)) for run in sorted(runs)]
+    def _merged(self, runs: list[_Run]) -> Iterator[KeyedBatch]:
+        lanes = [SortedRun(run.start, self._read(run)) for run in sorted(runs)]
         return (piece for piece in merged(lanes) if piece is not None)
 
 
-def unsorted_pieces(batches: Iterable[Batch], number: int, order: Order, first: float) -> Iterator[Piece]:
+def unsorted_pieces(
+    batches: Iterable[Batch], number: int, order: Order, first: float
+) -> Iterator[KeyedBatch]:
     """Give places to the events of a file that is out of order, whose first post has the time `first`.
 
     A notice has no time of its own, and must not end up ahead of the post that it withdraws.
@@ -109,18 +111,18 @@ def unsorted_pieces(batches: Iterable[Batch], number: int, order: Order, first: 
         if held is not None:
             batch = Batch.join([held, batch])
         held = None
-        if not last and len(batch.notices) and batch.notices["post"][-1] == len(batch):
+        if not last and len(batch.controls) and batch.controls["post"][-1] == len(batch):
             batch, held = batch.split(len(batch))
         before = np.append(previous, batch.times)
         after = np.append(batch.times, before[-1])
-        previous, at, kinds = before[-1], batch.notices["post"], batch.notices["kind"]
-        of_notices = np.where(backwards | (kinds == Notice.SUPERSEDE), after[at], before[at])
+        previous, at, kinds = before[-1], batch.controls["post"], batch.controls["kind"]
+        of_controls = np.where(backwards | (kinds == ControlEvent.SUPERSEDE), after[at], before[at])
         if order is Order.SHUFFLED:
-            of_notices[(kinds == Notice.DELETE) | (kinds == Notice.ACCOUNT_GONE)] = inf
-        times = of_events(batch, batch.times, of_notices)
+            of_controls[(kinds == ControlEvent.DELETE) | (kinds == ControlEvent.ACCOUNT_GONE)] = inf
+        times = of_events(batch, batch.times, of_controls)
         serials = serial + 1 + np.arange(len(times))
         serial += len(times)
-        yield Piece(
+        yield KeyedBatch(
             batch, times, number * SERIALS_A_FILE + (SERIALS_A_FILE - serials if backwards else serials)
         )
 
@@ -134,7 +136,7 @@ def _marking_last(batches: Iterable[Batch]) -> Iterator[tuple[Batch, bool]]:
         batch = following
 
 
-def _cut(piece: Piece) -> Iterator[Piece]:
+def _cut(piece: KeyedBatch) -> Iterator[KeyedBatch]:
     order = piece.order()
     for at in range(0, len(order) or 1, PIECE_EVENTS):
         yield piece.take(order[at : at + PIECE_EVENTS], counts=at == 0)

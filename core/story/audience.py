@@ -9,23 +9,24 @@ import numpy as np
 from msgspec import structs
 from numpy.typing import NDArray
 
-from trendtop.core.arrays import Indices, bounds_of
-from trendtop.core.attributes.words import PRIVATE, describe
-from trendtop.core.candidates import Candidates
-from trendtop.core.census import SENTIMENT, Census, in_trees
-from trendtop.core.communities import CommunityFinder
-from trendtop.core.communities.rules import FEWEST
-from trendtop.core.electorate import topic_voters
-from trendtop.core.hashing import scramble
-from trendtop.core.population import TopicVoters, Voters
-from trendtop.core.post import ValuePath
-from trendtop.core.proportions import wilson
-from trendtop.core.settings import Settings
-from trendtop.core.slots import grown
-from trendtop.core.snapshot import Community, Facet
+from trendtop.core.analysis.candidates import Candidates
+from trendtop.core.analysis.communities import CommunityFinder
+from trendtop.core.analysis.communities.inputs import topic_populations
+from trendtop.core.analysis.communities.rules import MIN_GROUP_SIZE
+from trendtop.core.analysis.timeline import moment
+from trendtop.core.common.arrays import Indices, bounds_of
+from trendtop.core.common.hashing import scramble
+from trendtop.core.common.statistics import wilson
+from trendtop.core.model.attributes import PRIVATE, SENTIMENT
+from trendtop.core.model.events import ValuePath
+from trendtop.core.model.population import Population, TopicPopulations
+from trendtop.core.model.settings import Settings
+from trendtop.core.model.snapshot import Community, Facet
 from trendtop.core.story.results import Circle, Phase, Share
-from trendtop.core.timeline import moment
-from trendtop.core.window import Window
+from trendtop.core.window.authors import AuthorAttributes, in_trees
+from trendtop.core.window.sliding import Window
+from trendtop.core.window.slots import grown
+from trendtop.core.wording.attributes import describe
 
 MOST_PHASES = 4
 AUTHORS_IN_A_PHASE = 40
@@ -40,15 +41,18 @@ class Audience(NamedTuple):
 
 
 def audience_of(
-    topic: Candidates, folded_sentiment: Mapping[ValuePath, int], settings: Settings, baseline: Voters | None
+    topic: Candidates,
+    folded_sentiment: Mapping[ValuePath, int],
+    settings: Settings,
+    baseline: Population | None,
 ) -> Audience:
     """`topic` holds one topic. `folded_sentiment` counts the posts that its window no longer has."""
     window, by_post = topic.window, settings.count == "posts"
-    census = Census(window)
+    census = AuthorAttributes(window)
     voters = (census.posts if by_post else census.authors)(settings.without)
     if SENTIMENT not in settings.without:
         voters = _with_sentiment(voters, window, folded_sentiment)
-    whole = topic_voters(topic, census, voters, by_post=by_post)
+    whole = topic_populations(topic, census, voters, by_post=by_post)
     baseline = baseline and in_trees(baseline, window.trees)
     find = partial(CommunityFinder(settings).find, voters, topic_count=USUAL_TOPICS, baseline=baseline)
     findings = find(whole)
@@ -78,7 +82,7 @@ def audience_of(
     return audience._replace(phases=phases)
 
 
-def _with_sentiment(voters: Voters, window: Window, folded: Mapping[ValuePath, int]) -> Voters:
+def _with_sentiment(voters: Population, window: Window, folded: Mapping[ValuePath, int]) -> Population:
     known = {path: posts for path, posts in folded.items() if path}
     if not known:
         return voters
@@ -89,10 +93,10 @@ def _with_sentiment(voters: Voters, window: Window, folded: Mapping[ValuePath, i
     return replace(voters, counts=voters.counts | {SENTIMENT: counts}, trees=voters.trees | {SENTIMENT: tree})
 
 
-def _parts_of(whole: TopicVoters, parts: list[Indices]) -> TopicVoters:
+def _parts_of(whole: TopicPopulations, parts: list[Indices]) -> TopicPopulations:
     """Parts of one topic's voters, as topics of their own."""
     chosen, numbers = np.concatenate(parts), np.arange(1, len(parts) + 1, dtype=np.uint64)
-    return TopicVoters(
+    return TopicPopulations(
         keys=whole.keys + scramble(numbers),
         fingerprints=whole.fingerprints + numbers,
         bounds=bounds_of([len(part) for part in parts]),
@@ -104,12 +108,12 @@ def _parts_of(whole: TopicVoters, parts: list[Indices]) -> TopicVoters:
     )
 
 
-def _recounted(share: Share, voters: Voters, slots: NDArray[np.int32]) -> Share | None:
+def _recounted(share: Share, voters: Population, slots: NDArray[np.int32]) -> Share | None:
     """The same value's share among other voters: those whose own is known deeply enough to tell."""
     tree, nodes = voters.trees[share.attribute], voters.values[share.attribute][slots]
     inside = int(np.isin(tree.lineage[:, nodes], tree.nodes(share.paths)).any(axis=0).sum())
     known = int(np.count_nonzero(tree.lineage[min(map(len, share.paths)) - 1, nodes]))
-    if known < FEWEST:
+    if known < MIN_GROUP_SIZE:
         return None
     return structs.replace(
         share, share=inside / known, known=known, authors=inside, interval=wilson(inside / known, known)

@@ -10,14 +10,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from trendtop.core.arrays import Indices, Mask, among, locate, run_starts
-from trendtop.core.batch import EVIDENCE, Batch, Flag, Notice, Records
-from trendtop.core.census import SENTIMENT
-from trendtop.core.hashing import Keys
-from trendtop.core.post import ValuePath
-from trendtop.core.settings import DEFAULT_WINDOW
-from trendtop.core.slots import NO_SLOT
-from trendtop.core.window import Window
+from trendtop.core.common.arrays import Indices, Mask, among, locate, run_starts
+from trendtop.core.common.hashing import Keys
+from trendtop.core.model.attributes import SENTIMENT
+from trendtop.core.model.batch import EVIDENCE, Batch, ControlEvent, Flag, Records
+from trendtop.core.model.events import ValuePath
+from trendtop.core.model.settings import DEFAULT_WINDOW
+from trendtop.core.window.sliding import Window
+from trendtop.core.window.slots import NO_SLOT
 
 RECENT_ROWS = 20_000
 _FOLDED = -2
@@ -75,11 +75,11 @@ class Digest:
                 mentions=batch.mentions[on_topic[batch.mentions["post"]]],
             )
         )
-        self._fresh += len(batch) + len(batch.notices)
+        self._fresh += len(batch) + len(batch.controls)
         if self._fresh > max(RECENT_ROWS, self._kept):
             kept = self._settled()
             kept = _with_useful_follows(self._fold(kept) if self._folds else kept)
-            self._batches, self._kept, self._fresh = [kept], len(kept) + len(kept.notices), 0
+            self._batches, self._kept, self._fresh = [kept], len(kept) + len(kept.controls), 0
 
     def finish(self) -> Window:
         """A settled window that holds all that was kept."""
@@ -88,7 +88,7 @@ class Digest:
             batch = self._settled()
             self._tally(batch.posts[batch.posts["followers"] != _FOLDED])
             window.add(batch)
-        window.settle()
+        window.evict()
         return window
 
     def _tally(self, posts: Records) -> None:
@@ -98,9 +98,9 @@ class Digest:
     def _settled(self) -> Batch:
         """All the batches as one, less repeats and deleted posts. Follows and profiles move to its head."""
         batch, self._batches = Batch.join(self._batches), []
-        lasting = batch.notices[batch.notices["kind"] >= Notice.FOLLOW]
+        lasting = batch.controls[batch.controls["kind"] >= ControlEvent.FOLLOW]
         lasting["post"] = 0
-        return replace(batch.take(_survivors(batch)), notices=lasting)
+        return replace(batch.take(_survivors(batch)), controls=lasting)
 
     def _fold(self, batch: Batch) -> Batch:
         old = (np.arange(len(batch)) < len(batch) - RECENT_ROWS) & ~_on_topic(batch)
@@ -132,7 +132,7 @@ class Digest:
         for name, blank in (("key", 0), ("flags", 0), ("followers", _FOLDED)):
             posts[name][rows] = blank
         folded = replace(batch, evidence=_summed(batch.evidence, heir)).take(np.flatnonzero(kept))
-        return replace(folded, notices=batch.notices)
+        return replace(folded, controls=batch.controls)
 
 
 def _on_topic(batch: Batch) -> Mask:
@@ -144,20 +144,20 @@ def _survivors(batch: Batch) -> Indices:
     posts = batch.posts.copy()
     posts["text"] = np.arange(len(posts))
     window = Window(max(len(posts), 1), None)
-    removals = batch.notices[batch.notices["kind"] < Notice.FOLLOW]
+    removals = batch.controls[batch.controls["kind"] < ControlEvent.FOLLOW]
     nothing = batch.take(np.zeros(0, np.int64))
     window.add(
         replace(
             nothing,
             posts=posts,
             strings=[b""] * len(posts),
-            notices=removals,
+            controls=removals,
             values={},
             word_scores=None,
             profiles=[],
         )
     )
-    window.settle()
+    window.evict()
     return np.asarray(window.posts["text"][window.posts["slot"] != NO_SLOT], np.int64)
 
 
@@ -179,14 +179,14 @@ def _summed(evidence: Records, heir: Indices) -> Records:
 
 def _with_useful_follows(batch: Batch) -> Batch:
     """Keeps each account's latest profile, and the follows that touch somebody who is on the topic by now."""
-    notices = batch.notices
+    controls = batch.controls
     on_topic = batch.posts[_on_topic(batch)]
     people = np.append(on_topic["author"], on_topic["origin_author"])
-    follows = notices[notices["kind"] != Notice.PROFILE]
+    follows = controls[controls["kind"] != ControlEvent.PROFILE]
     follows = follows[np.isin(follows["key"], people) | np.isin(follows["other"], people)]
-    newest_first = notices[notices["kind"] == Notice.PROFILE][::-1]
+    newest_first = controls[controls["kind"] == ControlEvent.PROFILE][::-1]
     by_account = newest_first[np.argsort(newest_first["key"], kind="stable")]
     latest = by_account[run_starts(by_account["key"])]
     profiles = [batch.profiles[place] for place in latest["other"].tolist()]
     latest["other"] = np.arange(len(latest))
-    return replace(batch, notices=np.concatenate([follows, latest]), profiles=profiles)
+    return replace(batch, controls=np.concatenate([follows, latest]), profiles=profiles)

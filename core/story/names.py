@@ -5,8 +5,8 @@ from difflib import get_close_matches
 
 import numpy as np
 
-from trendtop.core.batch import Batch, unpack_strings
-from trendtop.core.text import fold
+from trendtop.core.common.text import fold
+from trendtop.core.model.batch import Batch, unpack_strings
 
 REMEMBERED = 20_000
 SUGGESTED = 4

@@ -4,10 +4,10 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from trendtop.core.numerals import counted
-from trendtop.core.post import ValuePath
-from trendtop.core.settings import format_duration
-from trendtop.core.snapshot import Authority, Driver, Facet, ShownPost
+from trendtop.core.model.events import ValuePath
+from trendtop.core.model.settings import format_duration
+from trendtop.core.model.snapshot import Authority, Driver, Facet, ShownPost
+from trendtop.core.wording.numerals import counted
 
 STORY_VERSION = 1
 
@@ -84,7 +84,7 @@ class Namesake(Struct, kw_only=True):
     authors: int
 
 
-class Background(Struct, kw_only=True):
+class InputTotals(Struct, kw_only=True):
     """The whole input."""
 
     posts: int
@@ -115,7 +115,7 @@ class Story(Struct, kw_only=True):
     authority_note: str
     namesakes: list[Namesake]
     """Other topics that the name could have meant."""
-    input: Background
+    input: InputTotals
     volume: Volume
 
     def shares(self) -> list[tuple[int | None, Share]]:

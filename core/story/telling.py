@@ -1,30 +1,30 @@
 """From a whole input to one topic's story, by the same code that ranks a window's topics."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
-from trendtop.core.analysis import keys_meant
-from trendtop.core.authorities import find_authorities
-from trendtop.core.batch import Batch
-from trendtop.core.candidates import Candidates
-from trendtop.core.engine import Surroundings
-from trendtop.core.errors import SettingsError, TrendtopError
-from trendtop.core.gather import Gatherer
-from trendtop.core.saved_input import run_on_input
-from trendtop.core.settings import Settings
-from trendtop.core.slots import NO_SLOT
-from trendtop.core.sources.reading import Paths, ignore
-from trendtop.core.spread import Arrivals
+from trendtop.core.analysis.authorities import find_authorities
+from trendtop.core.analysis.candidates import Candidates
+from trendtop.core.analysis.gather import Gatherer
+from trendtop.core.analysis.reference import ReferenceData
+from trendtop.core.analysis.spread import TopicSpread
+from trendtop.core.analysis.timeline import moment
+from trendtop.core.common.callbacks import OnNote, OnProgress, Paths, ignore
+from trendtop.core.common.errors import SettingsError, TrendtopError
+from trendtop.core.common.text import fold
+from trendtop.core.model.batch import Batch
+from trendtop.core.model.settings import Settings
+from trendtop.core.model.topics import keys_meant
+from trendtop.core.runs.saved_input import run_on_input
 from trendtop.core.story.audience import audience_of
 from trendtop.core.story.digest import Digest
 from trendtop.core.story.names import CommonNames
-from trendtop.core.story.results import Background, Namesake, Story
+from trendtop.core.story.results import InputTotals, Namesake, Story
 from trendtop.core.story.volume import volume_of
-from trendtop.core.text import fold
-from trendtop.core.timeline import moment
+from trendtop.core.window.slots import NO_SLOT
 
 
 def story_of(
@@ -32,24 +32,24 @@ def story_of(
     paths: Paths,
     settings: Settings | None = None,
     *,
-    on_note: Callable[[str], None] = ignore,
-    on_progress: Callable[[str, float | None], None] = ignore,
+    on_note: OnNote = ignore,
+    on_progress: OnProgress = ignore,
     stopping: threading.Event | None = None,
 ) -> Story:
     """Read files, folders or "-" once, to their end or until `stopping` is set."""
     if not name.strip():
         raise SettingsError("the topic's name is empty; put a name that starts with # or $ in single quotes")
     return run_on_input(
-        lambda engine, batches: tell(name, batches, engine.settings, engine.surroundings),
+        lambda engine, batches: tell(name, batches, engine.settings, engine.reference),
         paths,
         settings or Settings(),
-        on_note,
-        on_progress,
-        stopping or threading.Event(),
+        on_note=on_note,
+        on_progress=on_progress,
+        stopping=stopping,
     )
 
 
-def tell(name: str, batches: Iterable[Batch], settings: Settings, surroundings: Surroundings) -> Story:
+def tell(name: str, batches: Iterable[Batch], settings: Settings, reference: ReferenceData) -> Story:
     """The window in `settings` plays no part."""
     keys = keys_meant([name])
     # Where posts vote, the background needs every one of them.
@@ -67,12 +67,12 @@ def tell(name: str, batches: Iterable[Batch], settings: Settings, surroundings: 
     spellings = [meant.name(row) for row in range(len(meant))]
     chosen = max(range(len(meant)), key=lambda row: (spellings[row] == name.strip(), meant.authors[row]))
     topic = meant.only(np.arange(len(meant)) == chosen)
-    posts = Gatherer(window, surroundings.follows, settings.mute_accounts).gather(topic.rows(0))
+    posts = Gatherer(window, reference.follows, settings.mute_accounts).gather(topic.rows(0))
     posts = replace(posts, window_posts=digest.activity.of)
-    arrivals = Arrivals(posts)
+    arrivals = TopicSpread(posts)
     spread, times = arrivals.spread(), posts.posts["time"]
     volume = volume_of(times, arrivals.brought_by(), len(spread.drivers))
-    audience = audience_of(topic, digest.folded_sentiment, settings, surroundings.baseline)
+    audience = audience_of(topic, digest.folded_sentiment, settings, reference.baseline)
     authorities, authority_note = find_authorities(posts, settings)
     return Story(
         topic=spellings[chosen],
@@ -97,7 +97,7 @@ def tell(name: str, batches: Iterable[Batch], settings: Settings, surroundings: 
             for row, spelling in enumerate(spellings)
             if row != chosen
         ],
-        input=Background(posts=digest.posts, authors=len(window.authors), baseline=bool(settings.baseline)),
+        input=InputTotals(posts=digest.posts, authors=len(window.authors), baseline=bool(settings.baseline)),
         volume=volume,
     )
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from trendtop.core.arrays import Floats, Indices
-from trendtop.core.settings import SECONDS_IN
+from trendtop.core.analysis.timeline import moment
+from trendtop.core.common.arrays import Floats, Indices
+from trendtop.core.model.settings import SECONDS_IN
 from trendtop.core.story.results import Bin, Stretch, Volume
-from trendtop.core.timeline import moment
 
 FEWEST_BINS, MOST_BINS = 16, 72
 POSTS_PER_BIN = 3

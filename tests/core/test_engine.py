@@ -9,13 +9,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from trendtop.core import window as window_module
-from trendtop.core.engine import Engine
-from trendtop.core.enrich import Enricher
-from trendtop.core.errors import SettingsError, TrendtopError
-from trendtop.core.intervals import interval_snapshots
-from trendtop.core.post import Account, Delete, Post, Profile
-from trendtop.core.settings import Settings
+from trendtop.core import Engine
+from trendtop.core.common.errors import SettingsError, TrendtopError
+from trendtop.core.enrich.enricher import Enricher
+from trendtop.core.model.events import Account, Delete, Post, Profile
+from trendtop.core.model.settings import Settings
+from trendtop.core.runs.intervals import interval_snapshots
+from trendtop.core.window import sliding as window_module
 
 START = 1_700_000_100
 PLACES = [

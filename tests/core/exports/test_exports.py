@@ -10,12 +10,12 @@ import msgspec
 import pytest
 from markdown_it import MarkdownIt
 
-from trendtop.core.engine import Engine
-from trendtop.core.errors import SettingsError, TrendtopError
+from trendtop.core import Engine
+from trendtop.core.common.errors import SettingsError, TrendtopError
 from trendtop.core.exports import FORMATS, AlreadyExists, Provenance, check_target, export
-from trendtop.core.post import Account, Post
-from trendtop.core.settings import Settings
-from trendtop.core.snapshot import Snapshot
+from trendtop.core.model.events import Account, Post
+from trendtop.core.model.settings import Settings
+from trendtop.core.model.snapshot import Snapshot
 
 AWKWARD = [
     "=SUM(A1:A9)",

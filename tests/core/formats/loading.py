@@ -7,8 +7,8 @@ from pathlib import Path
 
 from trendtop.core.formats import recognise
 from trendtop.core.formats.layout import Decoded
-from trendtop.core.post import Post
-from trendtop.core.settings import Settings
+from trendtop.core.model.events import Post
+from trendtop.core.model.settings import Settings
 
 SAMPLES = Path(__file__).parents[3] / "fixtures" / "samples"
 SAMPLE_NAMES = sorted(path.name for path in SAMPLES.iterdir() if path.suffix != ".md")

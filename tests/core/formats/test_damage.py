@@ -11,12 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.core.formats.loading import SAMPLE_NAMES, as_lines, load, posts_in, records_of, sample
-from trendtop.core.enrich import Enricher
-from trendtop.core.errors import TrendtopError
+from trendtop.core.common.errors import TrendtopError
+from trendtop.core.enrich.enricher import Enricher
+from trendtop.core.enrich.references import Resolver
 from trendtop.core.formats import decode_lines
 from trendtop.core.formats.times import END_OF_TIME
-from trendtop.core.settings import Settings
-from trendtop.core.sources.resolver import Resolver
+from trendtop.core.model.settings import Settings
 
 ROUNDS = 120
 LINE_FORMATS = [name for name in SAMPLE_NAMES if name.endswith(".jsonl")]

@@ -2,10 +2,10 @@ import gzip
 
 import pytest
 
-from trendtop.core.errors import TrendtopError
-from trendtop.core.formats.follows import read_follows
-from trendtop.core.formats.rows import read_rows
-from trendtop.core.hashing import key_of
+from trendtop.core.common.errors import TrendtopError
+from trendtop.core.common.hashing import key_of
+from trendtop.core.formats.tables.follows import read_follows
+from trendtop.core.formats.tables.rows import read_rows
 
 
 def edges_in(tmp_path, data):

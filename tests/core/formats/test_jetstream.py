@@ -3,8 +3,9 @@ from itertools import islice
 import pytest
 from msgspec.json import encode
 
-from trendtop.core.formats import decode_lines, jetstream, recording
-from trendtop.core.post import AccountGone, Card, Post
+from trendtop.core.formats import decode_lines
+from trendtop.core.formats.networks import jetstream, recording
+from trendtop.core.model.events import AccountGone, Card, Post
 from trendtop.fixtures.loopback.traffic import traffic
 from trendtop.fixtures.loopback.wire import jetstream_frame
 

@@ -6,9 +6,9 @@ import pytest
 
 from tests.core.formats.loading import as_lines, layout_of, posts_in, posts_of, records_of, sample
 from trendtop.core.formats import decode_lines
-from trendtop.core.formats.json_lines import JsonLines
-from trendtop.core.formats.records import RecordDecoder
-from trendtop.core.post import Account, AccountGone, Delete, Geotag
+from trendtop.core.formats.json.lines import JsonLines
+from trendtop.core.formats.json.records import RecordDecoder
+from trendtop.core.model.events import Account, AccountGone, Delete, Geotag
 
 TWEET = records_of("twitter-stream.jsonl")[0]
 PLAIN = {"time": 60, "author": "ana", "text": ""}

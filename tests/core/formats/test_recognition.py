@@ -6,8 +6,9 @@ import json
 import pytest
 
 from tests.core.formats.loading import as_lines, layout_of, load, posts_in, posts_of, records_of, sample
-from trendtop.core.errors import TrendtopError
-from trendtop.core.formats import NoPosts, json_values
+from trendtop.core.common.errors import TrendtopError
+from trendtop.core.formats import NoPosts
+from trendtop.core.formats.json import values
 from trendtop.core.formats.limits import MAX_RECORD_BYTES
 
 TWEETS = json.loads(sample("twitter-timeline.json"))
@@ -32,7 +33,7 @@ WRAPPINGS = {
 
 @pytest.fixture(params=[1 << 17, 50])
 def any_block_size(request, monkeypatch):
-    monkeypatch.setattr(json_values, "_BLOCK", request.param)
+    monkeypatch.setattr(values, "_BLOCK", request.param)
 
 
 @pytest.mark.parametrize("framing", FRAMINGS | WRAPPINGS)

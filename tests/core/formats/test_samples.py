@@ -3,11 +3,11 @@
 import pytest
 
 from tests.core.formats.loading import SAMPLE_NAMES, layout_of, load, posts_of, sample
-from trendtop.core.batch import Flag, unpack_strings
-from trendtop.core.enrich import Enricher
-from trendtop.core.post import Account, Geotag
-from trendtop.core.settings import Settings
-from trendtop.core.sources.resolver import Resolver
+from trendtop.core.enrich.enricher import Enricher
+from trendtop.core.enrich.references import Resolver
+from trendtop.core.model.batch import Flag, unpack_strings
+from trendtop.core.model.events import Account, Geotag
+from trendtop.core.model.settings import Settings
 
 FAIR, HARBOUR = "#KiteFair", "Pebble Harbour"
 TOPICS = [{FAIR, HARBOUR}, {FAIR, HARBOUR}, {FAIR}, {FAIR, "#Crème"}, {FAIR, HARBOUR}, {"$KITE", "#Crème"}]

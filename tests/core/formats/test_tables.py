@@ -4,9 +4,9 @@ import io
 import pytest
 
 from tests.core.formats.loading import layout_of, load, posts_in, posts_of, sample
-from trendtop.core.errors import SettingsError, TrendtopError
+from trendtop.core.common.errors import SettingsError, TrendtopError
 from trendtop.core.formats import NoPosts
-from trendtop.core.post import Account, Geotag
+from trendtop.core.model.events import Account, Geotag
 
 ROWS = list(csv.reader(io.StringIO(sample("rtweet.csv").decode())))
 POSTS = posts_of(sample("rtweet.csv"))

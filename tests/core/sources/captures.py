@@ -5,9 +5,9 @@ import random
 import time
 from datetime import UTC, datetime
 
-from trendtop.core.batch import Notice, unpack_strings
-from trendtop.core.hashing import key_of
-from trendtop.core.settings import Settings
+from trendtop.core.common.hashing import key_of
+from trendtop.core.model.batch import ControlEvent, unpack_strings
+from trendtop.core.model.settings import Settings
 from trendtop.core.sources.reading import Disordered, Reading
 
 START = 1_700_000_100
@@ -77,8 +77,8 @@ _NUMBER_OF = {key_of(str(number)): number for number in range(5000)}
 def events_in(batches):
     events = []
     for batch in batches:
-        assert (batch.notices["kind"] == Notice.DELETE).all()
-        ranked = [(post, 0, -_NUMBER_OF[key]) for post, _, key, _ in batch.notices.tolist()]
+        assert (batch.controls["kind"] == ControlEvent.DELETE).all()
+        ranked = [(post, 0, -_NUMBER_OF[key]) for post, _, key, _ in batch.controls.tolist()]
         ranked += [(index, 1, int(unpack_strings(packed).id)) for index, packed in enumerate(batch.strings)]
         events += [number for *_, number in sorted(ranked, key=lambda entry: entry[:2])]
     return events

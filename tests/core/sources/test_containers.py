@@ -14,12 +14,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.core.sources.captures import START, Read, delete, tweet, tweets, upto
-from trendtop.core.errors import TrendtopError
+from trendtop.core.common.errors import TrendtopError
+from trendtop.core.common.streams import Content, Prefixed, zstd
 from trendtop.core.formats import NoPosts
 from trendtop.core.sources import files, jobs, lanes
 from trendtop.core.sources.lines import line_chunks
 from trendtop.core.sources.reading import Reading
-from trendtop.core.sources.streams import Content, Prefixed, zstd
 
 PACKERS = {"gz": gzip.compress, "bz2": bz2.compress, "xz": lzma.compress, "zst": zstd.compress}
 

@@ -11,8 +11,8 @@ import zlib
 import pytest
 
 from tests.core.sources.captures import START, Read, delete, events_in, tweet, tweets, upto
-from trendtop.core.errors import TrendtopError
-from trendtop.core.formats import recording
+from trendtop.core.common.errors import TrendtopError
+from trendtop.core.formats.networks import recording
 from trendtop.core.sources.reading import Reading
 
 OPENING = recording.encode("start", {}).rstrip() + b"\n"
@@ -98,7 +98,7 @@ def test_closing_frees_a_thread_that_waits_on_a_silent_pipe(tmp_path):
 
 def test_a_plain_script_reads_standard_input_with_workers(tmp_path):
     (tmp_path / "script.py").write_text(
-        "from trendtop.core.settings import Settings\n"
+        "from trendtop.core.model.settings import Settings\n"
         "from trendtop.core.sources.reading import read_batches\n"
         "print(sum(map(len, read_batches('-', Settings(workers=1)))))\n"
     )

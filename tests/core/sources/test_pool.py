@@ -12,8 +12,8 @@ import psutil
 import pytest
 
 from tests.core.sources.captures import Read, busy_lines, wait_until
-from trendtop.core.errors import TrendtopError
-from trendtop.core.settings import Settings
+from trendtop.core.common.errors import TrendtopError
+from trendtop.core.model.settings import Settings
 from trendtop.core.sources import lanes
 from trendtop.core.sources.jobs import warm_up
 from trendtop.core.sources.pool import Pool

@@ -8,12 +8,13 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from trendtop.core.analysis import keys_meant
-from trendtop.core.engine import Engine, Surroundings
-from trendtop.core.enrich import Enricher
-from trendtop.core.errors import TrendtopError
-from trendtop.core.post import Account, AccountGone, Delete, Follow, Post, Profile
-from trendtop.core.settings import Settings
+from trendtop.core import Engine
+from trendtop.core.common.errors import TrendtopError
+from trendtop.core.enrich.enricher import Enricher
+from trendtop.core.model.events import Account, AccountGone, Delete, Follow, Post, Profile
+from trendtop.core.model.settings import Settings
+from trendtop.core.model.topics import keys_meant
+from trendtop.core.runs.saved_input import read_reference_data
 from trendtop.core.story import digest, names, story_of, tell
 
 T0 = 1_700_000_000
@@ -30,7 +31,7 @@ def batches(events, settings, size=97):
 
 def story(name, events, **changes):
     settings = Settings().changed(**changes)
-    return tell(name, batches(events, settings), settings, Surroundings.read(settings))
+    return tell(name, batches(events, settings), settings, read_reference_data(settings))
 
 
 def busy_stream(seed, length=2500):

@@ -4,7 +4,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from tests.tui.console.fakes import FakeSession, frame
-from trendtop.tui.app import ConsoleApp
+from trendtop.tui.console.app import ConsoleApp
 
 
 class Operator:

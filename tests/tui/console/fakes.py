@@ -3,9 +3,10 @@
 import queue
 from datetime import UTC, datetime
 
-from trendtop.core.session.messages import Frame, Status
-from trendtop.core.settings import Settings
-from trendtop.core.snapshot import (
+from trendtop.core.common.text import fold
+from trendtop.core.model.messages import Frame, Status
+from trendtop.core.model.settings import Settings
+from trendtop.core.model.snapshot import (
     Authority,
     Community,
     Detail,
@@ -20,7 +21,6 @@ from trendtop.core.snapshot import (
     Topic,
     WindowSummary,
 )
-from trendtop.core.text import fold
 
 NOON = datetime(2026, 3, 2, 12, tzinfo=UTC).timestamp()
 NAMES = ("#harbor", "#quilts", "Night Market", "#ferry", "$ACME")

@@ -9,10 +9,10 @@ from rich.console import Console
 from textual import events
 
 from tests.tui.console.fakes import NAMES, frame, topic
-from trendtop.core.snapshot import Group
-from trendtop.tui.draw.lines import fit, wrap
-from trendtop.tui.draw.paint import paint
-from trendtop.tui.draw.themes import THEMES
+from trendtop.core.model.snapshot import Group
+from trendtop.tui.console.draw.lines import fit, wrap
+from trendtop.tui.console.draw.paint import paint
+from trendtop.tui.console.draw.themes import THEMES
 
 NASTY = "[/][b]:smile:\x1b[2J\x9b\u202e\x07"
 OBEYED = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")

@@ -6,10 +6,10 @@ import pytest
 from textual import events
 
 from tests.tui.console.fakes import NAMES, NOON, frame, topic
-from trendtop.core.session.messages import Retune, Search
-from trendtop.core.settings import Settings
-from trendtop.tui.actions import SECTIONS
-from trendtop.tui.remembered import with_remembered
+from trendtop.core.model.messages import Retune, Search
+from trendtop.core.model.settings import Settings
+from trendtop.tui.console.actions import SECTIONS
+from trendtop.tui.console.mutes import with_remembered
 
 
 def asked(user):

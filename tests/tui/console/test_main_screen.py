@@ -2,8 +2,8 @@ import pytest
 from msgspec.structs import replace
 
 from tests.tui.console.fakes import NAMES, NOON, frame, topic
-from trendtop.core.session.messages import Health, Retune, Select
-from trendtop.core.settings import Settings
+from trendtop.core.model.messages import Health, Retune, Select
+from trendtop.core.model.settings import Settings
 
 
 @pytest.mark.parametrize("size", [(80, 24), (120, 40), (200, 60)])
@@ -128,7 +128,7 @@ async def test_alerts_ring_and_are_kept(console, monkeypatch):
 
 
 async def test_an_unchanged_frame_repaints_nothing(console, monkeypatch):
-    from trendtop.tui.panes import pane
+    from trendtop.tui.console.widgets import pane
 
     async with console() as user:
         await user.give(frame())

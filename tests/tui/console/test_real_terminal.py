@@ -118,12 +118,12 @@ def test_a_locale_without_utf8_gets_ascii_and_no_color_is_obeyed(capture, locale
 def test_a_crash_prints_no_local_variables():
     script = (
         "from tests.tui.console.fakes import FakeSession\n"
-        "from trendtop.tui import console, panes\n"
+        "from trendtop.tui.console import terminal, widgets\n"
         "def crash(self, width, height):\n"
         "    token = 'hush' + 'hush'\n"
         "    raise RuntimeError('broken')\n"
-        "panes.topics.Topics.draw = crash\n"
-        "console.run_console(FakeSession())\n"
+        "widgets.topics.Topics.draw = crash\n"
+        "terminal.run_console(FakeSession())\n"
     )
     with Terminal([sys.executable, "-c", script]) as terminal:
         assert terminal.wait_for_exit() == 1
@@ -132,7 +132,8 @@ def test_a_crash_prints_no_local_variables():
 
 
 def test_the_first_screen_loads_no_numpy():
-    script = "import sys, trendtop.tui.console, trendtop.core.saved; sys.exit('numpy' in sys.modules)"
+    modules = "trendtop.tui.console.terminal, trendtop.core.service.saved"
+    script = f"import sys, {modules}; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
 
 

@@ -3,10 +3,10 @@ import math
 import pytest
 
 from tests.tui.console.fakes import NAMES, NOON, FakeSession, frame
-from trendtop.core.errors import TrendtopError
-from trendtop.core.session.messages import Chapter, Health, Pause, Seek, SetSpeed
-from trendtop.tui import playback
-from trendtop.tui.view import View
+from trendtop.core.common.errors import TrendtopError
+from trendtop.core.model.messages import Chapter, Health, Pause, Seek, SetSpeed
+from trendtop.tui.console import playback
+from trendtop.tui.console.view import View
 
 
 def live(names=NAMES, second=0):

@@ -1,0 +1,1 @@
+"""Functions of the window: candidate topics, their ranking, communities and authorities."""

@@ -1,0 +1,1 @@
+"""What topics are ordered by, and which of them share a row."""

@@ -1,5 +1,0 @@
-"""An archive's interval snapshots, worked out on a dask cluster."""
-
-from trendtop.core.cluster.run import cluster_snapshots
-
-__all__ = ["cluster_snapshots"]

@@ -1,9 +1,0 @@
-"""Sample&Climb: who a topic's authors are, where they differ from everybody else.
-
-After Georgiou, El Abbadi and Yan's focused communities; docs/communities.md lists the departures.
-"""
-
-from trendtop.core.communities.finder import CommunityFinder
-from trendtop.core.communities.findings import Findings
-
-__all__ = ["CommunityFinder", "Findings"]

@@ -1,0 +1,1 @@
+"""Turns events into a `Batch`: resolves references, finds topics and infers attributes."""

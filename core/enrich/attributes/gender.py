@@ -1,0 +1,96 @@
+"""An author's gender: what the profile states, then the first name."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from trendtop.core.enrich.attributes.place_names import plain_spelling
+from trendtop.core.enrich.attributes.tokens import LONGEST_TEXT, latin_words_in
+from trendtop.core.model.events import Post, ValuePath
+from trendtop.core.model.tables import rows_of
+
+FEMALE, MALE, NONBINARY = ("female",), ("male",), ("nonbinary",)
+SHORTEST_JOINED_NAME = 5
+"""Letters. Shorter names open too many other words for "annabanana" to say anything."""
+
+_PRONOUN_WORDS = {
+    **dict.fromkeys(["she", "her", "hers", "ela", "dela", "ella", "elle", "sie", "ihr", "она"], FEMALE),
+    **dict.fromkeys(["he", "him", "his", "ele", "dele", "él", "il", "lui", "er", "ihm", "он"], MALE),
+    **dict.fromkeys(["they", "them", "theirs", "elu", "delu", "iel", "xe", "xem"], NONBINARY),
+}
+_PRONOUNS = re.compile(r"\b({0}) ?/ ?({0}|е[её]|его)\b".format("|".join(_PRONOUN_WORDS)))
+_SLASH_BEFORE_PRONOUN = re.compile(r"/ ?(?i:{}|е[её]|его)\b".format("|".join(_PRONOUN_WORDS)))
+
+_FEMALE_ROLES = "mom mum mommy mother wife grandma grandmother woman female actress mãe madre mamá esposa"
+_MALE_ROLES = "dad daddy father husband hubby grandpa grandfather male pai padre papá esposo marido"
+_ROLES = dict.fromkeys(_FEMALE_ROLES.split(), FEMALE) | dict.fromkeys(_MALE_ROLES.split(), MALE)
+_ROLE_WORDS = frozenset(word.encode("latin-1") for word in _ROLES)
+# A role is the writer's own where it heads a clause: "Proud dad of two", but not "I love my dad".
+_OWN_ROLE = re.compile(
+    r"(?:^|[^\w\s'’-]|\n|\bi'?m\b|\bi am\b)\s*+"
+    r"(?:(?:an?|proud|single|loving|devoted|happy|lucky|busy|working|new|married|christian|full.time) )*+"
+    rf"({'|'.join(_ROLES)})(?= (?:of|to|and|de|y|e)\b|\s*+(?:[^\w\s'’-]|$)|\n)"
+)
+
+_FIRST_KANA, _AFTER_HANGUL = "\u3041", "\ud7b0"
+_FIRST_WORD = re.compile(
+    r"[\W\d_]*+(?:(?:[Dd]r|[Pp]rof)\b\W*+)?([A-ZÀ-ɏ]?[a-zß-ɏ]++|[A-ZÀ-Þ]++(?![a-z])|[\u0400-\u06ff]++)"
+)
+_NOT_A_PERSON = re.compile(
+    r"(?:news|daily|updates?|fans?|club|team|army|shop|store|radio|quotes|pics|facts|jobs|city|times|online"
+    r"|media|group|brasil|^['’]s|(?<![a-z])(?:bot|tv|fm|fc|inc|ltd|llc|co|and)|&)(?![a-z])"
+)
+
+
+def genders(posts: Sequence[Post]) -> list[ValuePath]:
+    return [
+        gender_of((author := post.author).name or author.handle, author.bio, author.location)
+        for post in posts
+    ]
+
+
+def gender_of(name: str, bio: str = "", location: str = "") -> ValuePath:
+    """People put their pronouns in any of the three."""
+    for field in (bio, name, location):
+        if "/" in field and _SLASH_BEFORE_PRONOUN.search(field) and (gender := _by_pronouns(field)):
+            return gender
+    if bio and not _ROLE_WORDS.isdisjoint(latin_words_in(bio)):
+        stated = {_ROLES[role] for role in _OWN_ROLE.findall(bio[:LONGEST_TEXT].lower())}
+        if len(stated) == 1:
+            return stated.pop()
+    first = not _FIRST_KANA <= name < _AFTER_HANGUL and _FIRST_WORD.match(name)
+    return _by_name(name, first) if first else ()
+
+
+def _by_pronouns(text: str) -> ValuePath:
+    """The first of a pair decides: "she/they"."""
+    pair = _PRONOUNS.search(text.lower())
+    if not pair or {_PRONOUN_WORDS[pair[1]], _PRONOUN_WORDS.get(pair[2])} == {FEMALE, MALE}:
+        return ()
+    return _PRONOUN_WORDS[pair[1]]
+
+
+def _by_name(name: str, first: re.Match[str]) -> ValuePath:
+    word = first[1].lower() if first[1].isascii() else plain_spelling(first[1])
+    names, joinable = _first_names()
+    gender = names.get(word, ())
+    if not gender and " " not in name and word[:SHORTEST_JOINED_NAME] in joinable:
+        # "sarahjones"; the longest name wins, so that Danielle is not taken for Daniel.
+        opening = next(
+            filter(names.__contains__, (word[:end] for end in range(min(len(word) - 2, 12), 0, -1))), ""
+        )
+        gender = names[opening] if opening in joinable[word[:SHORTEST_JOINED_NAME]] else ()
+    rest = gender and name[len(first[0]) if word in names else SHORTEST_JOINED_NAME :]
+    return () if rest and _NOT_A_PERSON.search(rest.lower()) else gender
+
+
+@cache
+def _first_names() -> tuple[dict[str, ValuePath], dict[str, set[str]]]:
+    """Each name's gender; and the common names that may open a longer word, by their first letters."""
+    names: dict[str, ValuePath] = {}
+    joinable: dict[str, set[str]] = {}
+    for gender, use, listed in rows_of("first_names.tsv"):
+        names.update(dict.fromkeys(listed.split(), (gender,)))
+        for name in listed.split() if use == "joinable" else ():
+            joinable.setdefault(name[:SHORTEST_JOINED_NAME], set()).add(name)
+    return names, joinable

@@ -1,0 +1,87 @@
+"""Every attribute of a batch of posts. The result for a post depends on that post alone."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trendtop.core.enrich.attributes.age import ages
+from trendtop.core.enrich.attributes.device import APP, devices
+from trendtop.core.enrich.attributes.gender import genders
+from trendtop.core.enrich.attributes.given import given_path
+from trendtop.core.enrich.attributes.language import languages
+from trendtop.core.enrich.attributes.leanings import Evidence, Leanings
+from trendtop.core.enrich.attributes.lexica import Lexica, lexica_folder
+from trendtop.core.enrich.attributes.location import locations
+from trendtop.core.enrich.attributes.sentiment import sentiments
+from trendtop.core.model.events import Account, Post, ValuePath
+from trendtop.core.model.settings import Settings
+
+INFERRED: dict[str, Callable[[Sequence[Post]], list[ValuePath]]] = {
+    "location": locations,
+    "language": languages,
+    "gender": genders,
+    "age": ages,
+    "device": devices,
+    "sentiment": sentiments,
+}
+"""What one post can tell. Politics and the sports build up over several: see `leanings.py`."""
+
+
+@dataclass(frozen=True)
+class Inferred:
+    values: dict[str, list[ValuePath]]
+    """One path for each post. An attribute that no post has may be absent."""
+    evidence: list[Evidence]
+    """Post (ascending), attribute, path and weight: what `settle_evidence` sums for each author."""
+    word_scores: NDArray[np.float32] | None
+    """A row for each post, when the lexica are in use: what `settle_words` sums for each author."""
+    automated: list[bool]
+    """Whether each post was sent by an app that is not an ordinary client."""
+
+
+class Inference:
+    """Raises `TrendtopError` if one of the user's tables cannot be read."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._off = frozenset(name.strip().lower() for name in settings.without)
+        self._inferred = {name: infer for name, infer in INFERRED.items() if name not in self._off}
+        accounts, self._profiles = [], {}
+        if settings.accounts or settings.profiles:
+            # The table reader is slow to import, and seldom needed.
+            from trendtop.core.enrich.attributes.user_tables import read_accounts, read_profiles
+
+            accounts, self._profiles = read_accounts(settings.accounts), read_profiles(settings.profiles)
+        self._leanings = Leanings(accounts, self._off)
+        folder = lexica_folder(settings.lexica)
+        self._lexica = Lexica(folder, self._off) if folder and not self._off >= {"age", "gender"} else None
+
+    def infer(self, posts: Sequence[Post]) -> Inferred:
+        values = {name: infer(posts) for name, infer in self._inferred.items()}
+        automated = [bool(path) and path[0] == APP for path in values.get("device") or devices(posts)]
+        for index, post in enumerate(posts):
+            if post.attributes or self._profiles:
+                for name, path in self._given(post).items():
+                    if name not in values:
+                        values[name] = [()] * len(posts)
+                    values[name][index] = path
+        scores = self._lexica.scores(posts) if self._lexica else None
+        return Inferred(values, self._leanings.evidence(posts), scores, automated)
+
+    def profile(self, account: Account) -> dict[str, ValuePath]:
+        """What is known of an account by itself, for one that is looked up after its posts."""
+        values = self.infer([Post("", 0.0, account)]).values
+        return {name: path for name, (path,) in values.items() if path}
+
+    def _given(self, post: Post) -> dict[str, ValuePath]:
+        """What the user's profiles state about its author, and over that what the post itself carries."""
+        author, profiles = post.author, self._profiles
+        given = dict(profiles.get(author.id.lower()) or profiles.get(author.handle.lower()) or {})
+        for name, value in (post.attributes or {}).items():
+            given[name] = given_path(name, value)
+        return (
+            {name: path for name, path in given.items() if name.lower() not in self._off}
+            if self._off
+            else given
+        )

@@ -1,0 +1,88 @@
+"""Age and gender from an author's own words, by the WWBP lexica (Sap et al., EMNLP 2014)."""
+
+import csv
+import math
+import re
+from collections.abc import Sequence
+from itertools import repeat
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trendtop.core.common.errors import TrendtopError
+from trendtop.core.common.folders import data_folder
+from trendtop.core.enrich.attributes.device import APP, device_of
+from trendtop.core.enrich.attributes.language import ENGLISH, language_of
+from trendtop.core.enrich.attributes.sentiment import is_english
+from trendtop.core.model.events import Post
+
+FILES = {
+    "emnlp14age.csv": "e7ea6de87b1d73a0e8e7615d27fdbfe25322949d2dfe66ea0b400c193b06ce1b",
+    "emnlp14gender.csv": "2ed49285defa8c9c5b16f8443cbe134985b412071b7fdf8e4cc35d15294fcdab",
+}
+"""Their names and SHA-256 sums."""
+INTERCEPT = "_intercept"
+
+
+_NOT_OWN_WORDS = re.compile(r"https?://\S*|@\w+|\bRT @.*")
+# The lexica weigh faces and punctuation as well as words.
+_TERM = re.compile(r"[:;=]['-]?[()\[\]/|dp](?![a-z])|<3|\w+(?:['-]\w+)*|\.{2,}|\S")
+
+
+def download_folder() -> Path:
+    return data_folder() / "lexica"
+
+
+def lexica_folder(chosen: str | None) -> Path | None:
+    """The folder that the user named, or else the one that `trendtop lexica` filled, if it has."""
+    if chosen is not None:
+        return Path(chosen).expanduser()
+    return download_folder() if all((download_folder() / name).exists() for name in FILES) else None
+
+
+class Lexica:
+    def __init__(self, folder: Path, off: frozenset[str]) -> None:
+        # A model with no weights scores zero, which is neither an age nor a gender.
+        age, gender = (
+            {INTERCEPT: 0.0} if attribute in off else _read_weights(folder / name)
+            for attribute, name in zip(("age", "gender"), FILES, strict=True)
+        )
+        # Real and imaginary parts carry both models through one look-up and one sum.
+        self._intercept = complex(age.pop(INTERCEPT), gender.pop(INTERCEPT))
+        self._weights = {term: complex(age.get(term, 0), gender.get(term, 0)) for term in age | gender}
+
+    def scores(self, posts: Sequence[Post]) -> NDArray[np.float32]:
+        """A row for each post, of zeros unless it is its author's own words, in English.
+
+        Scores are whole numbers, so that their sums do not depend on the order of the posts.
+        """
+        rows = np.zeros((len(posts), 3), np.float32)
+        for index, post in enumerate(posts):
+            if post.repost_of is None and _is_english_by_hand(post):
+                terms = _TERM.findall(_NOT_OWN_WORDS.sub(" ", post.text).replace("’", "'").lower())
+                total = sum(map(self._weights.get, terms, repeat(0)), self._intercept * len(terms))
+                rows[index] = len(terms), total.real, total.imag
+        return rows.round()
+
+
+def _is_english_by_hand(post: Post) -> bool:
+    language = language_of(post.language)
+    return device_of(post.client)[:1] != (APP,) and (
+        language == ENGLISH if language else is_english(post.text)
+    )
+
+
+def _read_weights(path: Path) -> dict[str, float]:
+    try:
+        with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+            weights = {term: float(weight) for term, weight in list(filter(None, csv.reader(file)))[1:]}
+    except OSError as error:
+        raise TrendtopError(f"cannot read {path}: {error.strerror}; `trendtop lexica` downloads it") from None
+    except (ValueError, csv.Error):
+        weights = {}
+    if INTERCEPT not in weights or not all(map(math.isfinite, weights.values())):
+        raise TrendtopError(
+            f"{path} is not a lexicon of terms and weights; `trendtop lexica` downloads it afresh"
+        )
+    return weights

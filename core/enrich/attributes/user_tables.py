@@ -1,0 +1,166 @@
+"""The user's own tables of accounts and values: `--accounts` and `--profiles`.
+
+Either has a column of accounts, and then a column for each attribute, or the two columns
+`attribute` and `value`. No message here quotes a value beside its account.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from trendtop.core.common.errors import TrendtopError
+from trendtop.core.common.text import fold
+from trendtop.core.enrich.attributes.given import given_path
+from trendtop.core.enrich.attributes.location import location_of
+from trendtop.core.formats.errors import listed, quoted
+from trendtop.core.formats.limits import MAX_ATTRIBUTES, MAX_PATH_DEPTH
+from trendtop.core.formats.tables.cells import MISSING, cell_id, cell_number, decimal_mark_of
+from trendtop.core.formats.tables.rows import read_rows
+from trendtop.core.model.events import ValuePath
+
+_ACCOUNT_COLUMN = re.compile(
+    r"(?:twitter|x|bluesky|mastodon)?(?:account|author|user)?(?:id|idstr|did|handle|screenname)?|username"
+)
+_REMARK_COLUMNS = frozenset(
+    {"name", "full name", "display name", "note", "notes", "comment", "comments", "remarks", "source", "url"}
+)
+_PROFILE_LINK = re.compile(r"https?://(?:www\.)?(?:twitter\.com|x\.com|bsky\.app/profile)/([^/?]+).*")
+_CODE = re.compile(r"0[0-9]+")
+"""Leading zeros make a column one of codes, such as postcodes."""
+MOSTLY = 0.75
+_GENDERS = {
+    **dict.fromkeys(["f", "female", "woman", "women"], "female"),
+    **dict.fromkeys(["m", "male", "man", "men"], "male"),
+}
+
+
+class Entry(NamedTuple):
+    line: int
+    account: str
+    """An id, or a handle in lower case."""
+    attribute: str
+    path: ValuePath
+
+
+def read_accounts(paths: Sequence[str]) -> list[tuple[str, tuple[str, ValuePath]]]:
+    """Accounts, and the values to which those who deal with them lean."""
+    return [(entry.account, (entry.attribute, entry.path)) for path in paths for entry in _entries(path)]
+
+
+def read_profiles(paths: Sequence[str]) -> dict[str, dict[str, ValuePath]]:
+    """Authors and their own values. A later file overrides an earlier one."""
+    profiles: dict[str, dict[str, ValuePath]] = {}
+    for path in paths:
+        first: dict[tuple[str, str], Entry] = {}
+        for entry in _entries(path):
+            earlier = first.setdefault((entry.account, entry.attribute), entry)
+            if earlier.path != entry.path:
+                raise TrendtopError(
+                    f"{path}: lines {earlier.line} and {entry.line} give one account two values of "
+                    f"{quoted(entry.attribute)}; keep one"
+                )
+            profiles.setdefault(entry.account, {})[entry.attribute] = entry.path
+    return profiles
+
+
+def _entries(path: str) -> Iterator[Entry]:
+    cells: dict[str, list[tuple[int, str, str]]] = {}
+    for line, account, attribute, cell in _cells(path):
+        cells.setdefault(attribute, []).append((line, account, cell))
+    if not cells:
+        raise TrendtopError(
+            f"{path} gives no values; it needs a header such as account,party and a row an account"
+        )
+    if len(cells) > MAX_ATTRIBUTES:
+        raise TrendtopError(f"{path} has {len(cells):,} attributes, and the limit is {MAX_ATTRIBUTES}")
+    if "sentiment" in cells:
+        raise TrendtopError(
+            f"{path}: sentiment belongs to posts, not accounts; give that attribute another name"
+        )
+    for attribute, column in cells.items():
+        spellings = list(dict.fromkeys(cell for _, _, cell in column))
+        decimal_mark = _decimal_mark(path, attribute, column)
+        paths = {cell: _path(attribute, cell, decimal_mark) for cell in spellings}
+        # "Labour" and "labour" are one value, spelled as it first was.
+        first: dict[str, ValuePath] = {}
+        paths = {cell: first.setdefault(fold(">".join(value)), value) for cell, value in paths.items()}
+        for line, account, cell in column:
+            if len(paths[cell]) > MAX_PATH_DEPTH:
+                raise TrendtopError(f"{path}: line {line} has a value of more than {MAX_PATH_DEPTH} levels")
+            if paths[cell]:
+                yield Entry(line, account, attribute, paths[cell])
+
+
+def _cells(path: str) -> Iterator[tuple[int, str, str, str]]:
+    """Line, account, attribute and the value as written."""
+    rows = read_rows(Path(path).expanduser())
+    _, header = next(rows, (0, list[str]()))
+    names = [name.lower() for name in header]
+    keys = [at for at, name in enumerate(names) if _names_accounts(name)]
+    if header and not keys:
+        raise TrendtopError(
+            f"{path} needs a first row that names its columns, one of them account, handle or id"
+        )
+    columns = {
+        at: name for at, name in enumerate(names) if name and at not in keys and name not in _REMARK_COLUMNS
+    }
+    if len(set(columns.values())) < len(columns):
+        raise TrendtopError(f"{path} has two columns of one name ({listed(header)}); rename one")
+    for line, row in rows:
+        if any(row[len(header) :]):
+            raise TrendtopError(
+                f"{path}: line {line} has more cells than the header; quote values that hold commas"
+            )
+        if [cell.lower() for cell in row] == names:
+            continue
+        row = ["" if cell in MISSING else cell for cell in row] + [""] * len(header)
+        values = {name: row[at] for at, name in columns.items()}
+        if "value" in values:
+            values = {values.get("attribute", Path(path).name.partition(".")[0]).lower(): values["value"]}
+        accounts = dict.fromkeys(filter(None, (_account(row[at]) for at in keys)))
+        for attribute, cell in values.items():
+            if cell and not (accounts and attribute):
+                problem = "no attribute" if accounts else "no account, or an id that a spreadsheet rounded"
+                raise TrendtopError(f"{path}: line {line} has a value but {problem}; fill it in")
+            yield from ((line, account, attribute, cell) for account in accounts if cell)
+
+
+def _names_accounts(column: str) -> bool:
+    letters = re.sub(r"[\W_]", "", column).removesuffix("s")
+    return bool(letters and _ACCOUNT_COLUMN.fullmatch(letters))
+
+
+def _account(cell: str) -> str:
+    link = _PROFILE_LINK.fullmatch(cell)
+    if link or cell.startswith("@"):
+        return (link[1] if link else cell[1:]).lower()
+    return cell_id(cell).lower()
+
+
+def _decimal_mark(path: str, attribute: str, column: list[tuple[int, str, str]]) -> str:
+    """How a column writes its numbers; empty for a column of names."""
+    words = {cell: line for line, _, cell in reversed(column) if not decimal_mark_of([cell])}
+    numbers = [cell for _, _, cell in column if cell not in words]
+    # Ages may mix years with bands. Elsewhere one slip would turn every number into a name.
+    if words and attribute != "age":
+        if len(numbers) >= MOSTLY * len(column) and not all(map(_CODE.fullmatch, words)):
+            line = min(line for cell, line in words.items() if not _CODE.fullmatch(cell))
+            raise TrendtopError(
+                f"{path}: line {line} has no number for {quoted(attribute)}; mend or empty it"
+            )
+        return ""
+    return decimal_mark_of(numbers)
+
+
+def _path(attribute: str, cell: str, decimal_mark: str) -> ValuePath:
+    if decimal_mark and (number := cell_number(cell, decimal_mark)) is not None:
+        return given_path(attribute, number)
+    levels = tuple(level.strip() for level in cell.split(">"))
+    path = levels if all(levels) else (cell,)
+    # Spelled as inference spells them, these two join the values inferred for other authors.
+    if attribute == "gender":
+        return (_GENDERS.get(cell.lower(), cell),)
+    if attribute == "location" and len(path) == 1 and not (len(cell) == 2 and cell.isupper()):
+        return location_of(cell) or path
+    return path

@@ -1,0 +1,65 @@
+"""The one route from bytes or events to a `Batch`, which files, pipes, live streams and programs all take."""
+
+from collections.abc import Sequence
+from copy import copy
+from math import inf
+
+from trendtop.core.enrich.enricher import Enricher
+from trendtop.core.enrich.references import Resolver
+from trendtop.core.formats import decode_lines
+from trendtop.core.formats.layout import Decoded
+from trendtop.core.model.batch import Batch
+from trendtop.core.model.events import Event, Post
+from trendtop.core.model.settings import Settings
+
+
+class Pipeline:
+    """Resolves references to earlier events, tags bursting words, and enriches the posts.
+
+    A pipeline remembers what it has seen, so one stream goes through one pipeline, in order. Formats whose
+    events never refer to earlier ones may instead be shared among pipelines with `remember` off.
+
+    A batch whose posts all lie outside `time_range` keeps only a few at each end, by which its reader keeps
+    time; the rest are counted as `other` without being enriched.
+    """
+
+    def __init__(
+        self, settings: Settings, *, remember: bool = True, time_range: tuple[float, float] = (-inf, inf)
+    ) -> None:
+        self._settings, self._time_range = settings, time_range
+        self._resolver = Resolver() if remember else None
+        self._enrich = Enricher(settings)
+
+    def from_lines(self, lines: bytes) -> Batch:
+        """Make a batch from whole lines of JSON, in any of the known formats."""
+        return self.from_decoded(decode_lines(lines))
+
+    def from_events(self, events: Sequence[Event]) -> Batch:
+        """Make a batch from a program's own events, which are left as they are."""
+        return self.from_decoded(Decoded([_detached(event) for event in events]))
+
+    def from_decoded(self, decoded: Decoded) -> Batch:
+        """Make a batch from a decoder's output. Its posts are completed in place."""
+        events = decoded.events
+        if self._resolver:
+            events = self._resolver.resolve(events)
+            if withheld := [name for name in self._resolver.withheld if name not in self._settings.without]:
+                self._settings = self._settings.changed(without=(*self._settings.without, *withheld))
+                self._enrich = Enricher(self._settings)
+        wanted = events if self._time_range == (-inf, inf) else _trimmed(events, *self._time_range)
+        return self._enrich(wanted, decoded.other + len(events) - len(wanted), decoded.bad)
+
+
+def _detached(event: Event) -> Event:
+    """Copy the parts of a post that the resolver would change."""
+    if type(event) is Post and event.network:
+        event = copy(event)
+        event.repost_of, event.quote_of = copy(event.repost_of), copy(event.quote_of)
+    return event
+
+
+def _trimmed(events: list[Event], start: float, end: float) -> list[Event]:
+    posts = [(at, event.time) for at, event in enumerate(events) if type(event) is Post]
+    if len(posts) > 4 and (all(time < start for _, time in posts) or all(time >= end for _, time in posts)):
+        return events[: posts[1][0] + 1] + events[posts[-2][0] :]
+    return events

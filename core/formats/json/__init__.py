@@ -1,0 +1,1 @@
+"""JSON records: how they are framed in a file, and which format each one has."""

@@ -1,0 +1,110 @@
+"""Gnip's Activity Streams, in which Twitter sold its firehose and its history."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Raw, Struct, field
+
+from trendtop.core.formats.fields import check_author, count_of, geotag_of, reference, status_link, unescape
+from trendtop.core.formats.json.lenient import LenientDecoder
+from trendtop.core.formats.times import parse_time, time_or_zero
+from trendtop.core.model.events import Account, AccountGone, Delete, Event, Post
+
+NAME = "Gnip activities"
+
+_ACCOUNT_ENDINGS = ("user_delete", "user_suspend", "user_protect")
+
+
+class _Named(Struct, gc=False):
+    """A place, a client or a link."""
+
+    name: str | None = field(default=None, name="displayName")
+    twitter_country_code: str | None = None
+    link: str | None = None
+
+
+class _Actor(Struct, gc=False, rename="camel"):
+    id: str = ""
+    preferred_username: str | None = None
+    display_name: str | None = None
+    location: _Named | None = None
+    summary: str | None = None
+    followers_count: int | None = None
+    statuses_count: int | None = None
+
+
+class _Point(Struct, gc=False):
+    coordinates: tuple[float, ...] = ()
+    """Latitude first, unlike GeoJSON."""
+
+
+class _Activity(Struct, gc=False, rename={"posted_time": "postedTime", "in_reply_to": "inReplyTo"}):
+    id: str = ""
+    verb: str = ""
+    posted_time: str | None = None
+    actor: _Actor | None = None
+    body: str | None = None
+    long_object: "_Activity | None" = None
+    object: "_Activity | None" = None
+    """The original of a share, or what a notice is about."""
+    twitter_quoted_status: "_Activity | None" = None
+    in_reply_to: _Named | None = None
+    twitter_lang: str | None = None
+    generator: _Named | None = None
+    location: _Named | None = None
+    geo: _Point | None = None
+
+
+_DECODER = LenientDecoder(_Activity)
+_UNNAMED = _Named()
+
+
+def matches(record: dict[str, Any]) -> bool:
+    return "verb" in record and ("actor" in record or "object" in record)
+
+
+def decode(raw: bytes | Raw) -> Sequence[Event]:
+    activity = _DECODER.decode(raw)
+    target = activity.object
+    if activity.verb == "delete" and target and target.id:
+        return (Delete(_bare(target.id)),)
+    if activity.verb in _ACCOUNT_ENDINGS and target and target.id:
+        return (AccountGone(_bare(target.id)),)
+    if activity.verb not in ("post", "share"):
+        return ()
+    if not activity.posted_time:
+        raise ValueError("a post with no time (postedTime)")
+    post = check_author(_post(activity, parse_time(activity.posted_time), activity.verb == "post"))
+    if activity.verb == "share" and target:
+        post.repost_of = _post(target, time_or_zero(target.posted_time), True)
+    place = activity.location or _UNNAMED
+    post.geotag = geotag_of(
+        activity.geo.coordinates if activity.geo else (), place.twitter_country_code, place.name
+    )
+    return (post,)
+
+
+def _post(activity: _Activity, time: float, with_quote: bool) -> Post:
+    actor = activity.actor or _Actor()
+    author = Account(
+        _bare(actor.id),
+        actor.preferred_username or "",
+        actor.display_name or "",
+        (actor.location or _UNNAMED).name or "",
+        actor.summary or "",
+        count_of(actor.followers_count),
+        count_of(actor.statuses_count),
+    )
+    text = unescape((activity.long_object or activity).body or activity.body or "")
+    client = (activity.generator or _UNNAMED).name or ""
+    post = Post(_bare(activity.id), time, author, text, "x", activity.twitter_lang or "", client)
+    handle, parent_id = status_link((activity.in_reply_to or _UNNAMED).link)
+    post.reply_to = reference(parent_id, "", handle)
+    if with_quote and (quoted := activity.twitter_quoted_status):
+        post.quote_of = _post(quoted, time_or_zero(quoted.posted_time), False)
+    return post
+
+
+def _bare(prefixed_id: str) -> str:
+    """The 7 in "tag:search.twitter.com,2005:7"."""
+    return prefixed_id.rpartition(":")[2]

@@ -1,0 +1,279 @@
+"""Bluesky's Jetstream, versions 1 and 2, and the answers to look-ups.
+
+Posts are named by their at:// URI and accounts by their DID. Time is when the server saw the event:
+a record's own `createdAt` is whatever its client chose to write.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct, field
+
+from trendtop.core.formats.fields import count_of
+from trendtop.core.formats.networks.bios import stated_location
+from trendtop.core.formats.times import time_or_zero
+from trendtop.core.formats.unresolved import FollowEnded, FollowMade, Renamed, Subject
+from trendtop.core.model.events import Account, AccountGone, Card, Delete, Event, Post, Profile
+
+NAME = "Bluesky Jetstream"
+
+POSTS, REPOSTS, FOLLOWS = COLLECTIONS = (
+    "app.bsky.feed.post",
+    "app.bsky.feed.repost",
+    "app.bsky.graph.follow",
+)
+
+ADULT_LABELS = frozenset({"porn", "sexual", "nudity", "graphic-media", "gore", "!hide", "!takedown"})
+HIDING_LABELS = ADULT_LABELS | {"!no-unauthenticated"}
+INVALID_HANDLE = "handle.invalid"
+
+_POST_URI = re.compile(r"at://([^/]+)/app\.bsky\.feed\.post/.")
+# The app's GIF picker posts its pictures as link cards.
+_GIF = re.compile(r"https?://[\w.]*\b(?:tenor|klipy|giphy)\.com/")
+
+
+class Label(Struct, gc=False):
+    val: str = ""
+    neg: bool = False
+
+
+class _SelfLabels(Struct, gc=False):
+    values: list[Label] = []
+
+
+class _Reference(Struct, gc=False):
+    uri: str = ""
+    record: "_Reference | None" = None
+    """A quote with media nests its reference one level deeper."""
+
+
+class _External(Struct, gc=False):
+    uri: str = ""
+    title: str = ""
+
+
+class _Embed(Struct, gc=False):
+    external: _External | None = None
+    record: _Reference | None = None
+    media: "_Embed | None" = None
+
+
+class _Feature(Struct, gc=False):
+    did: str = ""
+    tag: str = ""
+    uri: str = ""
+
+
+class _ByteSpan(Struct, gc=False, rename="camel"):
+    byte_start: int = 0
+    byte_end: int = 0
+
+
+class _Facet(Struct, gc=False):
+    features: list[_Feature] = []
+    index: _ByteSpan | None = None
+
+
+class _Reply(Struct, gc=False):
+    parent: _Reference | None = None
+
+
+class _PostRecord(Struct, gc=False):
+    text: str = ""
+    langs: list[str] | None = None
+    tags: list[str] | None = None
+    facets: list[_Facet] | None = None
+    reply: _Reply | None = None
+    embed: _Embed | None = None
+    labels: _SelfLabels | None = None
+
+
+class _RepostRecord(Struct, gc=False):
+    subject: _Reference
+
+
+class _FollowRecord(Struct, gc=False):
+    subject: str
+
+
+class _Identity(Struct, gc=False):
+    time: str = ""
+    handle: str | None = None
+
+
+class _AccountState(Struct, gc=False):
+    time: str = ""
+    active: bool = True
+    status: str | None = None
+
+
+class JetstreamMessage(Struct, gc=False):
+    """Any level of either version: 1 nests a `commit` in the event, 2 nests a flat event in `payload`."""
+
+    did: str = ""
+    time_us: int = 0
+    time: str | None = None
+    seq: int | None = None
+    rev: str = ""
+    operation: str = ""
+    collection: str = ""
+    rkey: str = ""
+    record: Raw = field(default_factory=Raw)
+    identity: _Identity | None = None
+    account: _AccountState | None = None
+    commit: "JetstreamMessage | None" = None
+    payload: "JetstreamMessage | None" = None
+    error: str = ""
+
+    @property
+    def seconds(self) -> float:
+        """0 if it has no time that can be read."""
+        return time_or_zero(self.time_us or self.time)
+
+
+class ProfileView(Struct, gc=False, rename="camel", omit_defaults=True):
+    """What is used, and recorded, of an account in a look-up's answer."""
+
+    did: str
+    handle: str = ""
+    display_name: str | None = None
+    description: str | None = None
+    followers_count: int | None = None
+    posts_count: int | None = None
+    labels: list[Label] | None = None
+
+
+class PostView(Struct, gc=False, rename="camel", omit_defaults=True):
+    """What is used, and recorded, of a post in a look-up's answer."""
+
+    uri: str
+    author: ProfileView
+    record: Raw
+    indexed_at: str | None = None
+    labels: list[Label] | None = None
+
+
+read_frame = msgspec.json.Decoder(JetstreamMessage, strict=False).decode
+_read_post = msgspec.json.Decoder(_PostRecord, strict=False).decode
+_read_repost = msgspec.json.Decoder(_RepostRecord).decode
+_read_follow = msgspec.json.Decoder(_FollowRecord).decode
+
+
+def matches(record: dict[str, Any]) -> bool:
+    if record.get("$type") in ("message", "error"):
+        return "payload" in record or "error" in record
+    return "did" in record and ("time_us" in record or "seq" in record)
+
+
+def decode(raw: bytes | Raw) -> Sequence[Event]:
+    frame = read_frame(raw)
+    event = frame.payload or frame
+    commit = event.commit or event
+    if not event.did:
+        if frame.payload or frame.error:
+            return ()
+        raise ValueError("not a Jetstream event")
+    if commit.collection in COLLECTIONS:
+        return _commit(commit, event.did, event.seconds)
+    # "desynchronized" and "throttled" are a server's troubles, and withdraw nothing.
+    if event.account and not event.account.active:
+        return () if event.account.status in ("desynchronized", "throttled") else (AccountGone(event.did),)
+    if event.identity and event.identity.handle and event.identity.handle != INVALID_HANDLE:
+        return (Renamed(event.did, event.identity.handle),)
+    return ()
+
+
+def looked_up_profile(view: ProfileView) -> Profile:
+    bio = view.description or ""
+    return Profile(
+        Account(
+            id=view.did,
+            handle="" if view.handle == INVALID_HANDLE else view.handle,
+            name=view.display_name or "",
+            location=stated_location(bio),
+            bio=bio,
+            followers=count_of(view.followers_count),
+            lifetime_posts=count_of(view.posts_count),
+            hidden=_labelled(view.labels, HIDING_LABELS),
+        )
+    )
+
+
+def looked_up_post(view: PostView) -> Subject:
+    time = time_or_zero(view.indexed_at)
+    post = _post(view.uri, time, looked_up_profile(view.author).account, _read_post(view.record))
+    post.hidden |= _labelled(view.labels, HIDING_LABELS)
+    return Subject(post)
+
+
+def _commit(commit: JetstreamMessage, did: str, time: float) -> Sequence[Event]:
+    uri = f"at://{did}/{commit.collection}/{commit.rkey}"
+    if commit.operation == "delete":
+        return (FollowEnded(uri) if commit.collection == FOLLOWS else Delete(uri),)
+    if commit.operation != "create":
+        return ()  # Bluesky itself goes on showing a record's first version.
+    if not time or not commit.rkey:
+        raise ValueError("a Jetstream commit with no time or no rkey")
+    if commit.collection == POSTS:
+        return (_post(uri, time, Account(did), _read_post(commit.record)),)
+    if commit.collection == FOLLOWS:
+        return (FollowMade(uri, did, _read_follow(commit.record).subject),)
+    subject = _referred(_read_repost(commit.record).subject)
+    return (
+        (Post(uri, time, Account(did), network="bluesky", repost_of=subject, mentions=()),) if subject else ()
+    )
+
+
+def _post(uri: str, time: float, author: Account, record: _PostRecord) -> Post:
+    post = Post(
+        uri, time, author, record.text, "bluesky", record.langs[0] if record.langs else "", mentions=()
+    )
+    tags = record.tags or []
+    if record.facets:
+        features = [feature for facet in record.facets for feature in facet.features]
+        tags += [feature.tag for feature in features]
+        post.mentions = [Account(feature.did) for feature in features if feature.did]
+        post.text = _with_whole_links(record.text, record.facets)
+    # Cashtags come as tags that keep their $.
+    post.tags = [tag if tag[0] in "#$" else "#" + tag for tag in tags if tag]
+    if record.reply:
+        post.reply_to = _referred(record.reply.parent)
+    if embed := record.embed:
+        post.quote_of = _referred(embed.record and (embed.record.record or embed.record))
+        link = (embed.media or embed).external
+        if link and link.uri and link.title.strip() and not _GIF.match(link.uri):
+            post.card = Card(link.uri, link.title.strip())
+    post.hidden = record.labels is not None and _labelled(record.labels.values, ADULT_LABELS)
+    return post
+
+
+def _referred(reference: _Reference | None) -> Post | None:
+    """None unless it names a post: lists, feeds and starter packs can be quoted too."""
+    if reference and (match := _POST_URI.match(reference.uri)):
+        return Post(reference.uri, 0.0, Account(match[1]), network="bluesky")
+    return None
+
+
+def _with_whole_links(text: str, facets: list[_Facet]) -> str:
+    """Clients show a link as "example.com/a-long-pa...", which would be read as words."""
+    links = sorted(
+        (facet.index.byte_start, facet.index.byte_end, feature.uri)
+        for facet in facets
+        for feature in facet.features
+        if feature.uri and facet.index
+    )
+    if not links:
+        return text
+    data, pieces, done = text.encode(), [], 0
+    for start, end, uri in links:
+        if done <= start < end <= len(data):
+            is_address = b"." in data[start:end] and b" " not in data[start:end]
+            pieces += [data[done:start] if is_address else data[done:end] + b" ", uri.encode()]
+            done = end
+    return b"".join([*pieces, data[done:]]).decode(errors="ignore")
+
+
+def _labelled(labels: list[Label] | None, values: frozenset[str]) -> bool:
+    return any(label.val in values and not label.neg for label in labels or ())

@@ -1,0 +1,185 @@
+"""Mastodon statuses, bare or inside the streaming API's frames.
+
+A server's own numbers mean nothing elsewhere, so posts are named by `uri` and accounts by their URL.
+"""
+
+import html
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct, field
+
+from trendtop.core.formats.fields import count_of
+from trendtop.core.formats.networks.bios import stated_location
+from trendtop.core.formats.times import parse_time
+from trendtop.core.formats.unresolved import LocalDelete, LocalEdit, LocalId
+from trendtop.core.model.events import Account, Card, Event, Post
+
+NAME = "Mastodon"
+
+# Servers clean their HTML down to a few tags, and escape every other < and >.
+_BREAK = re.compile(r"<(?:br|/p|/li|/blockquote|/h\d|/pre)\b[^<>]*>")
+_TAG = re.compile(r"<[^<>]*>")
+_PLACE_FIELD = re.compile(
+    r"\W*(?:📍|location|based in|home ?base|lives in|city|country|where|ort|wohnort|standort"
+    r"|lieu|ville|localisation|ubicación|ciudad|localização|cidade|locatie|woonplaats|場所|居住地|所在地)\W*",
+    re.I,
+)
+
+
+class _Field(Struct, gc=False):
+    name: str = ""
+    value: str = ""
+
+
+class _Account(Struct, gc=False):
+    """An author, or the little that a mention says."""
+
+    acct: str
+    id: str | int = ""
+    url: str | None = None
+    display_name: str | None = None
+    note: str | None = None
+    fields: list[_Field] | None = None
+    followers_count: int | None = None
+    statuses_count: int | None = None
+    noindex: bool | None = None
+
+
+class _Named(Struct, gc=False):
+    name: str | None = None
+
+
+class _Card(Struct, gc=False):
+    url: str | None = None
+    title: str | None = None
+
+
+class _Quote(Struct, gc=False):
+    quoted_status: "_Status | None" = None
+
+
+class _Status(Struct, gc=False):
+    id: str | int
+    created_at: str
+    account: _Account
+    uri: str = ""
+    edited_at: str | None = None
+    content: str | None = None
+    spoiler_text: str | None = None
+    language: str | None = None
+    sensitive: bool | None = None
+    visibility: str = "public"
+    in_reply_to_account_id: str | int | None = None
+    application: _Named | None = None
+    mentions: list[_Account] | None = None
+    tags: list[_Named] | None = None
+    card: _Card | None = None
+    reblog: "_Status | None" = None
+    quote: _Quote | None = None
+
+
+class MastodonMessage(Struct, gc=False):
+    event: str = ""
+    payload: Raw = field(default_factory=Raw)
+    """JSON inside a JSON string, or a deleted post's number."""
+    error: str = ""
+    status: int = 0
+
+
+class Version(Struct, gc=False):
+    """Enough of a status to tell a repeat from an edit."""
+
+    id: str | int
+    edited_at: str | None = None
+
+
+read_frame = msgspec.json.Decoder(MastodonMessage, strict=False).decode
+read_version = msgspec.json.Decoder(Version).decode
+_read_status = msgspec.json.Decoder(_Status, strict=False).decode
+
+
+def matches(record: dict[str, Any]) -> bool:
+    if "event" in record and "payload" in record:
+        return "stream" in record or record["event"] in ("update", "status.update", "delete")
+    return "content" in record and isinstance(record.get("account"), dict) and "acct" in record["account"]
+
+
+def decode(raw: bytes | Raw) -> Sequence[Event]:
+    frame = read_frame(raw)
+    if frame.event == "delete" and frame.payload:
+        return (LocalDelete(payload_of(frame)),)
+    if frame.event not in ("", "update", "status.update"):
+        return ()
+    status = _read_status(payload_of(frame) if frame.event else raw)
+    post = _post(status)
+    if frame.event != "status.update":
+        return (LocalId(str(status.id), post.id), post)
+    # A fragment gives the new version an id of its own that still opens the post.
+    post.time = parse_time(status.edited_at or status.created_at)
+    post.id += f"#{post.time:.3f}"
+    return (LocalEdit(str(status.id), post),)
+
+
+def payload_of(frame: MastodonMessage) -> str:
+    """Tools that save a stream often unwrap the inner JSON, so that form is read too."""
+    text = str(frame.payload, "utf-8")
+    return msgspec.json.decode(text, type=str) if text.startswith('"') else text
+
+
+def plain_text(markup: str | None) -> str:
+    return html.unescape(_TAG.sub("", _BREAK.sub("\n", markup))).strip() if markup else ""
+
+
+def _post(status: _Status) -> Post:
+    author = _author(status.account)
+    mentions = {str(mention.id): _named(mention) for mention in status.mentions or ()}
+    post = Post(
+        status.uri or str(status.id),
+        parse_time(status.created_at),
+        author,
+        "\n".join(filter(None, (status.spoiler_text, plain_text(status.content)))),
+        "mastodon",
+        status.language or "",
+        (status.application and status.application.name) or "",
+        repost_of=_post(status.reblog) if status.reblog else None,
+        mentions=list(mentions.values()),
+        hidden=bool(status.sensitive) or status.visibility not in ("public", "unlisted"),
+    )
+    # The list is in lower case, so the text's own spelling is preferred.
+    lowered = post.text.lower()
+    post.tags = [
+        f"#{tag.name}" for tag in status.tags or () if tag.name and f"#{tag.name.lower()}" not in lowered
+    ]
+    if status.quote and status.quote.quoted_status:
+        post.quote_of = _post(status.quote.quoted_status)
+    if addressee := (mentions | {str(status.account.id): author}).get(str(status.in_reply_to_account_id)):
+        post.reply_to = Post("", 0.0, addressee, network="mastodon")
+    if status.card and status.card.url and (title := (status.card.title or "").strip()):
+        post.card = Card(status.card.url, title)
+    return post
+
+
+def _named(account: _Account) -> Account:
+    """A server leaves its own domain out of its users' handles."""
+    url, handle = account.url or "", account.acct
+    if "@" not in handle and url.count("/") > 2:
+        handle += "@" + url.split("/")[2]
+    return Account(url, handle)
+
+
+def _author(account: _Account) -> Account:
+    author = _named(account)
+    fields = [(entry.name, plain_text(entry.value)) for entry in account.fields or ()]
+    author.name = account.display_name or ""
+    author.bio = "\n".join(
+        [plain_text(account.note), *(f"{name}: {value}" for name, value in fields)]
+    ).strip()
+    places = (value for name, value in fields if _PLACE_FIELD.fullmatch(name))
+    author.location = next(places, "") or stated_location(author.bio)
+    author.followers = count_of(account.followers_count)
+    author.lifetime_posts = count_of(account.statuses_count)
+    author.hidden = bool(account.noindex)
+    return author

@@ -1,0 +1,89 @@
+"""The lines that trendtop adds to a recording between the service's own, and the names of its parts.
+
+Recordings must open in every later release: kinds and fields may be added here, and never changed.
+"""
+
+import os
+import re
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Raw, Struct, field
+
+from trendtop.core.formats.networks import jetstream
+from trendtop.core.formats.unresolved import Withheld
+from trendtop.core.model.events import Event
+
+NAME = "trendtop recording"
+VERSION = 1
+
+_PART_NAME = re.compile(r"(.+?)(?:_part(\d{4,}))?((?:\.\w+)?(?:\.(?:gz|bz2|xz|zst))?)", re.S | re.I)
+
+
+class Envelope(Struct, gc=False):
+    trendtop: int
+    kind: str
+    time: float = 0.0
+    data: Raw = field(default_factory=Raw)
+
+
+class _Heading(Struct, gc=False):
+    without: tuple[str, ...] = ()
+
+
+_read_heading = msgspec.json.Decoder(_Heading).decode
+_read = msgspec.json.Decoder(Envelope).decode
+_read_profile = msgspec.json.Decoder(jetstream.ProfileView).decode
+_read_post = msgspec.json.Decoder(jetstream.PostView).decode
+
+
+def matches(record: dict[str, Any]) -> bool:
+    return isinstance(record.get("trendtop"), int) and "kind" in record
+
+
+def decode(raw: bytes | Raw) -> Sequence[Event]:
+    envelope = _read(raw)
+    if envelope.trendtop > VERSION:
+        raise ValueError("recorded by a later release of trendtop; upgrade to read it")
+    if envelope.kind == "start" and envelope.data and (without := _read_heading(envelope.data).without):
+        return (Withheld(without),)
+    if envelope.kind == "bluesky.profile":
+        return (jetstream.looked_up_profile(_read_profile(envelope.data)),)
+    if envelope.kind == "bluesky.post":
+        return (jetstream.looked_up_post(_read_post(envelope.data)),)
+    return ()
+
+
+def encode(kind: Literal["start", "gap", "bluesky.profile", "bluesky.post"], data: object) -> bytes:
+    return msgspec.json.encode(Envelope(VERSION, kind, round(time.time(), 3), Raw(msgspec.json.encode(data))))
+
+
+def part_number(path: Path) -> int:
+    return int(_split(path)[1] or 1)
+
+
+def first_part(path: Path) -> Path:
+    """The file that a rotated recording began in, which is the one that its user named."""
+    stem, _, suffixes = _split(path)
+    return path.with_name(stem + suffixes)
+
+
+def next_part(path: Path) -> Path:
+    """night.jsonl.gz is followed by night_part0002.jsonl.gz."""
+    stem, _, suffixes = _split(path)
+    return path.with_name(f"{stem}_part{part_number(path) + 1:04}{suffixes}")
+
+
+def parts_of(path: Path) -> list[Path]:
+    """The files on disk of the recording that this name belongs to, in order."""
+    first = first_part(path)
+    later = [part for part in path.parent.glob("*_part[0-9]*") if part != first and first_part(part) == first]
+    return ([first] if os.path.lexists(first) else []) + sorted(later, key=part_number)
+
+
+def _split(path: Path) -> tuple[str, ...]:
+    match = _PART_NAME.fullmatch(path.name)
+    return match.groups("") if match else ("", "", "")

@@ -1,0 +1,214 @@
+"""Twitter API v1.1 statuses and stream notices.
+
+This is the hottest code in the product. The structs name only what is used, so that the parser skips
+the rest; hashtags and mentions are read from the text later, which costs less than decoding `entities`.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Raw, Struct
+from msgspec.json import Decoder
+
+from trendtop.core.formats.fields import client_name, count_of, geotag_of, id_of, reference, unescape
+from trendtop.core.formats.json.lenient import LenientDecoder
+from trendtop.core.formats.times import twitter_time
+from trendtop.core.model.events import END_OF_TIME, Account, AccountGone, Delete, Event, Geotag, Post
+
+NAME = "Twitter v1.1"
+
+_NOTICES = frozenset(
+    {"delete", "limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning"}
+    | {"user_delete", "user_suspend", "user_protect"}
+)
+_END_OF_TIME_MS = END_OF_TIME * 1000
+
+
+class _Identified(Struct, gc=False):
+    id: int | str | float | None = None
+    """Read only where `id_str` is missing, since JavaScript tools round it."""
+    id_str: str | None = None
+
+
+class _Writer(_Identified, gc=False):
+    """The author of an embedded status, about whom nothing is inferred."""
+
+    screen_name: str | None = None
+    followers_count: int | None = None
+    statuses_count: int | None = None
+
+
+class _User(_Writer, gc=False):
+    name: str | None = None
+    location: str | None = None
+    description: str | None = None
+
+
+class _Extended(Struct, gc=False):
+    full_text: str | None = None
+
+
+class _Point(Struct, gc=False):
+    coordinates: tuple[float, ...] = ()
+
+
+class _Place(Struct, gc=False):
+    full_name: str | None = None
+    country_code: str | None = None
+
+
+class _Status(_Identified, gc=False):
+    created_at: str | None = None
+    text: str | None = None
+    full_text: str | None = None
+    in_reply_to_status_id: int | str | float | None = None
+    in_reply_to_status_id_str: str | None = None
+    in_reply_to_user_id: int | str | float | None = None
+    in_reply_to_user_id_str: str | None = None
+    in_reply_to_screen_name: str | None = None
+    user: _Writer | None = None
+    quoted_status_id_str: str | None = None
+    quoted_status: "_Status | None" = None
+    extended_tweet: _Extended | None = None
+    lang: str | None = None
+
+
+class _Deletion(Struct, gc=False):
+    status: _Identified | None = None
+
+
+class _Record(_Status, gc=False):
+    """A line of the stream: a status or a notice."""
+
+    source: str | None = None
+    user: _User | None = None
+    geo: _Point | None = None
+    coordinates: _Point | None = None
+    place: _Place | None = None
+    retweeted_status: _Status | None = None
+    timestamp_ms: int | None = None
+    delete: _Deletion | None = None
+    limit: Any = None
+    scrub_geo: Any = None
+    status_withheld: Any = None
+
+
+class _AnyRecord(_Record, gc=False):
+    """With the rare notices too: each field slows the parser a little."""
+
+    user_delete: _Identified | None = None
+    user_suspend: _Identified | None = None
+    user_protect: _Identified | None = None
+
+
+_DECODER = LenientDecoder(_AnyRecord)
+_BULK_DECODER = Decoder(_Record, strict=False)
+
+
+def matches(record: dict[str, Any]) -> bool:
+    if "text" in record or "full_text" in record:
+        return "id_str" in record or (isinstance(record.get("user"), dict) and "created_at" in record)
+    return any(isinstance(record[key], dict) for key in _NOTICES.intersection(record))
+
+
+def decode(raw: bytes | Raw) -> Sequence[Event]:
+    record = _DECODER.decode(raw)
+    if record.user is not None or record.text is not None or record.full_text is not None:
+        return (_post(record),)
+    if record.delete and (status := record.delete.status) and (post_id := status.id_str or id_of(status.id)):
+        return (Delete(post_id),)
+    if gone := record.user_delete or record.user_suspend or record.user_protect:
+        return (AccountGone(gone.id_str or id_of(gone.id)),)
+    return ()
+
+
+def decode_all(chunk: bytes | memoryview) -> tuple[list[Event], int]:
+    """The events of many lines and the count of other records. Raises ValueError at anything unusual."""
+    events: list[Event] = []
+    add = events.append
+    other = 0
+    for record in _BULK_DECODER.decode_lines(chunk):
+        if record.user is not None:
+            add(_post(record))
+        elif record.delete is not None and (status := record.delete.status) is not None and status.id_str:
+            add(Delete(status.id_str))
+        elif record.limit or record.scrub_geo or record.status_withheld:
+            other += 1
+        else:
+            raise ValueError("not a status or a common notice")
+    return events, other
+
+
+def _post(record: _Record) -> Post:
+    milliseconds = record.timestamp_ms
+    if milliseconds and 0 < milliseconds < _END_OF_TIME_MS:
+        time = milliseconds / 1000
+    elif record.created_at:
+        time = twitter_time(record.created_at)
+    else:
+        raise ValueError("a post with no time (created_at)")
+    original = record.retweeted_status
+    # A repost repeats the status that its original quotes.
+    post = _status(record, time, original is None)
+    author, user = post.author, record.user
+    if user is None or not (author.id or author.handle):
+        raise ValueError("a post that names no author (user)")
+    author.name, author.location, author.bio = user.name or "", user.location or "", user.description or ""
+    post.client = client_name(record.source)
+    if not post.text and record.text is None and record.full_text is None:
+        raise ValueError("a post with no text")
+    if original is not None:
+        post.repost_of = _embedded(original, True)
+    if record.place is not None or record.coordinates is not None or record.geo is not None:
+        post.geotag = _geotag(record)
+    return post
+
+
+def _embedded(status: _Status, with_quote: bool) -> Post:
+    try:
+        time = twitter_time(status.created_at) if status.created_at else 0.0
+    except ValueError:
+        time = 0.0
+    return _status(status, time, with_quote)
+
+
+def _status(status: _Status, time: float, with_quote: bool) -> Post:
+    user = status.user
+    if user is None:
+        author = Account()
+    else:
+        author = Account(
+            user.id_str or id_of(user.id),
+            user.screen_name or "",
+            followers=count_of(user.followers_count),
+            lifetime_posts=count_of(user.statuses_count),
+        )
+    extended = status.extended_tweet
+    text = (extended is not None and extended.full_text) or status.full_text or status.text or ""
+    post = Post(
+        status.id_str or id_of(status.id),
+        time,
+        author,
+        unescape(text) if "&" in text else text,
+        "x",
+        status.lang or "",
+    )
+    if status.in_reply_to_user_id or status.in_reply_to_screen_name or status.in_reply_to_status_id_str:
+        post.reply_to = reference(
+            status.in_reply_to_status_id_str or id_of(status.in_reply_to_status_id),
+            status.in_reply_to_user_id_str or id_of(status.in_reply_to_user_id),
+            status.in_reply_to_screen_name or "",
+        )
+    if with_quote:
+        if status.quoted_status is not None:
+            post.quote_of = _embedded(status.quoted_status, False)
+        elif status.quoted_status_id_str:
+            post.quote_of = reference(status.quoted_status_id_str)
+    return post
+
+
+def _geotag(record: _Record) -> Geotag | None:
+    # `coordinates` is longitude first; the older `geo` is latitude first.
+    point = record.coordinates.coordinates[::-1] if record.coordinates else ()
+    place = record.place or _Place()
+    return geotag_of(point or (record.geo or _Point()).coordinates, place.country_code, place.full_name)

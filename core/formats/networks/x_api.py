@@ -1,0 +1,209 @@
+"""X API v2: stream lines, pages of results as twarc2 saves them, and flattened posts.
+
+X has renamed "tweet" to "post" in its schema but not in its guides, so both names of a field are read.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Raw, Struct
+
+from trendtop.core.formats.errors import PartlyBad
+from trendtop.core.formats.fields import client_name, count_of, geotag_of, original_of, unescape
+from trendtop.core.formats.json.lenient import LenientDecoder
+from trendtop.core.formats.times import parse_time, snowflake_time, time_or_zero
+from trendtop.core.model.events import Account, Delete, Event, Geotag, Post
+
+NAME = "X API v2"
+
+_REPOSTED = ("retweeted", "reposted")
+_POST_KEYS = frozenset({"author_id", "edit_history_tweet_ids", "edit_history_post_ids"})
+_FOREIGN_KEYS = frozenset({"user", "time", "username", "screen_name"})
+
+
+class _Metrics(Struct, gc=False):
+    followers_count: int | None = None
+    tweet_count: int | None = None
+    post_count: int | None = None
+
+
+class _User(Struct, gc=False):
+    id: str = ""
+    username: str | None = None
+    name: str | None = None
+    location: str | None = None
+    description: str | None = None
+    public_metrics: _Metrics | None = None
+
+
+class _Point(Struct, gc=False):
+    coordinates: tuple[float, ...] = ()
+
+
+class _Place(Struct, gc=False):
+    """A post's `geo`, an included place, or the two merged by flattening."""
+
+    id: str = ""
+    place_id: str = ""
+    coordinates: _Point | None = None
+    full_name: str | None = None
+    country_code: str | None = None
+
+
+class _Note(Struct, gc=False):
+    text: str = ""
+
+
+class _Deletion(Struct, gc=False):
+    tweet: "_Tweet | None" = None
+    post: "_Tweet | None" = None
+
+
+class _Tweet(Struct, gc=False):
+    """A post, or a reference to one; flattening merges the post into the reference."""
+
+    id: str = ""
+    type: str = ""
+    text: str | None = None
+    created_at: str | None = None
+    author_id: str | None = None
+    author: _User | None = None
+    lang: str | None = None
+    source: str | None = None
+    geo: _Place | None = None
+    in_reply_to_user_id: str | None = None
+    in_reply_to_user: _User | None = None
+    referenced_tweets: "list[_Tweet] | None" = None
+    referenced_posts: "list[_Tweet] | None" = None
+    note_tweet: _Note | None = None
+    note_post: _Note | None = None
+    edit_history_tweet_ids: list[str] | None = None
+    edit_history_post_ids: list[str] | None = None
+    delete: _Deletion | None = None
+
+
+class _Includes(Struct, gc=False):
+    users: list[_User] = []
+    tweets: list[_Tweet] = []
+    posts: list[_Tweet] = []
+    places: list[_Place] = []
+
+
+class _Record(_Tweet, gc=False):
+    data: list[_Tweet] | _Tweet | None = None
+    includes: _Includes | None = None
+
+
+_DECODER = LenientDecoder(_Record)
+
+
+def matches(record: dict[str, Any]) -> bool:
+    data = record.get("data", record)
+    item = data[0] if isinstance(data, list) and data else data
+    if not isinstance(item, dict) or not ("includes" in record or _FOREIGN_KEYS.isdisjoint(item)):
+        return False
+    if data is record:
+        return "text" in item and (isinstance(item.get("author"), dict) or not _POST_KEYS.isdisjoint(item))
+    return "delete" in item or ("id" in item and "text" in item)
+
+
+def decode(raw: bytes | Raw) -> Sequence[Event]:
+    record = _DECODER.decode(raw)
+    page = _Page(record.includes or _Includes())
+    events: list[Event] = []
+    reasons = []
+    for item in record.data if isinstance(record.data, list) else [record.data or record]:
+        if item.text is not None:
+            try:
+                events.append(page.post(item))
+            except ValueError as error:
+                reasons.append(str(error))
+        elif item.delete and (deleted := item.delete.tweet or item.delete.post) and deleted.id:
+            events.append(Delete(deleted.id))
+        elif record.data and item.author_id:
+            reasons.append("a post with no text")
+    if reasons:
+        raise PartlyBad(events, reasons)
+    return events
+
+
+class _Page:
+    """Joins posts to the accounts, posts and places that their response includes."""
+
+    def __init__(self, includes: _Includes) -> None:
+        self._accounts = {user.id: _account(user, user.id) for user in includes.users}
+        self._tweets = {tweet.id: tweet for tweet in includes.tweets or includes.posts}
+        self._places = {place.id: place for place in includes.places}
+
+    def post(self, tweet: _Tweet) -> Post:
+        post = self._post(tweet, True)
+        if not (post.author.id or post.author.handle):
+            raise ValueError("a post that names no author; ask X for expansions=author_id")
+        if not post.time:
+            if not tweet.created_at:
+                raise ValueError("a post with no time; ask X for tweet.fields=created_at")
+            post.time = parse_time(tweet.created_at)
+        if (reposted := self._referenced(tweet, *_REPOSTED)) is not None:
+            original = self._post(reposted, True)
+            post.repost_of = (
+                original if original.text else original_of(original.id, original.author, post.text)
+            )
+            post.quote_of = post.reply_to = None
+        if tweet.geo is not None:
+            post.geotag = self._geotag(tweet.geo)
+        versions = tweet.edit_history_tweet_ids or tweet.edit_history_post_ids or []
+        if tweet.id in versions[1:]:
+            post.replaces = versions[: versions.index(tweet.id)]
+        return post
+
+    def _post(self, tweet: _Tweet, with_quote: bool) -> Post:
+        note = tweet.note_tweet or tweet.note_post
+        post = Post(
+            tweet.id,
+            time_or_zero(tweet.created_at) or snowflake_time(tweet.id),
+            self._account(tweet.author, tweet.author_id),
+            unescape((note and note.text) or tweet.text or ""),
+            "x",
+            tweet.lang or "",
+            client_name(tweet.source),
+        )
+        parent = self._referenced(tweet, "replied_to")
+        if parent is not None or tweet.in_reply_to_user_id:
+            parent = parent or _Tweet()
+            user, user_id = (
+                tweet.in_reply_to_user or parent.author,
+                tweet.in_reply_to_user_id or parent.author_id,
+            )
+            post.reply_to = Post(parent.id, 0.0, self._account(user, user_id), "", "x")
+        if with_quote and (quoted := self._referenced(tweet, "quoted")) is not None:
+            post.quote_of = self._post(quoted, False)
+        return post
+
+    def _referenced(self, tweet: _Tweet, *kinds: str) -> _Tweet | None:
+        for referenced in tweet.referenced_tweets or tweet.referenced_posts or ():
+            if referenced.type in kinds:
+                return self._tweets.get(referenced.id, referenced)
+        return None
+
+    def _account(self, user: _User | None, user_id: str | None) -> Account:
+        if user is not None:
+            return _account(user, user.id or user_id or "")
+        return self._accounts.get(user_id or "") or Account(user_id or "")
+
+    def _geotag(self, geo: _Place) -> Geotag | None:
+        place = self._places.get(geo.place_id, geo)
+        point = geo.coordinates.coordinates[::-1] if geo.coordinates else ()
+        return geotag_of(point, place.country_code, place.full_name)
+
+
+def _account(user: _User, user_id: str) -> Account:
+    metrics = user.public_metrics or _Metrics()
+    return Account(
+        user_id,
+        user.username or "",
+        user.name or "",
+        user.location or "",
+        user.description or "",
+        count_of(metrics.followers_count),
+        count_of(metrics.post_count if metrics.tweet_count is None else metrics.tweet_count),
+    )

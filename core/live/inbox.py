@@ -1,0 +1,109 @@
+"""Where every client hands over what it hears: repeats stop here, and the rest is recorded, then queued."""
+
+import asyncio
+import time
+
+from trendtop.core.common.cache import LruCache
+from trendtop.core.common.text import clean
+from trendtop.core.formats.networks import recording
+from trendtop.core.live.outbox import Outbox
+from trendtop.core.live.recorder import Recorder
+from trendtop.core.live.services import Service
+from trendtop.core.model.messages import Health
+
+FLUSH_EVERY = 0.2
+REMEMBERED_EVENTS = 100_000
+_MOST_PENDING_BYTES = 1 << 20
+_LONGEST_MESSAGE = 400
+
+
+class Inbox:
+    def __init__(self, service: Service, health: Health, outbox: Outbox) -> None:
+        self.health = health
+        self.events = 0
+        """From the stream itself, and not repeats."""
+        self.heard_at = time.monotonic()
+        self.has_connected = False
+        self._service, self._outbox = service, outbox
+        self._recorder: Recorder | None = None
+        self._seen: LruCache[bool] = LruCache(REMEMBERED_EVENTS)
+        self._pending = bytearray()
+        self._arrived = 0.0
+        self._note = ""
+        self._lost_at: float | None = None
+
+    def record_with(self, recorder: Recorder) -> None:
+        self._recorder, self.health.recording = recorder, str(recorder.path)
+
+    def connected(self, note: str = "") -> None:
+        self.heard_at, self._note = time.monotonic(), note
+        self.health.reconnects += self.has_connected
+        self.has_connected = True
+        # A server that has stalled may well accept connections; only what it sends shows that it is back.
+        if self.health.state != "stalled":
+            self.health.state, self.health.message = "live", note
+        if self._lost_at is not None:
+            start, end = self._lost_at, time.time() - self._service.policy.retention
+            if end > start:
+                self.health.gap += end - start
+                self.add(recording.encode("gap", {"from": round(start, 3), "to": round(end, 3)}))
+            self._lost_at = None
+
+    def disconnected(self) -> None:
+        if self.has_connected and self._lost_at is None:
+            self._lost_at = time.time() - (time.monotonic() - self.heard_at)
+
+    def heard(self) -> None:
+        """A sign of life."""
+        self.heard_at = time.monotonic()
+        if self.health.state == "stalled":
+            self.health.state, self.health.message = "live", self._note
+
+    def take(self, line: bytes, name: str) -> bool:
+        """Accept an event, unless one of this name came before."""
+        self.heard()
+        if not self._seen.put(name, True):
+            return False
+        self.events += 1
+        self.add(line)
+        return True
+
+    def take_damaged(self, line: bytes) -> bool:
+        """What cannot be read is kept too, to be counted as bad."""
+        self.heard()
+        text = self._service.token.redact(line.decode(errors="replace"))
+        if is_new := self._seen.put(text, True):
+            self.add(text.encode())
+        return is_new
+
+    def add(self, line: bytes) -> None:
+        if not self._pending:
+            self._arrived = time.monotonic()
+        # In JSON, a line break can only be white space.
+        self._pending += line.replace(b"\n", b" ") + b"\n"
+        if len(self._pending) >= _MOST_PENDING_BYTES:
+            self.flush()
+
+    def flush(self) -> None:
+        lines = bytes(self._pending)
+        self._pending.clear()
+        if lines:
+            if self._recorder:
+                lines = self._recorder.write(lines)
+                self.health.recording = str(self._recorder.path)
+            self._outbox.put(lines, self._arrived)
+
+    async def keep_flushing(self) -> None:
+        while True:
+            await asyncio.sleep(FLUSH_EVERY)
+            self.flush()
+
+    async def wait_for_room(self) -> None:
+        """For events that the service can hold for us at no loss."""
+        while self._outbox.is_crowded:
+            await asyncio.sleep(0.05)
+            self.heard()
+
+    def safe(self, message: str) -> str:
+        """Fit to show, whatever a server put in it."""
+        return " ".join(clean(self._service.token.redact(message)).split())[:_LONGEST_MESSAGE]

@@ -1,0 +1,114 @@
+"""The process that receives and records. It ends when told to, or when its parent is gone."""
+
+import asyncio
+import logging
+import signal
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from multiprocessing.connection import Connection
+
+import aiohttp
+
+from trendtop.core.common.errors import TrendtopError
+from trendtop.core.live.bluesky import BlueskyClient
+from trendtop.core.live.connection import Client, Finished, stay_connected
+from trendtop.core.live.feed import LiveSource
+from trendtop.core.live.inbox import Inbox
+from trendtop.core.live.lookups import Lookups
+from trendtop.core.live.mastodon import MastodonClient
+from trendtop.core.live.outbox import Outbox, Wanted
+from trendtop.core.live.recorder import Recorder
+from trendtop.core.live.services import Bluesky, Mastodon, Service
+from trendtop.core.live.web import open_session
+from trendtop.core.model.messages import Health
+
+
+def receive(source: LiveSource, requests: Connection, deliveries: Connection) -> None:
+    # The libraries' logs would be drawn over the console, and can quote headers.
+    logging.disable()
+    health = Health()
+    outbox = Outbox(health, source.queue_bytes)
+    sender = threading.Thread(target=outbox.send_all, args=(deliveries,))
+    sender.start()
+    inbox, error = Inbox(source.service, health, outbox), ""
+    try:
+        with ExitStack() as stack:
+            if source.recording:
+                recorder = Recorder(source.recording, source.service.name)
+                stack.callback(recorder.close)
+                inbox.record_with(recorder)
+            stack.callback(inbox.flush)
+            asyncio.run(_run(source.service, inbox, requests))
+    except TrendtopError as failure:
+        error = inbox.safe(str(failure))
+    except Exception as failure:
+        # A traceback could show the token.
+        error = inbox.safe(f"the receiver failed unexpectedly: {type(failure).__name__}: {failure}")
+    finally:
+        health.state, health.message = "stopped", error or health.message
+        outbox.finish(error)
+    sender.join()
+
+
+async def _run(service: Service, inbox: Inbox, requests: Connection) -> None:
+    stopping = asyncio.Event()
+    has_own_address = service.may_delegate if isinstance(service, Mastodon) else service.url is None
+    async with open_session(use_proxy=has_own_address) as session:
+        client = client_for(service, session, inbox)
+        jobs = [stopping.wait(), stay_connected(client, service.policy, inbox), inbox.keep_flushing()]
+        lookups = None
+        if isinstance(service, Bluesky) and service.lookups:
+            lookups = Lookups(service.lookups, service.policy, session, inbox)
+            jobs.append(lookups.run())
+        _obey(requests, lookups, stopping.set)
+        tasks = [asyncio.create_task(job) for job in jobs]
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        inbox.health.message = ""
+        try:
+            for task in done:
+                task.result()
+        except Finished as end:
+            inbox.health.message = str(end)
+        finally:
+            try:
+                inbox.flush()  # before a farewell that may be slow
+            finally:
+                await client.leave()
+
+
+def client_for(service: Service, session: aiohttp.ClientSession, inbox: Inbox) -> Client:
+    if isinstance(service, Bluesky):
+        return BlueskyClient(service, session, inbox)
+    if isinstance(service, Mastodon):
+        return MastodonClient(service, session, inbox)
+    from trendtop.core.live.x import XClient
+
+    return XClient(service, session, inbox)
+
+
+def _obey(requests: Connection, lookups: Lookups | None, stop: Callable[[], None]) -> None:
+    """Pass the feed's requests, and the signals to end, to the event loop."""
+    loop = asyncio.get_running_loop()
+
+    def stop_soon(*_: object) -> None:
+        with suppress(RuntimeError):  # the loop has closed already
+            loop.call_soon_threadsafe(stop)
+
+    def read() -> None:
+        with suppress(EOFError, OSError):
+            while True:
+                wanted: Wanted = requests.recv()
+                if lookups:
+                    with suppress(RuntimeError):
+                        loop.call_soon_threadsafe(lookups.want, wanted)
+        stop_soon()
+
+    for name in ("SIGTERM", "SIGHUP"):
+        # Under nohup, a hang-up is to be ignored.
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+            signal.signal(getattr(signal, name), stop_soon)
+    threading.Thread(target=read, daemon=True).start()

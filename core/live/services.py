@@ -1,0 +1,113 @@
+"""What to connect to. These are plain settings: the network libraries load only in the receiver."""
+
+import re
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import ClassVar, Literal, TypeAlias
+from urllib.parse import urlsplit
+
+from trendtop.core.common.errors import SettingsError
+from trendtop.core.live.policy import BLUESKY_POLICY, MASTODON_POLICY, X_POLICY, RetryPolicy
+
+DOLLARS_A_POST = 0.005
+DEFAULT_BUDGET = 5000
+DEFAULT_BACKFILL = timedelta(minutes=5)
+
+
+class Token:
+    """A secret that shows in no repr, and so in no traceback."""
+
+    def __init__(self, secret: str = "") -> None:
+        secret = re.sub(r"(?i)^bearer\s+", "", secret.strip().strip("\"'"))
+        if not re.fullmatch(r"[!-~]*", secret):
+            raise SettingsError("the token holds spaces or characters that no token has; copy it again")
+        self._secret = secret
+
+    def __bool__(self) -> bool:
+        return bool(self._secret)
+
+    def __repr__(self) -> str:
+        return "Token(...)"
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self._secret}"} if self else {}
+
+    def redact(self, text: str) -> str:
+        """Servers quote a token that they refuse."""
+        return text.replace(self._secret, "[token]") if self else text
+
+
+NO_TOKEN = Token()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bluesky:
+    name: ClassVar[str] = "bluesky"
+    token: ClassVar[Token] = NO_TOKEN
+
+    url: str | None = None
+    """A Jetstream server, in place of Bluesky's own."""
+    lookup_url: str | None = None
+    backfill: timedelta = DEFAULT_BACKFILL
+    policy: RetryPolicy = BLUESKY_POLICY
+
+    @property
+    def lookups(self) -> str | None:
+        """Where to look things up. With `url`, nothing else is contacted unasked."""
+        return self.lookup_url or (None if self.url else "https://public.api.bsky.app")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mastodon:
+    name: ClassVar[str] = "mastodon"
+
+    url: str
+    """The server that issued the token, or its streaming address."""
+    may_delegate: bool = False
+    """Whether the server may name a streaming host outside its own domain."""
+    token: Token = NO_TOKEN
+    timeline: Literal["public", "local", "remote"] = "public"
+    hashtag: str = ""
+    policy: RetryPolicy = MASTODON_POLICY
+
+
+@dataclass(frozen=True, kw_only=True)
+class X:
+    name: ClassVar[str] = "x"
+
+    token: Token
+    url: str | None = None
+    rules: tuple[str, ...] = ()
+    """In X's own syntax; added for as long as the stream runs."""
+    sample: bool = False
+    budget: int | None = DEFAULT_BUDGET
+    """Posts, after which the stream stops."""
+    policy: RetryPolicy = X_POLICY
+
+
+Service: TypeAlias = Bluesky | Mastodon | X
+
+
+def rule_for(phrase: str) -> str:
+    """The X rule that matches a tracked phrase as it stands, whatever operators it seems to hold."""
+    phrase = " ".join(phrase.split())
+    if re.fullmatch(r"[#$@]?\w+", phrase) and phrase not in ("OR", "AND"):
+        return phrase
+    return '"' + phrase.replace("\\", " ").replace('"', '\\"') + '"'
+
+
+def parse_address(text: str, option: str) -> str:
+    """A whole URL from what a user typed. Errors do not repeat it, since it may hold a secret."""
+    text = text.strip()
+    try:
+        parts = urlsplit(text if "://" in text else f"//{text}")
+        usable = parts.hostname and parts.port != 0 and parts.scheme in ("", "http", "https", "ws", "wss")
+    except ValueError:
+        usable = False
+    if not usable or re.search(r"\s", text):
+        raise SettingsError(f"{option} is not an address; write it as https://HOST or ws://HOST:PORT")
+    if "@" in parts.netloc or "token=" in parts.query.lower():
+        raise SettingsError(f"{option} holds a name or a token; give the address alone (see docs/live.md)")
+    on_this_machine = parts.hostname in ("localhost", "127.0.0.1", "::1")
+    return parts._replace(scheme=parts.scheme or ("http" if on_this_machine else "https")).geturl()

@@ -1,0 +1,144 @@
+"""What passes between the analysis and whatever shows it. Importing this loads no NumPy."""
+
+from typing import Literal, Protocol, TypeAlias
+
+from msgspec import Struct
+
+from trendtop.core.model.settings import Settings
+from trendtop.core.model.snapshot import Detail, Group, Headline, Snapshot
+
+
+class Health(Struct, kw_only=True):
+    """A live connection's state."""
+
+    state: Literal["connecting", "live", "stalled", "waiting", "stopped"] = "connecting"
+    message: str = ""
+    """Why it is not live, and when it will try again."""
+    lag: float = 0.0
+    """Seconds between an event's arrival and its analysis."""
+    reconnects: int = 0
+    dropped: int = 0
+    """Events that analysis could not keep up with; a recording still has them."""
+    gap: float = 0.0
+    """Seconds of stream lost because the service cannot resume."""
+    received: int = 0
+    """Posts."""
+    cost: float | None = None
+    """Estimated dollars, where the service bills."""
+    budget: int | None = None
+    recording: str = ""
+    """The file being written."""
+
+
+class Chapter(Struct, kw_only=True):
+    """A part of the demo."""
+
+    time: float
+    title: str
+    caption: str
+    topic: str = ""
+    """The key of the topic to look at."""
+
+
+class Status(Struct, kw_only=True):
+    mode: Literal["demo", "replay", "live", "saved"]
+    """The demo's stream is synthetic; "saved" browses snapshots, and cannot be retuned."""
+    source: str
+    inputs: list[str] = []
+    """A replay's paths."""
+    state: Literal["starting", "sorting", "seeking", "playing", "paused", "ended", "failed"] = "starting"
+    clock: float | None = None
+    """Stream time, in Unix seconds."""
+    first: float | None = None
+    last: float | None = None
+    """The input's first and last times, where known."""
+    speed: float | None = None
+    """Stream seconds a second: infinite at full speed, None when the source sets the pace."""
+    progress: float | None = None
+    rate: float = 0.0
+    """Posts a second."""
+    seekable: bool = False
+    health: Health | None = None
+    chapters: list[Chapter] = []
+    breakouts: list[Chapter] = []
+    """Moments at which topics broke out, where they are known ahead."""
+    error: str = ""
+    """Why it failed."""
+
+
+class Frame(Struct, kw_only=True):
+    """All that the console draws at one moment."""
+
+    status: Status
+    settings: Settings
+    """Those in force, with the window that a replay chose."""
+    snapshot: Snapshot
+    """Only the selected topic has authorities, unless the frame is `complete`."""
+    complete: bool = False
+    """Comes every few seconds, and when paused or ended: the frames worth keeping as history."""
+    detail: Detail | None = None
+    """The selected topic, or the first when none is selected."""
+    coordinates: list[tuple[float, float, int]] = []
+    """The latitude, longitude and number of authors of each of the detail's places, for the map."""
+    by_community: list[Headline] = []
+    by_popularity: list[Headline] = []
+    groups: list[Group] = []
+    """The largest groups in the window, to choose `Settings.group` from."""
+    notes: list[str] = []
+    """Messages since the last frame: skipped files, bad lines."""
+    alerts: list[str] = []
+    """Rules that fired since the last frame."""
+
+
+class Select(Struct):
+    key: str | None
+    """Any topic in the window, listed or not."""
+
+
+class Search(Struct):
+    """List only the candidates whose name or alias holds this; empty for all."""
+
+    text: str
+
+
+class Pause(Struct):
+    """Stop or resume a replay. A live source goes on."""
+
+    paused: bool
+
+
+class SetSpeed(Struct):
+    speed: float
+
+
+class Seek(Struct):
+    time: float
+
+
+class Retune(Struct):
+    """Change the ranking, the search, mutes, the group or `without`; the window keeps its size."""
+
+    settings: Settings
+
+
+class Complete(Struct):
+    """Make the next frame complete, as an export needs."""
+
+
+Command: TypeAlias = Select | Search | Pause | SetSpeed | Seek | Retune | Complete
+
+
+class Session(Protocol):
+    """An analysis that runs somewhere else."""
+
+    def send(self, command: Command) -> None:
+        """Never blocks; a frame answers it."""
+
+    def receive(self, timeout: float) -> Frame | None:
+        """Wait for the newest frame, skipping stale ones but not their notes and alerts.
+
+        Safe to call from another thread than `send`. Raises `TrendtopError` if the analysis died.
+        """
+
+    def close(self) -> None:
+        """Stop, and leave no process behind."""

@@ -1,0 +1,189 @@
+"""Results. Field names are the JSON's, which scripts rely on (docs/snapshots.md)."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from trendtop.core.model.events import ValuePath
+
+SNAPSHOT_VERSION = 1
+
+
+class Facet(Struct, kw_only=True):
+    """One value of one attribute, in a topic and in the background."""
+
+    attribute: str
+    paths: list[ValuePath]
+    """More than one for a split value."""
+    share: float
+    """Among the topic's `known` authors."""
+    expected: float | None
+    """The same share in the background; None when there is none."""
+    known: int
+
+
+class Community(Struct, kw_only=True):
+    values: dict[str, list[ValuePath]]
+    """Leaves out the attributes with no focus (*) and the `unknown` ones (⊥)."""
+    unknown: list[str]
+    support: float
+    expected: float
+    focus: float
+    p: float
+    rp: float
+    icf: float
+    members: int
+    known: int
+    """Authors for whom membership can be told; `support` is `members` over this."""
+    facets: list[Facet]
+    """One for each of `values`, the anchor first."""
+
+
+class Authority(Struct, kw_only=True):
+    id: str
+    handle: str
+    score: float
+    features: dict[str, float]
+    reason: str
+    """In words: "412 reposters over 9 posts"."""
+    caution: str = ""
+    """Why its numbers count for less: "most reposters have no followers"."""
+    metrics: dict[str, float] = {}
+    """OT1 to G4."""
+    followers: int | None = None
+    link: str = ""
+
+
+class Topic(Struct, kw_only=True):
+    rank: int
+    topic: str
+    key: str
+    """The folded name, which stays the same when the commonest spelling changes."""
+    aliases: list[str]
+    posts: int
+    authors: int
+    score: float
+    communities: list[Community]
+    authorities: list[Authority] = []
+    authority_note: str = ""
+    """Why the list is empty or short, or what stands in for follow edges."""
+    breadth: float = 1.0
+    marks: list[str] = []
+    """Why it was demoted: "one post", "one app"."""
+    rise: float = 1.0
+    """Recent authors over what the earlier rate would have given."""
+    trend: list[int] = []
+    """Posts in equal spans of the window, oldest first."""
+    makeup: list[Facet] = []
+    """Its commonest values, community or not."""
+    tracked: bool = False
+    in_group: int | None = None
+    """Its authors within the chosen group, when one is chosen."""
+
+
+class Headline(Struct, kw_only=True):
+    topic: str
+    key: str
+    authors: int
+    rise: float
+    community: dict[str, list[ValuePath]] | None = None
+    """The best community's values, empty if it has none; given only where rankings are compared."""
+
+
+class Group(Struct, kw_only=True):
+    """The window's authors who share one value."""
+
+    attribute: str
+    path: ValuePath
+    authors: int
+
+
+class WindowSummary(Struct, kw_only=True):
+    posts: int
+    authors: int
+    start: datetime | None
+    end: datetime | None
+    min_authors: int = 0
+    """What a topic needs to be a candidate."""
+    candidates: int = 0
+    coverage: dict[str, float] = {}
+    """The share of authors for whom each attribute is known; those known for nobody are left out."""
+    unresolved: float = 0.0
+    """The share of reposts whose subject was never seen."""
+
+
+class InputCounts(Struct, kw_only=True):
+    """Every record read, under one heading each."""
+
+    posts: int = 0
+    duplicates: int = 0
+    deletes: int = 0
+    other: int = 0
+    late: int = 0
+    bad: int = 0
+    dropped: int = 0
+
+
+class Snapshot(Struct, kw_only=True):
+    version: int = SNAPSHOT_VERSION
+    time: datetime | None = None
+    """With `--every`, the end of the interval."""
+    synthetic: bool = False
+    """True for the demo."""
+    window: WindowSummary
+    input: InputCounts
+    topics: list[Topic]
+    largest: list[Headline] = []
+    rising: list[Headline] = []
+
+
+class ShownPost(Struct, kw_only=True):
+    id: str
+    time: datetime
+    author_id: str
+    handle: str
+    text: str
+    link: str
+    reach: int
+    """The topic's authors that it brought: its writer and those who first came by reposting it."""
+
+
+class Driver(Struct, kw_only=True):
+    """An account whose posts brought authors to a topic."""
+
+    id: str
+    handle: str
+    authors: int
+    share: float
+
+
+class Spread(Struct, kw_only=True):
+    """How a topic got its authors."""
+
+    originals: int
+    one_post: bool
+    posts: list[ShownPost]
+    """Greatest reach first."""
+    drivers: list[Driver]
+
+
+class Detail(Struct, kw_only=True):
+    """More about one topic than a snapshot carries for each."""
+
+    topic: Topic
+    """With its authorities. Its rank is 0 if it is not a candidate."""
+    spread: Spread
+    latest: list[ShownPost]
+    """Newest first."""
+    authority_posts: list[ShownPost] = []
+    """A few by each of its authorities, greatest reach first."""
+    volume: list[int]
+    """Posts in equal spans from `start` to `end`, which are the topic's own."""
+    start: datetime
+    end: datetime
+    climb: list[str]
+    """The steps from a seed to the best community, in words."""
+    places: list[Group]
+    """Where its authors are, each as exactly as known, commonest first."""
+    related: list[Headline]
+    """Topics that share its authors; `authors` counts those shared."""

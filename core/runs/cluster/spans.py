@@ -1,0 +1,157 @@
+"""Cutting the stream into spans of whole intervals, each with the earlier events that its windows need."""
+
+import pickle
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from math import inf, nextafter
+from typing import Any
+
+import numpy as np
+
+from trendtop.core.common.arrays import Floats, Indices, distinct, run_starts
+from trendtop.core.engine import Engine
+from trendtop.core.model.batch import Batch, Records, empty_batch
+from trendtop.core.model.settings import Settings
+from trendtop.core.model.snapshot import InputCounts
+from trendtop.core.runs.cluster.decoding import EVENTS_A_JOB, Decoder, batch_of, references_in
+from trendtop.core.runs.intervals import interval_snapshots
+from trendtop.core.sources.keyed import of_events, take_events
+
+EVENTS_A_SPAN = 50_000
+INTERVALS_A_SPAN = 24
+"""A span ends once it has either, if it is also longer than its overlap."""
+_EVENTS_AT_ONCE = 20_000
+
+# A notice has no `time` and no `key`. `clock` is the greatest time so far.
+_EVENT = np.dtype([("reference", "i8"), ("time", "f8"), ("key", "u8"), ("clock", "f8")])
+
+
+@dataclass(frozen=True)
+class Span:
+    references: Indices
+    times: Floats
+    """As repaired; NaN for a notice."""
+    overlap: int
+    """How many of the events only fill the window."""
+    first: float
+    """The time of the whole input's first post."""
+    start: float
+    end: float
+    other: int
+    bad: int
+
+    @property
+    def jobs(self) -> list[int]:
+        return [*distinct(self.references // EVENTS_A_JOB).tolist()]
+
+
+class Cutter:
+    """Turns the stream of outlines into spans, with the futures that hold their events."""
+
+    def __init__(self, decoder: Decoder, window: float, every: float) -> None:
+        self._decoder, self._window, self._every = decoder, window, every
+        self._futures: dict[int, Any] = {}
+        self._earlier = np.zeros(0, _EVENT)
+        """Events before `_start` that a later window may need."""
+        self._first = self._start = -inf
+        self._other = self._bad = 0
+
+    def spans(self, outlines: Iterable[Batch]) -> Iterator[tuple[Span, list[Any]]]:
+        held: list[Records] = []
+        clock = tick = -inf
+        events = intervals = overlap = 0
+        for outline in outlines:
+            self._other += outline.other
+            self._bad += outline.bad
+            coming = self._events(outline, clock)
+            clock = coming["clock"].max(initial=clock)
+            if self._first == -inf and len(outline):
+                self._first = outline.times[0]
+            ticks, used = self._ticks(coming), 0
+            for at in np.flatnonzero(run_starts(np.append(tick, ticks))[1:]).tolist():
+                length = events + at - used
+                if (
+                    tick > -inf
+                    and length >= overlap
+                    and (length >= EVENTS_A_SPAN or intervals >= INTERVALS_A_SPAN)
+                ):
+                    yield self._span(np.concatenate([*held, coming[used:at]]), coming[at:], tick)
+                    held, used, events, intervals = [], at, 0, 0
+                    overlap = int((self._earlier["clock"] >= tick + self._every - self._window).sum())
+                tick, intervals = float(ticks[at]), intervals + 1
+            held.append(coming[used:])
+            events += len(coming) - used
+        nothing = np.zeros(0, _EVENT)
+        yield self._span(np.concatenate([nothing, *held]), nothing, inf)
+
+    def _events(self, outline: Batch, clock: float) -> Records:
+        events = np.zeros(len(outline) + len(outline.controls), _EVENT)
+        events["reference"] = references_in(outline)
+        events["time"] = of_events(outline, outline.times, np.nan)
+        events["key"] = of_events(outline, outline.posts["key"], 0)
+        events["clock"] = np.fmax.accumulate(np.append(clock, events["time"]))[1:]
+        self._futures |= self._decoder.claim(events["reference"])
+        return events
+
+    def _ticks(self, events: Records) -> Floats:
+        with np.errstate(invalid="ignore"):
+            ticks = (events["clock"] // self._every + 1) * self._every
+        return np.where(events["clock"] == -inf, -inf, ticks)
+
+    def _span(self, own: Records, rest: Records, end: float) -> tuple[Span, list[Any]]:
+        events = np.concatenate([self._earlier, own])
+        # The final window ends at its last post, which may come well before its tick.
+        first_close = self._start if end == inf else self._start + self._every
+        needed = _since(events, min(first_close - self._window, self._start))
+        times, references = needed["time"].copy(), needed["reference"].copy()
+        span = Span(
+            references, times, len(needed) - len(own), self._first, self._start, end, self._other, self._bad
+        )
+        futures = [self._futures[job] for job in span.jobs]
+        self._earlier, self._start = _since(events, end - self._window), end
+        self._other = self._bad = 0
+        # Letting go of a future frees its batch on the cluster.
+        wanted = np.append(self._earlier["reference"], rest["reference"]) // EVENTS_A_JOB
+        self._futures = {job: self._futures[job] for job in distinct(wanted).tolist()}
+        return span, futures
+
+
+def _since(events: Records, time: float) -> Records:
+    """The events from this time on, and the earlier ones that decide what becomes of them.
+
+    Those are two posts to set the clock, and any whose id comes again, since it may make a repeat of that.
+    """
+    cut = int(np.searchsorted(events["clock"], time))
+    posts = np.flatnonzero(~np.isnan(events["time"][:cut]))
+    cut = posts[-2] if len(posts) > 1 else 0
+    keys = events["key"]
+    recurring = (keys[:cut] != 0) & np.isin(keys[:cut], keys[cut:])
+    return np.concatenate([events[:cut][recurring], events[cut:]])
+
+
+def analyse_span(span: Span, settings: Settings, every: float, reference: bytes, *decoded: Any) -> bytes:
+    """On a worker: the span's snapshots, whose `input` counts only the span's own events."""
+    engine = Engine(settings, reference=pickle.loads(reference))
+    batches = [batch_of(each) for each in decoded]
+    starts = np.cumsum([0] + [len(batch) + len(batch.controls) for batch in batches])
+    jobs, indices = np.divmod(span.references, EVENTS_A_JOB)
+    chosen = starts[np.searchsorted(span.jobs, jobs)] + indices
+    whole = Batch.join(batches or [empty_batch()])
+    del batches
+
+    def between(start: int, stop: int) -> Iterator[Batch]:
+        for at in range(start, stop, _EVENTS_AT_ONCE):
+            part = slice(at, min(at + _EVENTS_AT_ONCE, stop))
+            batch = take_events(whole, chosen[part], counts=False)
+            batch.times[:] = span.times[part][~np.isnan(span.times[part])]
+            yield batch
+
+    if span.start > -inf:
+        engine.advance(span.first)
+        for batch in between(0, span.overlap):
+            engine.add(batch)
+        engine.advance(nextafter(span.start, -inf))
+    engine.window.counts = InputCounts(other=span.other, bad=span.bad)
+    own = between(span.overlap, len(chosen))
+    snapshots = list(interval_snapshots(engine, own, every, start=span.start, end=span.end))
+    return pickle.dumps(snapshots or [engine.snapshot()], pickle.HIGHEST_PROTOCOL)

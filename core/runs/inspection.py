@@ -1,0 +1,137 @@
+"""What saved input holds: its formats, span, counts and attribute coverage."""
+
+import threading
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+from math import inf
+
+import numpy as np
+from msgspec import Struct
+
+from trendtop.core.common.callbacks import OnProgress
+from trendtop.core.engine import Engine
+from trendtop.core.formats.layout import Layout
+from trendtop.core.formats.recognition import row_reader_of
+from trendtop.core.model.attributes import BUILT_IN, PRIVATE
+from trendtop.core.model.batch import Batch, Flag
+from trendtop.core.model.settings import Settings
+from trendtop.core.model.snapshot import Group, InputCounts
+from trendtop.core.runs.saved_input import run_on_input
+
+COMMONEST_VALUES = 3
+_KINDS = {"reposts": Flag.REPOST, "replies": Flag.REPLY, "quotes": Flag.QUOTE}
+
+
+class FileFormat(Struct, kw_only=True):
+    """Files that are all read in the same way."""
+
+    format: str
+    files: list[str]
+    columns: dict[str, str]
+    """For a table: each role, and the column that fills it."""
+    unused_columns: list[str]
+    notes: list[str]
+
+
+class Coverage(Struct, kw_only=True):
+    share: float
+    """Of the authors, those for whom the attribute is known."""
+    commonest: list[Group]
+    """Left empty for private attributes, since a file may hold one account."""
+
+
+class Inspection(Struct, kw_only=True):
+    version: int = 1
+    formats: list[FileFormat]
+    start: datetime | None
+    end: datetime | None
+    input: InputCounts
+    shares: dict[str, float]
+    """Of the posts read: reposts, replies, quotes, and those with a topic."""
+    window_posts: int
+    """The latest posts, from which `authors` and `attributes` are counted."""
+    authors: int
+    attributes: dict[str, Coverage]
+    notes: list[str]
+    """Skipped files and bad lines."""
+
+
+class _Tally:
+    """Counts over all the input, where the engine's window may hold only its end."""
+
+    def __init__(self, engine: Engine, batches: Iterable[Batch]) -> None:
+        self.engine = engine
+        self.posts = 0
+        self.kinds = Counter(dict.fromkeys([*_KINDS, "with_topics"], 0))
+        self.first, self.last = inf, -inf
+        for batch in batches:
+            self._count(batch)
+            self.engine.add(batch)
+        self.engine.finish()
+
+    def _count(self, batch: Batch) -> None:
+        self.posts += len(batch)
+        self.first = float(batch.times.min(initial=self.first))
+        self.last = float(batch.times.max(initial=self.last))
+        for kind, flag in _KINDS.items():
+            self.kinds[kind] += int(np.count_nonzero(batch.posts["flags"] & int(flag)))
+        self.kinds["with_topics"] += len(np.unique(batch.topics["post"]))
+
+
+def inspect(
+    paths: Sequence[str], settings: Settings, on_progress: OnProgress, stopping: threading.Event
+) -> Inspection:
+    """Read the input as `report` does, so that the counts agree with it."""
+    notes: list[str] = []
+    layouts: dict[str, Layout] = {}
+    tally = run_on_input(
+        _Tally,
+        paths,
+        settings,
+        stopping=stopping,
+        on_note=notes.append,
+        on_progress=on_progress,
+        on_read=lambda reading: layouts.update(reading.layouts),
+    )
+    formats = _formats(layouts)
+    told_by_formats = tuple(note for layout in layouts.values() for note in layout.notes)
+    snapshot = tally.engine.snapshot(authorities=False, top=1)
+    coverage = dict.fromkeys((name for name in BUILT_IN if name not in settings.without), 0.0)
+    groups = tally.engine.groups()
+    return Inspection(
+        formats=formats,
+        start=datetime.fromtimestamp(tally.first, UTC) if tally.posts else None,
+        end=datetime.fromtimestamp(tally.last, UTC) if tally.posts else None,
+        input=snapshot.input,
+        shares={kind: round(count / max(tally.posts, 1), 4) for kind, count in tally.kinds.items()},
+        window_posts=snapshot.window.posts,
+        authors=snapshot.window.authors,
+        attributes={
+            name: Coverage(share=share, commonest=_commonest(name, groups))
+            for name, share in (coverage | snapshot.window.coverage).items()
+        },
+        notes=[note for note in notes if not note.endswith(told_by_formats)],
+    )
+
+
+def _formats(layouts: Mapping[str, Layout]) -> list[FileFormat]:
+    alike: dict[tuple[str, ...], FileFormat] = {}
+    for name, layout in layouts.items():
+        reader = row_reader_of(layout)
+        header, choices = (reader.header, reader.choices()) if reader else ((), {})
+        described = FileFormat(
+            format=layout.name,
+            files=[],
+            columns=choices,
+            unused_columns=[column for column in header if column and column not in choices.values()],
+            # A table's first note repeats its columns.
+            notes=list(layout.notes[bool(reader) :]),
+        )
+        alike.setdefault((layout.name, *layout.notes, *header), described).files.append(name)
+    return list(alike.values())
+
+
+def _commonest(attribute: str, groups: list[Group]) -> list[Group]:
+    general = [group for group in groups if group.attribute == attribute and len(group.path) == 1]
+    return [] if attribute in PRIVATE else general[:COMMONEST_VALUES]

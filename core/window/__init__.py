@@ -1,0 +1,1 @@
+"""The sliding window of posts, which is the only state that is kept incrementally."""

@@ -1,0 +1,1 @@
+"""Numbers, phrases and table rows that every output shares. Importing these loads no NumPy."""

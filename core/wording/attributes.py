@@ -1,0 +1,146 @@
+"""Attribute values in words, for people to read. Light enough for the console to import."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import TypeAlias
+
+from trendtop.core.common.text import clean
+from trendtop.core.model.attributes import BUILT_IN, SPORTS
+from trendtop.core.model.events import ValuePath
+from trendtop.core.model.tables import rows_of
+
+Values: TypeAlias = Mapping[str, Sequence[ValuePath]]
+"""As in `Community.values`: more than one path is a split value."""
+
+
+_PEOPLE = {"female": "women", "male": "men", "nonbinary": "non-binary people"}
+_SUPPORTERS = {
+    "Democrat": "Democrats",
+    "Republican": "Republicans",
+    "Libertarian": "Libertarians",
+    "Green": "Greens",
+}
+_DEVICE_CLASSES = {"mobile": "mobile", "desktop": "desktop", "app": "other apps"}
+_CLIENTS_IN_A_SENTENCE = {"web": "the web", "mobile web": "the mobile web"}
+_TAKES_THE = ("United ", "Netherlands", "Philippines", "Bahamas", "Maldives", "Gambia", "District of ")
+_ENDS_TAKING_THE = (" Republic", " Islands", " Territories", " Territory")
+_TWO_WORD_NICKNAMES = ("Sox", "Jays", "Blazers", "Jackets", "Wings", "Leafs", "Knights")
+
+
+def value_name(attribute: str, path: ValuePath) -> str:
+    """One value's name: "Canada", "Japanese", "iPhone"."""
+    if not path:
+        return "unknown"
+    name = path[-1]
+    if len(path) == 1:
+        if attribute in ("location", "language"):
+            name = _code_names().get((attribute, name), name)
+        elif attribute == "device":
+            name = _DEVICE_CLASSES.get(name, name)
+        elif attribute == "gender":
+            name = _PEOPLE.get(name, name)
+    return clean(name)
+
+
+def brief(values: Values) -> str:
+    """A community in as few words as a table's cell allows: "Canada, iPad"."""
+    parts = []
+    for attribute, paths in _in_order(values):
+        names = _names(attribute, paths)
+        if attribute in SPORTS:
+            parts.append(f"{_either([_nickname(name) for name in names])} fans")
+        elif attribute == "politics":
+            parts.append(_either([_SUPPORTERS.get(name, name) for name in names]))
+        elif attribute == "age":
+            parts.append(f"age {_either(names)}")
+        elif attribute in BUILT_IN:
+            parts.append(_either(names))
+        else:
+            # A value such as "pro" or "20 to 50" means little without its attribute's name.
+            parts.append(f"{_label(attribute)} {_either(names)}")
+    return ", ".join(parts)
+
+
+def describe(values: Values, support: float = 1.0) -> str:
+    """A community as a phrase: "mostly women in Boston, negative"; "many" if its support is under half."""
+    most = support >= 0.5
+    names = {attribute: _names(attribute, paths) for attribute, paths in _in_order(values)}
+    tone = _either(names.pop("sentiment", []))
+    if not names:
+        return f"{'mostly' if most else 'often'} {tone}" if tone else ""
+    who = _who(names)
+    phrases = []
+    if places := names.pop("location", None):
+        phrases.append("in " + _either([_with_article(place) for place in places]))
+    if languages := names.pop("language", None):
+        phrases.append("writing in " + _either(languages))
+    if clients := names.pop("device", None):
+        by_app = all(path[:1] == ("app",) for path in values["device"])
+        phrases.append(
+            ("posting through " if by_app else "on ")
+            + _either([_CLIENTS_IN_A_SENTENCE.get(name, name) for name in clients])
+        )
+    if names:
+        phrases.append(" and ".join(f"whose {_label(name)} is {_either(names[name])}" for name in names))
+    return " ".join(["mostly" if most else "many", who, *phrases]) + (f", {tone}" if tone else "")
+
+
+def _who(names: dict[str, list[str]]) -> str:
+    """The phrase's subject. Takes the attributes that it uses out of `names`."""
+    genders, parties = names.pop("gender", []), names.pop("politics", [])
+    teams = " and ".join(_either(names.pop(sport)) for sport in SPORTS if sport in names)
+    if teams:
+        adjectives = {noun: adjective for adjective, noun in _PEOPLE.items()}
+        words = [_either([adjectives.get(name, name) for name in genders]), _either(parties), teams, "fans"]
+    elif genders:
+        words = [_either(parties), _either(genders), "" if set(genders) <= {*_PEOPLE.values()} else "people"]
+    elif set(parties) - _SUPPORTERS.keys():
+        words = [_either(parties), "supporters"]
+    else:
+        words = [_either([_SUPPORTERS[party] for party in parties]) or "people"]
+    if ages := names.pop("age", None):
+        words += ["aged", _either(ages)]
+    return " ".join(filter(None, words))
+
+
+def _in_order(values: Values) -> list[tuple[str, Sequence[ValuePath]]]:
+    """Built-in attributes in a fixed order, the user's own before sentiment, which comes last."""
+    order = [*BUILT_IN[:-1], *sorted(values.keys() - {*BUILT_IN}), "sentiment"]
+    return [(attribute, values[attribute]) for attribute in order if values.get(attribute)]
+
+
+def _names(attribute: str, paths: Sequence[ValuePath]) -> list[str]:
+    names = [value_name(attribute, path) for path in paths]
+    return [
+        f"{name} ({value_name(attribute, path[:-1])})" if names.count(name) > 1 and len(path) > 1 else name
+        for name, path in zip(names, paths, strict=True)
+    ]
+
+
+def _either(names: Sequence[str]) -> str:
+    return " or ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def _label(attribute: str) -> str:
+    return clean(attribute).replace("_", " ")
+
+
+def _with_article(place: str) -> str:
+    return f"the {place}" if place.startswith(_TAKES_THE) or place.endswith(_ENDS_TAKING_THE) else place
+
+
+def _nickname(team: str) -> str:
+    """The Boston Red Sox are the Red Sox; a team that is not built in keeps its name."""
+    if team not in _teams():
+        return team
+    return " ".join(team.split()[-2 if team.endswith(_TWO_WORD_NICKNAMES) else -1 :])
+
+
+@cache
+def _teams() -> frozenset[str]:
+    return frozenset(team for _, team, _ in rows_of("teams.tsv"))
+
+
+@cache
+def _code_names() -> dict[tuple[str, str], str]:
+    return {(attribute, code): name for attribute, code, name in rows_of("code_names.tsv")}

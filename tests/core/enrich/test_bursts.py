@@ -1,0 +1,115 @@
+import random
+from collections import Counter
+from itertools import accumulate
+
+import pytest
+
+from benchmarks.bursts import originals, tags_given
+from trendtop.core.enrich.topics import bursts
+from trendtop.core.enrich.topics.terms import terms_of
+from trendtop.core.model.events import Account, Card, Post
+
+WORDS = ["".join(random.Random(number).choices("bcdfglmnprst", k=6)) for number in range(3000)]
+ZIPF = list(accumulate(1 / (rank + 2) for rank in range(len(WORDS))))
+
+
+class Crowd:
+    def __init__(self):
+        self.chance, self.bursts, self.tags = random.Random(0), bursts.Bursts(), Counter()
+
+    def words(self, count=5):
+        return " ".join(self.chance.choices(WORDS, cum_weights=ZIPF, k=count))
+
+    def say(self, text, author=None, language="en", **details):
+        post = Post("", 0, Account(author or str(self.chance.random())), text, language=language, **details)
+        self.bursts.observe(post)
+        self.tags.update(post.tags)
+        return post.tags
+
+    def chat(self, count, language="en"):
+        for _ in range(count):
+            self.say(self.words(), language=language)
+        return self
+
+    def story(self, text, count=25, language="en", **details):
+        for _ in range(count):
+            self.chat(15, language).say(
+                text.format(self.words(2), self.words(2)), language=language, **details
+            )
+        return self.tags
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "name"),
+    [
+        ("{}, did you feel the earthquake? {}", "en", "earthquake"),
+        ("{}. An oil spill, {}", "en", "oil spill"),
+        ("{}: землетрясение! {}", "ru", "землетрясение"),
+        ("{} भूकंप, {}", "hi", "भूकंप"),
+        ("{} また地震だ {}", "ja", "地震"),
+        ("{} 富士山が {}", "ja", "富士山"),
+        ("{}, 지진! {}", "ko", "지진"),
+        ("Earthquake!", "en", "Earthquake"),
+    ],
+)
+def test_a_story_gets_one_name(text, language, name):
+    tags = Crowd().chat(1500, language).story(text, language=language)
+    assert list(tags) == [name]
+    assert tags[name] >= 8
+
+
+def test_a_word_in_daily_use_can_burst_and_then_stops():
+    crowd = Crowd()
+    for _ in range(8):
+        crowd.chat(400).say(f"earthquake, {crowd.words()}")
+    assert not crowd.tags
+    assert list(crowd.story("{}, earthquake, {}")) == ["earthquake"]
+    for _ in range(35):
+        last = crowd.chat(400).say(f"earthquake, {crowd.words()}")
+    assert not last
+
+
+def test_steady_talk_gives_nothing_from_the_first_post_nor_when_a_language_joins(monkeypatch):
+    monkeypatch.setattr(bursts, "EPOCH", 1000)
+    crowd = Crowd().chat(8000)
+    for _ in range(300):
+        crowd.say(f"palavra, {crowd.words()}", language="pt")
+    assert not crowd.tags
+
+
+@pytest.mark.parametrize(
+    ("text", "details"),
+    [
+        ("{} casino {}", {"author": "one account"}),
+        ("{} mango {}", {"reply_to": Post("1", 0, Account("asker"))}),
+        ("copy these exact words onto your own page", {}),
+        ("{}, que, {}", {}),
+        ("{}, jajaja, {}", {}),
+        ("{}, vote, {} #finale", {}),
+        ("{}, verdict, {}", {"card": Card("https://news.example/1", "The verdict")}),
+        ("{}, explicit, {}", {"hidden": True}),
+        ("{} @famous.example https://example.com/address {}", {}),
+    ],
+)
+def test_what_is_no_story_or_has_a_topic_already_gives_nothing(text, details):
+    assert not Crowd().chat(1500).story(text, **details)
+
+
+def test_memory_is_bounded_when_every_word_is_new(monkeypatch):
+    monkeypatch.setattr(bursts, "EPOCH", 200)
+    crowd = Crowd()
+    for _ in range(4100):
+        crowd.say("".join(crowd.chance.choices("abcdefgh ", k=40)))
+    assert len(crowd.bursts._languages["en"].terms) < 200 * 12
+
+
+def test_terms_are_words_pairs_and_tags():
+    assert terms_of("The Oil spill, isn't 2 bad-ish #Gulf x2y") == {
+        "oil": "Oil", "spill": "spill", "oil spill": "Oil spill", "bad-ish": "bad-ish", "#gulf": "#Gulf",
+    }  # fmt: skip
+
+
+def test_an_ordinary_capture_has_no_bursts(corpus):
+    posts = originals(list((corpus / "streams/sample-2011-09").glob("3*.bz2")))
+    assert len(posts) > 3000
+    assert not any(tags_given(posts))

@@ -1,0 +1,124 @@
+import random
+from itertools import islice
+
+from msgspec.json import encode
+
+from trendtop.core.common.cache import LruCache
+from trendtop.core.enrich.references import Resolver
+from trendtop.core.formats import decode_lines
+from trendtop.core.formats.networks import recording
+from trendtop.core.model.events import Delete, Follow, Post, UnresolvedEvent
+from trendtop.fixtures.loopback import wire
+from trendtop.fixtures.loopback.traffic import Item, old_post, traffic
+
+POST = Item("post", 2000, 1.7e9, 1, "doors open #expo", link=4)
+DELETE = Item("delete", 2000, 1.7e9, 1)
+
+
+def line_of(record):
+    if isinstance(record, Item):
+        record = wire.jetstream_frame(record)
+    return record if isinstance(record, bytes) else encode(record)
+
+
+def resolved(*records):
+    decoded = decode_lines(b"\n".join(map(line_of, records)))
+    assert not decoded.bad
+    return Resolver().resolve(decoded.events)
+
+
+def repost(target):
+    return Item("repost", 3000, 1.7e9, 2, target=target)
+
+
+def looked_up(post):
+    view = {
+        "uri": wire.uri(post),
+        "author": wire.bluesky_profile(post.author),
+        "record": wire.bluesky_record(post),
+    }
+    return recording.encode("bluesky.post", view)
+
+
+def test_a_repost_and_a_quote_take_their_subjects_words_and_card():
+    quote = wire.jetstream_frame(Item("post", 3001, 1.7e9, 3, "look"))
+    quote["commit"]["record"]["embed"] = {"record": {"uri": wire.uri(POST)}}
+    post, reposted, quoted = resolved(POST, repost(POST), quote)
+    for subject in reposted.repost_of, quoted.quote_of:
+        assert (subject.text, subject.tags, subject.card, subject.time) == (
+            post.text,
+            ["#expo"],
+            post.card,
+            post.time,
+        )
+
+
+def test_a_looked_up_subject_resolves_later_reposts_and_is_no_post():
+    old = old_post(5)
+    early, late = [
+        event for event in resolved(repost(old), looked_up(old), repost(old)) if isinstance(event, Post)
+    ]
+    assert (early.repost_of.text, early.repost_of.author.id) == ("", wire.did(6))
+    assert (late.repost_of.text, late.repost_of.author.handle) == (old.text, "synthetic6.example")
+
+
+def test_what_was_withdrawn_does_not_come_back():
+    closing = {"did": wire.did(1), "time_us": 1, "account": {"active": False, "status": "takendown"}}
+    for records in (POST, DELETE), (DELETE, looked_up(POST)), (POST, closing):
+        assert not resolved(*records, repost(POST))[-1].repost_of.text
+
+
+def test_a_profile_is_stamped_on_later_posts_and_survives_a_new_handle():
+    renaming = {"did": wire.did(4850), "time_us": 1, "identity": {"handle": "new.example"}}
+    profile = recording.encode("bluesky.profile", wire.bluesky_profile(4850))
+    author = resolved(profile, renaming, Item("post", 1, 1.7e9, 4850))[-1].author
+    assert (author.handle, author.location, author.hidden) == ("new.example", "Lima, Peru", True)
+
+
+def test_an_unfollow_finds_whom_it_followed():
+    follow, unfollow = Item("follow", 1, 1.7e9, 1, followed=2), Item("unfollow", 1, 1.7e9, 1)
+    made, undone, again = resolved(follow, unfollow, unfollow)
+    assert (made, undone) == (Follow(wire.did(1), wire.did(2)), Follow(wire.did(1), wire.did(2), undone=True))
+    assert isinstance(again, UnresolvedEvent)
+
+
+def test_mastodon_edits_and_deletes_follow_the_local_id():
+    def edit(minute):
+        status = wire.mastodon_status(POST) | {
+            "edited_at": wire.iso(POST.time + 60 * minute),
+            "content": "new",
+        }
+        return {"stream": ["public"], "event": "status.update", "payload": encode(status).decode()}
+
+    posted = wire.mastodon_frame(POST)
+    unseen, post, first, _, second, delete = resolved(
+        edit(1), posted, edit(1), posted, edit(2), wire.mastodon_frame(DELETE)
+    )
+    assert isinstance(unseen, UnresolvedEvent)
+    assert (first.text, first.replaces, second.replaces) == ("new", (post.id,), (first.id,))
+    assert delete == Delete(second.id)
+
+
+def test_the_result_does_not_depend_on_the_batches():
+    lines = [line_of(item) for item in islice(traffic(1.7e9, story_at=1.7e9 + 20, story_share=0.1), 4000)]
+    whole, chance, resolver, pieces = resolved(*lines), random.Random(0), Resolver(), []
+    while lines:
+        size = chance.randint(1, 300)
+        pieces += resolver.resolve(decode_lines(b"\n".join(lines[:size])).events)
+        del lines[:size]
+    assert pieces == whole
+    subjects = [event.repost_of for event in whole if isinstance(event, Post) and event.repost_of]
+    assert any("earthquake" in subject.tags for subject in subjects)
+
+
+def test_recent_forgets_what_was_used_longest_ago():
+    chance, recent, model = random.Random(0), LruCache(5), {}
+    for step in range(1, 2000):
+        name = str(chance.randrange(12))
+        expected = model.pop(name, None)
+        if chance.random() < 0.5:
+            assert recent.put(name, step) == (expected is None)
+            expected = step
+        else:
+            assert recent.get(name) == expected
+        model = dict(list((model | ({name: expected} if expected else {})).items())[-5:])

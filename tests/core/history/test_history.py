@@ -1,0 +1,71 @@
+from itertools import pairwise
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.tui.console.fakes import NAMES, frame, topic
+from trendtop.core.history import breakouts, frames
+from trendtop.core.history.breakouts import Breakouts
+from trendtop.core.history.frames import History, Trails
+
+DAY = 86_400
+EMPTY = frame([])
+
+
+def test_a_frame_comes_back_whole():
+    kept = History()
+    kept.add(5, frame(speed=float("inf")))
+    assert kept.at(5) == kept.at(0) == kept.at(9) == frame(speed=float("inf"))
+
+
+def test_a_day_stays_covered_most_finely_near_the_present():
+    kept = History(most_frames=100)
+    for time in range(0, DAY, 60):
+        kept.add(time, EMPTY, landmark=time == 6000)
+    gaps = [later - earlier for earlier, later in pairwise(kept.times)]
+    assert (len(kept.times), kept.times[0], kept.times[-1]) == (100, 0, DAY - 60)
+    assert max(gaps) < 4 * DAY / 100
+    assert gaps[-1] < gaps[0] / 4
+    assert 6000 in kept.times
+
+
+def test_the_bytes_are_bounded():
+    kept = History(most_bytes=20_000)
+    for time in range(100):
+        kept.add(time, frame())
+        assert kept.size <= 20_000
+    assert len(kept.times) > 5
+
+
+@given(st.lists(st.integers(0, 30)), st.integers(-1, 31), st.sampled_from([-10, -1, 1, 10]))
+def test_steps_agree_with_brute_force(times, start, steps):
+    kept = History()
+    for time in times:
+        kept.add(time, EMPTY)
+    beyond = sorted({time for time in times if (time - start) * steps > 0}, reverse=steps < 0)[: abs(steps)]
+    assert kept.step(start, steps) == (beyond[-1] if beyond else None)
+
+
+def test_trails_note_changes_and_forget_what_a_rewind_undoes(monkeypatch):
+    trails = Trails()
+    for time, region in [(1, "Ontario"), (2, "Ontario"), (3, "Quebec"), (4, "Yukon"), (4, "Quebec")]:
+        trails.add(time, [topic("#a", 1, place=("CA", region))])
+    assert [(stage.time, stage.values["location"][0][1]) for stage in trails.of("#a", 9)] == [
+        (1, "Ontario"),
+        (3, "Quebec"),
+    ]
+    assert len(trails.of("#a", 2)) == 1
+    monkeypatch.setattr(frames, "MOST_TRAILS", len(NAMES))
+    trails.add(5, frame().snapshot.topics)
+    assert not trails.of("#a", 9)
+
+
+def test_only_a_topic_from_nowhere_breaks_out(monkeypatch):
+    found = Breakouts()
+    for time, names in enumerate(["abcd", "bacd", "dabc", "abcd", "dabc"]):
+        found.add(time, frame(names).snapshot, comparable=time > 0)
+    assert [(moment.time, moment.topic) for moment in found.moments] == [(2, "d")]
+    monkeypatch.setattr(breakouts, "MOST_MOMENTS", 5)
+    for time in range(10, 40):
+        found.add(time, frame([f"#t{time}"]).snapshot)
+    assert len(found.moments) == 5 and found.moments[0].time == 2

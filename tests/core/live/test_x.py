@@ -1,0 +1,140 @@
+import logging
+import random
+from dataclasses import replace
+
+import pytest
+
+from tests.core.live.harness import SECRET, Listener, hurried, items
+from trendtop.core.common.errors import TrendtopError
+from trendtop.core.live.connection import Finished
+from trendtop.core.live.services import Token, X, rule_for
+from trendtop.fixtures.loopback.server import Fault
+from trendtop.fixtures.loopback.services import XServer
+from trendtop.fixtures.loopback.traffic import Item
+
+THEIRS = [{"id": "1", "value": "cats"}, {"id": "2", "value": "dogs", "tag": "pets"}]
+
+
+def listener_to(server, stall=30.0, token=SECRET, rules=("#expo",), **details):
+    return Listener(hurried(X(url=server.url, token=Token(token), rules=rules, **details), stall))
+
+
+def streams(server):
+    return [call for call in server.calls if call.path.endswith("/stream")]
+
+
+@pytest.mark.parametrize("noun", ["tweet", "post"])
+async def test_it_survives_every_fault_and_shows_the_gap(noun):
+    chance, stream = random.Random(3), items(1000)
+    kinds = ["refuse", "close", "cut", "half", "error"] * 6 + ["stall"]
+    faults = [Fault(kind, chance.randrange(25), chance.choice([429, 500, 503])) for kind in kinds]
+    posts = [item for item in stream if item.kind in ("post", "repost")]
+    with XServer(stream, faults, SECRET) as server:
+        server.noun = noun
+        listener = listener_to(server, stall=1)
+        await listener.until(lambda: listener.inbox.events >= len(posts))
+    assert not server.faults
+    assert listener.post_ids == [str(item.number) for item in posts]
+    texts = [(event.repost_of or event).text for event in listener.events]
+    assert texts == [item.text or item.target.text for item in posts]
+    assert listener.health.gap >= 1
+    assert "author_id,referenced_tweets.id" in dict(streams(server)[0].query)["expansions"]
+
+
+async def test_a_stream_that_closes_at_once_is_not_hammered():
+    with XServer(faults=[Fault("close")] * 3) as server:
+        listener = Listener(X(url=server.url, token=Token(SECRET), rules=("a",)))
+        await listener.until(lambda: len(streams(server)) == 3)
+    first, second, third = [call.time for call in streams(server)]
+    assert second - first >= 0.25
+    assert third - second >= 0.5
+
+
+async def test_a_very_long_line_is_read():
+    with XServer([Item("post", 1, 1.7e9, 1, "long " * 200_000)]) as server:
+        listener = listener_to(server)
+        await listener.until(lambda: listener.inbox.events)
+    assert listener.post_ids == ["1"]
+
+
+async def test_only_tagged_rules_are_removed():
+    with XServer(items(10)) as server:
+        server.rules = [*THEIRS, {"id": "3", "value": "left over", "tag": "trendtop"}]
+        listener = listener_to(server, rules=("#expo", "cats"))
+        await listener.until(lambda: [rule["value"] for rule in server.rules] == ["cats", "dogs", "#expo"])
+    assert server.rules == THEIRS
+    assert "2 of the project's own rules" in listener.health.message
+
+
+async def test_the_rules_of_another_running_trendtop_are_left():
+    busy = Fault("refuse", status=429, body={"connection_issue": "TooManyConnections"})
+    running = [{"id": "3", "value": "other", "tag": "trendtop"}]
+    with XServer(faults=[busy] * 1000) as server:
+        server.rules = list(running)
+        await listener_to(server).until(lambda: len(streams(server)) > 2)
+    assert server.rules == running
+
+
+async def test_the_budget_stops_the_stream():
+    with XServer(items(500)) as server:
+        listener = listener_to(server, budget=40)
+        with pytest.raises(Finished, match=r"40 posts \(about \$0.20\)"):
+            await listener.until_it_fails()
+    assert len(listener.post_ids) == 40
+    assert not server.rules
+    assert X(token=Token(SECRET)).budget
+
+
+async def test_without_rules_it_takes_the_sample():
+    with XServer(items(10)) as server:
+        with pytest.raises(TrendtopError, match=r"Enterprise.*--track"):
+            await listener_to(server, rules=()).until_it_fails()
+        server.has_sample = True
+        listener = listener_to(server, rules=(), sample=True)
+        await listener.until(lambda: listener.inbox.events)
+    assert {call.path for call in streams(server)} == {"/2/tweets/sample/stream"}
+
+
+@pytest.mark.parametrize(
+    ("fault", "cure"),
+    [
+        (Fault("refuse", status=401), "TRENDTOP_X_TOKEN"),
+        (Fault("refuse", status=402), "credit is spent"),
+        (Fault("refuse", status=403), "no access"),
+        (Fault("refuse", status=409), "no rules"),
+        (Fault("refuse", status=429, body={"type": "https://example.com/usage-capped"}), "monthly cap"),
+        (Fault("error", body={"errors": [{"title": "Out", "type": "credits-depleted"}]}), "credit is spent"),
+    ],
+)
+async def test_what_cannot_pass_stops_with_a_cure_even_after_a_good_connection(fault, cure):
+    with XServer(items(10), [Fault("close", 5), fault]) as server, pytest.raises(TrendtopError, match=cure):
+        await listener_to(server).until_it_fails()
+    assert len(streams(server)) == 2
+
+
+async def test_a_rule_refused_inside_a_200_is_named():
+    with XServer() as server, pytest.raises(TrendtopError, match=r"'lang:en'.*cannot stand alone"):
+        await listener_to(server, rules=("lang:en",)).until_it_fails()
+
+
+async def test_tweepy_logs_no_token(caplog):
+    caplog.set_level(logging.DEBUG)
+    with XServer(items(10), token=SECRET) as server:
+        listener = listener_to(server)
+        await listener.until(lambda: listener.inbox.events)
+    assert "Making API request" in caplog.text
+    assert SECRET not in caplog.text + repr(listener.service) + repr(replace(listener.service, url=None))
+
+
+@pytest.mark.parametrize(
+    ("phrase", "rule"),
+    [
+        ("#expo", "#expo"),
+        ("oil  spill", '"oil spill"'),
+        ("-x", '"-x"'),
+        ("OR", '"OR"'),
+        ('a" OR "b', r'"a\" OR \"b"'),
+    ],
+)
+def test_a_phrase_stays_a_phrase(phrase, rule):
+    assert rule_for(phrase) == rule

@@ -1,0 +1,185 @@
+"""The cluster against one machine: spans without a network, then a real scheduler and workers on loopback."""
+
+import gzip
+import os
+import pickle
+import socket
+import sys
+from concurrent.futures import Future
+from contextlib import nullcontext
+from datetime import timedelta
+
+import psutil
+import pytest
+
+from benchmarks.speed.dask_cluster import loopback_cluster
+from tests.core.sources.captures import busy_lines, delete, tweet, tweets
+from trendtop.core.common.errors import SettingsError, TrendtopError
+from trendtop.core.model.settings import Settings
+from trendtop.core.runs.cluster import cluster_snapshots, connection, run, spans
+from trendtop.core.runs.intervals import interval_snapshots
+from trendtop.core.runs.saved_input import run_on_input
+from trendtop.core.sources import lanes
+
+MINUTE = timedelta(minutes=1)
+
+
+def on_one_machine(path, settings, every):
+    def job(engine, batches):
+        return list(interval_snapshots(engine, batches, every))
+
+    return run_on_input(job, path, settings)
+
+
+def assert_same(found, expected):
+    assert [(one.time, one.window) for one in found] == [(one.time, one.window) for one in expected]
+    assert [one.topics for one in found] == [one.topics for one in expected]
+    assert found[-1].input == expected[-1].input
+
+
+@pytest.fixture(autouse=True)
+def small_tasks(monkeypatch):
+    monkeypatch.setattr(spans, "EVENTS_A_SPAN", 50)
+    monkeypatch.setattr(lanes, "LARGEST_JOB_BYTES", 30_000)
+
+
+class AtOnce:
+    """Stands in for a cluster, and runs each task as it is submitted."""
+
+    threads = 2
+
+    def __init__(self):
+        self.spans = []
+
+    def submit(self, function, *arguments, priority):
+        self.spans += [argument for argument in arguments if isinstance(argument, spans.Span)]
+        future = Future()
+        values = [argument.result() if isinstance(argument, Future) else argument for argument in arguments]
+        future.set_result(function(*values))
+        return future
+
+    def result(self, future):
+        return pickle.loads(pickle.dumps(future.result()))
+
+
+@pytest.fixture
+def at_once(monkeypatch):
+    cluster = AtOnce()
+    monkeypatch.setattr(run, "connected", lambda *_: nullcontext(cluster))
+    return cluster
+
+
+INPUTS = {
+    "one file": lambda: [b"".join(busy_lines(500))],
+    "overlapping files": lambda: [
+        gzip.compress(b"".join(busy_lines(160, n, 1 + 500 * n, 3))) for n in range(3)
+    ],
+    "newest first": lambda: [b"".join(reversed(busy_lines(500)))],
+    "hidden disorder": lambda: [
+        gzip.compress(tweets(range(500, 900), 2000) + b"".join(busy_lines(500)) + b"{\n")
+    ],
+    "one id again and again": lambda: [b"".join(tweet(n if n % 10 else 7, n) for n in range(900))],
+    "deletes at each tick": lambda: [b"".join(tweet(n, n) + delete(n) * (n % 60 == 59) for n in range(900))],
+    "long gaps": lambda: [tweets([*range(200), *range(9000, 500_000, 9000), 3 * 10**9])],
+}
+
+
+@pytest.mark.parametrize(("window", "every"), [(1, 60), (2.5, 60), (1, 180)])
+@pytest.mark.parametrize("contents", INPUTS.values(), ids=INPUTS)
+def test_spans_give_what_one_machine_does(tmp_path, at_once, contents, window, every):
+    for number, content in enumerate(contents()):
+        (tmp_path / str(number)).write_bytes(content)
+    settings = Settings(window=window * MINUTE, min_authors=8, top=3)
+    assert_same(
+        list(cluster_snapshots(tmp_path, settings, every, "")), on_one_machine(tmp_path, settings, every)
+    )
+    assert len(at_once.spans) > 2
+
+
+def test_a_recording_that_needs_memory_and_an_empty_span(corpus, at_once):
+    path = corpus / "formats/bluesky-jetstream"
+    settings = Settings(window=timedelta(seconds=0.125), min_authors=1)
+    assert_same(list(cluster_snapshots(path, settings, 0.0625, "")), on_one_machine(path, settings, 0.0625))
+    (nothing,) = cluster_snapshots(path, settings.changed(end="2001-01-01T00:00:00Z"), 60, "")
+    assert nothing.window.posts == 0 < nothing.input.other
+
+
+def test_stopping_gives_the_snapshots_that_are_ready(capture, at_once, monkeypatch):
+    def result(future):
+        if len(at_once.spans) > 3:
+            raise connection.Stopped
+        return future.result()
+
+    settings = Settings(window=MINUTE, top=1)
+    whole = list(cluster_snapshots(capture, settings, 60, ""))
+    at_once.spans.clear()
+    monkeypatch.setattr(at_once, "result", result)
+    assert list(cluster_snapshots(capture, settings, 60, "")) == whole[:3]
+    assert [one.window.posts for one in cluster_snapshots(capture, settings, 60, "")] == [0]
+
+
+def test_a_count_window_is_refused():
+    with pytest.raises(SettingsError, match="needs a time window"):
+        list(cluster_snapshots("-", Settings(window=1000), 60, "local"))
+
+
+def test_a_misspelt_address_is_refused():
+    with pytest.raises(SettingsError, match="takes local, or an address"):
+        list(cluster_snapshots("-", Settings(window=MINUTE), 60, "locale"))
+
+
+def test_a_missing_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(TrendtopError, match="extra 'cluster'"):
+        list(cluster_snapshots("-", Settings(window=MINUTE), 60, "local"))
+
+
+def test_an_unreachable_scheduler_is_named(monkeypatch):
+    monkeypatch.setattr(connection, "CONNECT_SECONDS", 0.2)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        with pytest.raises(TrendtopError, match=f"no dask scheduler answers at {address}"):
+            list(cluster_snapshots("-", Settings(window=MINUTE), 60, address))
+
+
+@pytest.fixture
+def capture(tmp_path):
+    (tmp_path / "capture").write_bytes(b"".join(busy_lines(1500, gap=0.4)))
+    return tmp_path / "capture"
+
+
+def test_a_local_cluster_listens_on_loopback_alone_and_leaves_nothing(capture):
+    settings, hosts, workers = Settings(window=2 * MINUTE, workers=1), set(), set()
+    before = set(psutil.Process().children())
+
+    def look(stage, fraction):
+        if stage == "Ranking":
+            workers.update(set(psutil.Process().children()) - before)
+            for process in [psutil.Process(), *workers]:
+                hosts.update(each.laddr.ip for each in process.net_connections())
+
+    assert_same(
+        list(cluster_snapshots(capture, settings, 60, "local", look)), on_one_machine(capture, settings, 60)
+    )
+    assert hosts == {"127.0.0.1"}
+    assert len(workers) == 1 and not workers.pop().is_running()
+
+
+def test_a_worker_killed_mid_run_changes_nothing(capture):
+    settings = Settings(window=2 * MINUTE)
+    with loopback_cluster(2) as (client, processes):
+        address, workers = client.scheduler.address, {process.pid: process for process in processes}
+        pids = client.run(os.getpid)
+
+        def kill_the_fullest(stage, fraction):
+            if stage == "Reading" and fraction > 0.5 and len(workers) == 2:
+                fullest, held = max(client.has_what().items(), key=lambda entry: len(entry[1]))
+                assert held
+                workers.pop(pids[fullest]).kill()
+
+        found = list(cluster_snapshots(capture, settings, 60, address, kill_the_fullest))
+    assert len(workers) == 1
+    expected = on_one_machine(capture, settings, 60)
+    assert_same(found, expected)
+    assert any(topic.communities for one in found for topic in one.topics)

@@ -1,0 +1,77 @@
+"""Pacing on an injected clock, and the runner's answers to commands."""
+
+import json
+import math
+
+import pytest
+
+from trendtop.core.enrich.enricher import Enricher
+from trendtop.core.model.events import Account, Post
+from trendtop.core.model.messages import Pause, Retune, Search, Seek, Select, SetSpeed
+from trendtop.core.model.settings import Settings
+from trendtop.core.service.player import LONGEST_WAIT, Player
+from trendtop.core.service.runner import Runner
+from trendtop.core.service.sources import Replay
+
+START = 1_700_000_000
+
+
+def played(times, seconds, **pace):
+    """Posts let through by the end of each wall second."""
+    batch = Enricher(Settings())([Post(str(n), START + time, Account("ana")) for n, time in enumerate(times)])
+    wall, totals, total = [0.0], [], 0
+    player = Player(lambda: [batch], wall=lambda: wall[0], **pace)
+    for step in range(seconds * 4 + 1):
+        wall[0] = step / 4
+        total += len(player.poll(5) or ())
+        totals.append(total)
+    return totals[4::4]
+
+
+def test_speed_is_stream_seconds_a_second():
+    assert played(range(100), 3, speed=10) == [11, 21, 31]
+
+
+def test_idle_gaps_are_skipped():
+    assert played([0, 1, 10**6, 10**6 + 1], math.ceil(LONGEST_WAIT) + 1, speed=10)[-1] == 4
+
+
+def test_without_a_speed_posts_come_at_a_steady_rate_after_an_opening():
+    times = [n**2 for n in range(200)]
+    assert played(times, 3, speed=None, post_rate=20, opening_posts=50) == [70, 90, 110]
+
+
+@pytest.fixture
+def runner(tmp_path):
+    path = tmp_path / "posts.jsonl"
+    records = [
+        {"id": n, "time": START + n, "author": f"a{n}", "text": f"{n} #tag{n // 500}"} for n in range(1000)
+    ]
+    path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    runner = Runner(Replay([str(path)], speed=1), Settings(), [], watched=True)
+    yield runner
+    runner.close()
+
+
+def after(runner, *commands, state):
+    for command in commands:
+        runner.obey(command)
+    while True:
+        frame, _ = runner.step()
+        if frame and frame.status.state == state:
+            return frame
+
+
+def test_seeking_either_way_gives_the_window_of_that_moment(runner):
+    late = after(runner, Pause(True), Seek(START + 800), state="paused")
+    assert (late.snapshot.window.posts, late.status.clock, late.complete) == (801, START + 800, True)
+    assert runner.idle
+    assert after(runner, Seek(START + 300), state="paused").snapshot.window.posts == 301
+    assert after(runner, Seek(START + 800), state="paused").snapshot == late.snapshot
+
+
+def test_the_end_stays_open_to_commands(runner):
+    assert after(runner, SetSpeed(math.inf), state="ended").status.progress == 1
+    assert after(runner, Select("#tag1"), state="ended").detail.topic.topic == "#tag1"
+    assert [topic.topic for topic in after(runner, Search("G0"), state="ended").snapshot.topics] == ["#tag0"]
+    assert after(runner, Retune(Settings(mute=("tag0",))), state="ended").snapshot.topics == []

@@ -1,0 +1,258 @@
+"""The whole command, against loopback servers. Every call passes --url, so no real service is contacted."""
+
+import gzip
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from itertools import islice
+
+import psutil
+import pytest
+from click import UsageError
+from click.testing import CliRunner
+
+from benchmarks.terminal import trendtop
+from tests.core.live.harness import SECRET, items
+from trendtop.core.common.errors import SettingsError
+from trendtop.core.formats.networks.recording import parts_of
+from trendtop.fixtures.loopback.server import Fault
+from trendtop.fixtures.loopback.services import JetstreamServer, MastodonServer, XServer
+from trendtop.fixtures.loopback.traffic import STORY_WORD, traffic
+from trendtop.tui.cli.commands.live import command
+
+TOKENS = {"TRENDTOP_X_TOKEN": SECRET, "TRENDTOP_MASTODON_TOKEN": SECRET}
+
+
+@contextmanager
+def live(name, server, *arguments, **details):
+    call = trendtop("live", name, "--url", server.url, "--json", *arguments)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(call, env=os.environ | TOKENS, text=True, **pipes, **details) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def snapshot_where(process, condition):
+    for _, line in zip(range(60), process.stdout, strict=False):
+        if condition(snapshot := json.loads(line)):
+            return snapshot
+    process.kill()
+    raise AssertionError(process.stderr.read())
+
+
+def ended(process, code=0):
+    output, errors = process.stdout.read(), process.stderr.read()
+    assert process.wait() == code, errors
+    assert SECRET not in output + errors
+    assert "Traceback" not in errors
+    return json.loads(output.splitlines()[-1]) if output else None, errors
+
+
+def replayed(path, *arguments):
+    return json.loads(
+        subprocess.check_output(trendtop("replay", path, "--json", *arguments)).splitlines()[-1]
+    )
+
+
+def with_story(seconds_after):
+    """Half a minute of ordinary traffic at Bluesky's rate, then the story."""
+    start, rate = time.time() - 200, 120
+    return list(islice(traffic(start, rate, story_at=start + 30), (30 + seconds_after) * rate))
+
+
+def story_in(snapshot):
+    return next((topic for topic in snapshot["topics"] if topic["topic"] == STORY_WORD), None)
+
+
+def test_bluesky_shows_a_story_within_a_minute_and_replays_alike(tmp_path):
+    stream, path = with_story(60), tmp_path / "night.jsonl.gz"
+    posts = sum(item.kind in ("post", "repost") for item in stream)
+    faults = [Fault("cut", 1000), Fault("half", 1000), Fault("error", 1000)]
+    with JetstreamServer(stream[:-2000], faults) as server:
+        arguments = ("--lookup-url", server.url, "--record", path, "--rotate", "200kB", "--top", 0)
+        with live("bluesky", server, *arguments) as process:
+            snapshot_where(process, lambda _: sum("getPosts" in call.path for call in server.calls) >= 2)
+            server.publish(stream[-2000:])
+            snapshot_where(
+                process,
+                lambda now: (
+                    now["input"]["posts"] == posts
+                    and any(each["handle"] for topic in now["topics"] for each in topic["authorities"])
+                ),
+            )
+            process.send_signal(signal.SIGINT)
+            last, _ = ended(process)
+    assert story_in(last)["authors"] >= 40
+    assert "#old0" in [name for topic in last["topics"] for name in [topic["topic"], *topic["aliases"]]]
+    assert 0 < last["window"]["unresolved"] < 0.8
+    assert last["window"]["coverage"]["location"] > 0
+    assert last["input"]["duplicates"] == 0
+    assert len(parts_of(path)) > 1
+    again = replayed(path, "--top", 0)
+    assert [again[key] for key in ("topics", "window", "input")] == [
+        last[key] for key in ("topics", "window", "input")
+    ]
+
+
+def test_mastodon_shows_a_story_with_its_community_and_replays_alike(tmp_path):
+    stream, path = with_story(60), tmp_path / "night.jsonl"
+    posts = sum(item.kind == "post" for item in stream)
+    echo = Fault("error", 100, body={"error": f"trouble with {SECRET}"})
+    with (
+        MastodonServer(stream, [echo], SECRET) as server,
+        live("mastodon", server, "--record", path) as process,
+    ):
+        snapshot_where(process, lambda now: now["input"]["posts"] == posts)
+        assert not any(
+            SECRET in " ".join(each.cmdline()) for each in psutil.Process().children(recursive=True)
+        )
+        process.terminate()
+        last, _ = ended(process)
+    assert story_in(last)["communities"][0]["values"]["location"][0][0] == "PE"
+    assert replayed(path)["topics"] == last["topics"]
+    assert SECRET not in path.read_text("utf-8")
+
+
+def test_x_stops_at_its_budget_and_replays_alike(tmp_path):
+    path, track = tmp_path / "night.jsonl", ("--track", STORY_WORD)
+    with XServer(with_story(30), token=SECRET) as server:
+        with live("x", server, *track, "--budget", 4000, "--record", path) as process:
+            last, errors = ended(process)
+        assert not server.rules
+    assert last["input"]["posts"] == 4000
+    assert "budget of 4,000 posts (about $20.00)" in errors
+    assert story_in(last)["authors"] >= 10
+    assert replayed(path, *track)["topics"] == last["topics"]
+    assert SECRET not in path.read_text("utf-8")
+
+
+@pytest.mark.parametrize("asked", [False, True])
+def test_a_replay_of_x_infers_politics_only_if_the_live_run_did(tmp_path, asked):
+    path = tmp_path / "night.jsonl"
+    with (
+        XServer(items(20), token=SECRET) as server,
+        live(
+            "x", server, "--track", "a", "--budget", 5, "--record", path, *["--politics"] * asked
+        ) as process,
+    ):
+        ended(process)
+    repost = {"time": time.time(), "author": "ana", "text": "", "repost_of": {"id": "1", "author": "gop"}}
+    with path.open("a") as file:
+        file.write(json.dumps(repost) + "\n")
+    assert ("politics" in replayed(path)["window"]["coverage"]) == asked
+
+
+def test_a_refused_token_is_one_line_that_does_not_quote_it(tmp_path):
+    with XServer(token="another") as server, live("x", server, "--record", tmp_path / "a.jsonl") as process:
+        _, errors = ended(process, 1)
+    assert "[token] is not valid" in errors
+    assert errors.count("\n") == len(server.calls) == 1
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.skipif(os.name != "posix", reason="process groups")
+def test_after_kill_9_the_recording_opens_and_is_recent(tmp_path):
+    path, stream = tmp_path / "night.jsonl.gz", items(500)
+    with (
+        JetstreamServer(stream) as server,
+        live("bluesky", server, "--record", path, start_new_session=True) as process,
+    ):
+        # Nothing more comes, so only the timer can have written these.
+        snapshot_where(
+            process, lambda now: now["input"]["posts"] == sum("post" in item.kind for item in stream)
+        )
+        os.killpg(process.pid, signal.SIGKILL)
+    assert gzip.decompress(path.read_bytes()).count(b"\n") == 1 + len(stream)
+
+
+def test_the_receiver_does_not_outlive_a_killed_parent():
+    with XServer(items(100)) as server, live("x", server, "--track", "a") as process:
+        snapshot_where(process, bool)
+        children = psutil.Process(process.pid).children(recursive=True)
+        process.kill()
+        process.communicate(timeout=60)  # until the children, too, have let go of the pipes
+        assert children
+        assert not server.rules
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a limit on file size stands in for the disk")
+def test_a_full_disk_is_one_clear_line_and_leaves_the_recording_whole(tmp_path):
+    import resource
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+
+    path, stream = tmp_path / "night.jsonl.gz", items(5000)
+    with (
+        JetstreamServer(stream[:200]) as server,
+        live("bluesky", server, "--record", path, preexec_fn=limit) as process,
+    ):
+        snapshot_where(process, bool)
+        server.publish(stream[200:])
+        last, errors = ended(process, 1)
+    assert "what was written is intact" in errors
+    assert (
+        gzip.decompress(path.read_bytes()).count(b'"create"') > 0 and replayed(path)["input"] == last["input"]
+    )
+
+
+@pytest.fixture
+def launched(monkeypatch):
+    """Parses a call, and gives what it would have shown. Nothing is opened."""
+    shown = []
+    monkeypatch.setattr("trendtop.tui.cli.launch.show", lambda *given, **_: shown.append(given))
+
+    def launch(*arguments, env=TOKENS):
+        CliRunner().invoke(command, arguments, env=env, catch_exceptions=False, standalone_mode=False)
+        return shown.pop()
+
+    return launch
+
+
+def test_on_x_politics_is_off_and_the_budget_on_unless_asked(launched):
+    source, settings = launched("x", "--track", "oil spill")
+    assert (settings.without, source.service.budget, source.service.rules) == (
+        ("politics",),
+        5000,
+        ('"oil spill"',),
+    )
+    source, settings = launched("x", "--politics", "--budget", "none", env={"TRENDTOP_X_BEARER_TOKEN": "a"})
+    assert (settings.without, source.service.budget) == ((), None)
+
+
+def test_a_token_and_a_server_may_come_from_the_config_file(launched, tmp_path):
+    (tmp_path / "config.toml").write_text(
+        'mastodon_token = "Bearer abc "\nmastodon_server = "social.example"'
+    )
+    source, _ = launched("mastodon", env={"TRENDTOP_HOME": str(tmp_path)})
+    assert (source.service.url, source.service.token.headers) == (
+        "https://social.example",
+        {"Authorization": "Bearer abc"},
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("x", "TRENDTOP_X_TOKEN"),
+        ("mastodon", "--server HOST"),
+        ("bluesky --budget 5", "`live x` only"),
+        ("bluesky --rotate 1h", "needs --record"),
+        ("bluesky --record a --rotate 500M", "neither a size"),
+        ("bluesky --record no/such/folder", "no folder"),
+        ("bluesky --url ftp://127.0.0.1", "not an address"),
+        ("bluesky --url 127.0.0.1:99999", "not an address"),
+        ("bluesky --url=", "not an address"),
+        (f"mastodon --url ws://127.0.0.1/?access_token={SECRET}", "holds a name or a token"),
+    ],
+)
+def test_a_wrong_call_names_its_cause(launched, arguments, cause):
+    with pytest.raises((SettingsError, UsageError), match=cause) as raised:
+        launched(*arguments.split(), env={})
+    assert SECRET not in str(raised.value)

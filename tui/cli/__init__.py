@@ -1,0 +1,1 @@
+"""The command line: commands, options, configuration and text output."""

@@ -1,0 +1,36 @@
+from pathlib import Path
+
+import click
+
+
+@click.command(short_help="Rewrite a recording without the posts that were later deleted.")
+@click.argument(
+    "paths",
+    nargs=-1,
+    required=True,
+    metavar="FILE...",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+)
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(path_type=Path),
+    help="Write a new file, and leave the recording as it is.",
+)
+def command(paths: tuple[Path, ...], output: Path | None) -> None:
+    """Remove the posts that were later deleted, and those of closed accounts, from a recording.
+
+    All the parts of a rotated recording are rewritten, whichever is named.
+    """
+    from trendtop.core.formats.networks.recording import first_part
+    from trendtop.core.live.compact import compact
+    from trendtop.tui.cli.progress import note, progress_bar
+
+    recordings = list(dict.fromkeys(map(first_part, paths)))
+    if output and len(recordings) > 1:
+        raise click.UsageError("--output takes one recording.")
+    for recording in recordings:
+        with progress_bar() as on_progress:
+            counts = compact(recording, output, on_progress)
+        unread = f", of which {counts.unreadable:,} could not be read" if counts.unreadable else ""
+        note(f"{output or recording}: removed {counts.removed:,} records, kept {counts.kept:,}{unread}")

@@ -1,0 +1,168 @@
+import os
+import re
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from trendtop.core.common.errors import SettingsError
+from trendtop.core.live.services import (
+    DEFAULT_BACKFILL,
+    DEFAULT_BUDGET,
+    DOLLARS_A_POST,
+    Bluesky,
+    Mastodon,
+    Service,
+    Token,
+    X,
+    parse_address,
+    rule_for,
+)
+from trendtop.core.model.settings import Settings, parse_duration
+from trendtop.tui.cli.config import config_path, read_config
+from trendtop.tui.cli.options import (
+    Decorator,
+    SectionedCommand,
+    SectionOption,
+    analysis_options,
+    console_options,
+)
+from trendtop.tui.cli.parsing import Parsed
+
+_BYTES_IN = {"k": 10**3, "m": 10**6, "g": 10**9}
+
+
+def _parse_rotation(text: str) -> int | timedelta:
+    if size := re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?([kmg])b", text.strip().lower()):
+        return max(1, int(float(size[1]) * _BYTES_IN[size[2]]))
+    # 500M is a size to most people, and 500m is minutes here.
+    if re.fullmatch(r"[\d.]+ ?[smhdw]|[\d.]+ ?[SHDW]", text.strip()):
+        return parse_duration(text)
+    raise ValueError(f"{text!r} is neither a size (500MB) nor a length of time (1h)")
+
+
+def _parse_backfill(text: str) -> timedelta:
+    return timedelta() if re.fullmatch("0[smh]?", text.strip()) else parse_duration(text)
+
+
+def _parse_budget(text: str) -> int | None:
+    digits = re.sub("[,_]", "", text.strip())
+    if digits.lower() == "none":
+        return None
+    if not digits.isdecimal() or not int(digits):
+        raise ValueError(f"{text!r} is not a number of posts above 0, or none")
+    return int(digits)
+
+
+def _only_for(service: str, *names: str, **details: Any) -> Decorator:
+    return click.option(*names, cls=SectionOption, section=service, **details)
+
+
+@click.command(cls=SectionedCommand, short_help="The console on a live stream: bluesky, mastodon or x.")
+@click.argument("name", type=click.Choice(["bluesky", "mastodon", "x"], case_sensitive=False))
+@click.option("--url", metavar="URL", help="Replaces the service's address; nothing else is then contacted.")
+@click.option(
+    "--record",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Save the stream in a new file; .gz, .zst, .xz and .bz2 are compressed.",
+)
+@click.option(
+    "--rotate", type=Parsed("size|time", _parse_rotation), help="Start a new part every 500MB, or 1h."
+)
+@_only_for(
+    "Bluesky",
+    "--backfill",
+    type=Parsed("time", _parse_backfill),
+    default=DEFAULT_BACKFILL,
+    help=f"How far back to start; 0 for now.  [default: {DEFAULT_BACKFILL.seconds // 60}m]",
+)
+@_only_for("Bluesky", "--lookup-url", metavar="URL", help="Where to look up profiles and reposted posts.")
+@_only_for("Mastodon", "--server", metavar="HOST", help="The server that issued your token.")
+@_only_for(
+    "Mastodon",
+    "--timeline",
+    type=click.Choice(["public", "local", "remote"], case_sensitive=False),
+    default="public",
+    show_default=True,
+    help="Whose posts: all that the server sees, its own users', or the rest.",
+)
+@_only_for("Mastodon", "--hashtag", default="", metavar="TAG", help="Only the posts with this hashtag.")
+@_only_for(
+    "X",
+    "--budget",
+    type=Parsed("posts|none", _parse_budget),
+    default=DEFAULT_BUDGET,
+    help=f"Posts to stop after.  [default: {DEFAULT_BUDGET}, about ${DEFAULT_BUDGET * DOLLARS_A_POST:.0f}]",
+)
+@_only_for("X", "--rule", multiple=True, help="A rule in X's syntax, beside those that --track makes.")
+@_only_for("X", "--sample", is_flag=True, help="The 1% sample, which needs Enterprise access.")
+@_only_for("X", "--politics", is_flag=True, help="Infer politics, which X's terms restrict.")
+@analysis_options
+@console_options
+def command(
+    name: str, record: Path | None, rotate: int | timedelta | None, settings: Settings, **options: Any
+) -> None:
+    """Watch a live stream. Bluesky needs no key.
+
+    Mastodon needs TRENDTOP_MASTODON_TOKEN and X needs TRENDTOP_X_TOKEN, or mastodon_token and x_token in
+    the config file. X bills for every post.
+    """
+    from trendtop.core.live.feed import LiveSource
+    from trendtop.core.live.recorder import RecordingPlan
+    from trendtop.tui.cli.launch import show
+
+    _refuse_misplaced_options(name)
+    if rotate and not record:
+        raise click.UsageError("--rotate needs --record FILE.")
+    service = _service(name, settings, options)
+    restricted = ("politics",) if name == "x" and not options["politics"] else ()
+    plan = RecordingPlan(record, rotate, restricted) if record else None
+    if plan:
+        plan.check()
+    settings = settings.changed(without=tuple(dict.fromkeys(settings.without + restricted)))
+    look = {key: options[key] for key in ("as_json", "theme", "ascii_only")}
+    show(LiveSource(service, plan), settings, **look)
+
+
+def _refuse_misplaced_options(name: str) -> None:
+    context = click.get_current_context()
+    for option in context.command.params:
+        section = getattr(option, "section", "").lower()
+        is_given = context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
+        if is_given and section in ("bluesky", "mastodon", "x") and section != name:
+            raise click.UsageError(f"{option.opts[0]} is for `live {section}` only.")
+
+
+def _service(name: str, settings: Settings, options: dict[str, Any]) -> Service:
+    url = None if options["url"] is None else parse_address(options["url"], "--url")
+    if name == "bluesky":
+        lookup_url = options["lookup_url"] and parse_address(options["lookup_url"], "--lookup-url")
+        return Bluesky(url=url, lookup_url=lookup_url, backfill=options["backfill"])
+    if name == "mastodon":
+        # There is no default: a token must go to no server but its own.
+        server = options["server"] or _configured("mastodon_server")
+        if not (url or server):
+            raise SettingsError("name the Mastodon server that your account is on: --server HOST")
+        if options["hashtag"] and options["timeline"] == "remote":
+            raise click.UsageError("--hashtag goes with --timeline public or local.")
+        return Mastodon(
+            url=url or parse_address(server, "--server"),
+            may_delegate=url is None,
+            token=Token(_configured("mastodon_token")),
+            timeline=options["timeline"],
+            hashtag=options["hashtag"].strip().removeprefix("#"),
+        )
+    token = Token(_configured("x_token") or _configured("x_bearer_token"))
+    if not token:
+        raise SettingsError(f"X needs a bearer token: set TRENDTOP_X_TOKEN, or x_token in {config_path()}")
+    if options["sample"] and options["rule"]:
+        raise click.UsageError("--sample takes no --rule.")
+    rules = () if options["sample"] else (*map(rule_for, filter(None, settings.track)), *options["rule"])
+    return X(token=token, url=url, rules=rules, sample=options["sample"], budget=options["budget"])
+
+
+def _configured(key: str) -> str:
+    return os.environ.get(f"TRENDTOP_{key.upper()}") or str(read_config().get(key, ""))

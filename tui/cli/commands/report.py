@@ -1,0 +1,55 @@
+from datetime import timedelta
+from pathlib import Path
+
+import click
+
+from trendtop.core.common.errors import SettingsError
+from trendtop.core.model.settings import Settings, parse_duration
+from trendtop.tui.cli.options import SectionedCommand, analysis_options, json_option, paths_argument
+from trendtop.tui.cli.parsing import Parsed
+
+
+@click.command(
+    cls=SectionedCommand, short_help="No console: the final window as a table, or one for each interval."
+)
+@paths_argument
+@json_option
+@click.option(
+    "--every",
+    type=Parsed("time", parse_duration),
+    help="A result for each such interval with posts (5m). The window is as long, unless --window says.",
+)
+@click.option(
+    "--cluster", metavar="local|ADDRESS", help="Run the intervals on dask: own workers, or a scheduler's."
+)
+@click.option(
+    "--export",
+    "exports",
+    type=click.Path(dir_okay=False, path_type=Path),
+    multiple=True,
+    help="Also save as .json, .csv, .md or .html.",
+)
+@click.option("--force", is_flag=True, help="Let --export replace a file.")
+@analysis_options
+def command(
+    paths: tuple[str, ...],
+    as_json: bool,
+    every: timedelta | None,
+    cluster: str | None,
+    exports: tuple[Path, ...],
+    force: bool,
+    settings: Settings,
+) -> None:
+    """Rank the topics in saved posts: files, folders, archives, or - for a pipe."""
+    from trendtop.tui.cli.output import stop_on_signal
+
+    if cluster and not every:
+        raise SettingsError("--cluster divides the work by interval; add --every, such as --every 5m")
+    if every and settings.window is None:
+        settings = settings.changed(window=every)
+    with stop_on_signal() as stopping:
+        from trendtop.tui.cli.report import Report
+
+        report = Report(paths, settings, every.total_seconds() if every else None, as_json=as_json)
+        report.export_to(exports, overwrite=force)
+        report.run(stopping, cluster)

@@ -1,0 +1,71 @@
+"""An inspection as text for `inspect`."""
+
+from collections.abc import Iterator
+
+from rich.table import Table
+from rich.text import Text
+
+from trendtop.core.common.text import clean
+from trendtop.core.exports.contents import period
+from trendtop.core.runs.inspection import FileFormat, Inspection
+from trendtop.core.wording.attributes import value_name
+from trendtop.core.wording.numerals import counted, length, percent
+from trendtop.tui.cli.tables import input_text, new_table, render
+
+_NAMED_FILES = 3
+
+
+def inspection_text(inspection: Inspection) -> str:
+    sections = [_facts(_format_facts(described)) for described in inspection.formats]
+    if inspection.window_posts:
+        sections += [_facts(_post_facts(inspection)), _attributes(inspection)]
+    return render(*(part for section in sections for part in (section, ""))) + input_text(inspection.input)
+
+
+def _facts(facts: Iterator[tuple[str, str]]) -> Table:
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="bold", width=10)
+    table.add_column(overflow="fold")
+    for label, fact in facts:
+        table.add_row(label, Text(clean(fact)))
+    return table
+
+
+def _format_facts(described: FileFormat) -> Iterator[tuple[str, str]]:
+    files = described.files
+    if len(files) > _NAMED_FILES:
+        yield "Files", f"{len(files):,}, from {files[0]} to {files[-1]}"
+    else:
+        yield "Files" if len(files) > 1 else "File", ", ".join(files)
+    yield "Format", described.format
+    widest = max(map(len, described.columns), default=0)
+    for number, (role, column) in enumerate(described.columns.items()):
+        yield "" if number else "Columns", f"{role:{widest}}  {column}"
+    if described.unused_columns:
+        yield "Not used", ", ".join(described.unused_columns)
+    for note in described.notes:
+        yield "Note", note
+
+
+def _post_facts(inspection: Inspection) -> Iterator[tuple[str, str]]:
+    start, end = inspection.start, inspection.end
+    if start and end:
+        yield "Span", f"{period(start, end)} ({length((end - start).total_seconds())})"
+    shares = (f"{percent(share)} {kind.replace('_', ' ')}" for kind, share in inspection.shares.items())
+    yield "Posts", f"{inspection.input.posts:,}: {', '.join(shares)}"
+    whole = inspection.window_posts == inspection.input.posts
+    within = "" if whole else f" in the {counted(inspection.window_posts, 'post')} of the final window"
+    yield "Authors", f"{inspection.authors:,}{within}"
+
+
+def _attributes(inspection: Inspection) -> Table:
+    table = new_table(("Attribute", "Authors", "Commonest"))
+    table.columns[1].justify = "right"
+    for name, coverage in inspection.attributes.items():
+        values = (
+            f"{value_name(name, group.path)} {percent(group.authors / inspection.authors)}"
+            for group in coverage.commonest
+        )
+        cells = clean(name), percent(coverage.share) if coverage.share else "none", ", ".join(values)
+        table.add_row(*map(Text, cells), style="" if coverage.share else "dim")
+    return table

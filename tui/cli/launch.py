@@ -1,0 +1,101 @@
+"""Shows a running analysis: in the console, or as JSON Lines."""
+
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import closing
+
+from trendtop.core.common.errors import SettingsError, TrendtopError
+from trendtop.core.model.messages import Frame, Session
+from trendtop.core.model.settings import Settings
+from trendtop.core.service.alerts import Rule, parse_rules
+from trendtop.core.service.sources import Replay, Source
+from trendtop.tui.cli.config import read_config
+from trendtop.tui.cli.output import stop_on_signal, write_json
+from trendtop.tui.cli.progress import note
+
+NO_TERMINAL = "the console needs a terminal; add --json to get snapshots without one (over SSH, use ssh -t)"
+
+
+def show(
+    source: Source, settings: Settings, *, as_json: bool, theme: str | None = None, ascii_only: bool = False
+) -> None:
+    rules = parse_rules(read_config().get("alerts", []))
+    if as_json:
+        _stream_json(source, settings, rules)
+        return
+    from trendtop.core.service.process import ProcessSession
+    from trendtop.tui.console.mutes import with_remembered
+
+    keyboard = open_keyboard(piped_input=isinstance(source, Replay) and "-" in source.paths)
+    with closing(ProcessSession(source, with_remembered(settings), rules)) as session:
+        # Textual loads here while the other process opens the source.
+        import trendtop.tui.console.terminal  # noqa: F401
+
+        session.wait_until_open()
+        run_on_terminal(session, keyboard, theme=theme, ascii_only=ascii_only)
+    if session.error:
+        raise TrendtopError(session.error)
+
+
+def open_keyboard(*, piped_input: bool = False) -> int:
+    """The descriptor that keys come from. Where standard input is the data, that is the terminal itself."""
+    if not (sys.stdout.isatty() and sys.stderr.isatty()):
+        raise SettingsError(NO_TERMINAL)
+    if sys.stdin.isatty():
+        if piped_input:
+            raise SettingsError(
+                "- reads posts from a pipe, and there is none; try: zcat posts.gz | trendtop replay -"
+            )
+        return sys.stdin.fileno()
+    try:
+        return os.open("CONIN$" if os.name == "nt" else "/dev/tty", os.O_RDWR)
+    except OSError:
+        raise SettingsError(NO_TERMINAL) from None
+
+
+def run_on_terminal(session: Session, keyboard: int, *, theme: str | None, ascii_only: bool) -> None:
+    from trendtop.tui.console.terminal import run_console
+
+    # The analysis process already holds the pipe, if there is one.
+    os.dup2(keyboard, sys.stdin.fileno())
+    run_console(session, ascii_only=ascii_only, theme=theme)
+
+
+def _stream_json(source: Source, settings: Settings, rules: Sequence[Rule]) -> None:
+    with stop_on_signal() as stopping:
+        from trendtop.core.service.runner import Runner
+
+        runner = Runner(source, settings, rules, watched=False)
+        printer = _Printer()
+        try:
+            while not (runner.ended or stopping.is_set()):
+                frame, rest = runner.step()
+                if frame:
+                    printer.write(frame)
+                stopping.wait(rest)
+            if not runner.ended:
+                printer.write(runner.finish())
+        finally:
+            for text in runner.close():
+                note(text)
+    if printer.error:
+        raise TrendtopError(printer.error)
+
+
+class _Printer:
+    """Snapshots go to standard output, and all else that a console would show to standard error."""
+
+    def __init__(self) -> None:
+        self.error = self._health = ""
+
+    def write(self, frame: Frame) -> None:
+        status = frame.status
+        for text in [*frame.notes, *[f"alert: {alert}" for alert in frame.alerts]]:
+            note(text)
+        health = status.health.message if status.health else ""
+        if health and health != self._health and not status.error:
+            note(health)
+        self.error, self._health = status.error, health
+        if status.state in ("ended", "failed") or (status.state == "playing" and frame.snapshot.input.posts):
+            write_json(frame.snapshot)

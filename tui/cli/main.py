@@ -1,0 +1,66 @@
+"""The `trendtop` command. Each subcommand is loaded only when it is wanted."""
+
+import io
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from trendtop.core.common.errors import SettingsError, TrendtopError
+from trendtop.core.common.text import clean
+from trendtop.tui.cli.config import option_defaults
+
+COMMANDS = ("demo", "replay", "live", "report", "topic", "inspect", "infer", "compact", "lexica")
+INTERRUPTED = 130
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"trendtop.tui.cli.commands.{cmd_name}").command
+        command.name = cmd_name
+        return command
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="trendtop", prog_name="trendtop")
+@click.pass_context
+def trendtop(context: click.Context) -> None:
+    """top for social streams: what is trending, which community cares, and whom to read.
+
+    Start with `trendtop demo`, which needs no network and no keys.
+    """
+    context.default_map = dict.fromkeys(COMMANDS, option_defaults())
+
+
+def main() -> None:
+    # The arrays here are too small to gain from threads, and the cores are wanted for decoding.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        sys.exit(trendtop.main(prog_name="trendtop", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "trendtop"
+        _fail(f"{error.format_message()} See `{command} --help`.", error.exit_code)
+    except click.ClickException as error:
+        _fail(error.format_message(), error.exit_code)
+    except TrendtopError as error:
+        _fail(str(error), 2 if isinstance(error, SettingsError) else 1)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
+    except click.Abort:
+        sys.exit(INTERRUPTED)
+
+
+def _fail(message: str, code: int) -> None:
+    click.echo(f"trendtop: {clean(message)}", err=True)
+    sys.exit(code)

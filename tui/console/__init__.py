@@ -1,0 +1,1 @@
+"""The Textual console. It draws the frames that a session sends, and computes nothing."""

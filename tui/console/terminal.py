@@ -1,0 +1,39 @@
+"""Opens the console on a session that is already running."""
+
+import os
+import sys
+
+from trendtop.core.common.errors import TrendtopError
+from trendtop.core.model.messages import Session
+from trendtop.tui.console.app import ConsoleApp
+
+
+def terminal_takes_unicode() -> bool:
+    """With no locale named at all, as in a container, the terminal beyond is nearly always UTF-8."""
+    variables = ["LC_ALL", "LC_CTYPE", "LANG"]
+    if sys.flags.utf8_mode and os.environ.get("LC_CTYPE") == "C.UTF-8":
+        variables.remove("LC_CTYPE")  # Python set that itself, on finding the C locale.
+    locale = next(filter(None, map(os.environ.get, variables)), "UTF-8")
+    return all("utf8" in name.lower().replace("-", "") for name in (locale, sys.stderr.encoding))
+
+
+def run_console(session: Session, *, ascii_only: bool = False, theme: str | None = None) -> None:
+    """Returns when the user quits or hangs up; the caller closes the session.
+
+    If the analysis dies, the terminal is restored and its `TrendtopError` is raised.
+    """
+    app = ConsoleApp(session, ascii_only=ascii_only or not terminal_takes_unicode(), theme=theme)
+    try:
+        app.run()
+    except OSError:
+        if not app.hung_up:
+            raise
+    if app.hung_up:
+        # What is still buffered has nowhere to go, and would fail the exit.
+        nowhere = os.open(os.devnull, os.O_WRONLY)
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(nowhere, stream.fileno())
+    elif app.failure is not None:
+        raise app.failure
+    elif app.return_code:
+        raise TrendtopError("the keyboard could not be read; check that the terminal sends UTF-8")

@@ -1,0 +1,146 @@
+"""Who cares about the selected topic."""
+
+from trendtop.core.model.attributes import BUILT_IN
+from trendtop.core.model.snapshot import Community, Facet, Topic
+from trendtop.core.wording import numerals
+from trendtop.core.wording.attributes import brief, describe, value_name
+from trendtop.tui.console.draw.charts import bar
+from trendtop.tui.console.draw.lines import Line, cell, column_width, paragraph, squeezed, wrap
+from trendtop.tui.console.draw.themes import role_of
+from trendtop.tui.console.widgets.pane import Pane
+
+NOTHING_SELECTED = "Appears when there is a topic."
+
+_MARKS = {
+    "one post": "nearly all of it is one post, reposted",
+    "one account": "nearly all of it comes from one account",
+    "apps": "most of its people post through unusual apps",
+    "one app": "most of its people post through one unusual app",
+}
+
+
+def _facet_name(facet: Facet, *, alone: bool) -> str:
+    """Without its attribute beside it, "23-29" must read "age 23-29"."""
+    if alone:
+        return brief({facet.attribute: facet.paths})
+    return " or ".join(value_name(facet.attribute, path) for path in facet.paths)
+
+
+def facet_table(own: list[Facet], others: list[Facet], width: int) -> list[Line]:
+    """Each value's share of the topic as a bar, with a tick at its share of everyone else."""
+    facets = own + others
+    attribute_width = 9 if width >= 52 else 0
+    known_width = 7 if width >= 44 else 0
+    names = [_facet_name(facet, alone=not attribute_width) for facet in facets]
+    room = width - sum(column + 1 for column in (attribute_width, 4, 4, known_width) if column) - 1
+    name_width = max(column_width(names, room * 2 // 3), min(room // 2, 14))
+    lines = []
+    for index, (facet, name) in enumerate(zip(facets, names, strict=True)):
+        role = role_of(facet.attribute) if index < len(own) else "dim"
+        lift = numerals.times(facet.share / facet.expected) if facet.expected else ""
+        lines.append(
+            [
+                *cell(facet.attribute, attribute_width, "dim"),
+                *cell(name, name_width, role if index < len(own) else "text"),
+                *bar(facet.share, room - name_width, role, facet.expected),
+                *cell(numerals.percent(facet.share), 4, right=True),
+                *cell(lift, 4, "strong" if index < len(own) else "dim", right=True),
+                *cell(f"n={numerals.short(facet.known)}", known_width, "dim"),
+            ][:-1]
+        )
+    return lines
+
+
+def numbers_of(community: Community) -> list[Line]:
+    values = {
+        "ε": f"{community.focus:.2f}",
+        "rp": f"{community.rp:.3f}",
+        "icf": f"{community.icf:.3g}",
+        "p": f"{community.p:.0e}" if community.p else "<1e-300",
+    }
+    return [[(f"{name} ", "dim"), (value, "text")] for name, value in values.items()]
+
+
+class CommunityPane(Pane):
+    TITLE = "Community"
+
+    def heading(self) -> Line:
+        topic = self.view.topic
+        return [(topic.topic, "text")] if topic else []
+
+    def footing(self) -> Line:
+        """Attributes that the source cannot supply are not in the coverage, and so appear nowhere."""
+        coverage = self.view.frame.snapshot.window.coverage
+        names = dict.fromkeys([*(name for name in BUILT_IN if name in coverage), *coverage])
+        parts = [(0, [(f"{name} {numerals.percent(coverage[name])}", "dim")]) for name in names]
+        known = squeezed(parts, self.size.width - 13, " · ")
+        return [("known: ", "dim"), *known] if known else []
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        topic = self.view.topic
+        if topic is None:
+            return paragraph(NOTHING_SELECTED, width)
+        best = topic.communities[0] if topic.communities else None
+        own = best.facets if best else []
+        focused = {facet.attribute for facet in own}
+        others = [facet for facet in topic.makeup if facet.attribute not in focused]
+
+        opening = self._summary(best, width) if best else paragraph(self._why_none(topic), width, "text")
+        closing = self._remarks(topic, width)
+        room = max(height - len(opening) - len(closing), len(own))
+        table = facet_table(own, others[: room - len(own)], width)
+        footnotes = self._unfocused(best, width) if best else []
+        blocks = [block for block in (opening, table, closing, footnotes) if block]
+        airy = sum(map(len, blocks)) + len(blocks) - 1 <= height
+        return [line for block in blocks for line in ([*block, []] if airy else block)]
+
+    def _summary(self, best: Community, width: int) -> list[Line]:
+        sentence = describe(best.values, best.support)
+        lines = wrap([(sentence[:1].upper() + sentence[1:], "strong")], width)
+        share: Line = [
+            (numerals.percent(best.support), "text"),
+            (f" of {numerals.short(best.known)} known", "dim"),
+        ]
+        against: Line = [(", against ", "dim"), (numerals.percent(best.expected), "text")]
+        lines.append(share + against + ([(" elsewhere", "dim")] if width >= 44 else []))
+        if self.view.numbers:
+            lines += wrap([span for part in numbers_of(best) for span in (*part, (" ", "text"))], width)
+        return lines
+
+    def _why_none(self, topic: Topic) -> str:
+        window = self.view.frame.snapshot.window
+        if not topic.authors:
+            return "It is not among the topics at this time."
+        if not topic.rank and topic.authors < window.min_authors:
+            return f"Too few people to judge: {topic.authors} of the {window.min_authors} needed."
+        if not window.coverage:
+            return "No community can be found: nothing is known about these authors."
+        if topic.makeup and all(facet.expected is None for facet in topic.makeup):
+            return "It fills the window, so there is nobody to compare its people with (see --baseline)."
+        return "No community: its people are much like everyone else."
+
+    @staticmethod
+    def _remarks(topic: Topic, width: int) -> list[Line]:
+        remarks: list[Line] = [
+            [
+                ("Also ", "dim"),
+                (brief(other.values), "text"),
+                (f": {numerals.percent(other.support)} against {numerals.percent(other.expected)}", "dim"),
+            ]
+            for other in topic.communities[1:]
+        ]
+        if topic.marks:
+            reasons = "; ".join(_MARKS.get(mark, mark) for mark in topic.marks)
+            remarks.append([("Demoted: ", "bad"), (reasons, "dim")])
+        if topic.aliases:
+            remarks.append([("Same people as ", "dim"), (", ".join(topic.aliases[:6]), "text")])
+        return [line for remark in remarks for line in wrap(remark, width)]
+
+    def _unfocused(self, best: Community, width: int) -> list[Line]:
+        coverage = self.view.frame.snapshot.window.coverage
+        kinds = {
+            "* no focus": [name for name in coverage if name not in best.values and name not in best.unknown],
+            "⊥ too little known": [name for name in best.unknown if name in coverage],
+        }
+        notes = [f"{kind}: {', '.join(names)}" for kind, names in kinds.items() if names]
+        return [line for note in notes for line in paragraph(note, width)]
