@@ -67,6 +67,9 @@ class Content(Reader):
 
     def __init__(self, source: IO[bytes] | io.RawIOBase) -> None:
         self.damage = ""
+        """What ended the bytes early, as a phrase to print after the file's name; empty if nothing did."""
+        self.corrupt = False
+        """Whether the damage is corruption, as against a file that is merely cut short."""
         self.consumed = 0
         """Bytes taken from the source."""
         self.produced = 0
@@ -96,7 +99,7 @@ class Content(Reader):
         except EOFError:
             self.damage = "is cut short"
         except _DAMAGE as error:
-            self.damage = f"is damaged ({error})"
+            self.damage, self.corrupt = f"is damaged ({error})", True
 
     def _copy(self, size: int) -> bytes:
         data, self._waiting = self._waiting[:size], self._waiting[size:]
