@@ -11,6 +11,7 @@ from trendtop.core.common.statistics import wilson
 from trendtop.core.exports.provenance import TIME_ZONE, Provenance
 from trendtop.core.history.episodes import Episode, episodes_of
 from trendtop.core.model.snapshot import Community, Snapshot
+from trendtop.core.wording.accounts import account_name
 from trendtop.core.wording.attributes import brief
 from trendtop.core.wording.numerals import counted, percent
 
@@ -76,10 +77,6 @@ def interval(share: float, known: int) -> str:
     """Rounded outwards, so that it never claims more than is known."""
     low, high = wilson(share, known)
     return f"{math.floor(low * 100)}–{math.ceil(high * 100)}%"
-
-
-def account_name(handle: str, account_id: str) -> str:
-    return f"@{handle}" if handle else account_id
 
 
 def who(community: Community | None, marks: Sequence[str]) -> str:

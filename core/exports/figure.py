@@ -18,10 +18,11 @@ from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from trendtop.core.common.text import clean, json_line
-from trendtop.core.exports.contents import account_name, period
+from trendtop.core.exports.contents import period
 from trendtop.core.exports.provenance import TIME_ZONE, Provenance
 from trendtop.core.model.snapshot import Driver
 from trendtop.core.story.results import Share, Story, Stretch
+from trendtop.core.wording.accounts import account_name
 from trendtop.core.wording.attributes import brief
 from trendtop.core.wording.numerals import counted, percent
 

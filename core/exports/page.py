@@ -10,6 +10,7 @@ from trendtop.core.exports.markup import Markup, joined, tag
 from trendtop.core.exports.timeline import CHARTED_EPISODES, timeline
 from trendtop.core.history.episodes import time_of
 from trendtop.core.model.snapshot import Authority, Facet, Snapshot, Topic
+from trendtop.core.wording.accounts import account_name
 from trendtop.core.wording.attributes import brief, describe
 from trendtop.core.wording.numerals import counted, percent
 
@@ -120,7 +121,7 @@ def _facets(facets: Sequence[Facet]) -> Markup:
 
 
 def _authority(authority: Authority) -> Markup:
-    name = tag("bdi", words.account_name(authority.handle, authority.id))
+    name = tag("bdi", account_name(authority.handle, authority.id))
     # A saved snapshot may hold anything in place of an address.
     if authority.link.startswith(("https://", "http://")):
         name = tag("a", name, href=authority.link, rel="noreferrer")

@@ -6,11 +6,11 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from trendtop.core.common.errors import SettingsError, TrendtopError
-from trendtop.core.exports.contents import account_name
 from trendtop.core.exports.data import Row, spreadsheet
 from trendtop.core.exports.provenance import Provenance
 from trendtop.core.exports.target import check_writable, write_file
 from trendtop.core.story.results import Story
+from trendtop.core.wording.accounts import account_name
 from trendtop.core.wording.attributes import brief
 
 KINDS = (".svg", ".pdf", ".png")

@@ -10,9 +10,10 @@ from rich.text import Text
 
 from trendtop.core.analysis.spread import ONE_POST
 from trendtop.core.common.text import clean
-from trendtop.core.exports.contents import account_name, interval, moment, period
+from trendtop.core.exports.contents import interval, moment, period
 from trendtop.core.model.snapshot import ShownPost
 from trendtop.core.story.results import Share, Story, Stretch, Volume
+from trendtop.core.wording.accounts import account_name
 from trendtop.core.wording.attributes import brief
 from trendtop.core.wording.numerals import counted, percent
 from trendtop.tui.cli.tables import new_table, render

@@ -9,9 +9,10 @@ from rich.table import Table
 from rich.text import Text
 
 from trendtop.core.common.text import clean
-from trendtop.core.exports.contents import NUMERIC, account_name, episode_table, headlines, window_in_words
+from trendtop.core.exports.contents import NUMERIC, episode_table, headlines, window_in_words
 from trendtop.core.history.episodes import Episode
 from trendtop.core.model.snapshot import InputCounts, Snapshot, Topic
+from trendtop.core.wording.accounts import account_name
 from trendtop.core.wording.attributes import describe
 from trendtop.core.wording.numerals import counted, percent
 
