@@ -1,4 +1,4 @@
-"""Small array idioms for data in groups laid end to end."""
+"""NumPy helpers for sorted arrays and for the ragged layout, which `Bounds` explains."""
 
 from typing import Any, TypeAlias
 
@@ -9,28 +9,47 @@ Indices: TypeAlias = NDArray[np.int64]
 Mask: TypeAlias = NDArray[np.bool_]
 Floats: TypeAlias = NDArray[np.float64]
 
+Bounds: TypeAlias = NDArray[np.int64]
+"""The offsets that cut a flat array into groups of different sizes: the ragged layout.
 
-def bounds_of(sizes: ArrayLike) -> Indices:
-    """Where each group starts, then where the last one ends."""
+The groups' values lie end to end in one array, and group `g` is `values[bounds[g] : bounds[g + 1]]`.
+The shape is (groups + 1,): it starts at 0, never falls, and ends at `len(values)`. So the groups
+[a, b], [] and [c] are the values [a, b, c] with the bounds [0, 2, 2, 3]. Several arrays of values
+can share one `Bounds`. SciPy's CSR matrices call it `indptr`, and Arrow's lists `offsets`.
+"""
+
+
+def bounds_of(sizes: ArrayLike) -> Bounds:
+    """Return the `Bounds`, shape (groups + 1,), of groups with these sizes, shape (groups,)."""
     return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
 
 
+def group_sums(values: NDArray[Any], bounds: Bounds) -> NDArray[Any]:
+    """Sum each group of `values`, shape (bounds[-1],), into an array of shape (groups,).
+
+    An empty group sums to 0, booleans are counted, and unsigned integers wrap around.
+    """
+    running = np.cumsum(values, dtype=np.int64 if values.dtype == np.bool_ else values.dtype)
+    sums: NDArray[Any] = np.diff(np.concatenate([np.zeros(1, running.dtype), running])[bounds])
+    return sums
+
+
 def ranges(starts: Indices, stops: Indices) -> Indices:
-    """`arange(start, stop)` for each pair, end to end."""
+    """Concatenate `arange(start, stop)` for each pair of `starts` and `stops`, both of shape (n,)."""
     sizes = stops - starts
     bounds = bounds_of(sizes)
     return np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], sizes)
 
 
 def run_starts(ordered: NDArray[Any]) -> Mask:
-    """True at the first of each run of equal values."""
+    """Mark the first item of each run of equal values. Both arrays have shape (n,)."""
     starts = np.ones(len(ordered), np.bool_)
     starts[1:] = ordered[1:] != ordered[:-1]
     return starts
 
 
 def locate(ordered: NDArray[Any], wanted: NDArray[Any]) -> Indices:
-    """Each wanted value's index in a sorted array, or -1."""
+    """Return the first index in the sorted array `ordered` of each value in `wanted`, or -1 if absent."""
     if not len(ordered):
         return np.full(len(wanted), -1)
     at = np.searchsorted(ordered, wanted).clip(max=len(ordered) - 1)
@@ -38,7 +57,10 @@ def locate(ordered: NDArray[Any], wanted: NDArray[Any]) -> Indices:
 
 
 def among(keys: NDArray[np.uint64], wanted: NDArray[np.uint64]) -> Indices:
-    """Where hashed keys are among the wanted ones; far quicker than `np.isin` when few are."""
+    """Return the indices, ascending, of the `keys` that are in `wanted`. Both must be hashes.
+
+    A table of the hashes' low bits rules most keys out, so it is far quicker than `np.isin` when few match.
+    """
     if not len(wanted):
         return np.zeros(0, np.int64)
     mask = np.uint64((1 << min((32 * len(wanted)).bit_length(), 23)) - 1)
@@ -48,14 +70,7 @@ def among(keys: NDArray[np.uint64], wanted: NDArray[np.uint64]) -> Indices:
     return likely[locate(np.sort(wanted), keys[likely]) >= 0]
 
 
-def group_sums(values: NDArray[Any], bounds: Indices) -> NDArray[Any]:
-    """Each group's sum; 0 for an empty one. Unsigned keys wrap around."""
-    running = np.cumsum(values, dtype=np.int64 if values.dtype == np.bool_ else values.dtype)
-    sums: NDArray[Any] = np.diff(np.concatenate([np.zeros(1, running.dtype), running])[bounds])
-    return sums
-
-
 def distinct(values: NDArray[Any]) -> NDArray[Any]:
-    """Ascending. Asked for values alone, `np.unique` hashes them, which is many times slower."""
+    """Return the distinct values, ascending. `np.unique` does so by hashing, which is many times slower."""
     ordered = np.sort(values)
     return np.compress(run_starts(ordered), ordered)
