@@ -17,7 +17,7 @@ from trendtop.core.model.attributes import SPORTS
 from trendtop.core.model.hierarchy import Nodes
 from trendtop.core.model.population import Population, TopicPopulations
 from trendtop.core.model.settings import Settings
-from trendtop.fixtures.populations import EvenTree, population, topics_of, voters_of
+from trendtop.fixtures.populations import EvenTree, PlantedPopulation, population, topics_of, voters_of
 
 FLAT = {"gender": (2, 0.4), "age": (4, 0.04), "politics": (3, 0.01)} | dict.fromkeys(SPORTS, (30, 0.005))
 """Values, and the share of voters known."""
