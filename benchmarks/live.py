@@ -21,9 +21,8 @@ from statistics import median
 import psutil
 
 from trendtop.core.common.streams import open_file
-from trendtop.core.live.feed import LiveSource
 from trendtop.core.live.recorder import RecordingPlan
-from trendtop.core.live.services import Bluesky
+from trendtop.core.live.services import Bluesky, LiveSource
 from trendtop.core.model.messages import Frame
 from trendtop.core.model.settings import DEFAULT_WINDOW, Settings
 from trendtop.core.service.process import ProcessSession

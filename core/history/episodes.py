@@ -5,14 +5,24 @@ from datetime import datetime, timedelta
 
 from msgspec import Struct, structs
 
+from trendtop.core.history.courses import Courses
 from trendtop.core.model.snapshot import Community, Headline, Snapshot, Topic
 
-SHORTEST_BREAK = timedelta(minutes=15)
-INTERVALS_IN_A_BREAK = 3
+
+class EpisodeThresholds(Struct, frozen=True):
+    """How long a topic must be unlisted before its return is a new episode, and not a flicker."""
+
+    min_break: timedelta = timedelta(minutes=15)
+    """Live snapshots come every second, so a number of them alone would be too short."""
+    min_break_intervals: int = 3
+    """A topic at the foot of the list often misses an interval or two."""
+
+
+THRESHOLDS = EpisodeThresholds()
 
 
 class Episode(Struct, kw_only=True):
-    """Its times are those of snapshots."""
+    """One unbroken run of time for which a topic was listed. Its times are those of snapshots."""
 
     topic: str
     key: str
@@ -42,32 +52,36 @@ class Episodes:
     """
 
     def __init__(self, every: float | None = None) -> None:
-        self._shortest_break = max(SHORTEST_BREAK, timedelta(seconds=INTERVALS_IN_A_BREAK * (every or 0)))
+        self._min_break = max(
+            THRESHOLDS.min_break, THRESHOLDS.min_break_intervals * timedelta(seconds=every or 0)
+        )
         self._all: list[Episode] = []
-        self._latest: dict[str, int] = {}
+        self._indices: Courses[int] = Courses()
 
     def add(self, snapshot: Snapshot) -> None:
+        """Take the next snapshot."""
         start, now = snapshot.window.start, time_of(snapshot)
         if start is None or now is None:
             return
-        unbroken_since = min(start, now - self._shortest_break)
+        unbroken_since = min(start, now - self._min_break)
         for topic in shown_topics(snapshot).values():
             if topic.authors:  # A tracked phrase is listed even when nobody says it.
                 self._note(topic, now, unbroken_since)
 
     def finish(self) -> list[Episode]:
-        """In order of their rise, then the largest first."""
+        """Return the episodes in order of their rise, then the largest first."""
         return sorted(self._all, key=lambda episode: (episode.rise, -episode.authors, episode.key))
 
     def _note(self, topic: Topic | Headline, now: datetime, unbroken_since: datetime) -> None:
         moment = _episode_of_a_moment(topic, now)
-        place = self._latest.get(topic.key)
-        if place is None or self._all[place].end < unbroken_since:
-            self._latest[topic.key] = len(self._all)
+        unbroken = self._indices.of(topic.key, unbroken_since.timestamp())
+        index = unbroken[0][1] if unbroken else len(self._all)
+        self._indices.add(topic.key, now.timestamp(), index)
+        if not unbroken:
             self._all.append(moment)
             return
-        earlier = self._all[place]
-        self._all[place] = structs.replace(
+        earlier = self._all[index]
+        self._all[index] = structs.replace(
             moment if moment.authors > earlier.authors else earlier,
             rise=earlier.rise,
             end=now,
@@ -76,17 +90,18 @@ class Episodes:
 
 
 def shown_topics(snapshot: Snapshot) -> dict[str, Topic | Headline]:
-    """By key: the list, and the largest topics, since the biggest news often has no community."""
+    """Return the listed and the largest topics by key, since the biggest news often has no community."""
     topics: list[Topic | Headline] = [*snapshot.largest, *snapshot.topics]
     return {topic.key: topic for topic in topics}
 
 
 def time_of(snapshot: Snapshot) -> datetime | None:
-    """The end of its interval or, failing that, of its window."""
+    """Return the end of a snapshot's interval or, failing that, of its window."""
     return snapshot.time or snapshot.window.end
 
 
 def episodes_of(snapshots: Iterable[Snapshot], every: float | None = None) -> list[Episode]:
+    """Find the episodes in snapshots that are in time order, `every` seconds apart."""
     episodes = Episodes(every)
     for snapshot in snapshots:
         episodes.add(snapshot)

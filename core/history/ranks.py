@@ -1,9 +1,10 @@
 """The order in which topics are drawn, and how far each has moved."""
 
-from collections import deque
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from trendtop.core.history.courses import Courses
 from trendtop.core.model.snapshot import Topic
 
 PATIENCE = 3
@@ -12,9 +13,12 @@ CLEAR_LEAD = 3
 """Places. A lead or a move this wide is shown at once."""
 MEMORY = 10
 """Frames back to the ranks that movement is measured from."""
+MAX_TOPICS = 100_000
 
 
 class Row(NamedTuple):
+    """A topic as the console lists it."""
+
     topic: Topic
     rank: int
     """0 for a topic that is shown only because it is pinned or selected."""
@@ -34,6 +38,7 @@ def rows_against(topics: Sequence[Topic], earlier: dict[str, int] | None) -> lis
 
 
 def ranks_of(topics: Sequence[Topic]) -> dict[str, int]:
+    """Return each topic's rank by its key."""
     return {topic.key: topic.rank for topic in topics}
 
 
@@ -41,19 +46,26 @@ class SteadyRanks:
     """Keeps neighbours with near-equal scores from trading places at every refresh."""
 
     def __init__(self) -> None:
-        self._past: deque[dict[str, int]] = deque(maxlen=MEMORY)
+        self._frames = 0
+        self._ranks: Courses[int] = Courses(MEMORY, MAX_TOPICS)
         self._shown: dict[str, int] = {}
 
     def update(self, topics: Sequence[Topic], *, advanced: bool, exact: bool) -> list[Row]:
-        """`advanced` says that stream time has passed; `exact` asks for the true order."""
-        if advanced or not self._past:
-            self._past.append(ranks_of(topics))
-        order = list(topics) if exact else self._steadied(topics)
+        """Take a frame's topics, and return their rows.
+
+        `advanced` says that stream time has passed since the last frame; `exact` asks for the true order.
+        """
+        if advanced or not self._frames:
+            self._frames += 1
+            for topic in topics:
+                self._ranks.add(topic.key, self._frames, topic.rank)
+        past: defaultdict[float, dict[str, int]] = defaultdict(dict)
+        for topic in topics:
+            for frame, rank in self._ranks.of(topic.key, self._frames - MEMORY + 1):
+                past[frame][topic.key] = rank
         # When the whole list has turned over, as at full speed, "new" on every row would say nothing.
-        alike = (
-            ranks for ranks in self._past if 2 * sum(topic.key in ranks for topic in topics) >= len(topics)
-        )
-        rows = rows_against(order, next(alike, None))
+        alike = (past[frame] for frame in sorted(past) if 2 * len(past[frame]) >= len(topics))
+        rows = rows_against(list(topics) if exact else self._steadied(topics), next(alike, None))
         self._shown = {row.topic.key: row.rank for row in rows}
         return rows
 
@@ -62,20 +74,20 @@ class SteadyRanks:
         order: list[Topic] = []
         for key in dict.fromkeys([*self._shown, *by_key]):
             if topic := by_key.get(key):
-                place = len(order)
-                while place and self._overtakes(topic, order[place - 1]):
-                    place -= 1
-                order.insert(place, topic)
+                index = len(order)
+                while index and self._overtakes(topic, order[index - 1]):
+                    index -= 1
+                order.insert(index, topic)
         return order
 
     def _overtakes(self, topic: Topic, above: Topic) -> bool:
         lead = above.rank - topic.rank
         if not 0 < lead < CLEAR_LEAD or self._leapt(topic) or self._leapt(above):
             return lead > 0
-        recent = [
-            ranks for ranks in list(self._past)[-PATIENCE:] if topic.key in ranks and above.key in ranks
-        ]
-        return all(ranks[topic.key] < ranks[above.key] for ranks in recent)
+        ours, theirs = (
+            dict(self._ranks.of(each.key, self._frames - PATIENCE + 1)) for each in (topic, above)
+        )
+        return all(ours[frame] < theirs[frame] for frame in ours.keys() & theirs.keys())
 
     def _leapt(self, topic: Topic) -> bool:
         return topic.key not in self._shown or abs(self._shown[topic.key] - topic.rank) >= CLEAR_LEAD

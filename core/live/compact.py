@@ -1,23 +1,22 @@
 """Rewrites a recording without what its authors have since withdrawn."""
 
 import io
-import os
-import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 from trendtop.core.common.callbacks import OnProgress, Stage
 from trendtop.core.common.errors import TrendtopError
+from trendtop.core.common.files import atomic_write
 from trendtop.core.common.hashing import key_of
 from trendtop.core.common.streams import BLOCK_BYTES, Content
 from trendtop.core.formats.json.records import RecordDecoder
 from trendtop.core.formats.layout import Decoded
 from trendtop.core.formats.networks.recording import parts_of
 from trendtop.core.formats.unresolved import LocalDelete, LocalEdit, LocalId, Subject
-from trendtop.core.live.recorder import COMPRESSIONS, Compression, compressed, create_private, lock
+from trendtop.core.live.recorder import compressed, lock
 from trendtop.core.model.events import AccountGone, Delete, Event, Post, Profile
 
 _LINES_A_BLOCK = 10_000
@@ -57,19 +56,23 @@ def compact(path: Path, output: Path | None, on_progress: OnProgress) -> Compact
                         counts.kept += 1
                         yield line
 
+        def changed_lines(part: Path) -> Iterator[bytes]:
+            removed = counts.removed
+            yield from kept_lines([part])
+            if counts.removed == removed:
+                raise _Unchanged
+
         if output:
-            _write(output, kept_lines(parts), COMPRESSIONS.get(output.suffix.lower()))
+            _write(output, kept_lines(parts), overwrite=False)
             return counts
     for part in parts:
-        removed, target = counts.removed, part.resolve()
-        draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
-        _write(draft, kept_lines([part]), COMPRESSIONS.get(part.suffix.lower()))
-        if counts.removed > removed:
-            shutil.copymode(target, draft)
-            draft.replace(target)
-        else:
-            draft.unlink()
+        with suppress(_Unchanged):
+            _write(part, changed_lines(part), overwrite=True)
     return counts
+
+
+class _Unchanged(Exception):
+    """Raised to leave a part as it is, when nothing was removed from it."""
 
 
 class _Withdrawn:
@@ -133,7 +136,7 @@ def _records(
                 if not line.isspace():
                     decoder.add(line, 0)
                 yield line.removesuffix(b"\n") + b"\n", None if decoded.bad else decoded.events
-    if content.damage.startswith("is damaged"):
+    if content.corrupt:
         raise TrendtopError(f"{path} {content.damage}, so it was left as it is")
     if not decoder.formats:
         raise TrendtopError(
@@ -141,16 +144,10 @@ def _records(
         )
 
 
-def _write(path: Path, lines: Iterator[bytes], compression: Compression | None) -> None:
-    file = create_private(path)
+def _write(path: Path, lines: Iterator[bytes], *, overwrite: bool) -> None:
     try:
-        with io.BufferedWriter(file) as stream:
+        with atomic_write(path, overwrite=overwrite, mode=0o600) as file:
             while block := b"".join(islice(lines, _LINES_A_BLOCK)):
-                stream.write(compressed(block, compression))
-            stream.flush()
-            os.fsync(stream.fileno())
-    except BaseException as error:
-        path.unlink()
-        if isinstance(error, OSError):
-            raise TrendtopError(f"cannot write {path}: {error.strerror}; no post was lost") from None
-        raise
+                file.write(compressed(block, path))
+    except OSError as error:
+        raise TrendtopError(f"cannot write {path}: {error.strerror}; no post was lost") from None

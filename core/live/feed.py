@@ -1,116 +1,89 @@
 """The analysis's end of a live stream."""
 
-import multiprocessing
-import signal
 import time
 from collections import deque
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass
 from multiprocessing.connection import Connection
 
 from msgspec.structs import replace
-from xxhash import xxh3_64_intdigest
 
 from trendtop.core.common.errors import TrendtopError
-from trendtop.core.enrich.references import Resolver
+from trendtop.core.common.processes import ChildProcess
+from trendtop.core.enrich.pipeline import Pipeline
 from trendtop.core.formats import decode_lines
-from trendtop.core.formats.layout import Decoded
-from trendtop.core.live.outbox import QUEUE_BYTES, Delivery, Wanted
-from trendtop.core.live.recorder import RecordingPlan
-from trendtop.core.live.services import Bluesky, Service
+from trendtop.core.live.outbox import Delivery, LookupRequest, is_sampled
+from trendtop.core.live.services import Bluesky, LiveSource
+from trendtop.core.model.batch import Batch
 from trendtop.core.model.events import UNKNOWN_COUNT, Event, Post
 from trendtop.core.model.messages import Health
 from trendtop.core.model.settings import Settings
 
-SAMPLE_ONE_IN = 2
-_MOST_BYTES_A_POLL = 2 << 20
-_LAG_OVER = 3.0
-_EXIT_WITHIN = 10.0
+__all__ = ["Feed", "LiveSource"]
 
-
-@dataclass(frozen=True)
-class LiveSource:
-    service: Service
-    recording: RecordingPlan | None = None
-    queue_bytes: int = QUEUE_BYTES
-
-    @property
-    def name(self) -> str:
-        return self.service.name
-
-    def open(self, settings: Settings) -> "Feed":
-        """Start receiving. What is received does not depend on the analysis's settings."""
-        return Feed(self)
+_MAX_POLL_BYTES = 2 << 20
+_LAG_SECONDS = 3.0
+_CLOSING_SECONDS = 10.0
 
 
 class Feed:
-    """To lose nothing at the end, `stop`, then `poll` until `finished`, then `close`."""
+    """Starts the process that receives a live stream, and turns what it delivers into batches.
 
-    def __init__(self, source: LiveSource) -> None:
+    To lose nothing at the end, `stop`, then `poll` until `finished`, then `close`.
+    """
+
+    def __init__(self, source: LiveSource, settings: Settings) -> None:
         self.finished = False
-        self._health = Health()
+        self.looks_up = isinstance(source.service, Bluesky) and source.service.lookups is not None
+        """Whether handles, and wishes not to be shown, are known only by looking accounts up."""
+        self._health, self._error = Health(), ""
         self._lags: deque[tuple[float, float]] = deque(maxlen=100)
         """The time and the lag of the latest polls."""
-        self._error = ""
-        self._resolver = Resolver()
-        self.looks_up = isinstance(source.service, Bluesky) and source.service.lookups is not None
-        context = multiprocessing.get_context("spawn")
-        requests, self._requests = context.Pipe(duplex=False)
-        self._deliveries, deliveries = context.Pipe(duplex=False)
-        self._process = context.Process(target=_receive, args=(source, requests, deliveries), daemon=True)
-        self._process.start()
-        # With only the child holding these ends, each process sees the other's death as the end of a pipe.
-        requests.close()
-        deliveries.close()
+        self._pipeline = Pipeline(settings)
+        self._receiver = ChildProcess(_receive, source, grace=_CLOSING_SECONDS, daemon=True)
 
-    def poll(self, timeout: float) -> Decoded:
-        """What has come, resolved, waiting up to `timeout` seconds. A failure is raised after all data."""
+    def poll(self, timeout: float) -> Batch | None:
+        """Return what has come, waiting up to `timeout` seconds. A failure is raised after all the data."""
         lines, arrived = b"", 0.0
-        while len(lines) < _MOST_BYTES_A_POLL and (delivery := self._next(timeout)):
+        while len(lines) < _MAX_POLL_BYTES and (delivery := self._next(timeout)):
             lines += delivery.lines
-            arrived = arrived or delivery.arrived
-            timeout = 0
+            arrived, timeout = arrived or delivery.arrived, 0
         if not lines:
             if self._error:
                 self.finished = True
                 raise TrendtopError(self._error)
-            return Decoded()
+            return None
         decoded = decode_lines(lines)
-        decoded.events = self._resolver.resolve(decoded.events)
+        batch = self._pipeline.from_decoded(decoded)
         if self.looks_up:
-            self._ask(_wanted_for(decoded.events))
+            self._receiver.send(_lookups_for(decoded.events))
         now = time.monotonic()
         self._lags.append((now, now - arrived))
-        return decoded
+        return batch
 
     def health(self) -> Health:
-        """Lag is the worst of the last moments, since it peaks just after each refresh."""
-        since = time.monotonic() - _LAG_OVER
+        """Return the connection's state, with the worst recent lag, since that peaks after each refresh."""
+        since = time.monotonic() - _LAG_SECONDS
         return replace(self._health, lag=max((lag for at, lag in self._lags if at > since), default=0.0))
 
     def show_accounts(self, ids: Sequence[str]) -> None:
-        """These are on screen, so their handles are needed, and whether they asked not to be shown."""
+        """Look up accounts that are on screen, for their handles and any wish not to be shown."""
         if self.looks_up and ids:
-            self._ask(Wanted(shown=list(ids)))
+            self._receiver.send(LookupRequest(shown=list(ids)))
 
     def stop(self) -> None:
         """Stop receiving. All that was recorded still comes through `poll`."""
-        self._requests.close()
+        self._receiver.ask_to_stop()
 
     def close(self) -> None:
-        self.stop()
-        self._deliveries.close()
-        self._process.join(_EXIT_WITHIN)
-        self._process.kill()
-        self._process.join()
+        """End the receiving process."""
+        self._receiver.close()
         self.finished = True
 
     def _next(self, timeout: float) -> Delivery | None:
-        if self.finished or self._error or not self._deliveries.poll(timeout):
+        if self.finished or self._error or not self._receiver.replies.poll(timeout):
             return None
         try:
-            delivery: Delivery = self._deliveries.recv()
+            delivery: Delivery = self._receiver.replies.recv()
         except (EOFError, OSError):
             error = "the process that receives the stream was killed; start trendtop again"
             delivery = Delivery(replace(self._health, state="stopped", message=error), last=True, error=error)
@@ -118,29 +91,19 @@ class Feed:
         self.finished = delivery.last and not delivery.error
         return delivery
 
-    def _ask(self, wanted: Wanted) -> None:
-        with suppress(OSError):  # it has stopped
-            self._requests.send(wanted)
 
-
-def is_sampled(did: str) -> bool:
-    """Whether an author is among those whose profiles stand for all, whatever they post about."""
-    return xxh3_64_intdigest(did.encode(), seed=1) % SAMPLE_ONE_IN == 0
-
-
-def _wanted_for(events: Sequence[Event]) -> Wanted:
+def _lookups_for(events: Sequence[Event]) -> LookupRequest:
     posts = [event for event in events if isinstance(event, Post)]
     strangers = {post.author.id: None for post in posts if post.author.followers == UNKNOWN_COUNT}
     subjects = [subject for post in posts if (subject := post.repost_of or post.quote_of)]
     # A subject that the resolver could not fill in is a bare reference, without even a list of mentions.
-    return Wanted(
+    return LookupRequest(
         sampled=list(filter(is_sampled, strangers)),
         subjects=[subject.id for subject in subjects if subject.mentions is None],
     )
 
 
-def _receive(source: LiveSource, requests: Connection, deliveries: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process; the parent sets the order
+def _receive(requests: Connection, deliveries: Connection, source: LiveSource) -> None:
     from trendtop.core.live.receiver import receive
 
     receive(source, requests, deliveries)

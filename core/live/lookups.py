@@ -15,9 +15,8 @@ from yarl import URL
 from trendtop.core.common.cache import LruCache
 from trendtop.core.formats.networks import recording
 from trendtop.core.formats.networks.jetstream import PostView, ProfileView
-from trendtop.core.live.feed import is_sampled
 from trendtop.core.live.inbox import Inbox
-from trendtop.core.live.outbox import Wanted
+from trendtop.core.live.outbox import LookupRequest, is_sampled
 from trendtop.core.live.policy import Interrupted, Retries, RetryPolicy
 from trendtop.core.live.web import CALL_TIMEOUT, NETWORK_ERRORS, Refused, as_http
 
@@ -48,6 +47,8 @@ class Lookups:
         url = as_http(address)
         self._base: URL = url.with_path(url.path.rstrip("/").removesuffix("/xrpc") + "/xrpc")
         self._retries, self._session, self._inbox = Retries(policy), session, inbox
+        self._failure = ""
+        """What this last put in the status line."""
         # Names waiting, each with the time since when.
         self._shown: dict[str, float] = {}
         self._subjects: dict[str, float] = {}
@@ -55,7 +56,7 @@ class Lookups:
         self._asked: LruCache[float] = LruCache(REMEMBERED)
         self._reposts: LruCache[int] = LruCache(REMEMBERED)
 
-    def want(self, wanted: Wanted) -> None:
+    def want(self, wanted: LookupRequest) -> None:
         popular = []
         for uri in wanted.subjects:
             self._reposts.put(uri, count := (self._reposts.get(uri) or 0) + 1)
@@ -96,7 +97,7 @@ class Lookups:
                 return self._failed(refusal)
         except (*NETWORK_ERRORS, ValueError, RecursionError):
             return self._failed(Interrupted("server", "no usable answer"))
-        if self._inbox.health.message.startswith("look-ups"):
+        if self._inbox.health.message is self._failure:
             self._inbox.health.message = ""
         for name in batch:
             self._asked.put(name, time.monotonic())
@@ -106,7 +107,7 @@ class Lookups:
 
     def _failed(self, cause: Interrupted) -> float:
         if self._inbox.health.state == "live":
-            self._inbox.health.message = self._inbox.safe(f"look-ups are failing: {cause}")
+            self._inbox.health.message = self._failure = self._inbox.safe(f"look-ups are failing: {cause}")
         return max(CALL_EVERY, self._retries.delay(cause, time.monotonic()))
 
     async def _call(self, names: Sequence[str], *, of_posts: bool) -> None:

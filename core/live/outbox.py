@@ -1,77 +1,71 @@
-"""What passes between the receiver and the feed, and the bounded queue in which it waits."""
+"""What passes between the receiving process and the analysis, and the queue in which it waits."""
 
-import threading
-from collections import deque
 from collections.abc import Sequence
+from contextlib import suppress
 from multiprocessing.connection import Connection
 
 from msgspec import Struct
+from xxhash import xxh3_64_intdigest
 
+from trendtop.core.common.queues import BoundedQueue
 from trendtop.core.model.messages import Health
 
-QUEUE_BYTES = 32 << 20
-"""About ten seconds of a stream at 5,000 events a second."""
-_HEALTH_EVERY = 0.25
+SAMPLE_ONE_IN = 2
+_HEALTH_SECONDS = 0.25
 
 
 class Delivery(Struct):
+    """One message from the receiver: the connection's health, and any lines that have come."""
+
     health: Health
     lines: bytes = b""
     arrived: float = 0.0
-    """When the first of the lines did, by the monotonic clock."""
+    """When the first of the lines came, by the monotonic clock."""
     last: bool = False
     error: str = ""
 
 
-class Wanted(Struct):
-    """What the feed would like looked up."""
+class LookupRequest(Struct):
+    """What the analysis would like the receiver to look up on Bluesky."""
 
     shown: Sequence[str] = ()
+    """Accounts that are on screen."""
     sampled: Sequence[str] = ()
+    """New authors for whom `is_sampled` holds."""
     subjects: Sequence[str] = ()
     """A URI for each repost or quote of an unknown post."""
 
 
-class Outbox:
-    """Filled by the event loop, which it never blocks, and emptied by a thread that may wait for analysis."""
+def is_sampled(did: str) -> bool:
+    """Tell whether an author is among those whose profiles stand for all, whatever they post about."""
+    return xxh3_64_intdigest(did.encode(), seed=1) % SAMPLE_ONE_IN == 0
 
-    def __init__(self, health: Health, capacity: int = QUEUE_BYTES) -> None:
-        self._health, self._capacity = health, capacity
-        self._waiting: deque[Delivery] = deque()
-        self._size = 0
-        self._changed = threading.Condition()
+
+class Outbox:
+    """Holds up to `capacity` bytes of lines for the analysis, without blocking the event loop."""
+
+    def __init__(self, health: Health, capacity: int) -> None:
+        self._health, self._error = health, ""
+        self._queue: BoundedQueue[Delivery] = BoundedQueue(capacity, lambda delivery: len(delivery.lines))
 
     @property
     def is_crowded(self) -> bool:
-        return self._size > self._capacity // 2
+        """Whether events that the service can hold for us had better wait there."""
+        return self._queue.weight > self._queue.capacity // 2
 
     def put(self, lines: bytes, arrived: float) -> None:
-        """The oldest lines make room, so that what is on screen stays recent."""
-        with self._changed:
-            while self._waiting and self._size + len(lines) > self._capacity:
-                self._health.dropped += self._take().lines.count(b"\n")
-            self._waiting.append(Delivery(self._health, lines, arrived))
-            self._size += len(lines)
-            self._changed.notify()
+        """Queue lines. The oldest are dropped to make room, so that what is on screen stays recent."""
+        for evicted in self._queue.put_evicting(Delivery(self._health, lines, arrived)):
+            self._health.dropped += evicted.lines.count(b"\n")
 
     def finish(self, error: str) -> None:
-        with self._changed:
-            self._waiting.append(Delivery(self._health, last=True, error=error))
-            self._changed.notify()
+        """Say that the stream has ended, and why, if it failed."""
+        self._error = error
+        self._queue.finish()
 
     def send_all(self, pipe: Connection) -> None:
-        """Returns after the last delivery, or when nobody is left to read."""
-        delivery = Delivery(self._health)
-        while not delivery.last:
-            with self._changed:
-                self._changed.wait_for(lambda: self._waiting, _HEALTH_EVERY)
-                delivery = self._take() if self._waiting else Delivery(self._health)
-            try:
-                pipe.send(delivery)
-            except OSError:
-                return
-
-    def _take(self) -> Delivery:
-        delivery = self._waiting.popleft()
-        self._size -= len(delivery.lines)
-        return delivery
+        """Send deliveries, and health between them, until the last has gone or nobody is left to read."""
+        with suppress(OSError):
+            while not self._queue.finished:
+                pipe.send(self._queue.get(_HEALTH_SECONDS) or Delivery(self._health))
+            pipe.send(Delivery(self._health, last=True, error=self._error))

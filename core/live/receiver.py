@@ -13,13 +13,12 @@ import aiohttp
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.live.bluesky import BlueskyClient
 from trendtop.core.live.connection import Client, Finished, stay_connected
-from trendtop.core.live.feed import LiveSource
 from trendtop.core.live.inbox import Inbox
 from trendtop.core.live.lookups import Lookups
 from trendtop.core.live.mastodon import MastodonClient
-from trendtop.core.live.outbox import Outbox, Wanted
+from trendtop.core.live.outbox import LookupRequest, Outbox
 from trendtop.core.live.recorder import Recorder
-from trendtop.core.live.services import Bluesky, Mastodon, Service
+from trendtop.core.live.services import Bluesky, LiveSource, Mastodon, Service
 from trendtop.core.live.web import open_session
 from trendtop.core.model.messages import Health
 
@@ -101,7 +100,7 @@ def _obey(requests: Connection, lookups: Lookups | None, stop: Callable[[], None
     def read() -> None:
         with suppress(EOFError, OSError):
             while True:
-                wanted: Wanted = requests.recv()
+                wanted: LookupRequest = requests.recv()
                 if lookups:
                     with suppress(RuntimeError):
                         loop.call_soon_threadsafe(lookups.want, wanted)

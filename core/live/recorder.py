@@ -8,18 +8,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
 from trendtop.core.common.errors import SettingsError, TrendtopError
 from trendtop.core.formats.networks import recording
 
-Compression = Literal["gz", "bz2", "xz", "zst"]
-COMPRESSIONS: dict[str, Compression] = {".gz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": "zst"}
 _QUICK_LEVEL = 1
 
 
 @dataclass(frozen=True)
 class RecordingPlan:
+    """Where a stream is recorded, and when its file is rotated."""
+
     path: Path
     rotate: int | timedelta | None = None
     """Bytes on disk, or time, after which the next part begins."""
@@ -42,11 +42,13 @@ class RecordingPlan:
 
 
 class Recorder:
+    """Appends a stream's lines to a new private file, compressed as its name says, and rotates it."""
+
     def __init__(self, plan: RecordingPlan, service: str) -> None:
         plan.check()
         self.path = plan.path
         self._plan, self._service = plan, service
-        self._file = create_private(self.path)
+        self._file = _create_private(self.path)
         self._size, self._began = 0, time.monotonic()
 
     def write(self, lines: bytes) -> bytes:
@@ -54,14 +56,14 @@ class Recorder:
         if self._is_due():
             self._file.close()
             self.path = recording.next_part(self.path)
-            self._file = create_private(self.path)
+            self._file = _create_private(self.path)
             self._size, self._began = 0, time.monotonic()
         if not self._size:
             heading = {"service": self._service, "part": recording.part_number(self.path)}
             if self._plan.without:
                 heading["without"] = self._plan.without
             lines = recording.encode("start", heading) + b"\n" + lines
-        data = left = memoryview(compressed(lines, COMPRESSIONS.get(self.path.suffix.lower())))
+        data = left = memoryview(compressed(lines, self.path))
         try:
             while left:
                 left = left[self._file.write(left) :]
@@ -90,9 +92,10 @@ class Recorder:
         return self._size >= rotate
 
 
-def compressed(lines: bytes, compression: Compression | None) -> bytes:
-    """A whole compressed file. Such files can be joined end to end, and every tool reads the result."""
-    if compression is None:
+def compressed(lines: bytes, path: Path) -> bytes:
+    """Compress lines as a path's suffix says, into a whole file. Such files can be joined end to end."""
+    compression: Any = path.suffix.lower()[1:]
+    if compression not in ("gz", "bz2", "xz", "zst"):
         return lines
     from xopen import xopen
 
@@ -102,7 +105,7 @@ def compressed(lines: bytes, compression: Compression | None) -> bytes:
     return buffer.getvalue()
 
 
-def create_private(path: Path) -> io.FileIO:
+def _create_private(path: Path) -> io.FileIO:
     """A new, unbuffered file that only its owner can read, locked for as long as it is open."""
     try:
         file = open(path, "xb", 0, opener=lambda name, flags: os.open(name, flags, 0o600))  # noqa: SIM115

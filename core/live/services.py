@@ -3,11 +3,14 @@
 import re
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import ClassVar, Literal, TypeAlias
+from typing import TYPE_CHECKING, ClassVar, Literal, TypeAlias
 from urllib.parse import urlsplit
 
 from trendtop.core.common.errors import SettingsError
 from trendtop.core.live.policy import BLUESKY_POLICY, MASTODON_POLICY, X_POLICY, RetryPolicy
+
+if TYPE_CHECKING:
+    from trendtop.core.live.recorder import RecordingPlan
 
 DOLLARS_A_POST = 0.005
 DEFAULT_BUDGET = 5000
@@ -111,3 +114,13 @@ def parse_address(text: str, option: str) -> str:
         raise SettingsError(f"{option} holds a name or a token; give the address alone (see docs/live.md)")
     on_this_machine = parts.hostname in ("localhost", "127.0.0.1", "::1")
     return parts._replace(scheme=parts.scheme or ("http" if on_this_machine else "https")).geturl()
+
+
+@dataclass(frozen=True)
+class LiveSource:
+    """A service to receive from, and what to do with its events before they are analysed."""
+
+    service: Service
+    recording: "RecordingPlan | None" = None
+    queue_bytes: int = 32 << 20
+    """What may wait for analysis: about ten seconds of a stream at 5,000 events a second."""

@@ -1,15 +1,46 @@
 """A snapshot for each interval of stream time that has posts."""
 
 import math
-from collections.abc import Iterable, Iterator
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
 
 import numpy as np
 
 from trendtop.core.analysis.timeline import moment
+from trendtop.core.common.callbacks import Paths
 from trendtop.core.engine import Engine
 from trendtop.core.model.batch import Batch
+from trendtop.core.model.settings import Settings
 from trendtop.core.model.snapshot import Snapshot
+from trendtop.core.runs.saved_input import run_on_input
 from trendtop.core.sources.keyed import take_events
+
+Result = TypeVar("Result")
+
+
+def run_intervals(
+    job: Callable[[Iterator[Snapshot]], Result],
+    paths: Paths,
+    settings: Settings,
+    every: float,
+    *,
+    stopping: threading.Event | None = None,
+    **options: Any,
+) -> Result:
+    """Give a job the snapshot of each interval of `every` seconds in saved input, and return its result.
+
+    There is at least one snapshot, since scripts read the last. As in `run_on_input`, which takes the
+    `options`, the job is called again if a file proves to need sorting.
+    """
+
+    def snapshots(engine: Engine, batches: Iterator[Batch]) -> Iterator[Snapshot]:
+        each = interval_snapshots(engine, batches, every)
+        yield next(each, None) or engine.snapshot()
+        while not (stopping and stopping.is_set()) and (snapshot := next(each, None)):
+            yield snapshot
+
+    return run_on_input(lambda *given: job(snapshots(*given)), paths, settings, stopping=stopping, **options)
 
 
 def interval_snapshots(
@@ -39,7 +70,7 @@ def interval_snapshots(
 
 
 def _split(batch: Batch, at: int) -> tuple[Batch, Batch]:
-    """Notices have no time of their own, so they stay in the interval of the post before them."""
+    """Cut a batch before a post. Control events have no time, and stay with the post before them."""
     events = np.arange(len(batch) + len(batch.controls))
     cut = at + int(np.searchsorted(batch.controls["post"], at, side="right"))
     return take_events(batch, events[:cut], counts=False), take_events(batch, events[cut:], counts=True)

@@ -2,13 +2,16 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from math import inf, nextafter
 from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
 from msgspec import Struct
 
+from trendtop.core.common.callbacks import OnNote
 from trendtop.core.common.errors import SettingsError
 from trendtop.core.common.text import fold
+from trendtop.core.history.courses import Courses
 from trendtop.core.model.messages import Status
 from trendtop.core.model.settings import Positive, parse_duration
 from trendtop.core.model.snapshot import Community, Topic
@@ -20,6 +23,8 @@ if TYPE_CHECKING:
 
 WATCHED_TOPICS = 100
 """How far down the ranking a `community` rule looks."""
+MAX_COOLING = 100_000
+"""Pairs of a rule and a topic whose last alert is remembered."""
 
 
 class Rule(Struct, frozen=True, forbid_unknown_fields=True):
@@ -39,6 +44,7 @@ class Rule(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def parse_rules(tables: Any) -> list[Rule]:
+    """Check the `[[alerts]]` tables of the config file. Raises `SettingsError` for a wrong one."""
     try:
         rules = msgspec.convert(tables, list[Rule])
     except msgspec.ValidationError as error:
@@ -55,15 +61,18 @@ def parse_rules(tables: Any) -> list[Rule]:
 
 
 class Alerts:
-    """A rule fires when it becomes true of a topic, and then not for that topic until it has cooled down."""
+    """Checks rules against a running analysis, and delivers their alerts.
+
+    A rule fires when it becomes true of a topic, and then not for that topic until it has cooled down.
+    """
 
     def __init__(
-        self, rules: Sequence[Rule], note: Callable[[str], None], wall: Callable[[], float] = time.monotonic
+        self, rules: Sequence[Rule], on_note: OnNote, wall: Callable[[], float] = time.monotonic
     ) -> None:
         self._rules, self._wall = rules, wall
-        self._courier = AlertSender(note)
+        self._sender = AlertSender(on_note)
         self._holding: set[tuple[int, str]] = set()
-        self._quiet_until: dict[tuple[int, str], float] = {}
+        self._fired: Courses[None] = Courses(max_keys=MAX_COOLING)
         self._last_arrival = (-1, wall())
 
     def check(self, engine: "Engine", status: Status) -> list[str]:
@@ -75,24 +84,27 @@ class Alerts:
         snapshot = engine.snapshot(authorities=False, top=depth)
         if snapshot.input.posts != self._last_arrival[0] or status.state != "playing":
             self._last_arrival = (snapshot.input.posts, now)
-        self._quiet_until = {subject: until for subject, until in self._quiet_until.items() if until > now}
         holding, fired = set(), []
         for number, rule in enumerate(self._rules):
             for topic, message in _matches(rule, snapshot.topics, silence=now - self._last_arrival[1]):
                 subject = (number, topic.key if topic else "")
                 holding.add(subject)
-                if subject in self._holding or subject in self._quiet_until:
+                cooling = self._fired.of(
+                    subject, nextafter(now - parse_duration(rule.cooldown).total_seconds(), inf)
+                )
+                if subject in self._holding or cooling:
                     continue
-                self._quiet_until[subject] = now + parse_duration(rule.cooldown).total_seconds()
+                self._fired.add(subject, now, None)
                 fired.append(message)
                 alert = {"alert": rule.when, "text": message, "time": snapshot.window.end, "topic": topic}
                 about = {"source": status.source, "synthetic": status.mode == "demo"}
-                self._courier.send(alert | about, rule.webhook, rule.command)
+                self._sender.send(alert | about, rule.webhook, rule.command)
         self._holding = holding
         return fired
 
     def close(self) -> None:
-        self._courier.close()
+        """Give the alerts that are waiting a moment to go out."""
+        self._sender.close()
 
 
 def _matches(rule: Rule, topics: list[Topic], silence: float) -> Iterator[tuple[Topic | None, str]]:

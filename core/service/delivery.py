@@ -1,46 +1,44 @@
 """Sends alerts to a webhook or a command, without holding up the analysis."""
 
-import queue
 import shlex
 import subprocess
 import threading
 from collections.abc import Callable, Sequence
+from functools import partial
 from urllib.parse import urlsplit
 
+from trendtop.core.common.callbacks import OnNote
+from trendtop.core.common.queues import BoundedQueue
 from trendtop.core.common.text import json_line
 
 TIMEOUT = 10.0
-BACKLOG = 200
+MAX_WAITING = 200
 
 
 class AlertSender:
-    def __init__(self, note: Callable[[str], None]) -> None:
-        self._note = note
-        self._queue: queue.Queue[Callable[[], None] | None] = queue.Queue()
+    """Delivers alerts in a thread, each once, and tells `on_note` of those that fail."""
+
+    def __init__(self, on_note: OnNote) -> None:
+        self._note = on_note
+        self._queue: BoundedQueue[Callable[[], None]] = BoundedQueue(MAX_WAITING)
         self._thread = threading.Thread(target=self._work, daemon=True)
+        self._thread.start()
 
     def send(self, alert: object, webhook: str, command: str | Sequence[str]) -> None:
-        if not (webhook or command):
-            return
-        if self._queue.qsize() >= BACKLOG:
-            self._note("An alert was not delivered: too many are waiting for a slow webhook or command.")
-            return
-        body = json_line(alert)
-        if webhook:
-            self._queue.put(lambda: self._post(webhook, body))
-        if command:
-            self._queue.put(lambda: self._run(command, body))
-        if self._thread.ident is None:
-            self._thread.start()
+        """Queue an alert, as JSON, for a webhook, a command, both or neither."""
+        jobs = [partial(self._post, webhook, json_line(alert))] if webhook else []
+        jobs += [partial(self._run, command, json_line(alert))] if command else []
+        for job in jobs:
+            if self._queue.put_evicting(job):
+                self._note("An alert was not delivered: too many are waiting for a slow webhook or command.")
 
     def close(self) -> None:
         """Give what is waiting a moment to go out."""
-        if self._thread.ident is not None:
-            self._queue.put(None)
-            self._thread.join(TIMEOUT)
+        self._queue.finish()
+        self._thread.join(TIMEOUT)
 
     def _work(self) -> None:
-        while job := self._queue.get():
+        while job := self._queue.get(None):
             job()
 
     def _post(self, webhook: str, body: bytes) -> None:

@@ -9,16 +9,19 @@ import numpy as np
 from trendtop.core.common.arrays import Floats
 from trendtop.core.model.batch import Batch
 from trendtop.core.runs.saved_input import read_ahead
+from trendtop.core.service.playback import Playback
 
-LONGEST_WAIT = 1.5
-"""Wall seconds without a post, after which a gap is skipped."""
-_BACKLOG = 2.0
-"""Wall seconds that a slow machine may owe; beyond that, the replay just runs slower."""
-_NICE_SPEEDS = (1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1800, 3600, 10_800, 21_600, 86_400)
+MAX_WAIT_SECONDS = 1.5
+"""Wall time without a post, beyond which a gap in the stream is skipped."""
+_ROUND_SPEEDS = (1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1800, 3600, 10_800, 21_600, 86_400)
 
 
-class Player:
-    """Paced by stream time at `speed` or, while that is None, at a steady `post_rate`."""
+class Player(Playback):
+    """Plays batches by stream time at `speed` or, while that is None, at `post_rate` posts a second.
+
+    `batches` reads the input from its start. The first `opening_posts`, and those before `opening_time`,
+    are let through at once, so that the first screen is not empty.
+    """
 
     def __init__(
         self,
@@ -27,100 +30,96 @@ class Player:
         speed: float | None,
         post_rate: float = 0,
         opening_posts: int = 0,
+        opening_time: float | None = None,
         wall: Callable[[], float] = time.monotonic,
     ) -> None:
-        self.speed = speed
-        self._batches, self._post_rate, self._wall = batches, post_rate, wall
-        self._opening_posts = opening_posts
+        super().__init__(speed, wall)
+        self._batches, self._post_rate = batches, post_rate
+        self._opening_posts, self._opening_time = opening_posts, opening_time
         self._typical_gap = 0.0
         self._start()
 
     def _start(self) -> None:
         self.position = -math.inf
-        """Stream time: every post up to here has been let through."""
-        self.target: float | None = None
-        """The time being sought."""
-        self._source = read_ahead(self._batches())
+        self._target = self._opening_time
+        self._queue = read_ahead(self._batches())
         self._held: Batch | None = None
         self._owed_posts = float(self._opening_posts)
         self._opening = self._opening_posts > 0
-        self._last_step = self._last_post = self._wall()
+        self._waited = 0.0
 
     @property
     def finished(self) -> bool:
-        return self._source.finished and self._held is None
+        """Whether every post has been let through."""
+        return self._queue.finished and self._held is None
 
     @property
     def waiting(self) -> bool:
         """Whether the next post has been read, and is not yet due."""
-        return self._held is not None and self.speed != math.inf and not self.rushing
+        return self._held is not None and self.speed != math.inf and not self.seeking
 
     @property
-    def rushing(self) -> bool:
-        """Whether it is on its way to the point from which to play."""
-        return (self._opening or self.target is not None) and not self.finished
+    def seeking(self) -> bool:
+        """Whether it is on its way, at full speed, to the point from which to play."""
+        return (self._opening or self._target is not None) and not self.finished
 
     @property
     def apparent_speed(self) -> float:
-        if self.speed is not None:
-            return self.speed
+        """The speed, or the round one that is nearest to the rate of posts."""
         actual = max(self._typical_gap * self._post_rate, 1)
-        return min(_NICE_SPEEDS, key=lambda nice: abs(math.log(nice / actual)))
+        return self.speed or min(_ROUND_SPEEDS, key=lambda speed: abs(math.log(speed / actual)))
+
+    def seek(self, time: float) -> None:
+        """Go forward to a stream time."""
+        self._target = max(time, self._opening_time or time)
 
     def rewind(self) -> None:
-        self._source.close(timeout=None)
+        """Go back to the start of the input."""
+        self._queue.close(timeout=None)
         self._start()
 
     def close(self) -> None:
-        self._source.close(timeout=0.5)
-
-    def resume(self) -> None:
-        """Forget the wall time that passed while paused."""
-        self._last_step = self._last_post = self._wall()
+        """Stop reading."""
+        self._queue.close()
 
     def poll(self, timeout: float) -> Batch | None:
-        """The posts that are due, if any."""
-        batch = self._source.get(timeout) if self._held is None else self._held
+        """Return the posts that are due, if any, waiting up to `timeout` seconds for them to be read."""
+        batch = self._queue.get(timeout) if self._held is None else self._held
         if batch is None or not len(batch):
             return batch
         times = np.maximum.accumulate(batch.times)
-        due = self._due(times)
-        self._held = None
+        due, self._held = self._due(times), None
         if due == 0:
             self._held = batch
             return None
         if due < len(batch):
             batch, self._held = batch.split(due)
-        self.position = max(self.position, float(times[due - 1]))
-        self._last_post = self._wall()
+        self.position, self._waited = max(self.position, float(times[due - 1])), 0.0
         gap = float(np.diff(times[:due]).mean()) if due > 1 else self._typical_gap
         # A lull of days would otherwise set the figure for long after.
         self._typical_gap += (min(gap, 10 * self._typical_gap or gap) - self._typical_gap) * min(1, due / 500)
         return batch
 
     def _due(self, times: Floats) -> int:
-        now = self._wall()
-        elapsed, self._last_step = min(now - self._last_step, _BACKLOG), now
-        if self.target is not None:
-            due = int(np.searchsorted(times, self.target, side="right"))
+        """Count the posts, of these ascending times, that may be let through now."""
+        elapsed = self.tick()
+        self._waited += elapsed
+        if self._target is not None:
+            due = int(np.searchsorted(times, self._target, side="right"))
             if due < len(times):
-                self.position, self.target = max(self.position, self.target), None
+                self.position, self._target = max(self.position, self._target), None
                 self._owed_posts, self._opening = 0, False
             return due
         if self.speed == math.inf:
             self._opening = False
             return len(times)
         if self.speed is None or self._opening:
-            if not self._opening:
-                self._owed_posts += elapsed * self._post_rate
+            self._owed_posts += 0 if self._opening else elapsed * self._post_rate
             due = min(int(self._owed_posts), len(times))
             self._owed_posts -= due
             self._opening = self._opening and self._owed_posts >= 1
             return due
         self.position += elapsed * self.speed
-        if (
-            self.position == -math.inf
-            or times[0] - self.position > (LONGEST_WAIT - now + self._last_post) * self.speed
-        ):
+        if times[0] - self.position > (MAX_WAIT_SECONDS - self._waited) * self.speed:
             self.position = max(self.position, float(times[0]))
         return int(np.searchsorted(times, self.position, side="right"))

@@ -20,6 +20,7 @@ NO_TERMINAL = "the console needs a terminal; add --json to get snapshots without
 def show(
     source: Source, settings: Settings, *, as_json: bool, theme: str | None = None, ascii_only: bool = False
 ) -> None:
+    """Run a source until it ends or the user quits: in the console, or as a snapshot a line."""
     rules = parse_rules(read_config().get("alerts", []))
     if as_json:
         _stream_json(source, settings, rules)
@@ -39,7 +40,7 @@ def show(
 
 
 def open_keyboard(*, piped_input: bool = False) -> int:
-    """The descriptor that keys come from. Where standard input is the data, that is the terminal itself."""
+    """Return the descriptor that keys come from: the terminal itself, where standard input is the data."""
     if not (sys.stdout.isatty() and sys.stderr.isatty()):
         raise SettingsError(NO_TERMINAL)
     if sys.stdin.isatty():
@@ -55,6 +56,7 @@ def open_keyboard(*, piped_input: bool = False) -> int:
 
 
 def run_on_terminal(session: Session, keyboard: int, *, theme: str | None, ascii_only: bool) -> None:
+    """Show a session in the console, with keys from the descriptor that `open_keyboard` gave."""
     from trendtop.tui.console.terminal import run_console
 
     # The analysis process already holds the pipe, if there is one.
@@ -66,7 +68,7 @@ def _stream_json(source: Source, settings: Settings, rules: Sequence[Rule]) -> N
     with stop_on_signal() as stopping:
         from trendtop.core.service.runner import Runner
 
-        runner = Runner(source, settings, rules, watched=False)
+        runner = Runner(source, settings, rules, interactive=False)
         printer = _Printer()
         try:
             while not (runner.ended or stopping.is_set()):

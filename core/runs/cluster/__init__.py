@@ -1,5 +1,1 @@
-"""An archive's interval snapshots, worked out on a dask cluster."""
-
-from trendtop.core.runs.cluster.run import cluster_snapshots
-
-__all__ = ["cluster_snapshots"]
+"""Works out an archive's interval snapshots on a dask cluster (docs/cluster.md)."""

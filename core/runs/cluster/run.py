@@ -1,104 +1,101 @@
-"""The client's side of a run: order the outlines, hand out the spans, and gather their snapshots."""
+"""The command's side of a run on a cluster: it hands out spans of the input, and gathers their snapshots."""
 
 import pickle
 import threading
-from collections import deque
-from collections.abc import Iterator
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import Any, TypeVar
 
 from msgspec.structs import asdict
 
 from trendtop.core.common.callbacks import OnNote, OnProgress, Paths, Stage, ignore
 from trendtop.core.common.errors import SettingsError
 from trendtop.core.engine import Engine
+from trendtop.core.model.batch import Batch
 from trendtop.core.model.settings import Settings
 from trendtop.core.model.snapshot import InputCounts, Snapshot
 from trendtop.core.runs.cluster.connection import Cluster, Stopped, connected
 from trendtop.core.runs.cluster.decoding import Decoder
-from trendtop.core.runs.cluster.spans import Cutter, Span, analyse_span
-from trendtop.core.runs.saved_input import read_reference_data
-from trendtop.core.sources.reading import Disordered, Reading
+from trendtop.core.runs.cluster.spans import Cutter, analyse_span
+from trendtop.core.runs.saved_input import run_on_input
+
+Result = TypeVar("Result")
 
 _SPANS_A_THREAD = 2
 
 
-def cluster_snapshots(
+def run_on_cluster(
+    job: Callable[[Iterator[Snapshot]], Result],
     paths: Paths,
     settings: Settings,
-    every_seconds: float,
+    every: float,
     address: str,
-    on_progress: OnProgress = ignore,
+    *,
     on_note: OnNote = ignore,
+    on_progress: OnProgress = ignore,
     stopping: threading.Event | None = None,
-) -> Iterator[Snapshot]:
-    """What `interval_snapshots` gives on one machine. `address` is a dask scheduler's, or "local".
+) -> Result:
+    """Do what `run_intervals` does, on a dask cluster. `address` is a scheduler's, or "local".
 
-    They come once the whole input has been read, as a file may prove to need sorting. If `stopping` is set
-    before that, those that are ready come, or else an empty one.
+    Once `stopping` is set, the job gets the snapshots that are ready, or else an empty one.
     """
     if (window := settings.span) is None:
         raise SettingsError(
             "--cluster splits the input by time, so it needs a time window, such as --window 15m"
         )
     settings = _with_absolute_paths(settings)
-    reference = read_reference_data(settings, on_note)
-    with TemporaryFile(prefix="trendtop-") as results:
-        on_progress(Stage.CONNECTING, None)
-        with (
-            suppress(Stopped),
-            connected(address, settings.workers, on_note, stopping or threading.Event()) as cluster,
-        ):
-            decoder = Decoder(cluster)
-            shared = cluster.submit(bytes, pickle.dumps(reference), priority=2)
-            with Reading(
-                paths, settings, on_note=on_note, on_progress=on_progress, runner=decoder
-            ) as reading:
-                while True:
-                    results.seek(0)
-                    results.truncate()
-                    spans = Cutter(decoder, window, every_seconds).spans(reading.batches())
-                    with suppress(Disordered):
-                        _gather(cluster, spans, (settings, every_seconds, shared), results, on_progress)
-                        break
-        if not results.tell():
-            yield Engine(settings, reference=reference).snapshot()
-        yield from _with_running_counts(results)
+
+    def snapshots(engine: Engine, batches: Iterator[Batch]) -> Iterator[Snapshot]:
+        reference = cluster.submit(bytes, pickle.dumps(engine.reference), priority=2)
+        tasks = (
+            cluster.submit(analyse_span, span, settings, every, reference, *futures, priority=1)
+            for span, futures in Cutter(decoder, window, every).spans(batches)
+        )
+        earlier: Counter[str] = Counter()
+        snapshot = None
+        with suppress(Stopped):
+            for result in _in_order(cluster, tasks, on_progress):
+                # A span counts only its own events.
+                for snapshot in pickle.loads(result):
+                    snapshot.input = InputCounts(**earlier + Counter(asdict(snapshot.input)))
+                    yield snapshot
+                earlier = Counter(asdict(snapshot.input)) if snapshot else earlier
+        if snapshot is None:
+            yield engine.snapshot()
+
+    on_progress(Stage.CONNECTING, None)
+    with (
+        suppress(Stopped),
+        connected(address, settings.workers, on_note, stopping or threading.Event()) as cluster,
+    ):
+        decoder = Decoder(cluster)
+        return run_on_input(
+            lambda engine, batches: job(snapshots(engine, batches)),
+            paths,
+            settings,
+            on_note=on_note,
+            on_progress=on_progress,
+            runner=decoder,
+        )
+    return job(iter([Engine(settings).snapshot()]))
 
 
-def _gather(
-    cluster: Cluster,
-    spans: Iterator[tuple[Span, list[Any]]],
-    common: tuple[Any, ...],
-    results: IO[bytes],
-    on_progress: OnProgress,
-) -> None:
+def _in_order(cluster: Cluster, tasks: Iterator[Any], on_progress: OnProgress) -> Iterator[bytes]:
+    """Yield the tasks' results, with only a few submitted ahead, since each holds its batches in memory."""
     running: deque[Any] = deque()
-    for span, futures in spans:
-        running.append(cluster.submit(analyse_span, span, *common, *futures, priority=1))
+    for task in tasks:
+        running.append(task)
         while running and (running[0].done() or len(running) > _SPANS_A_THREAD * cluster.threads):
-            results.write(cluster.result(running.popleft()))
-    for done, future in enumerate(running):
+            yield cluster.result(running.popleft())
+    for done, task in enumerate(running):
         on_progress(Stage.RANKING, done / len(running))
-        results.write(cluster.result(future))
-
-
-def _with_running_counts(results: IO[bytes]) -> Iterator[Snapshot]:
-    end, earlier = results.tell(), InputCounts()
-    results.seek(0)
-    while results.tell() < end:
-        for snapshot in pickle.load(results):
-            counts = snapshot.input = InputCounts(
-                **{name: count + getattr(earlier, name) for name, count in asdict(snapshot.input).items()}
-            )
-            yield snapshot
-        earlier = counts
+        yield cluster.result(task)
 
 
 def _with_absolute_paths(settings: Settings) -> Settings:
-    """Workers read these for themselves, from other working folders."""
+    """Make absolute the paths that workers read for themselves, from other working folders."""
     tables = {
         name: [str(Path(path).absolute()) for path in getattr(settings, name)]
         for name in ("accounts", "profiles")

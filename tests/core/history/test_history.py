@@ -19,7 +19,7 @@ def test_a_frame_comes_back_whole():
 
 
 def test_a_day_stays_covered_most_finely_near_the_present():
-    kept = History(most_frames=100)
+    kept = History(max_frames=100)
     for time in range(0, DAY, 60):
         kept.add(time, EMPTY, landmark=time == 6000)
     gaps = [later - earlier for earlier, later in pairwise(kept.times)]
@@ -30,10 +30,10 @@ def test_a_day_stays_covered_most_finely_near_the_present():
 
 
 def test_the_bytes_are_bounded():
-    kept = History(most_bytes=20_000)
+    kept = History(max_bytes=20_000)
     for time in range(100):
         kept.add(time, frame())
-        assert kept.size <= 20_000
+        assert kept.frames.size <= 20_000
     assert len(kept.times) > 5
 
 
@@ -47,6 +47,7 @@ def test_steps_agree_with_brute_force(times, start, steps):
 
 
 def test_trails_note_changes_and_forget_what_a_rewind_undoes(monkeypatch):
+    monkeypatch.setattr(frames, "MAX_TRAILS", len(NAMES))
     trails = Trails()
     for time, region in [(1, "Ontario"), (2, "Ontario"), (3, "Quebec"), (4, "Yukon"), (4, "Quebec")]:
         trails.add(time, [topic("#a", 1, place=("CA", region))])
@@ -55,7 +56,6 @@ def test_trails_note_changes_and_forget_what_a_rewind_undoes(monkeypatch):
         (3, "Quebec"),
     ]
     assert len(trails.of("#a", 2)) == 1
-    monkeypatch.setattr(frames, "MOST_TRAILS", len(NAMES))
     trails.add(5, frame().snapshot.topics)
     assert not trails.of("#a", 9)
 
@@ -65,7 +65,7 @@ def test_only_a_topic_from_nowhere_breaks_out(monkeypatch):
     for time, names in enumerate(["abcd", "bacd", "dabc", "abcd", "dabc"]):
         found.add(time, frame(names).snapshot, comparable=time > 0)
     assert [(moment.time, moment.topic) for moment in found.moments] == [(2, "d")]
-    monkeypatch.setattr(breakouts, "MOST_MOMENTS", 5)
+    monkeypatch.setattr(breakouts, "MAX_MOMENTS", 5)
     for time in range(10, 40):
         found.add(time, frame([f"#t{time}"]).snapshot)
     assert len(found.moments) == 5 and found.moments[0].time == 2

@@ -10,8 +10,7 @@ from tests.core.live.harness import Listener, hurried, items
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.live import lookups
 from trendtop.core.live.bluesky import V1_PATH, V2_PATH
-from trendtop.core.live.feed import is_sampled
-from trendtop.core.live.outbox import Wanted
+from trendtop.core.live.outbox import LookupRequest, is_sampled
 from trendtop.core.live.services import Bluesky
 from trendtop.core.live.web import open_session
 from trendtop.core.model.events import Profile
@@ -124,7 +123,7 @@ async def test_look_ups_are_batched_spaced_cached_and_retried(monkeypatch):
             asker = lookups.Lookups(server.url, listener.service.policy, session, listener.inbox)
             task = asyncio.create_task(asker.run())
             for _ in range(2):
-                asker.want(Wanted([*dids, "no did"], dids[:9], [popular] * 3 + [rare]))
+                asker.want(LookupRequest([*dids, "no did"], dids[:9], [popular] * 3 + [rare]))
                 while listener.data.count(b"\n") < 61:
                     await asyncio.sleep(0.01)
                     listener.inbox.flush()

@@ -14,21 +14,22 @@ import pytest
 
 from benchmarks.speed.dask_cluster import loopback_cluster
 from tests.core.sources.captures import busy_lines, delete, tweet, tweets
+from trendtop.core.common.callbacks import ignore
 from trendtop.core.common.errors import SettingsError, TrendtopError
 from trendtop.core.model.settings import Settings
-from trendtop.core.runs.cluster import cluster_snapshots, connection, run, spans
-from trendtop.core.runs.intervals import interval_snapshots
-from trendtop.core.runs.saved_input import run_on_input
+from trendtop.core.runs.cluster import connection, run, spans
+from trendtop.core.runs.intervals import run_intervals
 from trendtop.core.sources import lanes
 
 MINUTE = timedelta(minutes=1)
 
 
 def on_one_machine(path, settings, every):
-    def job(engine, batches):
-        return list(interval_snapshots(engine, batches, every))
+    return run_intervals(list, path, settings, every)
 
-    return run_on_input(job, path, settings)
+
+def cluster_snapshots(path, settings, every, address, on_progress=ignore):
+    return run.run_on_cluster(list, path, settings, every, address, on_progress=on_progress)
 
 
 def assert_same(found, expected):

@@ -7,10 +7,11 @@ import pytest
 
 from tests.tui.console.fakes import NAMES, NOON, frame, when
 from trendtop.core.common.errors import TrendtopError
+from trendtop.core.history.snapshot_files import holds_snapshots
 from trendtop.core.model.messages import Pause, Seek, SetSpeed
 from trendtop.core.model.settings import Settings
 from trendtop.core.service import saved
-from trendtop.core.service.saved import SavedSession, holds_snapshots
+from trendtop.core.service.saved import SavedSession
 
 
 def lines(minutes):

@@ -9,7 +9,7 @@ from trendtop.core.enrich.enricher import Enricher
 from trendtop.core.model.events import Account, Post
 from trendtop.core.model.messages import Pause, Retune, Search, Seek, Select, SetSpeed
 from trendtop.core.model.settings import Settings
-from trendtop.core.service.player import LONGEST_WAIT, Player
+from trendtop.core.service.player import MAX_WAIT_SECONDS, Player
 from trendtop.core.service.runner import Runner
 from trendtop.core.service.sources import Replay
 
@@ -33,7 +33,7 @@ def test_speed_is_stream_seconds_a_second():
 
 
 def test_idle_gaps_are_skipped():
-    assert played([0, 1, 10**6, 10**6 + 1], math.ceil(LONGEST_WAIT) + 1, speed=10)[-1] == 4
+    assert played([0, 1, 10**6, 10**6 + 1], math.ceil(MAX_WAIT_SECONDS) + 1, speed=10)[-1] == 4
 
 
 def test_without_a_speed_posts_come_at_a_steady_rate_after_an_opening():
@@ -48,14 +48,14 @@ def runner(tmp_path):
         {"id": n, "time": START + n, "author": f"a{n}", "text": f"{n} #tag{n // 500}"} for n in range(1000)
     ]
     path.write_text("".join(json.dumps(record) + "\n" for record in records))
-    runner = Runner(Replay([str(path)], speed=1), Settings(), [], watched=True)
+    runner = Runner(Replay([str(path)], speed=1), Settings(), [], interactive=True)
     yield runner
     runner.close()
 
 
 def after(runner, *commands, state):
     for command in commands:
-        runner.obey(command)
+        runner.handle(command)
     while True:
         frame, _ = runner.step()
         if frame and frame.status.state == state:

@@ -21,9 +21,18 @@ def command(speed: float | None, write: Path | None, settings: Settings, **displ
         _save(write, settings.seed)
         return
     from trendtop.core.service.sources import Demo
+    from trendtop.fixtures import demo
     from trendtop.tui.cli.launch import show
 
-    show(Demo(speed), settings, **display)
+    source = Demo(
+        chunks=demo.demo_chunks,
+        chapters=demo.CHAPTERS,
+        start=demo.START + demo.OPENING,
+        end=demo.START + demo.LENGTH,
+        speed=speed or demo.SPEED,
+        window=demo.WINDOW,
+    )
+    show(source, settings, **display)
 
 
 def _save(path: Path, seed: int) -> None:

@@ -28,7 +28,8 @@ def command(
     from contextlib import closing
     from pathlib import Path
 
-    from trendtop.core.service.saved import SavedSession, holds_snapshots
+    from trendtop.core.history.snapshot_files import holds_snapshots
+    from trendtop.core.service.saved import SavedSession
     from trendtop.core.service.sources import Replay
     from trendtop.tui.cli.launch import open_keyboard, run_on_terminal, show
 

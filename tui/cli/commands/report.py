@@ -50,6 +50,5 @@ def command(
     with stop_on_signal() as stopping:
         from trendtop.tui.cli.report import Report
 
-        report = Report(paths, settings, every.total_seconds() if every else None, as_json=as_json)
-        report.export_to(exports, overwrite=force)
-        report.run(stopping, cluster)
+        seconds = every.total_seconds() if every else None
+        Report(paths, settings, seconds, cluster, as_json, exports, force, stopping).run()

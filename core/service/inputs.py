@@ -1,0 +1,199 @@
+"""One interface over the three kinds of source, once they are open: a replay, the demo and a live stream."""
+
+import math
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from trendtop.core.common.callbacks import OnNote, Stage
+from trendtop.core.enrich.pipeline import Pipeline
+from trendtop.core.live.feed import Feed
+from trendtop.core.live.services import LiveSource
+from trendtop.core.model.batch import Batch
+from trendtop.core.model.messages import Frame, Status
+from trendtop.core.model.settings import DEFAULT_WINDOW, Settings
+from trendtop.core.model.snapshot import Authority, ShownPost
+from trendtop.core.service.player import Player
+from trendtop.core.service.sources import Demo, Replay, Source
+from trendtop.core.sources.reading import Reading
+
+
+class ReplayDefaults(Struct, frozen=True):
+    """How the console plays an input for which nobody chose a speed or a window."""
+
+    seconds: int = 150
+    """How long the whole replay takes."""
+    min_rate: int = 20
+    """Posts a second. Any slower, and the screen looks stuck."""
+    max_rate: int = 5000
+    """Any faster, and the list turns over before it can be read."""
+    min_sparse_seconds: int = 2 * 86_400
+    """An input that spans longer than this holds several events, and gets a window of part of it."""
+    windows: int = 2
+    """Few, since a window that holds one event alone has nobody to compare its people with."""
+    min_window_posts: int = 2000
+    """A smaller window has too few authors for communities."""
+
+
+DEFAULTS = ReplayDefaults()
+
+
+class SessionInput:
+    """An open source, with the status that it reports and the settings that it chose."""
+
+    player: Player | None = None
+    """None where the source cannot be paced."""
+    loops = False
+
+    def __init__(self, status: Status, settings: Settings) -> None:
+        self.status, self.settings = status, settings
+        self._cleanup = ExitStack()
+
+    @property
+    def finished(self) -> bool:
+        """Whether no more posts will come."""
+        return self.player is None or self.player.finished
+
+    def poll(self, timeout: float) -> Batch | None:
+        """Return the posts that are due, waiting up to `timeout` seconds for some."""
+        return self.player.poll(timeout) if self.player else None
+
+    def update_status(self) -> None:
+        """Write what only the source knows into `status`."""
+        if self.player:
+            self.status.speed = self.player.apparent_speed
+            if self.player.position > -math.inf:
+                self.status.clock = self.player.position
+
+    def review(self, frame: Frame) -> None:
+        """Add to a frame, or take out of it, what only the source knows about."""
+
+    def drain(self) -> Iterator[Batch]:
+        """Stop receiving, and yield what had already been received."""
+        yield from ()
+
+    def close(self) -> None:
+        """Release the source's files, threads and processes."""
+        self._cleanup.close()
+
+
+def open_input(source: Source, settings: Settings, on_note: OnNote, *, interactive: bool) -> SessionInput:
+    """Open a source. `interactive` says that somebody is watching it in a console."""
+    if isinstance(source, Replay):
+        return _ReplayInput(source, settings, on_note, interactive)
+    if isinstance(source, Demo):
+        return _DemoInput(source, settings, interactive)
+    return _LiveInput(source, settings)
+
+
+class _ReplayInput(SessionInput):
+    def __init__(self, source: Replay, settings: Settings, on_note: OnNote, interactive: bool) -> None:
+        names = [Path(path).name or path for path in source.paths]
+        shown = names[0] if len(names) == 1 else f"{names[0]} +{len(names) - 1}"
+        status = Status(mode="replay", source="pipe" if shown == "-" else shown, inputs=list(source.paths))
+        super().__init__(status, settings)
+        self._sorted_share: float | None = None
+        self._reading = reading = self._cleanup.enter_context(
+            Reading(
+                source.paths, settings, on_note=on_note, on_progress=self._progressed, follow=source.follow
+            )
+        )
+        status.first, status.last, status.seekable = reading.first_time, reading.last_time, reading.rereadable
+        posts, span = reading.estimated_posts or 0, (status.last or 0) - (status.first or 0)
+        self._source_sets_pace = source.speed is None and (source.follow or not posts)
+        if interactive and settings.window is None and span > DEFAULTS.min_sparse_seconds:
+            window = round(posts // DEFAULTS.windows, 1 - len(str(posts // DEFAULTS.windows)))
+            if DEFAULTS.min_window_posts <= window < DEFAULT_WINDOW:
+                self.settings = settings.changed(window=window)
+        self.player = Player(
+            reading.batches,
+            speed=source.speed or (None if interactive and not self._source_sets_pace else math.inf),
+            post_rate=min(max(posts / DEFAULTS.seconds, DEFAULTS.min_rate), DEFAULTS.max_rate),
+            # Enough for some topics to show on the first screen.
+            opening_posts=min(max(posts // 6, 200), 8000) if interactive else 0,
+        )
+        self._cleanup.callback(self.player.close)
+
+    def _progressed(self, stage: Stage, fraction: float | None) -> None:
+        self._sorted_share = (fraction or 0.0) if stage is Stage.SORTING else None
+
+    def update_status(self) -> None:
+        super().update_status()
+        self.status.progress = 1.0 if self.finished else self._reading.progress
+        if self._source_sets_pace and self.status.speed == math.inf:
+            self.status.speed = None
+        if self._sorted_share is not None and self.status.clock is None:
+            self.status.state, self.status.progress = "sorting", self._sorted_share
+
+
+class _DemoInput(SessionInput):
+    def __init__(self, demo: Demo, settings: Settings, interactive: bool) -> None:
+        status = Status(mode="demo", source="synthetic stream", seekable=True, chapters=demo.chapters)
+        status.first, status.last = demo.start, demo.end
+        super().__init__(status, settings.changed(window=settings.window or demo.window))
+        self.loops, self._demo = interactive, demo
+        self.player = Player(
+            lambda: map(Pipeline(settings).from_lines, demo.chunks(settings.seed)),
+            speed=demo.speed,
+            opening_time=demo.start,
+        )
+        self._cleanup.callback(self.player.close)
+
+    def update_status(self) -> None:
+        super().update_status()
+        if self.status.clock:
+            played = (self.status.clock - self._demo.start) / (self._demo.end - self._demo.start)
+            self.status.progress = min(max(played, 0), 1)
+
+    def review(self, frame: Frame) -> None:
+        frame.snapshot.synthetic = True
+        # An invented account's address may be somebody's.
+        for shown in _on_show(frame):
+            shown.link = ""
+
+
+class _LiveInput(SessionInput):
+    def __init__(self, source: LiveSource, settings: Settings) -> None:
+        super().__init__(Status(mode="live", source=source.service.name), settings)
+        self._feed = self._cleanup.enter_context(closing(Feed(source, settings)))
+
+    @property
+    def finished(self) -> bool:
+        return self._feed.finished
+
+    def poll(self, timeout: float) -> Batch | None:
+        return self._feed.poll(timeout)
+
+    def update_status(self) -> None:
+        self.status.health = self._feed.health()
+
+    def review(self, frame: Frame) -> None:
+        frame.snapshot.input.dropped = self.status.health.dropped if self.status.health else 0
+        ids = [shown.id if isinstance(shown, Authority) else shown.author_id for shown in _on_show(frame)]
+        self._feed.show_accounts(list(dict.fromkeys(ids)))
+        if self._feed.looks_up and (detail := frame.detail):
+            # Until its look-up gives an account a handle, nobody knows whether it may be shown.
+            spread = replace(detail.spread, posts=_named(detail.spread.posts))
+            latest, by_authorities = _named(detail.latest), _named(detail.authority_posts)
+            frame.detail = replace(detail, spread=spread, latest=latest, authority_posts=by_authorities)
+
+    def drain(self) -> Iterator[Batch]:
+        self._feed.stop()
+        while not self._feed.finished:
+            if (batch := self.poll(0.05)) is not None:
+                yield batch
+
+
+def _on_show(frame: Frame) -> Iterator[Authority | ShownPost]:
+    if detail := frame.detail:
+        yield from detail.topic.authorities
+        yield from (*detail.spread.posts, *detail.latest, *detail.authority_posts)
+    for topic in frame.snapshot.topics:
+        yield from topic.authorities
+
+
+def _named(posts: list[ShownPost]) -> list[ShownPost]:
+    return [post for post in posts if post.handle]
