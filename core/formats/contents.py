@@ -1,12 +1,6 @@
-"""Says what a file without posts holds instead. Each description follows the file's name in a sentence."""
+"""This module says what a file without posts holds instead. Each phrase follows the file's name."""
 
-from collections.abc import Sequence
 from typing import Any
-
-from trendtop.core.formats.errors import listed, quoted
-from trendtop.core.formats.tables.cells import cell_id
-from trendtop.core.formats.tables.rows import Row
-from trendtop.core.formats.times import is_time
 
 _SIGNATURES = {
     b"window.YTD.": "is part of a personal X archive, which names no author for its posts; "
@@ -31,40 +25,13 @@ _KINDS = (
 
 
 def describe_start(head: bytes) -> str | None:
-    """For files that are plainly something else."""
+    """Say what a file is from its first bytes, or return None if they do not tell."""
     return next((words for signature, words in _SIGNATURES.items() if head.startswith(signature)), None)
 
 
-def describe_records(record: dict[str, Any]) -> str | None:
-    for keys, kind, cure in _KINDS:
+def describe_record(record: dict[str, Any]) -> str | None:
+    """Say what kind of record this is if it is a known kind other than a post, or return None."""
+    for keys, kind, hint in _KINDS:
         if keys <= record.keys() and "text" not in record:
-            return f"holds {kind}, not posts{cure}"
+            return f"holds {kind}, not posts{hint}"
     return None
-
-
-def is_regular(head: Sequence[Row], width: int) -> bool:
-    """Whether these are a table's rows, and not prose that happens to hold commas."""
-    return sum(len(cells) == width for _, cells in head) > len(head) * 2 / 3
-
-
-def describe_table(head: Sequence[Row], width: int) -> str:
-    """For text in which no row names a post's columns."""
-    rows = [cells[0].split() if width == 1 else cells for _, cells in head]
-    if not rows:
-        return "is empty"
-    if any("\0" in cell for cells in rows for cell in cells):
-        return "is not text, nor compressed in a known way"
-    ids = [len(cells) for cells in rows if all(cell_id(cell.strip()).isdecimal() for cell in cells)]
-    if ids.count(1) * 2 > len(rows):
-        return "holds bare ids, not posts; fetch the posts first, as with twarc2 hydrate"
-    if ids.count(2) * 2 > len(rows):
-        return "holds pairs of ids, not posts; if they are follow edges, pass it with --follows"
-    if not is_regular(head, width) or width < 3:
-        return f"is text that begins {quoted(' '.join(head[0][1]))}, not posts in JSON or a table"
-    first = next(cells for cells in rows if len(cells) == width)
-    if any(map(is_time, first[:20])):
-        return "is a table with no header; give numbers: --column time=1 --column author=2 --column text=3"
-    return (
-        f"has the columns {listed(first)}, and none for a post's time, author or text; "
-        "if it holds posts, add --column time=NAME --column author=NAME --column text=NAME"
-    )

@@ -1,51 +1,36 @@
-"""The one place where bytes become text."""
+"""This module finds the character encoding of a table."""
 
-import io
 import json
-import re
-from math import inf
 from typing import IO
 
 UTF_8 = "utf-8-sig"
-WINDOWS = "cp1252"
 
-_STRAY_BYTES = re.compile(r"[\udc80-\udcff]+")
-_SAMPLE_BYTES = 1 << 20
+LEGACY_ENCODINGS = {
+    **{f"cp{page}": f"Windows-{page}" for page in (874, *range(1250, 1258))},
+    "mac-roman": "Mac Roman", "koi8-r": "KOI8-R", "cp932": "Shift JIS", "euc_jis_2004": "EUC-JP",
+    "gb18030": "GBK", "big5hkscs": "Big5", "cp949": "EUC-KR",
+}  # fmt: skip
+"""What spreadsheets save in: Python's name for each, and the usual one. Offering chardet every encoding that
+it knows makes it misread more short files."""
 
-
-def unicode_form(head: bytes) -> str:
-    """UTF-16 or UTF-32 where a file's first bytes say so, and else `UTF_8`."""
-    return json.detect_encoding(head).removesuffix("-sig").replace("utf-8", UTF_8)
-
-
-def _encoding_of(sample: bytes) -> str:
-    """UTF-8, unless the sample makes sense only as Windows-1252."""
-    from charset_normalizer import from_bytes
-
-    # Posts are so full of symbols that the library would take any of them for noise.
-    matches = from_bytes(sample, cp_isolation=["utf_8", WINDOWS], threshold=inf, preemptive_behaviour=False)
-    return WINDOWS if [match.encoding for match in matches] == [WINDOWS] else UTF_8
+_BLOCK_BYTES = 1 << 12
+_SAMPLE_BYTES = 1 << 17
 
 
-def file_encoding(stream: IO[bytes]) -> str:
-    """Judged on the first line that is not ASCII, however late it comes."""
-    block = stream.read(_SAMPLE_BYTES)
-    if (form := unicode_form(block)) != UTF_8:
-        return form
+def detect_encoding(stream: IO[bytes]) -> str:
+    """Return the name of the codec that reads a stream, judged where it first goes beyond ASCII."""
+    block = stream.read(_BLOCK_BYTES)
+    if (wide := json.detect_encoding(block)) != "utf-8":
+        return wide
     while block and block.isascii():
-        block = stream.read(_SAMPLE_BYTES)
-    lines = (block + stream.readline(_SAMPLE_BYTES)).splitlines()
-    return next((_encoding_of(line) for line in lines if not line.isascii()), UTF_8)
+        block = stream.read(_BLOCK_BYTES)
+    sample = block + stream.read(_SAMPLE_BYTES)
+    # chardet rules UTF-8 out at the first bad byte, but posts are often cut in the middle of a character.
+    # So text is UTF-8 if at least half of what lies beyond ASCII is valid in it.
+    text = sample.decode(errors="replace").removesuffix("\ufffd")
+    invalid = text.count("\ufffd") - sample.count("\ufffd".encode())
+    if invalid * 2 <= len(text) - len(text.encode("ascii", "ignore")):
+        return UTF_8
+    import chardet
 
-
-def record_text(record: bytes) -> str:
-    """JSON is UTF-8, so only the bytes that cannot be are taken for the work of a Windows editor."""
-    return _STRAY_BYTES.sub(
-        lambda stray: stray[0].encode(errors="surrogateescape").decode(WINDOWS, "replace"),
-        record.decode(errors="surrogateescape"),
-    )
-
-
-def as_text(stream: IO[bytes], encoding: str) -> IO[str]:
-    """With every kind of line ending read as a newline."""
-    return io.TextIOWrapper(stream, encoding, errors="replace")
+    return chardet.detect(sample, include_encodings=LEGACY_ENCODINGS, compat_names=False)["encoding"] or UTF_8

@@ -1,4 +1,4 @@
-"""The ways in which a file, or a part of a record, can fail to give posts."""
+"""This module holds the errors that readers raise, and helpers that word their messages."""
 
 from collections.abc import Sequence
 
@@ -8,25 +8,24 @@ from trendtop.core.model.events import Event
 
 
 class NoPosts(TrendtopError):
-    """A file holds something else. Inside a folder or an archive it is skipped with a note."""
+    """Raised when a file holds no posts. Inside a folder or an archive it is skipped with a note."""
 
 
 class PartlyBad(ValueError):
-    """A page of posts in which some could be read."""
+    """Raised for a page of posts of which some are bad: `events` has the good, `reasons` one for each bad."""
 
     def __init__(self, events: Sequence[Event], reasons: Sequence[str]) -> None:
         super().__init__(reasons[0])
-        self.events = events
-        self.reasons = reasons
+        self.events, self.reasons = events, reasons
 
 
 def listed(names: Sequence[str]) -> str:
-    """The first of a file's column names, for a one-line message."""
+    """Join the first of a file's column names, for a one-line message."""
     shown = ", ".join(clean(name)[:40] for name in names[:25])
     return shown if len(names) <= 25 else f"{shown} and {len(names) - 25:,} more"
 
 
 def quoted(value: object) -> str:
-    """A value from the input, short and inert enough for a one-line message."""
+    """Quote a value from the input, shortened and with control characters escaped, for a one-line message."""
     text = str(value)
     return repr(text if len(text) <= 60 else text[:57] + "...")

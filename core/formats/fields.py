@@ -1,27 +1,29 @@
-"""Small conversions that the formats share."""
+"""This module holds the conversions of single fields that several formats share."""
 
 import html
 import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from trendtop.core.model.events import UNKNOWN_COUNT, Account, Geotag, Network, Post
+from trendtop.core.model.events import UNKNOWN_COUNT, Account, Geotag, Post
 
 MAX_COUNT = 2**31 - 1
 TYPED_REPOST = re.compile(r"RT @(\w+):? *")
+"""The "RT @name: " that opens a repost's text. Its group is the handle."""
 
 _TAG = re.compile(r"<[^<>]*>")
 _STATUS_LINK = re.compile(r"/(?:(?:i/web|i|(\w{1,50}))/)?status(?:es)?/(\d{1,20})\b", re.ASCII)
 
 
 def id_of(value: str | float | None) -> str:
-    """An id as text. One that passed through floating point may be rounded, and so is no id."""
+    """Return an id as text, or "" if it passed through floating point and may have been rounded."""
     if isinstance(value, float):
         return str(int(value)) if value.is_integer() and abs(value) < 10**15 else ""
     return "" if value is None else str(value)
 
 
 def count_of(value: int | None) -> int:
+    """Return a count that fits 32 bits, or `UNKNOWN_COUNT` if it is missing or negative."""
     return UNKNOWN_COUNT if value is None or value < 0 else value if value < MAX_COUNT else MAX_COUNT
 
 
@@ -31,42 +33,49 @@ def unescape(text: str) -> str:
 
 
 def encodable(text: str) -> str:
-    """With each half of a broken emoji replaced, since UTF-8 cannot hold it."""
+    """Replace each half of a broken emoji, which UTF-8 cannot hold, with U+FFFD."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 @lru_cache(maxsize=4096)
 def client_name(source: str | None) -> str:
-    """The app's name out of the link that X wraps it in."""
+    """Return the posting app's name, without the HTML link that X wraps it in."""
     return html.unescape(_TAG.sub("", unescape(source[:1000]))).strip() if source else ""
 
 
 def status_link(url: str | None) -> tuple[str, str]:
-    """The handle and the post id in a link to a post on X; either may be empty."""
+    """Return the handle and the post id in a link to a post on X. Either may be empty."""
     match = _STATUS_LINK.search(url) if url else None
     return (match[1] or "", match[2]) if match else ("", "")
 
 
 def reference(post_id: str, author_id: str = "", handle: str = "") -> Post | None:
-    """A post that is only referred to, if anything at all is known of it."""
+    """Return a stub for a post on X that is only referred to, or None if nothing is known of it."""
     return Post(post_id, 0.0, Account(author_id, handle), "", "x") if post_id or author_id or handle else None
 
 
-def original_of(post_id: str, author: Account, repost_text: str, network: Network = "x") -> Post:
-    """An original that the source left out, as far as its repost's "RT @name: ..." tells of it."""
+def with_text(original: Post, repost_text: str) -> Post:
+    """Return a reposted post. If the source left out its text, the repost's "RT @name: ..." supplies it."""
+    if original.text:
+        return original
+    author = original.author
     if typed := TYPED_REPOST.match(repost_text):
         author, repost_text = Account(author.id, author.handle or typed[1]), repost_text[typed.end() :]
-    return Post(post_id, 0.0, author, repost_text, network)
+    return Post(original.id, 0.0, author, repost_text, original.network)
 
 
 def check_author(post: Post) -> Post:
+    """Return the post, or raise ValueError if its author has neither an id nor a handle."""
     if not (post.author.id or post.author.handle):
         raise ValueError("a post that names no author")
     return post
 
 
 def geotag_of(point: Sequence[float], country: str | None, place: str | None) -> Geotag | None:
-    """`point` is latitude, longitude. (0, 0) is what a device without a fix reports."""
+    """Return a geotag from whichever parts are valid, or None if none is.
+
+    `point` is latitude, longitude. (0, 0) is left out, since a device without a fix reports it.
+    """
     country = country.upper() if country and len(country) == 2 else ""
     if len(point) == 2 and abs(point[0]) <= 90 and abs(point[1]) <= 180 and any(point):
         return Geotag(point[0], point[1], country, place or "")

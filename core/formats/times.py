@@ -1,6 +1,11 @@
-"""Times as services, scripts and spreadsheets write them, to Unix seconds. UTC unless they say otherwise."""
+"""This module reads times, as services, scripts and spreadsheets write them, as Unix seconds.
+
+A time is UTC unless it says otherwise. The common spellings are read without dateutil, which is many times
+slower.
+"""
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import Literal, TypeAlias
@@ -10,9 +15,11 @@ from trendtop.core.model.events import END_OF_TIME
 
 DateOrder: TypeAlias = Literal["dmy", "mdy"]
 
+DATE_ORDER_HINT = "add --date-order dmy or --date-order mdy"
+
 _TWITTER_EPOCH_MS = 1_288_834_974_657
-_FIRST_SNOWFLAKE = 10**12
-_WIDEST_OFFSET = 14 * 3600 + 1
+_MIN_SNOWFLAKE_ID = 10**12
+_MAX_ZONE_SECONDS = 14 * 3600 + 1
 _SPREADSHEET_EPOCH = 25_569
 """1970-01-01 in a spreadsheet's count of days."""
 
@@ -22,17 +29,12 @@ _ZONE_HOURS = {
     "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
 }  # fmt: skip
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-_MINUTES = {
-    f"{hour:02}:{minute:02}": hour * 3600.0 + minute * 60 for hour in range(24) for minute in range(60)
-}
+_MINUTES = {f"{minute // 60:02}:{minute % 60:02}": minute * 60.0 for minute in range(24 * 60)}
 _SECONDS = {f":{second:02}": second for second in range(61)}
 
 _NUMBER = re.compile(r"\d{1,20}(?:[.,]\d+)?", re.ASCII)
 _COMPACT_DATE = re.compile(r"20[0-6]\d[01]\d[0-3]\d(?:\d{6})?", re.ASCII)
-_TWITTER = re.compile(r"\w{3} \w{3} \d\d \d\d:\d\d:\d\d (?:[+-]\d{4}|([A-Z]{3,4})) \d{4}", re.ASCII)
-_YEAR_LAST = re.compile(
-    r"(?:[A-Za-z]+,? )?(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)(?![\d:])[,T ]*(.*)", re.ASCII
-)
+_YEAR_LAST = re.compile(r"(?a)(?:[A-Za-z]+,? )?(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)(?![\d:])[,T ]*(.*)")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)(?!\d)[日.,T ]*(.*)", re.ASCII)
 _CLOCK = re.compile(r"(?:(\d\d?)[:.](\d\d)(?:[:.](\d\d(?:\.\d+)?))? ?([AaPp][Mm])?)?", re.ASCII)
 _CLOCK_START = re.compile(r"\d\d?[:.]\d\d(?![\d./-]\d{3})", re.ASCII)
@@ -43,25 +45,26 @@ _UNAMBIGUOUS = re.compile("|".join([r"^\d{4}-", *_MONTHS]), re.IGNORECASE)
 _NAMED_OFFSET = re.compile(r"(?:UTC|GMT) ?(?=[+-]\d)|\([^)]*\)$")
 
 
-class AmbiguousDate(ValueError):
-    """01/02/2024, with nothing to say which is the month."""
-
-
 def parse_time(value: str | float, order: DateOrder | None = None) -> float:
-    """Read a date and time, or a Unix time in any usual unit. Raises ValueError."""
+    """Read a date and time, or a Unix time in any usual unit, as Unix seconds.
+
+    `order` says how to read a date such as 01/02/2024. Raises ValueError for such a date without it, for
+    anything that is not a whole date, and for a time outside 1970 to 9999.
+    """
     try:
         seconds = _from_text(value.strip(), order) if isinstance(value, str) else _from_number(value)
-    except AmbiguousDate:
-        raise
     except (ValueError, KeyError, ArithmeticError):
-        raise ValueError(f"{quoted(value)} is not a date and time") from None
+        fault = (
+            "could be day first or month first" if _is_ambiguous(value, order) else "is not a date and time"
+        )
+        raise ValueError(f"{quoted(value)} {fault}") from None
     if not 0 <= seconds < END_OF_TIME:
         raise ValueError(f"the time {quoted(value)} is not between 1970 and 9999")
     return seconds
 
 
 def time_or_zero(value: str | float | None, order: DateOrder | None = None) -> float:
-    """For a post that is only referred to, whose time is not worth losing the record for."""
+    """Read a time as `parse_time` does, but return 0 if it is missing or cannot be read."""
     try:
         return parse_time(value, order) if value else 0.0
     except ValueError:
@@ -69,7 +72,7 @@ def time_or_zero(value: str | float | None, order: DateOrder | None = None) -> f
 
 
 def twitter_time(text: str) -> float:
-    """`parse_time`, but quick for "Sat Jan 02 07:00:00 +0000 2027"."""
+    """Read a time as `parse_time` does, but quickly if it is spelled "Sat Jan 02 07:00:00 +0000 2027"."""
     try:
         return _from_twitter(text)
     except (KeyError, ValueError):
@@ -77,54 +80,59 @@ def twitter_time(text: str) -> float:
 
 
 def snowflake_time(post_id: str) -> float:
-    """The time inside an X id issued since November 2010, or 0."""
-    if post_id.isdecimal() and len(post_id) < 20 and int(post_id) >= _FIRST_SNOWFLAKE:
+    """Return the time inside an X id issued since November 2010, or 0 for any other id."""
+    if post_id.isdecimal() and len(post_id) < 20 and int(post_id) >= _MIN_SNOWFLAKE_ID:
         return ((int(post_id) >> 22) + _TWITTER_EPOCH_MS) / 1000
     return 0.0
 
 
 def cell_time(date: str, clock: str, post_id: str, order: DateOrder | None) -> float:
-    """The time in a table's cell, or in one cell for the date and another for the time of day."""
+    """Read the time in a table's row, or raise ValueError.
+
+    `clock` is the time of day if that has a column of its own, and otherwise empty. `post_id` supplies the
+    time if the cell's zone is unknown.
+    """
     if _SPREADSHEET_DAYS.fullmatch(date):
         return float(round((float(date.replace(",", ".")) - _SPREADSHEET_EPOCH) * 86_400))
     if clock and ":" not in (day := _MIDNIGHT.sub("", date)) and not _NUMBER.fullmatch(day):
         date = f"{day} {clock}"
     try:
         return parse_time(date, order)
-    except ValueError:
+    except ValueError as error:
         # twint names its machine's zone in words of any language; the id has the time as well.
         exact = snowflake_time(post_id)
-        if exact and abs(exact - time_or_zero(date[:19], order)) <= _WIDEST_OFFSET:
+        if exact and abs(exact - time_or_zero(date[:19], order)) <= _MAX_ZONE_SECONDS:
             return exact
-        raise
+        raise ValueError(f"{error}; {DATE_ORDER_HINT}" if _is_ambiguous(date, order) else error) from None
 
 
 def is_time(cell: str) -> bool:
-    """Whether a cell looks like a post's time, as a count or a short id does not."""
-    if _NUMBER.fullmatch(cell) and not _SPREADSHEET_DAYS.fullmatch(cell):
-        return 10**8 < time_or_zero(cell) < 2**32
-    return bool(
-        _SPREADSHEET_DAYS.fullmatch(cell)
-        or has_year_last(cell)
-        or time_or_zero(cell)
-        or time_or_zero(cell[:19])
-    )
+    """Return whether a cell looks like a post's time, as a count or a short id does not."""
+    if _NUMBER.fullmatch(cell):
+        return bool(_SPREADSHEET_DAYS.fullmatch(cell)) or 10**8 < time_or_zero(cell) < 2**32
+    return has_year_last(cell) or bool(time_or_zero(cell) or time_or_zero(cell[:19]))
 
 
 def is_clock(cell: str) -> bool:
+    """Return whether a cell starts with a time of day."""
     return _CLOCK_START.match(cell) is not None
 
 
 def has_year_last(text: str) -> bool:
+    """Return whether a text starts with a date such as 14/03/2024 or 3/14/24."""
     return _YEAR_LAST.match(text) is not None
 
 
 def possible_orders(text: str) -> tuple[DateOrder, ...]:
-    """The orders in which a date with its year last can be read; none if the order does not matter."""
+    """Return the orders in which a date with its year last can be read; none if the order does not matter."""
     match = _YEAR_LAST.match(text)
     if not match or (first := int(match[1])) == (second := int(match[2])) or min(first, second) > 12:
         return ()
     return ("dmy",) if first > 12 else ("mdy",) if second > 12 else ("dmy", "mdy")
+
+
+def _is_ambiguous(value: str | float, order: DateOrder | None) -> bool:
+    return order is None and len(possible_orders(str(value).strip())) == 2
 
 
 def _from_twitter(text: str) -> float:
@@ -134,6 +142,7 @@ def _from_twitter(text: str) -> float:
 @lru_cache(maxsize=8192)
 def _twitter_day(text: str) -> float:
     _, month, date, zone, year = text.split()
+    zone = f"{_ZONE_HOURS[zone]:+03}" if zone.isalpha() else zone
     day = datetime.fromisoformat(f"{year}-{_MONTHS.index(month) + 1:02}-{date}T00:00{zone}").timestamp()
     if not 0 <= day < END_OF_TIME - 86_400:
         raise ValueError(text)
@@ -141,7 +150,7 @@ def _twitter_day(text: str) -> float:
 
 
 def _from_number(number: float) -> float:
-    """Seconds until the year 5138; larger numbers count thousandths, millionths or billionths."""
+    """Read seconds until the year 5138; larger numbers count thousandths, millionths or billionths."""
     return next((number / unit for unit in (1, 10**3, 10**6) if number < unit * 10**11), number / 10**9)
 
 
@@ -155,9 +164,8 @@ def _from_text(text: str, order: DateOrder | None) -> float:
     try:
         moment = datetime.fromisoformat(text.removesuffix(" UTC"))
     except ValueError:
-        if match := _TWITTER.fullmatch(text):
-            zone = match[1]
-            return _from_twitter(text.replace(zone, f"{_ZONE_HOURS[zone]:+03}00") if zone else text)
+        with suppress(KeyError, ValueError):
+            return _from_twitter(text)
         moment = _from_spelling(" ".join(text.split()), order)
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
@@ -165,15 +173,11 @@ def _from_text(text: str, order: DateOrder | None) -> float:
 def _from_spelling(text: str, order: DateOrder | None) -> datetime:
     if match := _YEAR_FIRST.fullmatch(text):
         year, month, day = int(match[1]), int(match[2]), int(match[3])
-    elif match := _YEAR_LAST.fullmatch(text):
-        orders = possible_orders(text)
-        if order is None and len(orders) == 2:
-            raise AmbiguousDate(f"{quoted(text)} could be day first or month first")
+    elif (match := _YEAR_LAST.fullmatch(text)) and not _is_ambiguous(text, order):
         day, month, year = int(match[1]), int(match[2]), int(match[3])
-        if (order or next(iter(orders), None)) == "mdy":
+        if order == "mdy" or (order is None and month > 12):
             day, month = month, day
-        if year < 100:
-            year += 2000 if year < 70 else 1900
+        year += 0 if year > 99 else 2000 if year < 70 else 1900
     else:
         return _from_words(text)
     date = datetime(year, month, day)
@@ -186,7 +190,7 @@ def _from_spelling(text: str, order: DateOrder | None) -> datetime:
 
 
 def _from_words(text: str) -> datetime:
-    """Month names and zone names: slow, and rare enough to import late."""
+    """Read month names and zone names, which are rare enough for dateutil to be imported late."""
     from dateutil import parser
 
     # dateutil would guess at the order of bare numbers.

@@ -1,48 +1,56 @@
-"""Records that mean something only beside earlier ones. `sources.resolver` turns them into events."""
+"""These events mean something only beside earlier ones. `enrich.references.Resolver` resolves them."""
 
 from trendtop.core.model.events import Post, UnresolvedEvent
 
 
 class Subject(UnresolvedEvent, gc=False):
-    """A post that was looked up because people repost it. It is not itself part of the stream."""
+    """Holds a post that was looked up because people repost it. It is not itself part of the stream."""
 
     post: Post
 
 
 class Renamed(UnresolvedEvent, gc=False):
+    """Says that an account has a new handle."""
+
     id: str
     handle: str
 
 
 class FollowMade(UnresolvedEvent, gc=False):
+    """Says that one account now follows another. `uri` names the follow's record."""
+
     uri: str
     follower: str
     followed: str
 
 
 class FollowEnded(UnresolvedEvent, gc=False):
-    """Names the follow's record, and not whom it followed."""
+    """Says that a follow ended. It names the follow's record, and not the accounts."""
 
     uri: str
 
 
 class LocalId(UnresolvedEvent, gc=False):
-    """The number by which one Mastodon server will name a post when it is edited or deleted."""
+    """Gives the number by which one Mastodon server will name a post when it is edited or deleted."""
 
     local_id: str
     uri: str
 
 
 class LocalEdit(UnresolvedEvent, gc=False):
+    """Holds the new version of the post that a Mastodon server knows by this number."""
+
     local_id: str
     post: Post
 
 
 class LocalDelete(UnresolvedEvent, gc=False):
+    """Says that the post which a Mastodon server knows by this number was deleted."""
+
     local_id: str
 
 
 class Withheld(UnresolvedEvent, gc=False):
-    """Attributes that the service's terms kept the live run from inferring, and so keep its replays."""
+    """Lists the attributes that a service's terms forbade a live run to infer. Replays leave them out too."""
 
     attributes: tuple[str, ...]

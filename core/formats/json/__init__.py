@@ -1,1 +1,1 @@
-"""JSON records: how they are framed in a file, and which format each one has."""
+"""This package finds the JSON records in a file, and tells which format each one has."""

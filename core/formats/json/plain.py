@@ -1,10 +1,10 @@
-"""trendtop's own format, for any stream that is none of the known networks."""
+"""This module reads plain posts: trendtop's own JSON format, for streams of no known network."""
 
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import msgspec
-from msgspec import UNSET, Raw, Struct, UnsetType
+from msgspec import UNSET, Struct, UnsetType
 
 from trendtop.core.formats.errors import quoted
 from trendtop.core.formats.limits import MAX_ATTRIBUTES, MAX_NAMES, MAX_PATH_DEPTH
@@ -37,19 +37,22 @@ class _Record(Struct, gc=False):
     attributes: dict[str, Any] | None = None
 
 
-# Users write this format themselves, so a misfit field is reported to them and not left out.
+# Users write this format themselves, so a field of the wrong type is reported and not left out.
 _DECODER = msgspec.json.Decoder(_Record)
 
 
 def matches(record: dict[str, Any]) -> bool:
+    """Return whether a parsed record has at least two of the three required fields."""
     return len(REQUIRED.intersection(record)) >= 2
 
 
-def decode(raw: bytes | Raw) -> Sequence[Event]:
+def decode(raw: bytes) -> Sequence[Event]:
+    """Return the one post in a record, or raise ValueError."""
     return (_post(_DECODER.decode(raw)),)
 
 
 def decode_all(chunk: bytes | memoryview) -> tuple[list[Event], int]:
+    """Return the posts of many lines, and 0 other records. Raises ValueError if any line is bad."""
     return [_post(record) for record in _DECODER.decode_lines(chunk)], 0
 
 
@@ -63,12 +66,9 @@ def _post(record: _Record) -> Post:
         post.topics = _names(record.topics, "topics")
     if record.mentions is not None:
         post.mentions = [_account(name) for name in _names(record.mentions, "mentions")]
-    if record.repost_of is not None:
-        post.repost_of = _referred(record.repost_of)
-    if record.quote_of is not None:
-        post.quote_of = _referred(record.quote_of)
-    if record.reply_to is not None:
-        post.reply_to = _referred(record.reply_to)
+    post.repost_of = _referred(record.repost_of)
+    post.quote_of = _referred(record.quote_of)
+    post.reply_to = _referred(record.reply_to)
     if record.attributes:
         post.attributes = _attributes(record.attributes)
     return post
@@ -91,7 +91,9 @@ def _names(given: list[_Name | None] | str | int, field: str) -> list[str]:
     return [name for value in values if (name := _text(value))]
 
 
-def _referred(given: _Reference | _Name) -> Post | None:
+def _referred(given: _Reference | _Name | None) -> Post | None:
+    if given is None:
+        return None
     known = given if isinstance(given, _Reference) else _Reference(given)
     post_id, author = _text(known.id), _text(known.author)
     if not (post_id or author):
@@ -117,9 +119,7 @@ def _value(name: str, value: Any) -> GivenValue:
     if isinstance(value, dict) or any(isinstance(level, dict | list) for level in value):
         raise ValueError(f"the attribute {quoted(name)} is nested; give one value or a list of names")
     if len(value) > MAX_PATH_DEPTH:
-        raise ValueError(
-            f"the attribute {quoted(name)} has {len(value):,} levels; the limit is {MAX_PATH_DEPTH}"
-        )
+        raise ValueError(f"the attribute {quoted(name)} has too many levels; the limit is {MAX_PATH_DEPTH}")
     levels = [_text(level) for level in value]
-    # What lies below an unknown level has no place in the hierarchy.
+    # What lies below an unknown level cannot be put in the hierarchy.
     return levels[: levels.index("")] if "" in levels else levels

@@ -1,186 +1,170 @@
-"""One JSON record of any known format, to events. A new format is a module and a line in `FORMATS`."""
+"""This module decodes JSON records one by one, in any known format. A new format is added to `FORMATS`."""
 
 import json
 import re
 from collections.abc import Sequence
-from typing import Any, Protocol
+from contextlib import suppress
+from typing import Any, Protocol, TypeAlias
 
 import msgspec
-from msgspec import Raw
 
-from trendtop.core.common.text import clean
-from trendtop.core.formats.encoding import record_text
 from trendtop.core.formats.errors import PartlyBad
 from trendtop.core.formats.fields import encodable
 from trendtop.core.formats.json import plain
-from trendtop.core.formats.layout import Decoded
+from trendtop.core.formats.layout import Decoded, RecordChunk
 from trendtop.core.formats.limits import MAX_RECORD_BYTES, TOO_DEEP, TOO_LONG
 from trendtop.core.formats.networks import gnip, jetstream, mastodon, recording, snscrape, twitter, x_api
 from trendtop.core.model.events import Event
 
+Chunk: TypeAlias = bytes | RecordChunk[bytes] | None
+"""Whole lines, records that were cut out of an array, or None for one line that was too long to keep."""
+
 
 class JsonFormat(Protocol):
-    def matches(self, record: dict[str, Any]) -> bool: ...
+    """Recognises and decodes the records of one format. Most formats are modules with these two functions."""
 
-    def decode(self, raw: bytes | Raw) -> Sequence[Event]:
-        """Empty for a sound record that says nothing about posts. Raises ValueError for a bad one."""
+    def matches(self, record: dict[str, Any]) -> bool:
+        """Return whether a parsed record is in this format."""
+
+    def decode(self, raw: bytes) -> Sequence[Event]:
+        """Return a record's events, which are none if it says nothing about posts, or raise ValueError."""
 
 
 FORMATS: dict[str, JsonFormat] = {
-    recording.NAME: recording,
-    jetstream.NAME: jetstream,
-    mastodon.NAME: mastodon,
-    twitter.NAME: twitter,
-    x_api.NAME: x_api,
-    snscrape.NAME: snscrape,
-    gnip.NAME: gnip,
-    plain.NAME: plain,
+    module.NAME: module for module in (recording, jetstream, mastodon, twitter, x_api, snscrape, gnip, plain)
 }
 """By name, in the order in which they are tried."""
 
-RECORDINGS = frozenset({recording.NAME, jetstream.NAME})
-"""Formats that only a stream produces, so that their order is the order of arrival."""
-NEED_MEMORY = RECORDINGS | {mastodon.NAME}
-
-PROBLEMS_KEPT = 5
-UNREAD_KEPT = 300
+MAX_UNREAD_RECORDS = 300
 
 _PAGE_KEYS = ("statuses", "results", "tweets", "posts", "data")
 _TEXT_KEYS = frozenset({"text", "full_text", "body", "content"})
 _EVENT_STREAM_FRAMING = (b"event: ", b":thump", b":)")
 """What surrounds the statuses in a Mastodon stream saved with curl."""
-_PAGE_DEPTH = 3
+_MAX_UNWRAPPINGS = 3
+"""How many times a record may be repaired, or taken out of a page, before it counts as bad."""
 _TOLERANT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 _STRING_OR_TRAILING_COMMA = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|,\s*+(?=[]}])', re.DOTALL)
-_SPLITTER = msgspec.json.Decoder(Raw)
+_SPLITTER = msgspec.json.Decoder(msgspec.Raw)
+_STRAY_BYTES = {0xDC00 + code: bytes([code]).decode("cp1252", "replace") for code in range(128, 256)}
+"""JSON is UTF-8, so a byte that is not is read as a Windows editor would have meant it."""
 
 
 def format_of(record: Any) -> str:
-    """The name of a parsed record's format; empty if it is unknown."""
-    if not isinstance(record, dict):
-        return ""
-    return next((name for name, known in FORMATS.items() if known.matches(record)), "")
-
-
-def _page_items(record: Any) -> list[Any]:
-    """The records in an array or in a search response."""
-    for items in [record.get(key) for key in _PAGE_KEYS] if isinstance(record, dict) else [record]:
-        if isinstance(items, list) and items and isinstance(items[0], dict):
-            return items
-    return []
-
-
-def reject(decoded: Decoded, line: int, reason: str) -> None:
-    decoded.bad += 1
-    if len(decoded.problems) < PROBLEMS_KEPT:
-        decoded.problems.append((line, clean(reason)[:200]))
+    """Return the name of a parsed record's format, or "" if it is in none of `FORMATS`."""
+    return next((name for name in FORMATS if isinstance(record, dict) and FORMATS[name].matches(record)), "")
 
 
 class RecordDecoder:
-    """Decodes records one by one, counting each under exactly one heading of `decoded`."""
+    """Decodes records into `decoded`. A record is tried in the format `flat` first, if that is given."""
 
-    def __init__(self, extra: JsonFormat | None = None) -> None:
+    def __init__(self, flat: JsonFormat | None = None) -> None:
         self.decoded = Decoded()
         self.formats: dict[str, None] = {}
         """The names of the formats met, in order."""
         self.unread: list[tuple[int, dict[str, Any]]] = []
         """The first records that were bad or in no known format, with their lines."""
-        self._extra = extra
+        self._flat = flat
         self._last: JsonFormat | None = None
 
-    def add(self, raw: bytes, line: int) -> None:
-        if len(raw) > MAX_RECORD_BYTES:
-            reject(self.decoded, line, f"the record {TOO_LONG}")
-            return
-        try:
-            self._add(raw, line, 0)
-        except RecursionError:
-            reject(self.decoded, line, TOO_DEEP)
+    def add_chunk(self, chunk: Chunk) -> Decoded:
+        """Decode every record of a chunk, and return `decoded`."""
+        if chunk is None:
+            self.decoded.reject(1, f"the line {TOO_LONG}")
+            chunk = RecordChunk([], 1)
+        elif isinstance(chunk, bytes):
+            lines = chunk.split(b"\n")
+            chunk = RecordChunk(list(enumerate(lines, 1)), len(lines) - (not lines[-1]))
+        for line, raw in chunk.records:
+            if raw and not raw.isspace():
+                self.add(raw, line)
+        self.decoded.lines += chunk.lines
+        return self.decoded
 
-    def _add(self, raw: bytes, line: int, depth: int) -> None:
-        # Most records are like the one before, and are then parsed only once.
-        if self._last is not None:
+    def add(self, raw: bytes, line: int, depth: int = 0) -> None:
+        """Decode the record that starts on this line of its chunk. A bad one is counted, never raised."""
+        try:
+            if len(raw) > MAX_RECORD_BYTES:
+                raise ValueError(f"the record {TOO_LONG}")
+            # Most records are like the one before, and are then parsed only once.
             try:
-                if events := self._last.decode(raw):
+                if self._last and (events := self._last.decode(raw)):
                     self.decoded.events += events
                     return
             except ValueError:
                 pass
+            for part in self._add_or_unwrap(raw, line, depth < _MAX_UNWRAPPINGS):
+                self.add(part, line, depth + 1)
+        except PartlyBad as page:
+            self.decoded.events += page.events
+            for reason in page.reasons:
+                self.decoded.reject(line, reason)
+        except (ValueError, RecursionError) as error:
+            self.decoded.reject(line, str(error) if isinstance(error, ValueError) else TOO_DEEP)
+
+    def _add_or_unwrap(self, raw: bytes, line: int, may_unwrap: bool) -> list[bytes]:
+        """Count a record, or return the records to try in its place: a page's items, or repaired JSON."""
         try:
             record = msgspec.json.decode(raw)
         except ValueError as error:
             if raw.startswith(_EVENT_STREAM_FRAMING):
-                return
-            mended = _mended(raw) if depth < _PAGE_DEPTH else []
-            for part in mended:
-                self._add(part, line, depth + 1)
-            if not mended:
-                reject(self.decoded, line, _fault(raw, error))
-        else:
-            self._add_parsed(raw, record, line, depth)
-
-    def _add_parsed(self, raw: bytes, record: Any, line: int, depth: int) -> None:
-        if self._extra and isinstance(record, dict) and self._extra.matches(record):
-            self._add_known(raw, record, self._extra, line)
+                return []
+            if may_unwrap and (repaired := _repair(raw)):
+                return repaired
+            if not raw.lstrip().startswith((b"{", b"[")):
+                raise ValueError("not JSON") from None
+            raise ValueError(error if raw.rstrip()[-1] in b"}]" else "the record is cut short") from None
+        if self._flat and isinstance(record, dict) and self._flat.matches(record):
+            self._add_known(raw, record, self._flat, line)
         elif name := format_of(record):
             self.formats[name] = None
             self._add_known(raw, record, FORMATS[name], line)
-        elif depth < _PAGE_DEPTH and (items := _page_items(record)):
-            for item in items:
-                self._add(msgspec.json.encode(item), line, depth + 1)
+        elif may_unwrap and (items := _page_items(record)):
+            return [msgspec.json.encode(item) for item in items]
         elif not isinstance(record, dict) and record != []:
-            reject(self.decoded, line, "not a JSON object")
+            raise ValueError("not a JSON object")
         else:
             self._keep_unread(record, line)
-            if _TEXT_KEYS.isdisjoint(record):
-                self.decoded.other += 1
-            else:
-                reject(
-                    self.decoded,
-                    line,
-                    'a post in no known format; plain posts need "time", "author" and "text"',
-                )
+            if not _TEXT_KEYS.isdisjoint(record):
+                raise ValueError('a post in no known format; plain posts need "time", "author" and "text"')
+            self.decoded.other += 1
+        return []
 
     def _add_known(self, raw: bytes, record: dict[str, Any], known: JsonFormat, line: int) -> None:
         self._last = known
         try:
             events = known.decode(raw)
-        except ValueError as error:
+        except ValueError:
             self._keep_unread(record, line)
-            page = error if isinstance(error, PartlyBad) else PartlyBad((), [str(error)])
-            self.decoded.events += page.events
-            for reason in page.reasons:
-                reject(self.decoded, line, reason)
-        else:
-            self.decoded.events += events
-            self.decoded.other += not events
+            raise
+        self.decoded.events += events
+        self.decoded.other += not events
 
     def _keep_unread(self, record: dict[str, Any], line: int) -> None:
-        if record and "errors" not in record and len(self.unread) < UNREAD_KEPT:
+        if record and "errors" not in record and len(self.unread) < MAX_UNREAD_RECORDS:
             self.unread.append((self.decoded.lines + line, record))
 
 
-def _mended(raw: bytes) -> list[bytes]:
-    """Strict JSON for what is really written: half an emoji, NaN, a last comma, records run together."""
+def _page_items(record: Any) -> list[Any]:
+    """Return the records in an array or in a search response."""
+    lists = map(record.get, _PAGE_KEYS) if isinstance(record, dict) else [record]
+    return next(
+        (items for items in lists if isinstance(items, list) and items and type(items[0]) is dict), []
+    )
+
+
+def _repair(raw: bytes) -> list[bytes]:
+    """Return strict JSON for what tools write: half an emoji, NaN, a last comma, records run together."""
     raw = raw.removeprefix(b"\xef\xbb\xbf").strip(b" \t\r\n\0,")
     if raw.startswith(b"data: "):
         data = raw.removeprefix(b"data: ")
         return [b'{"event":"delete","payload":"%b"}' % data if data.isdigit() else data]
-    if not raw.startswith((b"{", b"[")) or not raw.endswith((b"}", b"]")):
-        return []
-    try:
-        if len(parts := _SPLITTER.decode_lines(raw)) > 1:
-            return [bytes(part) for part in parts]
-    except ValueError:
-        pass
-    try:
-        record = _TOLERANT.decode(_STRING_OR_TRAILING_COMMA.sub(r"\1", record_text(raw)))
-        return [encodable(json.dumps(record, ensure_ascii=False, allow_nan=False)).encode()]
-    except ValueError:
-        return []
-
-
-def _fault(raw: bytes, error: ValueError) -> str:
-    if not raw.lstrip().startswith((b"{", b"[")):
-        return "not JSON"
-    return "the record is cut short" if "truncated" in str(error) else str(error)
+    if raw.startswith((b"{", b"[")) and raw.endswith((b"}", b"]")):
+        with suppress(ValueError):
+            if len(parts := _SPLITTER.decode_lines(raw)) > 1:
+                return [bytes(part) for part in parts]
+        with suppress(ValueError):
+            text = raw.decode(errors="surrogateescape").translate(_STRAY_BYTES)
+            record = _TOLERANT.decode(_STRING_OR_TRAILING_COMMA.sub(r"\1", text))
+            return [encodable(json.dumps(record, ensure_ascii=False, allow_nan=False)).encode()]
+    return []

@@ -1,1 +1,1 @@
-"""The records of each network's API, and of the tools that save them."""
+"""This package reads the records of each network's API, and of the tools that save them."""

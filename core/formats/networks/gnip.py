@@ -1,14 +1,14 @@
-"""Gnip's Activity Streams, in which Twitter sold its firehose and its history."""
+"""This module reads Gnip's Activity Streams, in which Twitter sold its firehose and its history."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from msgspec import Raw, Struct, field
+from msgspec import Struct, field
 
-from trendtop.core.formats.fields import check_author, count_of, geotag_of, reference, status_link, unescape
-from trendtop.core.formats.json.lenient import LenientDecoder
+from trendtop.core.formats.fields import check_author, geotag_of, reference, status_link, unescape
+from trendtop.core.formats.networks.structs import Point, User, lenient_decoder
 from trendtop.core.formats.times import parse_time, time_or_zero
-from trendtop.core.model.events import Account, AccountGone, Delete, Event, Post
+from trendtop.core.model.events import AccountGone, Delete, Event, Post
 
 NAME = "Gnip activities"
 
@@ -33,11 +33,6 @@ class _Actor(Struct, gc=False, rename="camel"):
     statuses_count: int | None = None
 
 
-class _Point(Struct, gc=False):
-    coordinates: tuple[float, ...] = ()
-    """Latitude first, unlike GeoJSON."""
-
-
 class _Activity(Struct, gc=False, rename={"posted_time": "postedTime", "in_reply_to": "inReplyTo"}):
     id: str = ""
     verb: str = ""
@@ -52,19 +47,22 @@ class _Activity(Struct, gc=False, rename={"posted_time": "postedTime", "in_reply
     twitter_lang: str | None = None
     generator: _Named | None = None
     location: _Named | None = None
-    geo: _Point | None = None
+    geo: Point | None = None
+    """Latitude first, unlike GeoJSON."""
 
 
-_DECODER = LenientDecoder(_Activity)
+_read = lenient_decoder(_Activity)
 _UNNAMED = _Named()
 
 
 def matches(record: dict[str, Any]) -> bool:
+    """Return whether a parsed record is an activity."""
     return "verb" in record and ("actor" in record or "object" in record)
 
 
-def decode(raw: bytes | Raw) -> Sequence[Event]:
-    activity = _DECODER.decode(raw)
+def decode(raw: bytes) -> Sequence[Event]:
+    """Return the post, delete or closed account in a record, if any. Raises ValueError for a bad post."""
+    activity = _read(raw)
     target = activity.object
     if activity.verb == "delete" and target and target.id:
         return (Delete(_bare(target.id)),)
@@ -78,26 +76,19 @@ def decode(raw: bytes | Raw) -> Sequence[Event]:
     if activity.verb == "share" and target:
         post.repost_of = _post(target, time_or_zero(target.posted_time), True)
     place = activity.location or _UNNAMED
-    post.geotag = geotag_of(
-        activity.geo.coordinates if activity.geo else (), place.twitter_country_code, place.name
-    )
+    post.geotag = geotag_of((activity.geo or Point()).coordinates, place.twitter_country_code, place.name)
     return (post,)
 
 
 def _post(activity: _Activity, time: float, with_quote: bool) -> Post:
     actor = activity.actor or _Actor()
-    author = Account(
-        _bare(actor.id),
-        actor.preferred_username or "",
-        actor.display_name or "",
-        (actor.location or _UNNAMED).name or "",
-        actor.summary or "",
-        count_of(actor.followers_count),
-        count_of(actor.statuses_count),
+    location, counts = (actor.location or _UNNAMED).name, (actor.followers_count, actor.statuses_count)
+    user = User(
+        _bare(actor.id), actor.preferred_username, actor.display_name, location, actor.summary, *counts
     )
     text = unescape((activity.long_object or activity).body or activity.body or "")
     client = (activity.generator or _UNNAMED).name or ""
-    post = Post(_bare(activity.id), time, author, text, "x", activity.twitter_lang or "", client)
+    post = Post(_bare(activity.id), time, user.account(), text, "x", activity.twitter_lang or "", client)
     handle, parent_id = status_link((activity.in_reply_to or _UNNAMED).link)
     post.reply_to = reference(parent_id, "", handle)
     if with_quote and (quoted := activity.twitter_quoted_status):
@@ -106,5 +97,5 @@ def _post(activity: _Activity, time: float, with_quote: bool) -> Post:
 
 
 def _bare(prefixed_id: str) -> str:
-    """The 7 in "tag:search.twitter.com,2005:7"."""
+    """Return the 7 in "tag:search.twitter.com,2005:7"."""
     return prefixed_id.rpartition(":")[2]

@@ -1,4 +1,4 @@
-"""Bluesky's Jetstream, versions 1 and 2, and the answers to look-ups.
+"""This module reads Bluesky's Jetstream, versions 1 and 2, and the answers to look-ups.
 
 Posts are named by their at:// URI and accounts by their DID. Time is when the server saw the event:
 a record's own `createdAt` is whatever its client chose to write.
@@ -11,19 +11,16 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct, field
 
-from trendtop.core.formats.fields import count_of
-from trendtop.core.formats.networks.bios import stated_location
+from trendtop.core.formats.networks.bio_location import stated_location
+from trendtop.core.formats.networks.structs import User
 from trendtop.core.formats.times import time_or_zero
 from trendtop.core.formats.unresolved import FollowEnded, FollowMade, Renamed, Subject
 from trendtop.core.model.events import Account, AccountGone, Card, Delete, Event, Post, Profile
 
 NAME = "Bluesky Jetstream"
 
-POSTS, REPOSTS, FOLLOWS = COLLECTIONS = (
-    "app.bsky.feed.post",
-    "app.bsky.feed.repost",
-    "app.bsky.graph.follow",
-)
+POSTS, REPOSTS, FOLLOWS = "app.bsky.feed.post", "app.bsky.feed.repost", "app.bsky.graph.follow"
+COLLECTIONS = POSTS, REPOSTS, FOLLOWS
 
 ADULT_LABELS = frozenset({"porn", "sexual", "nudity", "graphic-media", "gore", "!hide", "!takedown"})
 HIDING_LABELS = ADULT_LABELS | {"!no-unauthenticated"}
@@ -35,6 +32,8 @@ _GIF = re.compile(r"https?://[\w.]*\b(?:tenor|klipy|giphy)\.com/")
 
 
 class Label(Struct, gc=False):
+    """Holds a moderation label. `neg` withdraws it."""
+
     val: str = ""
     neg: bool = False
 
@@ -110,7 +109,7 @@ class _AccountState(Struct, gc=False):
 
 
 class JetstreamMessage(Struct, gc=False):
-    """Any level of either version: 1 nests a `commit` in the event, 2 nests a flat event in `payload`."""
+    """Holds any level of a message: version 1 nests a `commit` in the event, and 2 an event in `payload`."""
 
     did: str = ""
     time_us: int = 0
@@ -129,12 +128,12 @@ class JetstreamMessage(Struct, gc=False):
 
     @property
     def seconds(self) -> float:
-        """0 if it has no time that can be read."""
+        """Return when the server saw the event, in Unix seconds, or 0 if that cannot be read."""
         return time_or_zero(self.time_us or self.time)
 
 
 class ProfileView(Struct, gc=False, rename="camel", omit_defaults=True):
-    """What is used, and recorded, of an account in a look-up's answer."""
+    """Holds what is used, and recorded, of an account in a look-up's answer."""
 
     did: str
     handle: str = ""
@@ -146,7 +145,7 @@ class ProfileView(Struct, gc=False, rename="camel", omit_defaults=True):
 
 
 class PostView(Struct, gc=False, rename="camel", omit_defaults=True):
-    """What is used, and recorded, of a post in a look-up's answer."""
+    """Holds what is used, and recorded, of a post in a look-up's answer."""
 
     uri: str
     author: ProfileView
@@ -162,12 +161,14 @@ _read_follow = msgspec.json.Decoder(_FollowRecord).decode
 
 
 def matches(record: dict[str, Any]) -> bool:
+    """Return whether a parsed record is a Jetstream message."""
     if record.get("$type") in ("message", "error"):
         return "payload" in record or "error" in record
     return "did" in record and ("time_us" in record or "seq" in record)
 
 
-def decode(raw: bytes | Raw) -> Sequence[Event]:
+def decode(raw: bytes) -> Sequence[Event]:
+    """Return the event in a message, if it is of a kind that is used. Raises ValueError for a bad one."""
     frame = read_frame(raw)
     event = frame.payload or frame
     commit = event.commit or event
@@ -186,22 +187,17 @@ def decode(raw: bytes | Raw) -> Sequence[Event]:
 
 
 def looked_up_profile(view: ProfileView) -> Profile:
+    """Return the event for an account that was looked up."""
     bio = view.description or ""
-    return Profile(
-        Account(
-            id=view.did,
-            handle="" if view.handle == INVALID_HANDLE else view.handle,
-            name=view.display_name or "",
-            location=stated_location(bio),
-            bio=bio,
-            followers=count_of(view.followers_count),
-            lifetime_posts=count_of(view.posts_count),
-            hidden=_labelled(view.labels, HIDING_LABELS),
-        )
-    )
+    handle = "" if view.handle == INVALID_HANDLE else view.handle
+    counts = view.followers_count, view.posts_count
+    account = User(view.did, handle, view.display_name, stated_location(bio), bio, *counts).account()
+    account.hidden = _labelled(view.labels, HIDING_LABELS)
+    return Profile(account)
 
 
 def looked_up_post(view: PostView) -> Subject:
+    """Return the event for a post that was looked up. Raises ValueError if its record is bad."""
     time = time_or_zero(view.indexed_at)
     post = _post(view.uri, time, looked_up_profile(view.author).account, _read_post(view.record))
     post.hidden |= _labelled(view.labels, HIDING_LABELS)
@@ -221,15 +217,12 @@ def _commit(commit: JetstreamMessage, did: str, time: float) -> Sequence[Event]:
     if commit.collection == FOLLOWS:
         return (FollowMade(uri, did, _read_follow(commit.record).subject),)
     subject = _referred(_read_repost(commit.record).subject)
-    return (
-        (Post(uri, time, Account(did), network="bluesky", repost_of=subject, mentions=()),) if subject else ()
-    )
+    return (Post(uri, time, Account(did), "", "bluesky", repost_of=subject, mentions=()),) if subject else ()
 
 
 def _post(uri: str, time: float, author: Account, record: _PostRecord) -> Post:
-    post = Post(
-        uri, time, author, record.text, "bluesky", record.langs[0] if record.langs else "", mentions=()
-    )
+    language = record.langs[0] if record.langs else ""
+    post = Post(uri, time, author, record.text, "bluesky", language, mentions=())
     tags = record.tags or []
     if record.facets:
         features = [feature for facet in record.facets for feature in facet.features]

@@ -1,4 +1,4 @@
-"""Mastodon statuses, bare or inside the streaming API's frames.
+"""This module reads Mastodon statuses, bare or inside the streaming API's frames.
 
 A server's own numbers mean nothing elsewhere, so posts are named by `uri` and accounts by their URL.
 """
@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Raw, Struct, field
 
 from trendtop.core.formats.fields import count_of
-from trendtop.core.formats.networks.bios import stated_location
+from trendtop.core.formats.networks.bio_location import stated_location
 from trendtop.core.formats.times import parse_time
 from trendtop.core.formats.unresolved import LocalDelete, LocalEdit, LocalId
 from trendtop.core.model.events import Account, Card, Event, Post
@@ -82,6 +82,8 @@ class _Status(Struct, gc=False):
 
 
 class MastodonMessage(Struct, gc=False):
+    """Holds one frame of the streaming API."""
+
     event: str = ""
     payload: Raw = field(default_factory=Raw)
     """JSON inside a JSON string, or a deleted post's number."""
@@ -90,7 +92,7 @@ class MastodonMessage(Struct, gc=False):
 
 
 class Version(Struct, gc=False):
-    """Enough of a status to tell a repeat from an edit."""
+    """Holds enough of a status to tell a repeat from an edit."""
 
     id: str | int
     edited_at: str | None = None
@@ -102,12 +104,14 @@ _read_status = msgspec.json.Decoder(_Status, strict=False).decode
 
 
 def matches(record: dict[str, Any]) -> bool:
+    """Return whether a parsed record is a status or a streaming frame."""
     if "event" in record and "payload" in record:
         return "stream" in record or record["event"] in ("update", "status.update", "delete")
     return "content" in record and isinstance(record.get("account"), dict) and "acct" in record["account"]
 
 
-def decode(raw: bytes | Raw) -> Sequence[Event]:
+def decode(raw: bytes) -> Sequence[Event]:
+    """Return the events of a status, an edit or a delete; other frames give none. Raises ValueError."""
     frame = read_frame(raw)
     if frame.event == "delete" and frame.payload:
         return (LocalDelete(payload_of(frame)),)
@@ -124,12 +128,13 @@ def decode(raw: bytes | Raw) -> Sequence[Event]:
 
 
 def payload_of(frame: MastodonMessage) -> str:
-    """Tools that save a stream often unwrap the inner JSON, so that form is read too."""
+    """Return a frame's payload as text, also where a tool that saved it has unwrapped the inner JSON."""
     text = str(frame.payload, "utf-8")
     return msgspec.json.decode(text, type=str) if text.startswith('"') else text
 
 
 def plain_text(markup: str | None) -> str:
+    """Return the text of a status's or a bio's HTML, with its line breaks."""
     return html.unescape(_TAG.sub("", _BREAK.sub("\n", markup))).strip() if markup else ""
 
 
@@ -150,9 +155,8 @@ def _post(status: _Status) -> Post:
     )
     # The list is in lower case, so the text's own spelling is preferred.
     lowered = post.text.lower()
-    post.tags = [
-        f"#{tag.name}" for tag in status.tags or () if tag.name and f"#{tag.name.lower()}" not in lowered
-    ]
+    tags = (f"#{tag.name}" for tag in status.tags or () if tag.name)
+    post.tags = [tag for tag in tags if tag.lower() not in lowered]
     if status.quote and status.quote.quoted_status:
         post.quote_of = _post(status.quote.quoted_status)
     if addressee := (mentions | {str(status.account.id): author}).get(str(status.in_reply_to_account_id)):
@@ -174,9 +178,8 @@ def _author(account: _Account) -> Account:
     author = _named(account)
     fields = [(entry.name, plain_text(entry.value)) for entry in account.fields or ()]
     author.name = account.display_name or ""
-    author.bio = "\n".join(
-        [plain_text(account.note), *(f"{name}: {value}" for name, value in fields)]
-    ).strip()
+    lines = [plain_text(account.note), *(f"{name}: {value}" for name, value in fields)]
+    author.bio = "\n".join(lines).strip()
     places = (value for name, value in fields if _PLACE_FIELD.fullmatch(name))
     author.location = next(places, "") or stated_location(author.bio)
     author.followers = count_of(account.followers_count)

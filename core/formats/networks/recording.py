@@ -1,4 +1,4 @@
-"""The lines that trendtop adds to a recording between the service's own, and the names of its parts.
+"""This module reads and writes the lines that trendtop adds to a recording, and names a recording's parts.
 
 Recordings must open in every later release: kinds and fields may be added here, and never changed.
 """
@@ -24,6 +24,8 @@ _PART_NAME = re.compile(r"(.+?)(?:_part(\d{4,}))?((?:\.\w+)?(?:\.(?:gz|bz2|xz|zs
 
 
 class Envelope(Struct, gc=False):
+    """Wraps a line that trendtop adds. `trendtop` is the format's version, and `data` depends on `kind`."""
+
     trendtop: int
     kind: str
     time: float = 0.0
@@ -41,10 +43,12 @@ _read_post = msgspec.json.Decoder(jetstream.PostView).decode
 
 
 def matches(record: dict[str, Any]) -> bool:
+    """Return whether a parsed record is one that trendtop added."""
     return isinstance(record.get("trendtop"), int) and "kind" in record
 
 
-def decode(raw: bytes | Raw) -> Sequence[Event]:
+def decode(raw: bytes) -> Sequence[Event]:
+    """Return the event in an added line, if any. Raises ValueError if a later release wrote it."""
     envelope = _read(raw)
     if envelope.trendtop > VERSION:
         raise ValueError("recorded by a later release of trendtop; upgrade to read it")
@@ -58,27 +62,29 @@ def decode(raw: bytes | Raw) -> Sequence[Event]:
 
 
 def encode(kind: Literal["start", "gap", "bluesky.profile", "bluesky.post"], data: object) -> bytes:
+    """Return a line, without its newline, that records `data` at the present time."""
     return msgspec.json.encode(Envelope(VERSION, kind, round(time.time(), 3), Raw(msgspec.json.encode(data))))
 
 
 def part_number(path: Path) -> int:
+    """Return which part of its recording a file is, from 1."""
     return int(_split(path)[1] or 1)
 
 
 def first_part(path: Path) -> Path:
-    """The file that a rotated recording began in, which is the one that its user named."""
+    """Return the file that a rotated recording began in, which is the one that its user named."""
     stem, _, suffixes = _split(path)
     return path.with_name(stem + suffixes)
 
 
 def next_part(path: Path) -> Path:
-    """night.jsonl.gz is followed by night_part0002.jsonl.gz."""
+    """Return the part after this one: night.jsonl.gz is followed by night_part0002.jsonl.gz."""
     stem, _, suffixes = _split(path)
     return path.with_name(f"{stem}_part{part_number(path) + 1:04}{suffixes}")
 
 
 def parts_of(path: Path) -> list[Path]:
-    """The files on disk of the recording that this name belongs to, in order."""
+    """Return the files on disk of the recording that this name belongs to, in order."""
     first = first_part(path)
     later = [part for part in path.parent.glob("*_part[0-9]*") if part != first and first_part(part) == first]
     return ([first] if os.path.lexists(first) else []) + sorted(later, key=part_number)

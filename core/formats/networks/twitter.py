@@ -1,4 +1,4 @@
-"""Twitter API v1.1 statuses and stream notices.
+"""This module reads Twitter API v1.1 statuses and stream notices.
 
 This is the hottest code in the product. The structs name only what is used, so that the parser skips
 the rest; hashtags and mentions are read from the text later, which costs less than decoding `entities`.
@@ -7,13 +7,13 @@ the rest; hashtags and mentions are read from the text later, which costs less t
 from collections.abc import Sequence
 from typing import Any
 
-from msgspec import Raw, Struct
+from msgspec import Struct
 from msgspec.json import Decoder
 
 from trendtop.core.formats.fields import client_name, count_of, geotag_of, id_of, reference, unescape
-from trendtop.core.formats.json.lenient import LenientDecoder
+from trendtop.core.formats.networks.structs import Id, Point, lenient_decoder
 from trendtop.core.formats.times import twitter_time
-from trendtop.core.model.events import END_OF_TIME, Account, AccountGone, Delete, Event, Geotag, Post
+from trendtop.core.model.events import END_OF_TIME, Account, AccountGone, Delete, Event, Post
 
 NAME = "Twitter v1.1"
 
@@ -25,12 +25,12 @@ _END_OF_TIME_MS = END_OF_TIME * 1000
 
 
 class _Identified(Struct, gc=False):
-    id: int | str | float | None = None
+    id: Id = None
     """Read only where `id_str` is missing, since JavaScript tools round it."""
     id_str: str | None = None
 
 
-class _Writer(_Identified, gc=False):
+class _EmbeddedUser(_Identified, gc=False):
     """The author of an embedded status, about whom nothing is inferred."""
 
     screen_name: str | None = None
@@ -38,7 +38,7 @@ class _Writer(_Identified, gc=False):
     statuses_count: int | None = None
 
 
-class _User(_Writer, gc=False):
+class _User(_EmbeddedUser, gc=False):
     name: str | None = None
     location: str | None = None
     description: str | None = None
@@ -46,10 +46,6 @@ class _User(_Writer, gc=False):
 
 class _Extended(Struct, gc=False):
     full_text: str | None = None
-
-
-class _Point(Struct, gc=False):
-    coordinates: tuple[float, ...] = ()
 
 
 class _Place(Struct, gc=False):
@@ -61,12 +57,12 @@ class _Status(_Identified, gc=False):
     created_at: str | None = None
     text: str | None = None
     full_text: str | None = None
-    in_reply_to_status_id: int | str | float | None = None
+    in_reply_to_status_id: Id = None
     in_reply_to_status_id_str: str | None = None
-    in_reply_to_user_id: int | str | float | None = None
+    in_reply_to_user_id: Id = None
     in_reply_to_user_id_str: str | None = None
     in_reply_to_screen_name: str | None = None
-    user: _Writer | None = None
+    user: _EmbeddedUser | None = None
     quoted_status_id_str: str | None = None
     quoted_status: "_Status | None" = None
     extended_tweet: _Extended | None = None
@@ -82,8 +78,8 @@ class _Record(_Status, gc=False):
 
     source: str | None = None
     user: _User | None = None
-    geo: _Point | None = None
-    coordinates: _Point | None = None
+    geo: Point | None = None
+    coordinates: Point | None = None
     place: _Place | None = None
     retweeted_status: _Status | None = None
     timestamp_ms: int | None = None
@@ -101,18 +97,21 @@ class _AnyRecord(_Record, gc=False):
     user_protect: _Identified | None = None
 
 
-_DECODER = LenientDecoder(_AnyRecord)
+_NO_USER = _EmbeddedUser()
+_read = lenient_decoder(_AnyRecord)
 _BULK_DECODER = Decoder(_Record, strict=False)
 
 
 def matches(record: dict[str, Any]) -> bool:
+    """Return whether a parsed record is a status or a stream notice."""
     if "text" in record or "full_text" in record:
         return "id_str" in record or (isinstance(record.get("user"), dict) and "created_at" in record)
     return any(isinstance(record[key], dict) for key in _NOTICES.intersection(record))
 
 
-def decode(raw: bytes | Raw) -> Sequence[Event]:
-    record = _DECODER.decode(raw)
+def decode(raw: bytes) -> Sequence[Event]:
+    """Return the post, delete or closed account in a record, if any. Raises ValueError for a bad post."""
+    record = _read(raw)
     if record.user is not None or record.text is not None or record.full_text is not None:
         return (_post(record),)
     if record.delete and (status := record.delete.status) and (post_id := status.id_str or id_of(status.id)):
@@ -123,7 +122,7 @@ def decode(raw: bytes | Raw) -> Sequence[Event]:
 
 
 def decode_all(chunk: bytes | memoryview) -> tuple[list[Event], int]:
-    """The events of many lines and the count of other records. Raises ValueError at anything unusual."""
+    """Return many lines' events and the count of other records. Raises ValueError at anything unusual."""
     events: list[Event] = []
     add = events.append
     other = 0
@@ -160,7 +159,10 @@ def _post(record: _Record) -> Post:
     if original is not None:
         post.repost_of = _embedded(original, True)
     if record.place is not None or record.coordinates is not None or record.geo is not None:
-        post.geotag = _geotag(record)
+        # `coordinates` is longitude first; the older `geo` is latitude first.
+        point = (record.coordinates or Point()).coordinates[::-1] or (record.geo or Point()).coordinates
+        place = record.place or _Place()
+        post.geotag = geotag_of(point, place.country_code, place.full_name)
     return post
 
 
@@ -173,42 +175,20 @@ def _embedded(status: _Status, with_quote: bool) -> Post:
 
 
 def _status(status: _Status, time: float, with_quote: bool) -> Post:
-    user = status.user
-    if user is None:
-        author = Account()
-    else:
-        author = Account(
-            user.id_str or id_of(user.id),
-            user.screen_name or "",
-            followers=count_of(user.followers_count),
-            lifetime_posts=count_of(user.statuses_count),
-        )
-    extended = status.extended_tweet
+    user, extended = status.user or _NO_USER, status.extended_tweet
+    followers, posts = count_of(user.followers_count), count_of(user.statuses_count)
+    author = Account(user.id_str or id_of(user.id), user.screen_name or "", "", "", "", followers, posts)
     text = (extended is not None and extended.full_text) or status.full_text or status.text or ""
-    post = Post(
-        status.id_str or id_of(status.id),
-        time,
-        author,
-        unescape(text) if "&" in text else text,
-        "x",
-        status.lang or "",
-    )
+    text = unescape(text) if "&" in text else text
+    post = Post(status.id_str or id_of(status.id), time, author, text, "x", status.lang or "")
     if status.in_reply_to_user_id or status.in_reply_to_screen_name or status.in_reply_to_status_id_str:
         post.reply_to = reference(
             status.in_reply_to_status_id_str or id_of(status.in_reply_to_status_id),
             status.in_reply_to_user_id_str or id_of(status.in_reply_to_user_id),
             status.in_reply_to_screen_name or "",
         )
-    if with_quote:
-        if status.quoted_status is not None:
-            post.quote_of = _embedded(status.quoted_status, False)
-        elif status.quoted_status_id_str:
-            post.quote_of = reference(status.quoted_status_id_str)
+    if with_quote and status.quoted_status is not None:
+        post.quote_of = _embedded(status.quoted_status, False)
+    elif with_quote and status.quoted_status_id_str:
+        post.quote_of = reference(status.quoted_status_id_str)
     return post
-
-
-def _geotag(record: _Record) -> Geotag | None:
-    # `coordinates` is longitude first; the older `geo` is latitude first.
-    point = record.coordinates.coordinates[::-1] if record.coordinates else ()
-    place = record.place or _Place()
-    return geotag_of(point or (record.geo or _Point()).coordinates, place.country_code, place.full_name)

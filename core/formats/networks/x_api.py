@@ -1,4 +1,4 @@
-"""X API v2: stream lines, pages of results as twarc2 saves them, and flattened posts.
+"""This module reads X API v2: stream lines, pages of results as twarc2 saves them, and flattened posts.
 
 X has renamed "tweet" to "post" in its schema but not in its guides, so both names of a field are read.
 """
@@ -6,13 +6,13 @@ X has renamed "tweet" to "post" in its schema but not in its guides, so both nam
 from collections.abc import Sequence
 from typing import Any
 
-from msgspec import Raw, Struct
+from msgspec import Struct
 
 from trendtop.core.formats.errors import PartlyBad
-from trendtop.core.formats.fields import client_name, count_of, geotag_of, original_of, unescape
-from trendtop.core.formats.json.lenient import LenientDecoder
+from trendtop.core.formats.fields import client_name, geotag_of, unescape, with_text
+from trendtop.core.formats.networks.structs import Point, User, lenient_decoder
 from trendtop.core.formats.times import parse_time, snowflake_time, time_or_zero
-from trendtop.core.model.events import Account, Delete, Event, Geotag, Post
+from trendtop.core.model.events import Account, Delete, Event, Post
 
 NAME = "X API v2"
 
@@ -27,17 +27,14 @@ class _Metrics(Struct, gc=False):
     post_count: int | None = None
 
 
-class _User(Struct, gc=False):
+class _User(User, gc=False):
     id: str = ""
-    username: str | None = None
-    name: str | None = None
-    location: str | None = None
-    description: str | None = None
     public_metrics: _Metrics | None = None
 
-
-class _Point(Struct, gc=False):
-    coordinates: tuple[float, ...] = ()
+    def __post_init__(self) -> None:
+        if metrics := self.public_metrics:
+            self.followers_count = metrics.followers_count
+            self.statuses_count = metrics.post_count if metrics.tweet_count is None else metrics.tweet_count
 
 
 class _Place(Struct, gc=False):
@@ -45,7 +42,7 @@ class _Place(Struct, gc=False):
 
     id: str = ""
     place_id: str = ""
-    coordinates: _Point | None = None
+    coordinates: Point | None = None
     full_name: str | None = None
     country_code: str | None = None
 
@@ -94,10 +91,11 @@ class _Record(_Tweet, gc=False):
     includes: _Includes | None = None
 
 
-_DECODER = LenientDecoder(_Record)
+_read = lenient_decoder(_Record)
 
 
 def matches(record: dict[str, Any]) -> bool:
+    """Return whether a parsed record is a v2 response, stream line or flattened post."""
     data = record.get("data", record)
     item = data[0] if isinstance(data, list) and data else data
     if not isinstance(item, dict) or not ("includes" in record or _FOREIGN_KEYS.isdisjoint(item)):
@@ -107,8 +105,9 @@ def matches(record: dict[str, Any]) -> bool:
     return "delete" in item or ("id" in item and "text" in item)
 
 
-def decode(raw: bytes | Raw) -> Sequence[Event]:
-    record = _DECODER.decode(raw)
+def decode(raw: bytes) -> Sequence[Event]:
+    """Return a record's posts and deletes. Raises `PartlyBad` if some of its posts cannot be read."""
+    record = _read(raw)
     page = _Page(record.includes or _Includes())
     events: list[Event] = []
     reasons = []
@@ -131,11 +130,12 @@ class _Page:
     """Joins posts to the accounts, posts and places that their response includes."""
 
     def __init__(self, includes: _Includes) -> None:
-        self._accounts = {user.id: _account(user, user.id) for user in includes.users}
+        self._accounts = {user.id: user.account() for user in includes.users}
         self._tweets = {tweet.id: tweet for tweet in includes.tweets or includes.posts}
         self._places = {place.id: place for place in includes.places}
 
     def post(self, tweet: _Tweet) -> Post:
+        """Return one of the page's posts with all that it refers to, or raise ValueError."""
         post = self._post(tweet, True)
         if not (post.author.id or post.author.handle):
             raise ValueError("a post that names no author; ask X for expansions=author_id")
@@ -144,13 +144,12 @@ class _Page:
                 raise ValueError("a post with no time; ask X for tweet.fields=created_at")
             post.time = parse_time(tweet.created_at)
         if (reposted := self._referenced(tweet, *_REPOSTED)) is not None:
-            original = self._post(reposted, True)
-            post.repost_of = (
-                original if original.text else original_of(original.id, original.author, post.text)
-            )
+            post.repost_of = with_text(self._post(reposted, True), post.text)
             post.quote_of = post.reply_to = None
         if tweet.geo is not None:
-            post.geotag = self._geotag(tweet.geo)
+            place = self._places.get(tweet.geo.place_id, tweet.geo)
+            point = (tweet.geo.coordinates or Point()).coordinates[::-1]
+            post.geotag = geotag_of(point, place.country_code, place.full_name)
         versions = tweet.edit_history_tweet_ids or tweet.edit_history_post_ids or []
         if tweet.id in versions[1:]:
             post.replaces = versions[: versions.index(tweet.id)]
@@ -158,23 +157,16 @@ class _Page:
 
     def _post(self, tweet: _Tweet, with_quote: bool) -> Post:
         note = tweet.note_tweet or tweet.note_post
-        post = Post(
-            tweet.id,
-            time_or_zero(tweet.created_at) or snowflake_time(tweet.id),
-            self._account(tweet.author, tweet.author_id),
-            unescape((note and note.text) or tweet.text or ""),
-            "x",
-            tweet.lang or "",
-            client_name(tweet.source),
-        )
+        time = time_or_zero(tweet.created_at) or snowflake_time(tweet.id)
+        text = unescape((note and note.text) or tweet.text or "")
+        author = self._account(tweet.author, tweet.author_id)
+        post = Post(tweet.id, time, author, text, "x", tweet.lang or "", client_name(tweet.source))
         parent = self._referenced(tweet, "replied_to")
         if parent is not None or tweet.in_reply_to_user_id:
             parent = parent or _Tweet()
-            user, user_id = (
-                tweet.in_reply_to_user or parent.author,
-                tweet.in_reply_to_user_id or parent.author_id,
-            )
-            post.reply_to = Post(parent.id, 0.0, self._account(user, user_id), "", "x")
+            user_id = tweet.in_reply_to_user_id or parent.author_id
+            addressee = self._account(tweet.in_reply_to_user or parent.author, user_id)
+            post.reply_to = Post(parent.id, 0.0, addressee, "", "x")
         if with_quote and (quoted := self._referenced(tweet, "quoted")) is not None:
             post.quote_of = self._post(quoted, False)
         return post
@@ -187,23 +179,6 @@ class _Page:
 
     def _account(self, user: _User | None, user_id: str | None) -> Account:
         if user is not None:
-            return _account(user, user.id or user_id or "")
+            user.id = user.id or user_id or ""
+            return user.account()
         return self._accounts.get(user_id or "") or Account(user_id or "")
-
-    def _geotag(self, geo: _Place) -> Geotag | None:
-        place = self._places.get(geo.place_id, geo)
-        point = geo.coordinates.coordinates[::-1] if geo.coordinates else ()
-        return geotag_of(point, place.country_code, place.full_name)
-
-
-def _account(user: _User, user_id: str) -> Account:
-    metrics = user.public_metrics or _Metrics()
-    return Account(
-        user_id,
-        user.username or "",
-        user.name or "",
-        user.location or "",
-        user.description or "",
-        count_of(metrics.followers_count),
-        count_of(metrics.post_count if metrics.tweet_count is None else metrics.tweet_count),
-    )

@@ -1,1 +1,1 @@
-"""CSV and TSV files: their rows, the role of each column, and the post that a row gives."""
+"""This package reads CSV and TSV files: their rows, each column's role, and each row's post."""

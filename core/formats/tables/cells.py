@@ -1,9 +1,10 @@
-"""What a table's cells mean, after the scripts and spreadsheets that wrote them."""
+"""This module reads single cells, undoing what scripts and spreadsheets do to their values."""
 
 import re
 from collections.abc import Iterable, Sequence
 
 from trendtop.core.formats.fields import count_of, encodable, unescape
+from trendtop.core.formats.tables.thresholds import THRESHOLDS
 from trendtop.core.model.events import UNKNOWN_COUNT
 
 MISSING = frozenset({"", "NA", "N/A", "#N/A", "NaN", "nan", "None", "null", "NULL", "\\N", "[]", "{}"})
@@ -15,13 +16,8 @@ _FLOAT = re.compile(r"\d+(?:[.,]\d+)?[Ee][+-]?\d+|\d+[.,]0+", re.ASCII)
 _EXACT_FLOAT = re.compile(r"(\d)[.,](\d{1,14})[Ee]\+?(\d\d?)", re.ASCII)
 _GROUPED = re.compile(r"\d{1,3}(?:([,. '\u00a0\u202f])\d{3})(?:\1\d{3})*(?:[.,]0{1,2})?", re.ASCII)
 _GROUP_MARKS = {".": re.compile(r"[, '\u00a0\u202f]"), ",": re.compile(r"[. '\u00a0\u202f]")}
-_NUMBERS = {
-    mark: re.compile(
-        rf"[+-]?(?:0|[1-9]\d{{0,14}}|[1-9]\d{{0,2}}(?:{group.pattern}\d{{3}}){{1,4}})(?:[{mark}]\d+)?(?:[Ee][+-]?\d\d?)?",
-        re.ASCII,
-    )
-    for mark, group in _GROUP_MARKS.items()
-}
+_NUMBER = r"(?a)[+-]?(?:0|[1-9]\d{0,14}|[1-9]\d{0,2}(?:%s\d{3}){1,4})(?:[%s]\d+)?(?:[Ee][+-]?\d\d?)?"
+_NUMBERS = {mark: re.compile(_NUMBER % (group.pattern, mark)) for mark, group in _GROUP_MARKS.items()}
 _DECIMAL = re.compile(r"-?\d{1,3}(?:\.\d+)?", re.ASCII)
 _NAMED_HANDLE = re.compile(r"""['"](?:username|screen_name)['"]: ?['"]([^'"]+)['"]""")
 _PROFILE_LINK = re.compile(r"https?://(?:www\.)?(?:twitter|x)\.com/(\w+)/?")
@@ -31,7 +27,7 @@ _R_ESCAPE = re.compile(r"<U\+([0-9A-F]{4}|00(?:0[0-9A-F]|10)[0-9A-F]{4})>")
 
 
 def cell_id(cell: str) -> str:
-    """Without the guard that kept a spreadsheet from rounding it, and empty if one did: 5.70306E+17."""
+    """Return an id without the guard that protected it (x123), or "" if it was rounded (5.70306E+17)."""
     if cell.isdecimal():
         return cell
     if match := _GUARDED_ID.fullmatch(cell):
@@ -46,21 +42,18 @@ def cell_id(cell: str) -> str:
 
 
 def ends_in_padding(post_id: str) -> bool:
-    """Whether it has only zeros past the digits that a spreadsheet keeps."""
-    return (
-        len(post_id) > _SPREADSHEET_DIGITS
-        and post_id.isdecimal()
-        and not post_id[_SPREADSHEET_DIGITS:].strip("0")
-    )
+    """Return whether an id has only zeros past the 15 digits that a spreadsheet keeps."""
+    return post_id.isdecimal() and set(post_id[_SPREADSHEET_DIGITS:]) == {"0"}
 
 
 def were_padded(ids: Iterable[str]) -> bool:
-    """One id may end in zeros by chance; nearly all of a column's do only after rounding."""
+    """Return whether a spreadsheet rounded a column of long ids, and shows them padded with zeros."""
     padded = [ends_in_padding(one) for one in ids if len(one) > _SPREADSHEET_DIGITS + 1 and one.isdecimal()]
-    return sum(padded) > 0.9 * len(padded)
+    return sum(padded) > THRESHOLDS.min_padded_share * len(padded)
 
 
 def cell_count(cell: str) -> int:
+    """Read a count, which may have its thousands grouped. Anything else gives `UNKNOWN_COUNT`."""
     if _GROUPED.fullmatch(cell):
         return count_of(int(_ungrouped(cell)[:18]))
     number = cell_number(cell.replace(",", "."), ".")
@@ -68,42 +61,44 @@ def cell_count(cell: str) -> int:
 
 
 def decimal_mark_of(cells: Sequence[str]) -> str:
-    """How a column writes its numbers; empty if it holds anything else, such as codes with leading zeros."""
-    return next(
-        (mark for mark, number in _NUMBERS.items() if cells and all(map(number.fullmatch, cells))), ""
-    )
+    """Return the decimal mark, "." or ",", of a column of numbers, or "" if it holds anything else.
+
+    Codes with leading zeros are not numbers.
+    """
+    return next((mark for mark in _NUMBERS if cells and all(map(_NUMBERS[mark].fullmatch, cells))), "")
 
 
 def cell_number(cell: str, decimal_mark: str) -> float | None:
+    """Read a number that is written with this decimal mark, or return None."""
     if not _NUMBERS[decimal_mark].fullmatch(cell):
         return None
     return float(_GROUP_MARKS[decimal_mark].sub("", cell).replace(",", "."))
 
 
-def cell_handles(cell: str) -> list[str]:
-    """The handles in "@ana", a link to a profile, or a script's printout of user objects."""
+def cell_handle(cell: str) -> str:
+    """Return the handle in "@ana", in a link to a profile, or in a script's printout of a user object."""
     if cell.startswith(("{", "[")) and cell.endswith(("}", "]")) and ":" in cell:
-        return _NAMED_HANDLE.findall(cell)
+        return named[1] if (named := _NAMED_HANDLE.search(cell)) else ""
     link = _PROFILE_LINK.fullmatch(cell)
-    return [link[1] if link else cell.removeprefix("@")]
+    return link[1] if link else cell.removeprefix("@")
 
 
 def cell_list(cell: str) -> list[str]:
-    """The items of "['a', 'b']"; any other cell is one item."""
+    """Return the items of "['a', 'b']". Any other cell is one item."""
     if cell.startswith("[") and cell.endswith("]") and (items := _LIST_ITEM.findall(cell)):
         return [single or double for single, double in items]
     return [cell] if cell else []
 
 
 def cell_point(cell: str) -> list[float]:
-    """The numbers in "[40.7, -73.9]", or in a latitude and a longitude joined by a space."""
+    """Return the numbers in "[40.7, -73.9]", or in a latitude and a longitude joined by a space."""
     if " " in cell and "." not in cell and ", " not in cell:
         cell = cell.replace(",", ".")
     return [float(number) for number in _DECIMAL.findall(cell[:200])]
 
 
 def cell_text(cell: str) -> str:
-    """Plain text, also from Python's b'caf\\xc3\\xa9' and R's <U+00E9>."""
+    """Return a cell as plain text, also from Python's b'caf\\xc3\\xa9' and R's <U+00E9>."""
     if cell.startswith(("b'", 'b"')) and cell.endswith(cell[1]) and cell.isascii():
         cell = _BYTE_ESCAPE.sub(_unescaped_byte, cell[2:-1].encode()).decode(errors="replace")
     if "<U+" in cell:

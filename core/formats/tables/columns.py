@@ -1,4 +1,4 @@
-"""Which column of a table holds what: by its usual names, checked against the first rows."""
+"""This module chooses a table's column for each role, by its usual names and its first values."""
 
 import re
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from trendtop.core.common.errors import SettingsError
 from trendtop.core.formats.errors import quoted
 from trendtop.core.formats.fields import status_link
 from trendtop.core.formats.tables.cells import MISSING, cell_id, were_padded
+from trendtop.core.formats.tables.thresholds import THRESHOLDS
 from trendtop.core.formats.times import is_clock, is_time
 
 _USUAL_NAMES = {
@@ -69,14 +70,12 @@ _USUAL_NAMES = {
 }
 """Each role's names, best first. Case and punctuation do not count, and earlier roles choose first."""
 
-ROLES = tuple(_USUAL_NAMES)
-NO_COLUMN = "-"
-
 _ABOUT_ACCOUNTS = re.compile("user|account|author|profile|join|retriev|collect|scrap")
 _PUNCTUATION = re.compile(r"[\W_]+")
 
 
 def simplified(name: str) -> str:
+    """Return a column's name without case or punctuation, which is how names are compared."""
     return _PUNCTUATION.sub("", name).casefold()
 
 
@@ -85,11 +84,12 @@ _ANY_NAME = frozenset(name for names in _NAMES.values() for name in names)
 
 
 def usual_names_in(cells: Sequence[str]) -> int:
+    """Count the usual column names among a row's cells."""
     return len(_ANY_NAME.intersection(simplified(cell) for cell in cells if len(cell) < 60))
 
 
 def column_named(header: Sequence[str], name: str) -> int | None:
-    """A column by its exact name, its name loosely spelled, or its number from 1."""
+    """Return a column's index given its name, even loosely spelled, or its number from 1; else None."""
     for spellings, wanted in ((header, name), ([simplified(cell) for cell in header], simplified(name))):
         if wanted and wanted in spellings:
             return spellings.index(wanted)
@@ -99,19 +99,23 @@ def column_named(header: Sequence[str], name: str) -> int | None:
 def choose_columns(
     header: Sequence[str], sample: Sequence[Sequence[str]], chosen: Sequence[tuple[str, str]]
 ) -> dict[str, int]:
-    """The column for each role that has one. `chosen` comes first, and may turn a role off."""
+    """Return the index of the column for each role that has one, judged from the header and the first rows.
+
+    `chosen` holds the user's (role, column) pairs. They come first, and a column that is not in the header
+    leaves its role empty. Raises `SettingsError` for an unknown role.
+    """
     for role, _ in chosen:
         if role not in _NAMES:
-            raise SettingsError(f"--column: {quoted(role)} is not a role; the roles are {', '.join(ROLES)}")
+            raise SettingsError(f"--column: {quoted(role)} is not a role; the roles are {', '.join(_NAMES)}")
     columns = {role: at for role, name in chosen if (at := column_named(header, name)) is not None}
     names = [simplified(cell) for cell in header]
-    for role in ROLES:
+    for role in _NAMES:
         if role in dict(chosen):
             continue
         free = [at for usual in _NAMES[role] for at, name in enumerate(names) if name == usual]
         values = {at: column_values(sample, at) for at in free if at not in columns.values()}
         fitting = [at for at in values if values[at] and _fits(role, values[at])]
-        # A column that is empty at first may fill later, and a misfit time is worth a message of its own.
+        # A column that is empty at first may fill later, and a bad time is worth a message of its own.
         doubtful = [at for at in values if role == "time" or not (values[at] or role == "url")]
         if fitting or doubtful:
             columns[role] = (fitting or doubtful)[0]
@@ -125,12 +129,13 @@ def choose_columns(
 
 
 def column_values(sample: Sequence[Sequence[str]], at: int) -> list[str]:
+    """Return the trimmed cells of the column at this index, leaving out the missing ones."""
     return [cell for row in sample if at < len(row) and (cell := row[at].strip()) not in MISSING]
 
 
 def _fits(role: str, values: list[str]) -> bool:
     checks = {"time": is_time, "clock": is_clock, "url": lambda value: bool(status_link(value)[1])}
-    few = values[:20]
+    few = values[: THRESHOLDS.checked_cells]
     return role not in checks or sum(map(checks[role], few)) * 2 >= len(few)
 
 
@@ -146,7 +151,7 @@ def _identifies_posts(columns: dict[str, int], sample: Sequence[Sequence[str]]) 
     pairs = [(cell_id(row[at].strip()), row[text]) for row in sample if max(at, text) < len(row)]
     pairs = [pair for pair in pairs if pair[0] not in MISSING]
     ids = list(dict.fromkeys(post_id for post_id, _ in pairs))
-    if len(set(pairs)) > 1.1 * len(ids) and not were_padded(ids):
+    if len(set(pairs)) > THRESHOLDS.max_texts_per_id * len(ids) and not were_padded(ids):
         return False
     is_referred_to = not {"repost_id", "quote_id", "reply_id"}.isdisjoint(columns)
     counted = [[str(number) for number in range(first, first + len(ids))] for first in (0, 1)]

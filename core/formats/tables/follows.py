@@ -1,4 +1,4 @@
-"""Files of follow edges: two account ids a row, the first following the second."""
+"""This module reads follow edges: two account ids a row, the first following the second."""
 
 import re
 from array import array
@@ -13,8 +13,8 @@ from trendtop.core.common.hashing import key_of
 from trendtop.core.formats.errors import quoted
 from trendtop.core.formats.tables.cells import MISSING, cell_id, were_padded
 from trendtop.core.formats.tables.rows import Row, read_rows
+from trendtop.core.formats.tables.thresholds import THRESHOLDS
 
-_HEAD_ROWS = 100
 _MAX_HEADINGS = 3
 _COMMENT = re.compile(r"[#%](?!N/A)")
 _HEADING = re.compile(
@@ -25,19 +25,22 @@ _HEADING = re.compile(
 
 
 def read_follows(path: str | PathLike[str]) -> NDArray[np.uint64]:
-    """The keys of the follower and of the followed account, a row for each edge."""
+    """Return a file's edges, shape (edges, 2): the key of the follower, and of the followed account.
+
+    Raises `TrendtopError`, naming the line, for a row that is not two whole ids.
+    """
     rows = ((line, _split(cells)) for line, cells in read_rows(path) if not _COMMENT.match(cells[0]))
-    head = list(islice(rows, _HEAD_ROWS))
+    head = list(islice(rows, THRESHOLDS.sample_rows))
     head = head[_headings(head) :]
-    if were_padded(cell_id(cell) for _, cells in head for cell in cells[:2]):
-        raise _rounded(path, head[0])
+    padded = were_padded(cell_id(cell) for _, cells in head for cell in cells[:2])
     keys = array("Q")
     for line, cells in chain(head, rows):
         if len(cells) < 2 or not MISSING.isdisjoint(cells[:2]):
             raise TrendtopError(f"{path}, line {line:,}: {quoted(' '.join(cells))} is not two account ids")
         edge = key_of(cell_id(cells[0])), key_of(cell_id(cells[1]))
-        if not all(edge):
-            raise _rounded(path, (line, cells))
+        if padded or not all(edge):
+            fault = f"a spreadsheet rounded the ids in {quoted(' '.join(cells[:2]))}"
+            raise TrendtopError(f"{path}, line {line:,}: {fault}; export them again as text")
         keys.extend(edge)
     if not keys:
         raise TrendtopError(f"{path} holds no follow edges; write two account ids a row")
@@ -56,11 +59,3 @@ def _headings(head: list[Row]) -> int:
     if words <= _MAX_HEADINGS and words < len(head) and all(numeric[words:]):
         return words
     return int(bool(head) and all(_HEADING.fullmatch(cell) for cell in head[0][1][:2]))
-
-
-def _rounded(path: str | PathLike[str], row: Row) -> TrendtopError:
-    line, cells = row
-    return TrendtopError(
-        f"{path}, line {line:,}: a spreadsheet rounded the ids in {quoted(' '.join(cells[:2]))}; "
-        "export them again as text"
-    )

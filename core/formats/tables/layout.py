@@ -1,91 +1,74 @@
-"""Posts in CSV and TSV files."""
+"""This module recognises a CSV or TSV file of posts, and decodes its rows."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import dropwhile, islice
+from itertools import islice
 from typing import IO
 
-from trendtop.core.formats.chunks import CHUNK_BYTES, Numbered, numbered_chunks
-from trendtop.core.formats.contents import describe_table, is_regular
-from trendtop.core.formats.encoding import WINDOWS
-from trendtop.core.formats.errors import NoPosts
-from trendtop.core.formats.json.records import reject
-from trendtop.core.formats.layout import Decoded
+from trendtop.core.formats.encoding import LEGACY_ENCODINGS
+from trendtop.core.formats.errors import NoPosts, quoted
+from trendtop.core.formats.layout import Decoded, Layout, OpenStream, RecordChunk, record_chunks
+from trendtop.core.formats.tables.cells import cell_id
 from trendtop.core.formats.tables.columns import column_named, simplified, usual_names_in
-from trendtop.core.formats.tables.fitting import fit_reader
+from trendtop.core.formats.tables.fitting import describe_missing, fit_reader
 from trendtop.core.formats.tables.row_posts import RowReader
 from trendtop.core.formats.tables.rows import SEPARATORS, Dialect, Row, dialect_of
+from trendtop.core.formats.tables.thresholds import THRESHOLDS
 from trendtop.core.formats.times import is_time
 from trendtop.core.model.settings import Settings
 
-_SAMPLE_ROWS = 300
-_FEW_ROWS = 5
-_MAX_TITLE_ROWS = 50
+_MAX_ROWS_TOO_FEW_TO_JUDGE = 5
 _SENTIMENT140_HEADER = ["polarity", "tweet_id", "date", "query", "user", "text"]
+"""This widely used data set comes without a header."""
 
 
-@dataclass(frozen=True)
-class TableLayout:
-    name: str
-    notes: Sequence[str]
+@dataclass(frozen=True, kw_only=True)
+class TableLayout(Layout):
+    """Reads a table of posts, one a row."""
+
     dialect: Dialect
     reader: RowReader
     first_line: int
     """Where the rows begin, below any titles and the header."""
-    by_line: bool = False
-    keeps_order: bool = False
-    needs_memory: bool = False
 
-    def rows(self, stream: IO[bytes]) -> Iterator[Row]:
-        return _rows_from(self.dialect, stream, self.first_line)
-
-    def chunks(self, stream: IO[bytes]) -> Iterator[Numbered[list[str]]]:
-        return numbered_chunks(
-            self.rows(stream), lambda cells: len(cells) + sum(map(len, cells)), CHUNK_BYTES
+    def chunks(self, stream: IO[bytes]) -> Iterator[RecordChunk[list[str]]]:
+        """Cut a whole file into chunks of rows."""
+        return record_chunks(
+            self.dialect.rows(stream, self.first_line), lambda row: len(row) + sum(map(len, row))
         )
 
-    def decode(self, chunk: Numbered[list[str]]) -> Decoded:
+    def decode(self, chunk: RecordChunk[list[str]]) -> Decoded:
+        """Decode a chunk of rows. Bad rows are counted, never raised."""
         decoded = Decoded(lines=chunk.lines)
-        header = self.reader.header
         for line, cells in chunk.records:
             try:
-                decoded.events.append(
-                    self.reader.post(cells if len(cells) == len(header) else self._fitted(cells))
-                )
+                decoded.events.append(self.reader.post(cells))
             except ValueError as error:
                 # Files that were joined end to end repeat their header.
-                if list(map(simplified, cells)) == list(map(simplified, header)):
+                if list(map(simplified, cells)) == list(map(simplified, self.reader.header)):
                     decoded.other += 1
                 else:
-                    reject(decoded, line, str(error))
+                    decoded.reject(line, str(error))
         return decoded
 
-    def _fitted(self, cells: list[str]) -> list[str]:
-        """Empty cells may be added to a row's end or left off it; anything else would shift the columns."""
-        width = len(self.reader.header)
-        last_needed = max(self.reader.columns.get(role, 0) for role in ("time", "author", "text"))
-        if len(cells) <= last_needed or any(map(str.strip, cells[width:])):
-            raise ValueError(f"a row of {len(cells):,} cells under a header of {width:,}")
-        return cells + [""] * (width - len(cells))
 
-
-def recognise_table(open_stream: Callable[[], IO[bytes]], name: str, settings: Settings) -> TableLayout:
+def recognise_table(open_stream: OpenStream, name: str, settings: Settings) -> TableLayout:
+    """Return the layout that reads a file as a table of posts, or raise `NoPosts` to say what it holds."""
     dialect = dialect_of(open_stream)
-    with closing(dialect.rows(open_stream())) as rows:
-        head = list(islice(rows, _SAMPLE_ROWS))
+    with open_stream() as stream:
+        head = list(islice(dialect.rows(stream), THRESHOLDS.sample_rows))
     try:
         return _fit_table(open_stream, name, settings, dialect, head)
     except NoPosts:
-        if len(head) <= _FEW_ROWS or is_regular(head, dialect.width):
+        if len(head) <= _MAX_ROWS_TOO_FEW_TO_JUDGE or _is_regular(head, dialect.width):
             raise
-        raise NoPosts(f"{name} {describe_table(head, dialect.width)}") from None
+        raise NoPosts(f"{name} {_describe(head, dialect.width)}") from None
 
 
 def _fit_table(
-    open_stream: Callable[[], IO[bytes]], name: str, settings: Settings, dialect: Dialect, head: list[Row]
+    open_stream: OpenStream, name: str, settings: Settings, dialect: Dialect, head: list[Row]
 ) -> TableLayout:
-    at = _header_position(head[:_MAX_TITLE_ROWS], settings)
+    at = _header_index(head[: THRESHOLDS.max_title_rows + 1], settings)
     if at is not None:
         header, sample = [cell.strip() for cell in head[at][1]], head[at + 1 :]
     elif dialect.width == len(_SENTIMENT140_HEADER) and any("NO_QUERY" in cells for _, cells in head):
@@ -93,39 +76,57 @@ def _fit_table(
     elif dialect.width > 1 and settings.columns:
         header, sample = [str(number + 1) for number in range(dialect.width)], head
     else:
-        raise NoPosts(f"{name} {describe_table(head, dialect.width)}")
+        raise NoPosts(f"{name} {_describe(head, dialect.width)}")
     if not sample:
         raise NoPosts(f"{name} has a header but no rows")
     first_line = sample[0][0]
-    reader, notes = fit_reader(
-        name, header, sample, lambda: _rows_from(dialect, open_stream(), first_line), settings
-    )
-    if dialect.encoding == WINDOWS:
-        notes.append("the text is not UTF-8, and is read as Windows-1252")
-    table = TableLayout(
-        f"table separated by {SEPARATORS[dialect.separator]}", notes, dialect, reader, first_line
-    )
-    tried = table.decode(Numbered(sample, 0))
-    if not tried.events and tried.problems and len(head) < _SAMPLE_ROWS:
+    reader = fit_reader(name, header, sample, lambda: dialect.rows(open_stream(), first_line), settings)
+    kind, notes = f"table separated by {SEPARATORS[dialect.separator]}", reader.notes()
+    if dialect.encoding in LEGACY_ENCODINGS:
+        notes.append(f"the text is not UTF-8, and is read as {LEGACY_ENCODINGS[dialect.encoding]}")
+    table = TableLayout(name=kind, notes=notes, dialect=dialect, reader=reader, first_line=first_line)
+    tried = table.decode(RecordChunk(sample, 0))
+    if not tried.events and tried.problems and len(head) < THRESHOLDS.sample_rows:
         line, reason = tried.problems[0]
         raise NoPosts(f"{name} has no row that can be read; line {line:,}: {reason}")
     return table
 
 
-def _rows_from(dialect: Dialect, stream: IO[bytes], first_line: int) -> Iterator[Row]:
-    return dropwhile(lambda row: row[0] < first_line, dialect.rows(stream))
-
-
-def _header_position(head: list[Row], settings: Settings) -> int | None:
-    """The first of the rows that hold the most column names."""
+def _header_index(head: list[Row], settings: Settings) -> int | None:
+    """Return the first of the rows that hold the most column names, or None if there is no header."""
     named = [name for _, name in settings.columns if not name.isdecimal()]
     scores = [
-        usual_names_in(cells) + sum(column_named(cells, name) is not None for name in named)
-        if len(cells) > 1
-        else 0
+        len(cells) > 1
+        and usual_names_in(cells) + sum(column_named(cells, name) is not None for name in named)
         for _, cells in head
     ]
     best = max(scores, default=0)
-    if best == 0 or (best == 1 and any(map(is_time, head[scores.index(best)][1][:20]))):
-        return None
-    return scores.index(best)
+    return scores.index(best) if best > 1 or (best and not _has_time(head[scores.index(best)][1])) else None
+
+
+def _has_time(cells: list[str]) -> bool:
+    return any(map(is_time, cells[: THRESHOLDS.checked_cells]))
+
+
+def _is_regular(head: Sequence[Row], width: int) -> bool:
+    return sum(len(cells) == width for _, cells in head) > len(head) * THRESHOLDS.min_regular_share
+
+
+def _describe(head: Sequence[Row], width: int) -> str:
+    """Say what text holds when no row of it names a post's columns. The phrase follows the file's name."""
+    rows = [cells[0].split() if width == 1 else cells for _, cells in head]
+    if not rows:
+        return "is empty"
+    if any("\0" in cell for cells in rows for cell in cells):
+        return "is not text, nor compressed in a known way"
+    ids = [len(cells) for cells in rows if all(cell_id(cell.strip()).isdecimal() for cell in cells)]
+    if ids.count(1) * 2 > len(rows):
+        return "holds bare ids, not posts; fetch the posts first, as with twarc2 hydrate"
+    if ids.count(2) * 2 > len(rows):
+        return "holds pairs of ids, not posts; if they are follow edges, pass it with --follows"
+    if not _is_regular(head, width) or width < 3:
+        return f"is text that begins {quoted(' '.join(head[0][1]))}, not posts in JSON or a table"
+    first = next(cells for cells in rows if len(cells) == width)
+    if _has_time(first):
+        return "is a table with no header; give numbers: --column time=1 --column author=2 --column text=3"
+    return describe_missing(first, ["time", "author", "text"])

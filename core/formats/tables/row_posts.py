@@ -1,15 +1,16 @@
-"""One row of a table, to a post."""
+"""This module turns one row of a table into a post."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from trendtop.core.common.text import clean
 from trendtop.core.formats.errors import quoted
-from trendtop.core.formats.fields import client_name, geotag_of, original_of, status_link
+from trendtop.core.formats.fields import client_name, geotag_of, status_link, with_text
 from trendtop.core.formats.limits import MAX_NAMES
 from trendtop.core.formats.tables.cells import (
     MISSING,
     cell_count,
-    cell_handles,
+    cell_handle,
     cell_id,
     cell_list,
     cell_number,
@@ -17,46 +18,59 @@ from trendtop.core.formats.tables.cells import (
     cell_text,
     ends_in_padding,
 )
-from trendtop.core.formats.times import AmbiguousDate, DateOrder, cell_time
-from trendtop.core.model.events import Account, Geotag, GivenValue, Network, Post
+from trendtop.core.formats.times import DateOrder, cell_time
+from trendtop.core.model.events import Account, Geotag, Network, Post
 
 _VERBATIM = frozenset({"text", "full_text", "author"})
 """Roles in which "NA" and "None" are words."""
+_NO_ID = ("0", "-1")
 _GEOTAG_ROLES = frozenset({"latitude", "point", "geojson", "country", "place"})
 
 
-@dataclass(frozen=True)
-class AttributeColumn:
-    name: str
-    at: int
-    decimal_mark: str = ""
-    """Empty unless the column holds numbers."""
-
-    def value(self, cell: str) -> GivenValue:
-        number = cell_number(cell, self.decimal_mark) if self.decimal_mark else None
-        return cell if number is None else number
-
-
-@dataclass(frozen=True)
+@dataclass
 class RowReader:
+    """Makes posts from the rows of one table. `fit_reader` builds it."""
+
     header: Sequence[str]
     columns: dict[str, int]
+    """The index of each role's column."""
     topics: Sequence[int] = ()
-    attributes: Sequence[AttributeColumn] = ()
+    attributes: dict[str, tuple[int, str]] = field(default_factory=dict)
+    """The index of each attribute's column, and its decimal mark, which is empty unless it holds numbers."""
     network: Network = ""
     date_order: DateOrder | None = None
     padded_ids: bool = False
     """A spreadsheet rounded the long ids, and shows them with zeros."""
+    lost_ids: bool = False
+    """A spreadsheet rounded some ids, and shows them with an exponent."""
     escaped_newlines: bool = False
+    """twarc-csv writes a line break as a backslash and an n."""
 
     def choices(self) -> dict[str, str]:
-        """Each role, and the name of the column that fills it."""
+        """Return the name of the column that fills each role, topic and attribute."""
         topics = {f"topic {number}": at for number, at in enumerate(self.topics, 1)}
-        attributes = {f"attribute {column.name}": column.at for column in self.attributes}
+        attributes = {f"attribute {name}": at for name, (at, _) in self.attributes.items()}
         return {role: self.header[at] for role, at in (self.columns | topics | attributes).items()}
 
-    def post(self, row: Sequence[str]) -> Post:
-        """`row` is as long as the header. Raises ValueError."""
+    def notes(self) -> list[str]:
+        """Return what the user should know of how the table is read. The first note lists the columns."""
+        notes = [
+            "columns: " + clean(", ".join(f"{role}={name[:60]}" for role, name in self.choices().items()))
+        ]
+        if self.date_order:
+            notes.append(f"dates are read {'day' if self.date_order == 'dmy' else 'month'} first")
+        if self.padded_ids or self.lost_ids:
+            notes.append("a spreadsheet rounded the ids, so they are not used")
+        return notes
+
+    def post(self, row: list[str]) -> Post:
+        """Return the post in a row's cells, or raise ValueError."""
+        if len(row) != (width := len(self.header)):
+            # Empty cells may be added to a row's end or left off it; anything else would shift the columns.
+            last_needed = max(self.columns.get(role, 0) for role in ("time", "author", "text"))
+            if len(row) <= last_needed or any(map(str.strip, row[width:])):
+                raise ValueError(f"a row of {len(row):,} cells under a header of {width:,}")
+            row = row + [""] * (width - len(row))
         cells = {
             role: cell
             for role, at in self.columns.items()
@@ -66,19 +80,10 @@ class RowReader:
         post_id = self._id(cells.get("id")) or self._id(linked_id)
         if "time" not in cells:
             raise ValueError("a row with no time")
-        try:
-            time = cell_time(cells["time"], cells.get("clock", ""), post_id, self.date_order)
-        except AmbiguousDate as error:
-            raise ValueError(f"{error}; add --date-order dmy or --date-order mdy") from None
-        post = Post(
-            post_id,
-            time,
-            self._author(cells, linked_handle),
-            self._text(cells.get("full_text") or cells.get("text", "")),
-            self.network,
-            cells.get("language", ""),
-            client_name(cells.get("client")),
-        )
+        time = cell_time(cells["time"], cells.get("clock", ""), post_id, self.date_order)
+        text = self._text(cells.get("full_text") or cells.get("text", ""))
+        post = Post(post_id, time, self._author(cells, linked_handle), text, self.network)
+        post.language, post.client = cells.get("language", ""), client_name(cells.get("client"))
         self._add_references(post, cells)
         if not _GEOTAG_ROLES.isdisjoint(cells):
             post.geotag = _geotag(cells)
@@ -88,10 +93,8 @@ class RowReader:
             if len(post.topics) > MAX_NAMES:
                 raise ValueError(f"{len(post.topics):,} topics in one post; the limit is {MAX_NAMES:,}")
         if self.attributes:
-            given = ((column, row[column.at].strip()) for column in self.attributes)
-            post.attributes = {
-                column.name: column.value(cell) for column, cell in given if cell not in MISSING
-            }
+            given = ((name, row[at].strip(), mark) for name, (at, mark) in self.attributes.items())
+            post.attributes = {name: _value(cell, mark) for name, cell, mark in given if cell not in MISSING}
         return post
 
     def _id(self, cell: str | None) -> str:
@@ -104,7 +107,7 @@ class RowReader:
     def _author(self, cells: dict[str, str], linked_handle: str) -> Account:
         author = Account(
             self._id(cells.get("author_id")),
-            _handle(cells.get("author")) or linked_handle,
+            cell_handle(cells.get("author", "")) or linked_handle,
             cell_text(cells.get("name", "")),
             cell_text(cells.get("location", "")),
             self._text(cells.get("bio", "")),
@@ -120,7 +123,7 @@ class RowReader:
     def _add_references(self, post: Post, cells: dict[str, str]) -> None:
         if reposted := self._reference(cells, "repost_id", "repost_author_id", "repost_author"):
             text = self._text(cells.get("repost_text", "")) or post.text
-            post.repost_of = original_of(reposted.id, reposted.author, text, self.network)
+            post.repost_of = with_text(reposted, text)
             post.repost_of.language = post.language
         quote = self._reference(cells, "quote_id", "quote_author_id", "quote_author")
         if quote is not None:
@@ -130,22 +133,16 @@ class RowReader:
         (post.repost_of or post).quote_of = quote
         post.reply_to = self._reference(cells, "reply_id", "reply_author_id", "reply_author")
 
-    def _reference(
-        self, cells: dict[str, str], post_role: str, id_role: str, handle_role: str
-    ) -> Post | None:
-        # Some exports write 0 or -1 for none.
-        if (
-            cells.get(post_role, "0") in ("0", "-1")
-            and cells.get(id_role, "0") in ("0", "-1")
-            and handle_role not in cells
-        ):
+    def _reference(self, cells: dict[str, str], post: str, author_id: str, handle: str) -> Post | None:
+        """Return the post that these three roles refer to. Some exports write 0 or -1 for none."""
+        if handle not in cells and cells.get(post, "0") in _NO_ID and cells.get(author_id, "0") in _NO_ID:
             return None
-        author = Account(self._id(cells.get(id_role)), _handle(cells.get(handle_role)))
-        return Post(self._id(cells.get(post_role)), 0.0, author, "", self.network)
+        author = Account(self._id(cells.get(author_id)), cell_handle(cells.get(handle, "")))
+        return Post(self._id(cells.get(post)), 0.0, author, "", self.network)
 
 
-def _handle(cell: str | None) -> str:
-    return next(iter(cell_handles(cell)), "") if cell else ""
+def _value(cell: str, decimal_mark: str) -> str | float:
+    return cell if not decimal_mark or (number := cell_number(cell, decimal_mark)) is None else number
 
 
 def _geotag(cells: dict[str, str]) -> Geotag | None:

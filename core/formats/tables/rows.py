@@ -1,18 +1,21 @@
-"""The rows of a table as people save it: any usual separator, quoting and encoding."""
+"""This module splits a table into rows as people save it: with any usual separator, quoting and encoding."""
 
 import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator
-from dataclasses import dataclass
-from itertools import dropwhile, islice
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, dropwhile, islice
 from os import PathLike
 from typing import IO, TypeAlias
 
 from trendtop.core.common.errors import TrendtopError
-from trendtop.core.formats.encoding import UTF_8, as_text, file_encoding
+from trendtop.core.formats.encoding import detect_encoding
+from trendtop.core.formats.layout import OpenStream
 from trendtop.core.formats.limits import MAX_RECORD_BYTES, TOO_LONG
+from trendtop.core.formats.tables.thresholds import THRESHOLDS
 
 Row: TypeAlias = tuple[int, list[str]]
 """The line on which a row starts, from 1, and its cells."""
@@ -20,7 +23,6 @@ Row: TypeAlias = tuple[int, list[str]]
 SEPARATORS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "bars"}
 
 _HEAD_CHARACTERS = 1 << 17
-_HEAD_ROWS = 200
 _STATED_SEPARATOR = re.compile(r'"?sep=([,;\t|])"?\s', re.IGNORECASE)
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
@@ -28,125 +30,102 @@ csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
 
 @dataclass(frozen=True)
 class Dialect:
-    encoding: str = UTF_8
+    """Says how a table was saved, and splits it into rows."""
+
+    encoding: str
     separator: str = ","
     escape: str | None = None
-    width: int = 0
+    width: int = 1
     """The usual number of cells in a row."""
 
-    def rows(self, stream: IO[bytes]) -> Generator[Row, None, None]:
-        """Every row that holds anything. Closes the stream."""
-        with as_text(stream, self.encoding) as text:
-            yield from self.rows_in(text)
-
-    def rows_in(self, text: IO[str]) -> Iterator[Row]:
-        lines = _Lines(text)
-        while not lines.ended or lines.returned:
-            reader = csv.reader(
-                lines, delimiter=self.separator, escapechar=self.escape, skipinitialspace=True, strict=True
+    def rows(self, stream: IO[bytes], first_line: int = 1) -> Iterator[Row]:
+        """Yield every row from this line on that holds anything. Closes the stream."""
+        with io.TextIOWrapper(stream, self.encoding, errors="replace") as text:
+            yield from (
+                row for row in self._split(text) if row[0] >= first_line and any(map(str.strip, row[1]))
             )
+
+    def _split(self, text: IO[str]) -> Iterator[Row]:
+        """Parse strictly, so that a stray quotation mark is noticed before it swallows the rows below it."""
+        number, held = 1, list[str]()
+
+        def lines(again: Iterable[str]) -> Iterator[str]:
+            size = 0
+            for line in chain(again, iter(partial(text.readline, MAX_RECORD_BYTES), "")):
+                if len(line) == MAX_RECORD_BYTES:
+                    raise TrendtopError(f"line {number + len(held):,} {TOO_LONG}")
+                size = len(line) + (size if held else 0)
+                held.append(line)
+                if size > MAX_RECORD_BYTES:
+                    raise csv.Error
+                yield line
+
+        reader = partial(csv.reader, delimiter=self.separator, escapechar=self.escape, skipinitialspace=True)
+        again: list[str] = []
+        while True:
             try:
-                for cells in reader:
-                    if len(lines.held) > 1 and self._swallowed_rows(lines.held):
+                for cells in reader(lines(again), strict=True):
+                    # Tab-separated files are often unquoted, so that two quotation marks can join whole rows.
+                    if len(held) > 1 and all(map(self._is_unquoted_tsv, held)):
                         raise csv.Error
-                    number, _ = lines.release()
-                    if any(map(str.strip, cells)):
-                        yield number, cells
+                    yield number, cells
+                    number, held = number + len(held), []
+                return
             except csv.Error:
-                # A stray quotation mark must cost no more than its own line.
-                number, alone = lines.give_back()
-                yield from ((number + at, self._loose(line)) for at, line in enumerate(alone) if line.strip())
+                # Each line is a row of its own, but the last may open a cell that does span lines.
+                again = [held.pop()] if len(held) > 1 else []
+                yield from enumerate(map(self._split_alone, held), number)
+                number, held = number + len(held), []
 
-    def _swallowed_rows(self, lines: list[str]) -> bool:
-        """Tab-separated files are often unquoted, so that two quotation marks can join whole rows."""
-        return self.separator == "\t" and all(line.count("\t") == self.width - 1 for line in lines)
+    def _is_unquoted_tsv(self, line: str) -> bool:
+        return self.separator == "\t" and line.count("\t") == self.width - 1
 
-    def _loose(self, line: str) -> list[str]:
+    def _split_alone(self, line: str) -> list[str]:
         line = line.rstrip("\n")
-        unquoted = line.split(self.separator)
-        if len(unquoted) == self.width and self.separator == "\t":
-            return unquoted
-        cells = next(csv.reader([line], delimiter=self.separator))
-        return unquoted if len(unquoted) == self.width != len(cells) else cells
+        unquoted, cells = line.split(self.separator), next(csv.reader([line], delimiter=self.separator))
+        return unquoted if self._is_unquoted_tsv(line) or len(unquoted) == self.width != len(cells) else cells
 
 
-class _Lines:
-    """Feeds lines to a CSV reader, and can take back those of a row that failed."""
+def dialect_of(open_stream: OpenStream) -> Dialect:
+    """Return the dialect in which the largest share of a file's first rows have the same number of cells.
 
-    def __init__(self, text: IO[str]) -> None:
-        self.held: list[str] = []
-        self.returned: list[str] = []
-        self.ended = False
-        self._text = text
-        self._number = 1
-        self._size = 0
-        self._retried_until = 0
-
-    def __iter__(self) -> Iterator[str]:
-        while line := self.returned.pop() if self.returned else self._text.readline(MAX_RECORD_BYTES):
-            if len(line) == MAX_RECORD_BYTES:
-                raise TrendtopError(f"line {self._number + len(self.held):,} {TOO_LONG}")
-            self.held.append(line)
-            self._size += len(line)
-            if self._size > MAX_RECORD_BYTES:
-                raise csv.Error
-            yield line
-        self.ended = True
-
-    def release(self) -> tuple[int, list[str]]:
-        """The number of the first line held, and the lines."""
-        number, held = self._number, self.held
-        self._number += len(held)
-        self.held, self._size = [], 0
-        return number, held
-
-    def give_back(self) -> tuple[int, list[str]]:
-        """Release the first line and feed the others again, but no line thrice: that would be quadratic."""
-        if self._number >= self._retried_until or len(self.held) <= 2:
-            self._retried_until = max(self._retried_until, self._number + len(self.held))
-            self.returned += reversed(self.held[1:])
-            del self.held[1:]
-        return self.release()
-
-
-def dialect_of(open_stream: Callable[[], IO[bytes]]) -> Dialect:
-    """The dialect in which most of the first rows have the same number of cells."""
+    `csv.Sniffer` is not used because titles, and posts that span lines, mislead it.
+    """
     with open_stream() as stream:
-        encoding = file_encoding(stream)
-    with as_text(open_stream(), encoding) as text:
+        encoding = detect_encoding(stream)
+    with io.TextIOWrapper(open_stream(), encoding, errors="replace") as text:
         head = text.read(_HEAD_CHARACTERS)
     stated = _STATED_SEPARATOR.match(head)
-    separators = [stated[1]] if stated else [separator for separator in SEPARATORS if separator in head]
-    escapes = [None, "\\"] if '\\"' in head else [None]
     fits = [
-        _fit(head, Dialect(encoding, separator, escape)) for separator in separators for escape in escapes
+        _fit(head, Dialect(encoding, separator, escape, width=0))
+        for separator in (stated[1] if stated else filter(head.__contains__, SEPARATORS))
+        for escape in ([None, "\\"] if '\\"' in head else [None])
     ]
-    return max(fits, key=lambda fit: fit[0])[1] if fits else Dialect(encoding, width=1)
+    return max(fits, key=lambda fit: (fit[0], fit[1].width))[1] if fits else Dialect(encoding)
 
 
-def _fit(head: str, dialect: Dialect) -> tuple[tuple[float, int], Dialect]:
-    widths = Counter(len(cells) for _, cells in islice(dialect.rows_in(io.StringIO(head)), _HEAD_ROWS))
+def _fit(head: str, dialect: Dialect) -> tuple[float, Dialect]:
+    rows = dialect.rows(io.BytesIO(head.encode(dialect.encoding, "replace")))
+    widths = Counter(len(cells) for _, cells in islice(rows, THRESHOLDS.sample_rows))
     width = max(widths, key=lambda width: (width > 1, widths[width], width), default=1)
-    share = widths[width] / widths.total() if width > 1 else 0
-    return (share, width), Dialect(dialect.encoding, dialect.separator, dialect.escape, width)
+    return widths[width] / widths.total() if width > 1 else 0, replace(dialect, width=width)
 
 
 def read_rows(path: str | PathLike[str]) -> Iterator[Row]:
-    """A file's rows from its header on, with cells trimmed. It may be compressed, and have titles on top."""
+    """Yield the rows of a file, which may be compressed, from its header on and with their cells trimmed.
+
+    Titles above the header are left out. Raises `TrendtopError` if the file cannot be read to its end.
+    """
     from xopen import xopen
 
-    def open_stream() -> IO[bytes]:
-        return xopen(path, "rb", threads=0)
-
+    open_stream = partial(xopen, path, "rb", threads=0)
     try:
-        dialect = dialect_of(open_stream)
-        rows = ((line, [cell.strip() for cell in cells]) for line, cells in dialect.rows(open_stream()))
-        head = list(islice(rows, _HEAD_ROWS))
+        rows = (
+            (line, list(map(str.strip, cells))) for line, cells in dialect_of(open_stream).rows(open_stream())
+        )
+        head = list(islice(rows, THRESHOLDS.sample_rows))
         has_columns = sum(len(cells) > 1 for _, cells in head) * 2 >= len(head)
-        yield from dropwhile(_is_title, head) if has_columns else head
-        yield from rows
-    except TrendtopError as error:
-        raise TrendtopError(f"{path}: {error}") from None
+        yield from chain(dropwhile(_is_title, head) if has_columns else head, rows)
     # Each decompressor has errors of its own, with no common base.
     except Exception as error:
         raise TrendtopError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None

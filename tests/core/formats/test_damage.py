@@ -59,11 +59,11 @@ def damaged(data, chance):
     return data
 
 
-def places_in(value):
+def fields_in(value):
     if isinstance(value, dict | list):
         for key in value if isinstance(value, dict) else range(len(value)):
             yield value, key
-            yield from places_in(value[key])
+            yield from fields_in(value[key])
 
 
 @pytest.mark.parametrize("name", SAMPLE_NAMES)
@@ -79,7 +79,7 @@ def test_odd_values_in_any_field(name):
     chance = random.Random(name)
     for _ in range(ROUNDS * 3):
         record = chance.choice(records_of(name))
-        for holder, key in chance.sample(list(places_in(record)), 2):
+        for holder, key in chance.sample(list(fields_in(record)), 2):
             holder[key] = chance.choice(ODD_VALUES)
         decoded = decode_lines(as_lines(record))
         assert decoded.events or decoded.other or decoded.bad

@@ -6,7 +6,6 @@ import pytest
 
 from tests.core.formats.loading import as_lines, layout_of, posts_in, posts_of, records_of, sample
 from trendtop.core.formats import decode_lines
-from trendtop.core.formats.json.lines import JsonLines
 from trendtop.core.formats.json.records import RecordDecoder
 from trendtop.core.model.events import Account, AccountGone, Delete, Geotag
 
@@ -33,7 +32,7 @@ def fault(record):
 def test_a_whole_chunk_decodes_as_its_lines_do(name, ending):
     data = sample(name).replace(b"\n", ending)
     for chunk in (data, data.rstrip()):
-        assert decode_lines(memoryview(chunk)) == JsonLines.decode_with(chunk, RecordDecoder())
+        assert decode_lines(memoryview(chunk)) == RecordDecoder().add_chunk(chunk)
 
 
 def test_a_tweet_takes_its_exact_id_and_its_finest_time():
@@ -65,7 +64,7 @@ def test_a_repost_of_a_quote_keeps_the_quote_inside_its_original():
         {"in_reply_to_status_id": float("nan")},
     ],
 )
-def test_a_misfit_field_does_not_lose_a_tweet(change):
+def test_a_field_of_the_wrong_type_does_not_lose_a_tweet(change):
     post = only(TWEET | change)
     assert (post.id, post.time, post.author.handle) == (TWEET["id_str"], 1710406800, "sample_desk")
     assert (post.geotag, post.repost_of, post.reply_to) == (None, None, None)
@@ -161,7 +160,7 @@ def test_a_v2_post_without_expansions_is_read_from_its_id_and_text():
     assert (post.repost_of.id, post.repost_of.author.handle, post.repost_of.text) == ("4", "cy", "up #kites")
 
 
-def test_a_fault_in_every_post_of_a_page_is_mended():
+def test_a_fault_in_every_post_of_a_page_is_repaired():
     page = {"data": [X_POST | {"id": number, "geo": ""} for number in range(100)]}
     assert [post.id for post in posts_of(as_lines(page))] == [str(number) for number in range(100)]
 

@@ -2,7 +2,7 @@ import pytest
 from msgspec.json import encode
 
 from trendtop.core.formats.networks import mastodon
-from trendtop.core.formats.networks.bios import stated_location
+from trendtop.core.formats.networks.bio_location import stated_location
 from trendtop.core.formats.unresolved import LocalDelete
 from trendtop.fixtures.loopback.traffic import Item
 from trendtop.fixtures.loopback.wire import mastodon_status

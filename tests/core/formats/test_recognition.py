@@ -8,7 +8,7 @@ import pytest
 from tests.core.formats.loading import as_lines, layout_of, load, posts_in, posts_of, records_of, sample
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.formats import NoPosts
-from trendtop.core.formats.json import values
+from trendtop.core.formats.json import objects
 from trendtop.core.formats.limits import MAX_RECORD_BYTES
 
 TWEETS = json.loads(sample("twitter-timeline.json"))
@@ -33,7 +33,7 @@ WRAPPINGS = {
 
 @pytest.fixture(params=[1 << 17, 50])
 def any_block_size(request, monkeypatch):
-    monkeypatch.setattr(values, "_BLOCK", request.param)
+    monkeypatch.setattr(objects, "_BLOCK_CHARACTERS", request.param)
 
 
 @pytest.mark.parametrize("framing", FRAMINGS | WRAPPINGS)
@@ -125,8 +125,8 @@ def test_a_file_without_posts_says_what_it_holds(data, words):
     assert str(caught.value).isprintable()
 
 
-@pytest.mark.parametrize("start", [LINES + b'{"text":"', b'[{"text":"', b"date,author,text\n2024-03-14,ana,"])
-def test_a_record_past_the_limit_is_refused(start):
+@pytest.mark.parametrize("start", [b'[{"text":"', b"date,author,text\n2024-03-14,ana,"])
+def test_an_array_item_or_a_row_past_the_limit_is_refused(start):
     with pytest.raises(TrendtopError, match="limit of 64 MB"):
         load(start + b"a" * (MAX_RECORD_BYTES + (2 << 20)))
 

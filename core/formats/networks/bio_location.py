@@ -1,4 +1,4 @@
-"""Bluesky and Mastodon profiles have no location field, so people write theirs into the bio."""
+"""This module finds a location in a bio, since Bluesky and Mastodon profiles have no field for one."""
 
 import re
 
@@ -17,12 +17,12 @@ _JAPANESE = re.compile(r"([\u4e00-\u9fff]{2,6})在住")
 # "Portland, OR" between separators. A longer tail could as well be "Writer, Mother".
 _TOWN_AND_CODE = re.compile(r"(?:^|[\n|•·.] *)((?:[A-Z][a-z]+ ){0,2}[A-Z][a-z]+, [A-Z]{2,3}) *(?:$|[\n|•·.])")
 _SENTENCE_END = re.compile(r"(?<=\w{3})\. .*|\.$")
-_LONGEST_BIO = 2000
+_MAX_BIO_CHARACTERS = 2000
 
 
 def stated_location(bio: str) -> str:
-    """The words that say where the writer lives, for the gazetteer to judge; empty if there are none."""
+    """Return the words of a bio that say where its writer lives, or "". They may not be a real place."""
     for pattern in (_LABELLED, _IN_A_SENTENCE, _BASED, _JAPANESE, _TOWN_AND_CODE):
-        if match := pattern.search(bio, 0, _LONGEST_BIO):
+        if match := pattern.search(bio, 0, _MAX_BIO_CHARACTERS):
             return _SENTENCE_END.sub("", match[1]).strip(" ,")
     return ""

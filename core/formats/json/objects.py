@@ -1,0 +1,90 @@
+"""This module finds the records in JSON that is not one record a line: arrays and pretty-printed objects.
+
+A streaming JSON parser would stop at the first syntax error. Here a damaged record costs only itself.
+"""
+
+import io
+import json
+import re
+from collections.abc import Iterator
+from typing import IO
+
+from trendtop.core.common.errors import TrendtopError
+from trendtop.core.formats.limits import MAX_RECORD_BYTES, TOO_LONG
+
+_BLOCK_CHARACTERS = 1 << 17
+_MAX_INDENT = 200
+_CUT_TOKEN = re.compile(r'(?:.{0,16}+|"(?:[^"\\]++|\\.)*+\\?)\Z', re.DOTALL)
+"""The end of the buffer, where a number, a word or a string may go on in the next block."""
+_BETWEEN_RECORDS = re.compile(r"(?:[ \t\r\n,\[\]\0]+|\xef\xbb\xbf|null\b)+")
+_FIRST_KEY = re.compile(r'\{\s*("[^"\\]{1,80}")')
+_PARSER = json.JSONDecoder(strict=False, object_pairs_hook=len)
+"""Only finds where an object ends, so it builds no dictionaries."""
+
+
+def outermost_objects(stream: IO[bytes], encoding: str) -> Iterator[tuple[int, bytes]]:
+    """Yield each outermost object, as UTF-8, with the line on which it starts. Closes the stream.
+
+    The brackets and commas around the objects are not checked. A damaged object is yielded too, up to the
+    next text that opens as it did, for the decoder to count. One past the size limit raises `TrendtopError`.
+    """
+    # Latin-1 passes every byte through, so that the decoder sees a record's stray bytes as they were.
+    source, target = ("latin-1", "latin-1") if encoding.startswith("utf-8") else (encoding, "utf-8")
+    with io.TextIOWrapper(stream, source, errors="replace") as text:
+        yield from ((line, record.encode(target)) for line, record in _Scanner(text))
+
+
+class _Scanner:
+    def __init__(self, text: IO[str]) -> None:
+        self._text, self._buffer, self._start, self._line = text, "", 0, 1
+
+    def __iter__(self) -> Iterator[tuple[int, str]]:
+        while self._read_past(self._start) or self._start < len(self._buffer):
+            if gap := _BETWEEN_RECORDS.match(self._buffer, self._start):
+                self._take(gap.end())
+            else:
+                yield self._line, self._take(self._object_end() or self._next_opening())
+
+    def _take(self, end: int) -> str:
+        taken, self._start = self._buffer[self._start : end], end
+        self._line += taken.count("\n")
+        return taken
+
+    def _read_past(self, position: int) -> bool:
+        """Read on if the token at this position may be cut, and return whether there was more.
+
+        What is held doubles, so that a long record is parsed only a few times.
+        """
+        if not _CUT_TOKEN.match(self._buffer, position):
+            return False
+        held = len(self._buffer) - self._start
+        if held > MAX_RECORD_BYTES:
+            raise TrendtopError(f"the JSON object at line {self._line:,} {TOO_LONG}; write one post a line")
+        if more := self._text.read(max(_BLOCK_CHARACTERS, min(held, MAX_RECORD_BYTES + 1 - held))):
+            kept = min(self._start, _MAX_INDENT)
+            self._buffer, self._start = self._buffer[self._start - kept :] + more, kept
+        return bool(more)
+
+    def _object_end(self) -> int | None:
+        while self._buffer[self._start] == "{":
+            try:
+                return _PARSER.raw_decode(self._buffer, self._start)[1]
+            except (ValueError, RecursionError) as error:
+                if not (isinstance(error, json.JSONDecodeError) and self._read_past(error.pos)):
+                    break
+        return None
+
+    def _next_opening(self) -> int:
+        """Find the record after a damaged one: it has no deeper an indent, or else the same first key."""
+        indent = self._buffer[max(self._start - _MAX_INDENT, 0) : self._start].rpartition("\n")[2]
+        if self._buffer[self._start] != "{":
+            opening = re.compile(r'[^:\s]\s*+(\{)\s*"')
+        elif not indent.strip(" \t"):
+            opening = re.compile(rf'(?:\n\[|\n[ \t]{{0,{len(indent)}}}|\}}(?=\{{"\w))(\{{)')
+        else:
+            key = _FIRST_KEY.match(self._buffer, self._start)
+            opening = re.compile(rf"(?:\}}|\],?\[)[\s,]*+(\{{)\s*{re.escape(key[1]) if key else ''}")
+        while not (match := opening.search(self._buffer, self._start)):
+            if not self._read_past(len(self._buffer)):
+                return len(self._buffer)
+        return match.start(1)
