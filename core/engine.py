@@ -28,10 +28,20 @@ HEADLINES = 5
 
 
 class Engine:
-    """A sliding window of posts, and what can be said about it.
+    """A sliding window of posts, and what can be said about it. It does no input or output.
 
-    `window` and `topics` in a snapshot depend on the posts in the window and the settings alone:
-    not on how the posts were batched, nor on when earlier snapshots were taken.
+    `window` and `topics` in a snapshot depend on the posts in the window and the settings alone: not on how
+    the posts were batched, nor on when earlier snapshots were taken. An engine is not thread-safe.
+    `reference` holds the follows and the baseline that the settings name.
+
+    >>> from trendtop.core import Account, Delete, Engine, Post
+    >>> engine = Engine()
+    >>> engine.feed(Post(str(n), 1_800_000_000 + n, Account(f"user{n}"), "at #expo") for n in range(12))
+    >>> engine.feed([Delete("0")])
+    >>> [(topic.topic, topic.authors) for topic in engine.snapshot().topics]
+    [('#expo', 11)]
+    >>> engine.detail("expo").latest[0].id
+    '11'
     """
 
     def __init__(self, settings: Settings | None = None, reference: ReferenceData | None = None) -> None:
@@ -39,12 +49,15 @@ class Engine:
         self.window = Window(self.settings.capacity, self.settings.span)
         self.finder = CommunityFinder(self.settings)
         self.reference = reference or ReferenceData()
-        self._census = AuthorAttributes(self.window)
+        self._attributes = AuthorAttributes(self.window)
         self._waiting: list[Event] = []
         self._listing: Listing | None = None
 
     def feed(self, events: Iterable[Event]) -> None:
-        """Take posts, deletes and follows, in order of arrival."""
+        """Take `Post`, `Delete` and `Follow` events in order of arrival, one or many at a time.
+
+        Raises `TrendtopError` for a post with no author, or with a time that is not in Unix seconds.
+        """
         for event in events:
             if type(event) is Post and not (
                 0 <= event.time < END_OF_TIME and (event.author.id or event.author.handle)
@@ -55,7 +68,7 @@ class Engine:
                 self._flush()
 
     def add(self, batch: Batch) -> None:
-        """Take posts that were enriched elsewhere, as `Reading` gives them."""
+        """Take posts that are already enriched, as `read_batches` gives them."""
         self._flush()
         self._listing = None
         self.window.add(batch)
@@ -83,7 +96,11 @@ class Engine:
         self.advance(self.window.clock.latest)
 
     def retune(self, settings: Settings) -> None:
-        """Change how the window is read. What was decided as posts came in stays as it is."""
+        """Change rankings, thresholds, mutes or the group.
+
+        What was read from posts as they came (tracked phrases, inferred values) stays as it is. Raises
+        `SettingsError` if the size of the window differs.
+        """
         if settings.window != self.settings.window:
             raise SettingsError("the window cannot change size; make a new Engine")
         listing = {name: getattr(self.settings, name) for name in ("top", "rank", "pin", "mute", "group")}
@@ -92,7 +109,11 @@ class Engine:
         self.settings, self._listing = settings, None
 
     def snapshot(self, *, authorities: bool = True, search: str = "", top: int | None = None) -> Snapshot:
-        """The listed topics; with `search`, those whose name or alias holds that text."""
+        """Rank the window's topics, and return the first `top` (0 for all, None for the setting).
+
+        With `search`, only topics whose name or alias holds that text are listed. Leaving out `authorities`
+        is quicker.
+        """
         listing = self._read()
         return Snapshot(
             window=listing.analysis.summary(),
@@ -103,32 +124,36 @@ class Engine:
         )
 
     def headlines(self, ranking: Ranking, most: int) -> list[Headline]:
+        """Return the names and sizes of the first `most` topics under a ranking."""
         analysis = self._read().analysis
         return [analysis.headline(row) for row in analysis.order(ranking)[:most].tolist()]
 
     def compared(self, ranking: Ranking, most: int) -> list[Headline]:
-        """`headlines`, each with its community: the paper's Table 4."""
+        """Return `headlines`, each with its community, for showing two rankings side by side."""
         analysis = self._read().analysis
         rows = analysis.order(ranking)[:most].tolist()
         return [replace(analysis.headline(row), community=analysis.findings.best_values(row)) for row in rows]
 
     def groups(self, most: int = 120) -> list[Group]:
-        """The window's largest groups, for each attribute."""
+        """Return, for each attribute, the `most` values that the most authors in the window share."""
         return self._read().analysis.groups(most)
 
     def population(self) -> Population:
-        """Everyone in the window: another engine's baseline."""
+        """Return everyone in the window, to serve as the baseline of another engine."""
         self._flush()
         self.window.evict()
-        count = self._census.posts if self.settings.count == "posts" else self._census.authors
+        count = self._attributes.posts if self.settings.count == "posts" else self._attributes.authors
         return count(self.settings.without)
 
     def topic_posts(self, name: str) -> TopicPosts | None:
-        """A topic's posts as columns, for analyses of your own."""
+        """Return a topic's posts as columns, for analyses of your own; None if no post has it."""
         return self._read().topic_posts(name)
 
     def detail(self, name: str) -> Detail | None:
-        """Any topic in the window, listed or not; the sigil may be left off. None if no post has it."""
+        """Describe any topic in the window, listed or not; None if no post has it.
+
+        The name may be in any case, and needs no # or $.
+        """
         return self._read().detail(name)
 
     def _flush(self) -> None:
@@ -146,6 +171,6 @@ class Engine:
             self.window.evict()
             follows, baseline = self.reference
             baseline = baseline and in_trees(baseline, self.window.trees)
-            analysis = Analysis(self.window, self._census, self.finder, baseline, self.settings)
+            analysis = Analysis(self.window, self._attributes, self.finder, baseline, self.settings)
             self._listing = Listing(analysis, Gatherer(self.window, follows, self.settings.mute_accounts))
         return self._listing

@@ -1,3 +1,4 @@
+import gzip
 import os
 from pathlib import Path
 
@@ -27,3 +28,26 @@ def private_home(tmp_path_factory):
                 patch.delenv(name)
         patch.setenv("TRENDTOP_HOME", str(tmp_path_factory.mktemp("home")))
         yield
+
+
+@pytest.fixture(scope="session")
+def demo_file(tmp_path_factory):
+    from trendtop.fixtures.demo import demo_chunks
+
+    path = tmp_path_factory.mktemp("demo") / "demo.jsonl"
+    path.write_bytes(b"".join(demo_chunks(0)))
+    return path
+
+
+@pytest.fixture
+def example_folder(tmp_path, monkeypatch, demo_file):
+    """A working folder with the files that the examples in the manual and the docstrings name."""
+    lines = "".join(
+        f'{{"time": {1_800_000_000 + n}, "author": "a{n}", "text": "#expo"}}\n' for n in range(10)
+    )
+    (tmp_path / "captures").mkdir()
+    for name in ("capture.jsonl.gz", "captures/day.jsonl.gz"):
+        (tmp_path / name).write_bytes(gzip.compress(lines.encode()))
+    (tmp_path / "demo.jsonl").symlink_to(demo_file)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path

@@ -1,25 +1,36 @@
+import doctest
 import re
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
+from tests.examples import examples_in
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+WITH_EXAMPLES = [path for path in sorted(ROOT.glob("core/**/*.py")) if ">>> " in path.read_text("utf-8")]
 
 
-def test_the_api_examples_run(monkeypatch, tmp_path, capsys):
-    from_files, from_posts = re.findall(
-        r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text("utf-8"), re.S
-    )
-    exec(from_posts, {})
-    lines = [f'{{"time": {1_800_000_000 + n}, "author": "a{n}", "text": "#expo"}}\n' for n in range(10)]
-    (tmp_path / "capture.jsonl.gz").write_text("".join(lines))
-    monkeypatch.chdir(tmp_path)
-    exec(from_files, {})
-    assert capsys.readouterr().out == "#expo []\n"
+@pytest.mark.parametrize("page", [*filter(examples_in, PAGES)], ids=lambda page: page.name)
+def test_the_manuals_examples_run(page, example_folder):
+    for example in examples_in(page):
+        exec(example, names := {})
+        assert len(names) > 1
+
+
+@pytest.mark.parametrize("path", WITH_EXAMPLES, ids=lambda path: str(path.relative_to(ROOT)))
+def test_the_docstrings_examples_run(path, example_folder):
+    name = ".".join(["trendtop", *path.relative_to(ROOT).with_suffix("").parts]).removesuffix(".__init__")
+    failed, attempted = doctest.testmod(import_module(name))
+    assert failed == 0 < attempted
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]

@@ -1,4 +1,4 @@
 """Live streams. A process of its own receives and records, so that analysis never holds either up.
 
-service -> client -> Intake (repeats, recording) -> Outbox (bounded) -> Feed (decoding, Resolver)
+service -> client -> Inbox (repeats, recording) -> Outbox (bounded) -> Feed (Pipeline)
 """

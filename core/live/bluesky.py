@@ -29,6 +29,8 @@ REWIND = 3.0
 
 
 class BlueskyClient(Client):
+    """Reads Jetstream, version 1 or 2, and moves to another of Bluesky's servers when one fails."""
+
     def __init__(self, service: Bluesky, session: aiohttp.ClientSession, inbox: Inbox) -> None:
         super().__init__(session, inbox)
         self._addresses = deque(_addresses(service.url))
@@ -41,6 +43,7 @@ class BlueskyClient(Client):
         """Version 2's exact cursor, which holds for one server only."""
 
     async def listen(self) -> None:
+        """Connect once, from where the last connection ended, and hand over events until it ends."""
         events = self._inbox.events
         try:
             await self._read(self._addresses[0])

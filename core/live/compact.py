@@ -24,7 +24,7 @@ _LINES_A_BLOCK = 10_000
 
 @dataclass
 class Compacted:
-    """Counts of lines."""
+    """How many lines `compact` kept and removed."""
 
     kept: int = 0
     removed: int = 0
@@ -33,7 +33,10 @@ class Compacted:
 
 
 def compact(path: Path, output: Path | None, on_progress: OnProgress) -> Compacted:
-    """In place, each part is replaced only once its new version is whole on disk."""
+    """Remove deleted posts and closed accounts from every part of a recording.
+
+    The result goes to the new file `output` or, without one, replaces each part once it is whole on disk.
+    """
     # A delete may come in any later part.
     parts, withdrawn, counts = parts_of(path), _Withdrawn(), Compacted()
     with ExitStack() as stack:
@@ -123,14 +126,14 @@ def _names(event: Event) -> list[str]:
 
 
 def _records(
-    path: Path, stage: Stage, place: tuple[int, int], on_progress: OnProgress
+    path: Path, stage: Stage, part_of: tuple[int, int], on_progress: OnProgress
 ) -> Iterator[tuple[bytes, list[Event] | None]]:
     """Each line with its events; None if it cannot be read."""
     size, decoder = max(path.stat().st_size, 1), RecordDecoder()
     content = Content(path.open("rb", buffering=0))
     with io.BufferedReader(content) as stream:
         while lines := stream.readlines(BLOCK_BYTES):
-            on_progress(stage, (place[0] + min(content.consumed / size, 1)) / place[1])
+            on_progress(stage, (part_of[0] + min(content.consumed / size, 1)) / part_of[1])
             for line in lines:
                 decoded = decoder.decoded = Decoded()
                 if not line.isspace():

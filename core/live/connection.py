@@ -14,14 +14,16 @@ from trendtop.core.live.web import NETWORK_ERRORS, Refused
 
 
 class Finished(Exception):
-    """The stream has run its course; the message says why."""
+    """Raised when a stream has run its course, as at its budget. The message says why."""
 
 
 class Stalled(Interrupted):
-    pass
+    """A connection was given up because nothing came through it."""
 
 
 class Client(ABC):
+    """Speaks one service's protocol, and hands what it hears to an `Inbox`."""
+
     def __init__(self, session: aiohttp.ClientSession, inbox: Inbox) -> None:
         self._session, self._inbox = session, inbox
 
@@ -34,6 +36,7 @@ class Client(ABC):
 
 
 async def stay_connected(client: Client, policy: RetryPolicy, inbox: Inbox) -> None:
+    """Listen, and connect again after each interruption, until a failure that another try cannot mend."""
     retries, health = Retries(policy), inbox.health
     while True:
         began, events = time.monotonic(), inbox.events

@@ -94,11 +94,11 @@ class Feed:
 
 def _lookups_for(events: Sequence[Event]) -> LookupRequest:
     posts = [event for event in events if isinstance(event, Post)]
-    strangers = {post.author.id: None for post in posts if post.author.followers == UNKNOWN_COUNT}
+    unknown_authors = {post.author.id: None for post in posts if post.author.followers == UNKNOWN_COUNT}
     subjects = [subject for post in posts if (subject := post.repost_of or post.quote_of)]
     # A subject that the resolver could not fill in is a bare reference, without even a list of mentions.
     return LookupRequest(
-        sampled=list(filter(is_sampled, strangers)),
+        sampled=list(filter(is_sampled, unknown_authors)),
         subjects=[subject.id for subject in subjects if subject.mentions is None],
     )
 

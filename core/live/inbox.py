@@ -12,12 +12,17 @@ from trendtop.core.live.services import Service
 from trendtop.core.model.messages import Health
 
 FLUSH_EVERY = 0.2
-REMEMBERED_EVENTS = 100_000
-_MOST_PENDING_BYTES = 1 << 20
-_LONGEST_MESSAGE = 400
+MAX_REMEMBERED_EVENTS = 100_000
+_MAX_PENDING_BYTES = 1 << 20
+_MAX_MESSAGE_CHARS = 400
 
 
 class Inbox:
+    """Takes a client's events: it drops repeats, records the rest, and queues them for analysis.
+
+    It also keeps `health` up to date with the state of the connection.
+    """
+
     def __init__(self, service: Service, health: Health, outbox: Outbox) -> None:
         self.health = health
         self.events = 0
@@ -26,16 +31,18 @@ class Inbox:
         self.has_connected = False
         self._service, self._outbox = service, outbox
         self._recorder: Recorder | None = None
-        self._seen: LruCache[bool] = LruCache(REMEMBERED_EVENTS)
+        self._seen: LruCache[bool] = LruCache(MAX_REMEMBERED_EVENTS)
         self._pending = bytearray()
         self._arrived = 0.0
         self._note = ""
         self._lost_at: float | None = None
 
     def record_with(self, recorder: Recorder) -> None:
+        """Write every line to a recording before it is queued."""
         self._recorder, self.health.recording = recorder, str(recorder.path)
 
     def connected(self, note: str = "") -> None:
+        """Note that a connection has opened, and record the gap if events were lost since the last."""
         self.heard_at, self._note = time.monotonic(), note
         self.health.reconnects += self.has_connected
         self.has_connected = True
@@ -50,17 +57,18 @@ class Inbox:
             self._lost_at = None
 
     def disconnected(self) -> None:
+        """Note that a connection has ended."""
         if self.has_connected and self._lost_at is None:
             self._lost_at = time.time() - (time.monotonic() - self.heard_at)
 
     def heard(self) -> None:
-        """A sign of life."""
+        """Note a sign of life, such as a heartbeat."""
         self.heard_at = time.monotonic()
         if self.health.state == "stalled":
             self.health.state, self.health.message = "live", self._note
 
     def take(self, line: bytes, name: str) -> bool:
-        """Accept an event, unless one of this name came before."""
+        """Accept an event and return True, unless one with the same `name` came before."""
         self.heard()
         if not self._seen.put(name, True):
             return False
@@ -69,7 +77,7 @@ class Inbox:
         return True
 
     def take_damaged(self, line: bytes) -> bool:
-        """What cannot be read is kept too, to be counted as bad."""
+        """Accept a line that cannot be read, so that it is counted as bad. Return whether it is new."""
         self.heard()
         text = self._service.token.redact(line.decode(errors="replace"))
         if is_new := self._seen.put(text, True):
@@ -77,14 +85,16 @@ class Inbox:
         return is_new
 
     def add(self, line: bytes) -> None:
+        """Accept one line of JSON, without checking for a repeat."""
         if not self._pending:
             self._arrived = time.monotonic()
         # In JSON, a line break can only be white space.
         self._pending += line.replace(b"\n", b" ") + b"\n"
-        if len(self._pending) >= _MOST_PENDING_BYTES:
+        if len(self._pending) >= _MAX_PENDING_BYTES:
             self.flush()
 
     def flush(self) -> None:
+        """Record and queue the lines that have been accepted."""
         lines = bytes(self._pending)
         self._pending.clear()
         if lines:
@@ -94,16 +104,17 @@ class Inbox:
             self._outbox.put(lines, self._arrived)
 
     async def keep_flushing(self) -> None:
+        """Flush five times a second, for ever."""
         while True:
             await asyncio.sleep(FLUSH_EVERY)
             self.flush()
 
     async def wait_for_room(self) -> None:
-        """For events that the service can hold for us at no loss."""
+        """Wait until the analysis has caught up. Use it where the service holds the events meanwhile."""
         while self._outbox.is_crowded:
             await asyncio.sleep(0.05)
             self.heard()
 
     def safe(self, message: str) -> str:
-        """Fit to show, whatever a server put in it."""
-        return " ".join(clean(self._service.token.redact(message)).split())[:_LONGEST_MESSAGE]
+        """Make a message fit to show, whatever a server put in it: one short line, with no token."""
+        return " ".join(clean(self._service.token.redact(message)).split())[:_MAX_MESSAGE_CHARS]

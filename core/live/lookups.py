@@ -24,10 +24,10 @@ BATCH = 25
 CALL_EVERY = 0.25
 """Seconds: well inside the 3,000 calls in five minutes that Bluesky's other servers allow."""
 GATHER_FOR = 1.0
-REPOSTS_NEEDED = 3
+MIN_REPOSTS = 3
 ASK_AGAIN_AFTER = 900.0
-MOST_WAITING = 10_000
-REMEMBERED = 100_000
+MAX_WAITING_NAMES = 10_000
+MAX_REMEMBERED_NAMES = 100_000
 
 # One malformed name would have its whole batch refused.
 _WELL_FORMED = re.compile(
@@ -41,6 +41,8 @@ class _Answer(Struct):
 
 
 class Lookups:
+    """Queues the accounts and posts that the analysis asks about, and adds the answers to the stream."""
+
     def __init__(
         self, address: str, policy: RetryPolicy, session: aiohttp.ClientSession, inbox: Inbox
     ) -> None:
@@ -53,26 +55,28 @@ class Lookups:
         self._shown: dict[str, float] = {}
         self._subjects: dict[str, float] = {}
         self._sampled: dict[str, float] = {}
-        self._asked: LruCache[float] = LruCache(REMEMBERED)
-        self._reposts: LruCache[int] = LruCache(REMEMBERED)
+        self._asked: LruCache[float] = LruCache(MAX_REMEMBERED_NAMES)
+        self._reposts: LruCache[int] = LruCache(MAX_REMEMBERED_NAMES)
 
-    def want(self, wanted: LookupRequest) -> None:
+    def want(self, request: LookupRequest) -> None:
+        """Queue those of the names that are worth a call, and were not asked about lately."""
         popular = []
-        for uri in wanted.subjects:
+        for uri in request.subjects:
             self._reposts.put(uri, count := (self._reposts.get(uri) or 0) + 1)
-            if count >= REPOSTS_NEEDED:
+            if count >= MIN_REPOSTS:
                 popular.append(uri)
         now = time.monotonic()
         for queue, names in (
-            (self._shown, wanted.shown),
+            (self._shown, request.shown),
             (self._subjects, popular),
-            (self._sampled, wanted.sampled),
+            (self._sampled, request.sampled),
         ):
             for name in names:
-                if len(queue) < MOST_WAITING and self._is_stale(name) and _WELL_FORMED.fullmatch(name):
+                if len(queue) < MAX_WAITING_NAMES and self._is_stale(name) and _WELL_FORMED.fullmatch(name):
                     queue.setdefault(name, now)
 
     async def run(self) -> None:
+        """Make calls for ever, within the rate limit."""
         while True:
             for queue in self._shown, self._subjects, self._sampled:
                 # Each kind has its turn, so that a flood of one starves no other.
@@ -125,14 +129,14 @@ class Lookups:
 
 def _profile_line(raw: Raw) -> bytes:
     profile = msgspec.json.decode(raw, type=ProfileView)
-    return recording.encode("bluesky.profile", profile if is_sampled(profile.did) else _impersonal(profile))
+    return recording.encode("bluesky.profile", profile if is_sampled(profile.did) else _without_bio(profile))
 
 
 def _post_line(raw: Raw) -> bytes:
     post = msgspec.json.decode(raw, type=PostView)
-    return recording.encode("bluesky.post", replace(post, author=_impersonal(post.author)))
+    return recording.encode("bluesky.post", replace(post, author=_without_bio(post.author)))
 
 
-def _impersonal(profile: ProfileView) -> ProfileView:
+def _without_bio(profile: ProfileView) -> ProfileView:
     """Attributes come from the sample alone; else more would be known of a topic than of its background."""
     return replace(profile, display_name=None, description=None)

@@ -18,6 +18,8 @@ STREAMING_PATH = "/api/v1/streaming"
 
 
 class MastodonClient(Client):
+    """Reads one of a server's streams, by whichever of the two transports works."""
+
     def __init__(self, service: Mastodon, session: aiohttp.ClientSession, inbox: Inbox) -> None:
         super().__init__(session, inbox)
         self._service = service
@@ -27,6 +29,7 @@ class MastodonClient(Client):
         self._stream = ["hashtag" if service.hashtag else "public", *narrowed]
 
     async def listen(self) -> None:
+        """Connect once, and hand over events until the connection ends."""
         self._address = self._address or await self._discover()
         is_socket = self._address.scheme.startswith("ws")
         try:

@@ -24,6 +24,7 @@ from trendtop.core.model.messages import Health
 
 
 def receive(source: LiveSource, requests: Connection, deliveries: Connection) -> None:
+    """Receive a stream until `requests` ends, sending its lines and health through `deliveries`."""
     # The libraries' logs would be drawn over the console, and can quote headers.
     logging.disable()
     health = Health()
@@ -60,7 +61,7 @@ async def _run(service: Service, inbox: Inbox, requests: Connection) -> None:
         if isinstance(service, Bluesky) and service.lookups:
             lookups = Lookups(service.lookups, service.policy, session, inbox)
             jobs.append(lookups.run())
-        _obey(requests, lookups, stopping.set)
+        _forward_requests(requests, lookups, stopping.set)
         tasks = [asyncio.create_task(job) for job in jobs]
         done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         for task in tasks:
@@ -80,6 +81,7 @@ async def _run(service: Service, inbox: Inbox, requests: Connection) -> None:
 
 
 def client_for(service: Service, session: aiohttp.ClientSession, inbox: Inbox) -> Client:
+    """Make the client that speaks a service's protocol."""
     if isinstance(service, Bluesky):
         return BlueskyClient(service, session, inbox)
     if isinstance(service, Mastodon):
@@ -89,7 +91,7 @@ def client_for(service: Service, session: aiohttp.ClientSession, inbox: Inbox) -
     return XClient(service, session, inbox)
 
 
-def _obey(requests: Connection, lookups: Lookups | None, stop: Callable[[], None]) -> None:
+def _forward_requests(requests: Connection, lookups: Lookups | None, stop: Callable[[], None]) -> None:
     """Pass the feed's requests, and the signals to end, to the event loop."""
     loop = asyncio.get_running_loop()
 
@@ -100,10 +102,10 @@ def _obey(requests: Connection, lookups: Lookups | None, stop: Callable[[], None
     def read() -> None:
         with suppress(EOFError, OSError):
             while True:
-                wanted: LookupRequest = requests.recv()
+                request: LookupRequest = requests.recv()
                 if lookups:
                     with suppress(RuntimeError):
-                        loop.call_soon_threadsafe(lookups.want, wanted)
+                        loop.call_soon_threadsafe(lookups.want, request)
         stop_soon()
 
     for name in ("SIGTERM", "SIGHUP"):

@@ -78,7 +78,7 @@ class Recorder:
         return lines
 
     def close(self) -> None:
-        """A part that holds nothing is removed, so that its name is free for another try."""
+        """Close the file. A part that holds nothing is removed, so that its name is free again."""
         self._file.close()
         if not self._size:
             self.path.unlink(missing_ok=True)
@@ -118,7 +118,7 @@ def _create_private(path: Path) -> io.FileIO:
 
 
 def lock(file: io.IOBase) -> bool:
-    """False if another process holds the file. Windows needs no lock: it cannot replace an open file."""
+    """Lock a file, or return False if another process has. Windows cannot replace an open file anyway."""
     if sys.platform != "win32":
         import fcntl
 

@@ -34,10 +34,11 @@ class Token:
 
     @property
     def headers(self) -> dict[str, str]:
+        """The HTTP headers that carry the token, if there is one."""
         return {"Authorization": f"Bearer {self._secret}"} if self else {}
 
     def redact(self, text: str) -> str:
-        """Servers quote a token that they refuse."""
+        """Strike the token from a text, since servers quote one that they refuse."""
         return text.replace(self._secret, "[token]") if self else text
 
 
@@ -46,6 +47,8 @@ NO_TOKEN = Token()
 
 @dataclass(frozen=True, kw_only=True)
 class Bluesky:
+    """How to read Bluesky's Jetstream."""
+
     name: ClassVar[str] = "bluesky"
     token: ClassVar[Token] = NO_TOKEN
 
@@ -63,6 +66,8 @@ class Bluesky:
 
 @dataclass(frozen=True, kw_only=True)
 class Mastodon:
+    """Which Mastodon server and stream to read."""
+
     name: ClassVar[str] = "mastodon"
 
     url: str
@@ -77,6 +82,8 @@ class Mastodon:
 
 @dataclass(frozen=True, kw_only=True)
 class X:
+    """Which of X's streams to read, and how much may be spent on it."""
+
     name: ClassVar[str] = "x"
 
     token: Token
@@ -93,7 +100,7 @@ Service: TypeAlias = Bluesky | Mastodon | X
 
 
 def rule_for(phrase: str) -> str:
-    """The X rule that matches a tracked phrase as it stands, whatever operators it seems to hold."""
+    """Make the X rule that matches a phrase as it stands, whatever operators it seems to hold."""
     phrase = " ".join(phrase.split())
     if re.fullmatch(r"[#$@]?\w+", phrase) and phrase not in ("OR", "AND"):
         return phrase
@@ -101,7 +108,7 @@ def rule_for(phrase: str) -> str:
 
 
 def parse_address(text: str, option: str) -> str:
-    """A whole URL from what a user typed. Errors do not repeat it, since it may hold a secret."""
+    """Make a whole URL from what a user typed. Errors do not repeat it, since it may hold a secret."""
     text = text.strip()
     try:
         parts = urlsplit(text if "://" in text else f"//{text}")

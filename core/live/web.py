@@ -17,11 +17,11 @@ from trendtop.core.live.policy import Interrupted
 CALL_TIMEOUT = aiohttp.ClientTimeout(total=10)
 NETWORK_ERRORS = (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError)
 _CLOSING_SECONDS = 0.2
-_LONGEST_ERROR_BODY = 1 << 14
+_MAX_ERROR_BYTES = 1 << 14
 
 
 class Refused(Interrupted):
-    """An HTTP status other than success."""
+    """Raised for an HTTP status other than success."""
 
     def __init__(self, status: int, body: str = "", wait: float = 0.0) -> None:
         reason = f"HTTP {status} ({said})" if (said := reason_in(body)) else f"HTTP {status}"
@@ -35,7 +35,10 @@ class Refused(Interrupted):
 
 
 def open_session(*, use_proxy: bool) -> aiohttp.ClientSession:
-    """It raises `Refused`, and follows no redirect: that would contact a host that the user did not name."""
+    """Open an HTTP session that raises `Refused` for a failure.
+
+    It follows no redirect, since that would contact a host that the user did not name.
+    """
     tracing = aiohttp.TraceConfig()
     tracing.on_request_redirect.append(_refuse_redirect)
     return aiohttp.ClientSession(
@@ -51,7 +54,7 @@ def open_session(*, use_proxy: bool) -> aiohttp.ClientSession:
 async def socket_messages(
     session: aiohttp.ClientSession, url: URL, headers: dict[str, str], protocols: tuple[str, ...] = ()
 ) -> AsyncGenerator[bytes | None, None]:
-    """A WebSocket's messages, with None for its opening and for each ping."""
+    """Yield a WebSocket's messages, with None for its opening and for each ping."""
     socket = await session.ws_connect(
         url, headers=headers, protocols=protocols, autoping=False, max_msg_size=MAX_RECORD_BYTES
     )
@@ -72,12 +75,13 @@ async def socket_messages(
 
 
 def as_http(url: str | URL) -> URL:
+    """Turn a WebSocket's address into the HTTP one of the same server."""
     url = URL(url)
     return url.with_scheme(url.scheme.replace("ws", "http"))
 
 
 def reason_in(body: str | bytes) -> str:
-    """The words of an error object, in any of the services' spellings."""
+    """Return the words of an error object, in any of the services' spellings."""
     with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
         problem = msgspec.json.decode(body)
         problem = problem.get("errors", [problem])[0]
@@ -98,7 +102,7 @@ async def _check_status(response: aiohttp.ClientResponse) -> None:
     if response.status >= 300:
         body = b""
         with suppress(*NETWORK_ERRORS):
-            while len(body) < _LONGEST_ERROR_BODY and (more := await response.content.readany()):
+            while len(body) < _MAX_ERROR_BYTES and (more := await response.content.readany()):
                 body += more
         response.close()
         raise Refused(response.status, body.decode(errors="replace"), _asked_wait(response))

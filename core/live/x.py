@@ -115,6 +115,8 @@ class _Stream(AsyncStreamingClient):  # type: ignore[misc]
 
 
 class XClient(Client):
+    """Reads the filtered or the sampled stream, adds and removes its rules, and stops at the budget."""
+
     def __init__(self, service: X, session: aiohttp.ClientSession, inbox: Inbox) -> None:
         super().__init__(session, inbox)
         self._service = service
@@ -131,6 +133,7 @@ class XClient(Client):
         inbox.health.budget, inbox.health.cost = service.budget, 0.0
 
     async def listen(self) -> None:
+        """Set the rules if need be, connect once, and hand over posts until the connection ends."""
         try:
             if not self._prepared:
                 await self._prepare()
@@ -143,11 +146,12 @@ class XClient(Client):
             if self._stream.ending:
                 raise self._stream.ending
         except Refused as refusal:
-            if cure := self._cure(refusal):
-                raise TrendtopError(f"X answered {refusal}; {cure}") from None
+            if hint := self._hint(refusal):
+                raise TrendtopError(f"X answered {refusal}; {hint}") from None
             raise
 
     async def leave(self) -> None:
+        """Remove the rules that trendtop added."""
         # Only one connection is allowed, so tagged rules are surely ours once we have had it.
         ours = self._added | set(self._service.rules if self._inbox.has_connected else ())
         if not ours and not (self._left_over and self._inbox.has_connected):
@@ -222,8 +226,8 @@ class XClient(Client):
             self._charge()
         elif parsed.errors or parsed.title:
             refusal = Refused(429 if b"TooManyConnections" in line else 503, line.decode(errors="replace"))
-            if cure := self._cure(refusal):
-                raise TrendtopError(f"X said {reason_in(line)}; {cure}")
+            if hint := self._hint(refusal):
+                raise TrendtopError(f"X said {reason_in(line)}; {hint}")
             raise Interrupted("limit" if refusal.status == 429 else "network", f"X said {reason_in(line)}")
 
     def _charge(self) -> None:
@@ -237,8 +241,8 @@ class XClient(Client):
                 " --budget sets another"
             )
 
-    def _cure(self, refusal: Refused) -> str:
-        """Empty if trying again may help."""
+    def _hint(self, refusal: Refused) -> str:
+        """Say what the user can do about a refusal; nothing if trying again may help."""
         if refusal.status == 401:
             return "set TRENDTOP_X_TOKEN to your app's bearer token, from X's developer console"
         if refusal.status == 402 or "credits-depleted" in refusal.body:

@@ -9,7 +9,7 @@ from trendtop.core.model.snapshot import Detail, Group, Headline, Snapshot
 
 
 class Health(Struct, kw_only=True):
-    """A live connection's state."""
+    """The state of a live connection."""
 
     state: Literal["connecting", "live", "stalled", "waiting", "stopped"] = "connecting"
     message: str = ""
@@ -31,7 +31,7 @@ class Health(Struct, kw_only=True):
 
 
 class Chapter(Struct, kw_only=True):
-    """A part of the demo."""
+    """A captioned moment: a part of the demo, or a break-out."""
 
     time: float
     title: str
@@ -41,6 +41,8 @@ class Chapter(Struct, kw_only=True):
 
 
 class Status(Struct, kw_only=True):
+    """Where a session is in its source, and how it is playing."""
+
     mode: Literal["demo", "replay", "live", "saved"]
     """The demo's stream is synthetic; "saved" browses snapshots, and cannot be retuned."""
     source: str
@@ -91,6 +93,8 @@ class Frame(Struct, kw_only=True):
 
 
 class Select(Struct):
+    """Ask for the detail of one topic."""
+
     key: str | None
     """Any topic in the window, listed or not."""
 
@@ -108,10 +112,14 @@ class Pause(Struct):
 
 
 class SetSpeed(Struct):
+    """Set the stream seconds that a replay plays in a second."""
+
     speed: float
 
 
 class Seek(Struct):
+    """Go to a stream time."""
+
     time: float
 
 

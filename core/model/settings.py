@@ -20,6 +20,18 @@ Positive: TypeAlias = Annotated[int, Meta(ge=1)]
 
 
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Everything that can change a result. There is a field for each option of the command line.
+
+    Settings are frozen: `changed` makes a checked copy.
+
+    >>> from datetime import timedelta
+    >>> settings = Settings(window=timedelta(minutes=15), track=("oil spill",))
+    >>> settings.changed(rank="rising").rank
+    'rising'
+    >>> settings.span
+    900.0
+    """
+
     # What is listed
     window: Positive | timedelta | None = None
     """Posts, or a span of stream time. None is `DEFAULT_WINDOW`, which a console's replay may better."""
@@ -96,7 +108,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         return _unix_time(self.start, -inf), _unix_time(self.end, inf)
 
     def changed(self, **changes: Any) -> Self:
-        """A copy with some settings replaced, and all of them checked."""
+        """Return a copy with some settings replaced. Raises `SettingsError` if any setting is wrong."""
         try:
             return msgspec.convert(msgspec.structs.asdict(self) | changes, type(self))
         except msgspec.ValidationError as error:
@@ -119,7 +131,7 @@ def parse_window(text: str) -> int | timedelta:
 
 
 def format_duration(seconds: float) -> str:
-    """The inverse of `parse_duration`, in the largest unit that divides it."""
+    """Write a length of time as `parse_duration` reads it, in the largest unit that divides it."""
     unit = next((unit for unit in "dhm" if seconds % SECONDS_IN[unit] == 0), "s")
     return f"{seconds / SECONDS_IN[unit]:g}{unit}"
 

@@ -24,7 +24,7 @@ _KINDS = {"reposts": Flag.REPOST, "replies": Flag.REPLY, "quotes": Flag.QUOTE}
 
 
 class FileFormat(Struct, kw_only=True):
-    """Files that are all read in the same way."""
+    """A group of files that are all read in the same way."""
 
     format: str
     files: list[str]
@@ -35,6 +35,8 @@ class FileFormat(Struct, kw_only=True):
 
 
 class Coverage(Struct, kw_only=True):
+    """How much of one attribute an input tells."""
+
     share: float
     """Of the authors, those for whom the attribute is known."""
     commonest: list[Group]
@@ -42,6 +44,8 @@ class Coverage(Struct, kw_only=True):
 
 
 class Inspection(Struct, kw_only=True):
+    """What `inspect` found. The field names are those of its JSON."""
+
     version: int = 1
     formats: list[FileFormat]
     start: datetime | None

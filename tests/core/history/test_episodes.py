@@ -59,3 +59,10 @@ def test_a_tracked_phrase_that_nobody_says_has_no_episode():
 def test_intervals_are_wilsons(members, known):
     expected = binomtest(members, known).proportion_ci(method="wilson")
     assert wilson(members / known, known) == pytest.approx(tuple(expected), abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("every", "gap", "episodes"), [(60, 15, 1), (60, 16, 2), (3600, 180, 1), (3600, 181, 2)]
+)
+def test_a_break_is_over_fifteen_minutes_and_three_intervals(every, gap, episodes):
+    assert len(courses([snapshot(5, a=10), snapshot(5 + gap, a=10)], every)) == episodes

@@ -1,12 +1,15 @@
 from itertools import pairwise
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.tui.console.fakes import NAMES, frame, topic
 from trendtop.core.history import breakouts, frames
 from trendtop.core.history.breakouts import Breakouts
+from trendtop.core.history.courses import Courses
 from trendtop.core.history.frames import History, Trails
+from trendtop.core.model.snapshot import Headline
 
 DAY = 86_400
 EMPTY = frame([])
@@ -69,3 +72,29 @@ def test_only_a_topic_from_nowhere_breaks_out(monkeypatch):
     for time in range(10, 40):
         found.add(time, frame([f"#t{time}"]).snapshot)
     assert len(found.moments) == 5 and found.moments[0].time == 2
+
+
+@pytest.mark.parametrize(("absent", "moments"), [(59, 1), (60, 2)])
+def test_a_topic_breaks_out_again_after_sixty_snapshots(absent, moments):
+    found = Breakouts()
+    for time, names in enumerate(["abc", "dab", "eab", *["abc"] * (absent - 1), "dab"]):
+        found.add(time, frame(names).snapshot, comparable=time > 0)
+    assert [moment.topic for moment in found.moments].count("d") == moments
+
+
+@pytest.mark.parametrize(("names", "rise", "expected"), [("abx", 1, 1), ("abcx", 3.9, 0), ("abcx", 4, 1)])
+def test_breaking_out_takes_third_place_or_a_fourfold_rise(names, rise, expected):
+    found, snapshot = Breakouts(), frame(names).snapshot
+    found.add(0, frame("abc").snapshot, comparable=False)
+    snapshot.rising = [Headline(topic="x", key="x", authors=50, rise=rise)]
+    assert found.add(1, snapshot) == expected
+
+
+@given(st.lists(st.tuples(st.sampled_from("abc"), st.integers(0, 20))))
+def test_courses_agree_with_brute_force(notes):
+    courses, expected = Courses(length=len(notes) + 1), {key: [] for key in "abc"}
+    for value, (key, time) in enumerate(notes):
+        courses.add(key, time, value)
+        expected[key] = [*(each for each in expected[key] if each[0] < time), (time, value)]
+    for key, course in expected.items():
+        assert courses.of(key, 5, 15) == [each for each in course if 5 <= each[0] <= 15]

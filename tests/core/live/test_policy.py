@@ -6,10 +6,10 @@ import pytest
 from trendtop.core.live.policy import MASTODON_POLICY, X_POLICY, Interrupted, Retries
 
 
-def delays(trouble, count, wait=0.0):
+def delays(kind, count, wait=0.0):
     retries, now, found = Retries(X_POLICY, random.Random(0)), 0.0, []
     for _ in range(count):
-        found.append(retries.delay(Interrupted(trouble, "", wait), now))
+        found.append(retries.delay(Interrupted(kind, "", wait), now))
         now += found[-1]
     return found
 
@@ -22,8 +22,8 @@ def delays(trouble, count, wait=0.0):
         ("limit", [60, 120, 240]),
     ],
 )
-def test_delays_follow_the_rules_of_x_with_jitter(trouble, least):
-    ratios = [delay / floor for delay, floor in zip(delays(trouble, len(least)), least, strict=True)]
+def test_delays_follow_the_rules_of_x_with_jitter(kind, least):
+    ratios = [delay / floor for delay, floor in zip(delays(kind, len(least)), least, strict=True)]
     assert all(1 <= ratio <= 1.25 for ratio in ratios)
     assert len(set(ratios)) == len(ratios)
 

@@ -106,8 +106,8 @@ async def test_without_rules_it_takes_the_sample():
         (Fault("error", body={"errors": [{"title": "Out", "type": "credits-depleted"}]}), "credit is spent"),
     ],
 )
-async def test_what_cannot_pass_stops_with_a_cure_even_after_a_good_connection(fault, cure):
-    with XServer(items(10), [Fault("close", 5), fault]) as server, pytest.raises(TrendtopError, match=cure):
+async def test_what_cannot_pass_stops_with_a_cure_even_after_a_good_connection(fault, hint):
+    with XServer(items(10), [Fault("close", 5), fault]) as server, pytest.raises(TrendtopError, match=hint):
         await listener_to(server).until_it_fails()
     assert len(streams(server)) == 2
 

@@ -80,3 +80,13 @@ def test_a_later_version_or_an_empty_span_is_refused(tmp_path):
         SavedSession([newer], Settings())
     with pytest.raises(TrendtopError, match="no snapshot"):
         SavedSession([write(tmp_path, "old", lines([0]))], Settings(end=when(0)))
+
+
+def test_a_span_keeps_the_intervals_whose_posts_it_would(tmp_path):
+    snapshots = [frame(clock=NOON + minute * 60 - 1).snapshot for minute in range(5)]
+    for minute, snapshot in enumerate(snapshots):
+        snapshot.time = when(NOON + minute * 60)
+    path = write(tmp_path, "day", msgspec.json.Encoder().encode_lines(snapshots))
+    with closing(SavedSession([path], Settings(start=when(NOON + 60), end=when(NOON + 180)))) as session:
+        status = session.receive(5).status
+    assert (status.first, status.last) == (NOON + 120, NOON + 180)

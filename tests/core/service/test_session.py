@@ -2,6 +2,7 @@
 
 import json
 import math
+from contextlib import closing
 
 import pytest
 
@@ -75,3 +76,20 @@ def test_the_end_stays_open_to_commands(runner):
     assert after(runner, Select("#tag1"), state="ended").detail.topic.topic == "#tag1"
     assert [topic.topic for topic in after(runner, Search("G0"), state="ended").snapshot.topics] == ["#tag0"]
     assert after(runner, Retune(Settings(mute=("tag0",))), state="ended").snapshot.topics == []
+
+
+@pytest.mark.parametrize(("gap", "totals"), [(15, [1, 2]), (18, [2, 2])])
+def test_a_gap_is_skipped_if_it_would_take_over_a_second_and_a_half(gap, totals):
+    assert played([0, gap], 2, speed=10) == totals
+
+
+@pytest.mark.parametrize(
+    ("posts", "days", "window"), [(4400, 2.1, 2000), (4400, 1.9, None), (2800, 2.1, None)]
+)
+def test_the_console_gives_a_long_sparse_input_half_as_its_window(tmp_path, posts, days, window):
+    times = [START + n * days * 86_400 // posts for n in range(posts)]
+    (path := tmp_path / "posts").write_text(
+        "".join(f'{{"time":{t},"author":"a","text":""}}\n' for t in times)
+    )
+    with closing(Runner(Replay([str(path)]), Settings(), [], interactive=True)) as runner:
+        assert runner.engine.settings.window == window
