@@ -31,7 +31,8 @@ _CODECS: dict[bytes, tuple[str, Callable[[], Any]]] = {
     b"\x28\xb5\x2f\xfd": ("zstd", _zstd),
     b"\x50\x2a\x4d\x18": ("zstd", _zstd),
 }
-_CORRUPTION = (OSError, igzip_lib.IsalError, lzma.LZMAError, zstd.ZstdError, zlib.error, zipfile.BadZipFile)
+_CODEC_ERRORS = (igzip_lib.IsalError, lzma.LZMAError, zstd.ZstdError, zlib.error, zipfile.BadZipFile)
+_DAMAGE: tuple[Any, ...] = (EOFError, OSError, *_CODEC_ERRORS)
 
 
 class Reader(io.RawIOBase):
@@ -75,7 +76,7 @@ class Content(Reader):
         try:
             while len(self._waiting) < _MAGIC_BYTES and (more := self._fetch(_MAGIC_BYTES)):
                 self._waiting += more
-        except (EOFError, *_CORRUPTION) as error:
+        except _DAMAGE as error:
             self._note(error)
         for magic, codec in _CODECS.items():
             if self._waiting.startswith(magic):
@@ -88,7 +89,7 @@ class Content(Reader):
                 if (data := self._decompress(size) if self.compression else self._copy(size)) is not None:
                     self.produced += len(data)
                     return data
-            except (EOFError, *_CORRUPTION) as error:
+            except _DAMAGE as error:
                 self._note(error)
         return b""
 

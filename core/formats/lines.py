@@ -26,7 +26,9 @@ def whole_lines(
             if length > max_line_bytes:
                 yield None
                 block, last = block[first:], last - first
-            if last:
+            if 0 < last == len(block) and not any(unfinished):
+                yield block
+            elif last:
                 yield b"".join([*unfinished, memoryview(block)[:last]])
             unfinished, length = [block[last:]], len(block) - last
     if length:

@@ -89,11 +89,9 @@ def _recognise_json(
             if Post in map(type, probe.add_chunk(chunk).events) or len(probe.unread) == MAX_UNREAD_RECORDS:
                 break
         decoded = probe.decoded
-        only_notices_so_far = not (decoded.events or probe.unread) and (
-            once or (decoded.other and any(chunks))
-        )
+        posts_may_follow = not (decoded.events or probe.unread) and (once or (decoded.other and any(chunks)))
     formats, framing = " and ".join(probe.formats), "JSON Lines" if layout.by_line else "JSON"
-    if decoded.events or only_notices_so_far or recording.NAME in probe.formats:
+    if decoded.events or posts_may_follow or recording.NAME in probe.formats:
         ignored = settings.columns or settings.topic_columns or settings.attribute_columns
         notes = ["the column options apply to tables, and not to this format"] if ignored else []
         recorded = not _RECORDINGS.isdisjoint(probe.formats)

@@ -54,10 +54,9 @@ def parse_time(value: str | float, order: DateOrder | None = None) -> float:
     try:
         seconds = _from_text(value.strip(), order) if isinstance(value, str) else _from_number(value)
     except (ValueError, KeyError, ArithmeticError):
-        fault = (
-            "could be day first or month first" if _is_ambiguous(value, order) else "is not a date and time"
-        )
-        raise ValueError(f"{quoted(value)} {fault}") from None
+        if _is_ambiguous(value, order):
+            raise ValueError(f"{quoted(value)} could be day first or month first") from None
+        raise ValueError(f"{quoted(value)} is not a date and time") from None
     if not 0 <= seconds < END_OF_TIME:
         raise ValueError(f"the time {quoted(value)} is not between 1970 and 9999")
     return seconds
@@ -194,7 +193,7 @@ def _from_words(text: str) -> datetime:
     from dateutil import parser
 
     # dateutil would guess at the order of bare numbers.
-    if not _UNAMBIGUOUS.search(text):
+    if has_year_last(text) or not _UNAMBIGUOUS.search(text):
         raise ValueError(text)
     # It reads GMT+2 as POSIX does, with the sign reversed. A missing year becomes 1, which is refused.
     text = _NAMED_OFFSET.sub("", text).replace("·", " ")

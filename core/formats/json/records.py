@@ -147,10 +147,10 @@ class RecordDecoder:
 
 def _page_items(record: Any) -> list[Any]:
     """Return the records in an array or in a search response."""
-    lists = map(record.get, _PAGE_KEYS) if isinstance(record, dict) else [record]
-    return next(
-        (items for items in lists if isinstance(items, list) and items and type(items[0]) is dict), []
-    )
+    for items in map(record.get, _PAGE_KEYS) if isinstance(record, dict) else [record]:
+        if isinstance(items, list) and items and isinstance(items[0], dict):
+            return items
+    return []
 
 
 def _repair(raw: bytes) -> list[bytes]:

@@ -82,10 +82,9 @@ def decode(raw: bytes) -> Sequence[Event]:
 
 def _post(activity: _Activity, time: float, with_quote: bool) -> Post:
     actor = activity.actor or _Actor()
-    location, counts = (actor.location or _UNNAMED).name, (actor.followers_count, actor.statuses_count)
-    user = User(
-        _bare(actor.id), actor.preferred_username, actor.display_name, location, actor.summary, *counts
-    )
+    user = User(_bare(actor.id), actor.preferred_username, actor.display_name, description=actor.summary)
+    user.location = (actor.location or _UNNAMED).name
+    user.followers_count, user.statuses_count = actor.followers_count, actor.statuses_count
     text = unescape((activity.long_object or activity).body or activity.body or "")
     client = (activity.generator or _UNNAMED).name or ""
     post = Post(_bare(activity.id), time, user.account(), text, "x", activity.twitter_lang or "", client)

@@ -73,9 +73,8 @@ def _accepted(value: Any, check: Callable[[Any], object]) -> Any:
             return {key: part for key, part in fields.items() if part is not None}
         if isinstance(value, list):
             check([])
-            return [
-                part for item in value if (part := _accepted(item, lambda part: check([part]))) is not None
-            ]
+            items = (_accepted(item, lambda part: check([part])) for item in value)
+            return [item for item in items if item is not None]
         if type(value) is int:
             check(str(value))
             return str(value)

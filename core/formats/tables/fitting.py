@@ -69,12 +69,9 @@ def fit_reader(
     )
     for given in settings.attribute_columns:
         # The option is COLUMN, or NAME=COLUMN.
-        label, _, column = given.partition("=") if column_named(header, given) is None else ("", "", "")
-        at = find(column or given)
-        reader.attributes[(column and label) or header[at].lower()] = (
-            at,
-            decimal_mark_of(column_values(rows, at)),
-        )
+        label, _, column = given.partition("=") if column_named(header, given) is None else ("", "", given)
+        label, at = (label, find(column)) if column else ("", find(given))
+        reader.attributes[label or header[at].lower()] = at, decimal_mark_of(column_values(rows, at))
     if any(map(has_year_last, values("time"))):
         reader.date_order = _date_order(name, all_rows(), columns["time"], settings.date_order)
     return reader
@@ -82,11 +79,9 @@ def fit_reader(
 
 def describe_missing(header: Sequence[str], roles: Sequence[str]) -> str:
     """Say that no column fills these roles, and which options would. The phrase follows the file's name."""
-    options = " ".join(f"--column {role}=NAME" for role in roles)
-    needs = " or ".join(roles)
-    return (
-        f"has the columns {listed(header)}, and none for a post's {needs}; if it holds posts, add {options}"
-    )
+    needs = " or ".join(filter(None, [", ".join(roles[:-1]), roles[-1]]))
+    hint = "if it holds posts, add " + " ".join(f"--column {role}=NAME" for role in roles)
+    return f"has the columns {listed(header)}, and none for a post's {needs}; {hint}"
 
 
 def _date_order(name: str, rows: Iterable[Row], at: int, stated: DateOrder | None) -> DateOrder | None:

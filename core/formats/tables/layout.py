@@ -17,7 +17,6 @@ from trendtop.core.formats.tables.thresholds import THRESHOLDS
 from trendtop.core.formats.times import is_time
 from trendtop.core.model.settings import Settings
 
-_MAX_ROWS_TOO_FEW_TO_JUDGE = 5
 _SENTIMENT140_HEADER = ["polarity", "tweet_id", "date", "query", "user", "text"]
 """This widely used data set comes without a header."""
 
@@ -33,9 +32,8 @@ class TableLayout(Layout):
 
     def chunks(self, stream: IO[bytes]) -> Iterator[RecordChunk[list[str]]]:
         """Cut a whole file into chunks of rows."""
-        return record_chunks(
-            self.dialect.rows(stream, self.first_line), lambda row: len(row) + sum(map(len, row))
-        )
+        rows = self.dialect.rows(stream, self.first_line)
+        return record_chunks(rows, lambda cells: len(cells) + sum(map(len, cells)))
 
     def decode(self, chunk: RecordChunk[list[str]]) -> Decoded:
         """Decode a chunk of rows. Bad rows are counted, never raised."""
@@ -60,7 +58,7 @@ def recognise_table(open_stream: OpenStream, name: str, settings: Settings) -> T
     try:
         return _fit_table(open_stream, name, settings, dialect, head)
     except NoPosts:
-        if len(head) <= _MAX_ROWS_TOO_FEW_TO_JUDGE or _is_regular(head, dialect.width):
+        if len(head) < THRESHOLDS.min_prose_rows or _is_regular(head, dialect.width):
             raise
         raise NoPosts(f"{name} {_describe(head, dialect.width)}") from None
 
@@ -95,13 +93,12 @@ def _fit_table(
 def _header_index(head: list[Row], settings: Settings) -> int | None:
     """Return the first of the rows that hold the most column names, or None if there is no header."""
     named = [name for _, name in settings.columns if not name.isdecimal()]
+    rows = [cells if len(cells) > 1 else [] for _, cells in head]
     scores = [
-        len(cells) > 1
-        and usual_names_in(cells) + sum(column_named(cells, name) is not None for name in named)
-        for _, cells in head
+        usual_names_in(row) + sum(column_named(row, name) is not None for name in named) for row in rows
     ]
     best = max(scores, default=0)
-    return scores.index(best) if best > 1 or (best and not _has_time(head[scores.index(best)][1])) else None
+    return scores.index(best) if best > 1 or (best and not _has_time(rows[scores.index(best)])) else None
 
 
 def _has_time(cells: list[str]) -> bool:

@@ -54,9 +54,8 @@ class RowReader:
 
     def notes(self) -> list[str]:
         """Return what the user should know of how the table is read. The first note lists the columns."""
-        notes = [
-            "columns: " + clean(", ".join(f"{role}={name[:60]}" for role, name in self.choices().items()))
-        ]
+        columns = ", ".join(f"{role}={name[:60]}" for role, name in self.choices().items())
+        notes = [f"columns: {clean(columns)}"]
         if self.date_order:
             notes.append(f"dates are read {'day' if self.date_order == 'dmy' else 'month'} first")
         if self.padded_ids or self.lost_ids:

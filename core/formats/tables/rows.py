@@ -41,9 +41,9 @@ class Dialect:
     def rows(self, stream: IO[bytes], first_line: int = 1) -> Iterator[Row]:
         """Yield every row from this line on that holds anything. Closes the stream."""
         with io.TextIOWrapper(stream, self.encoding, errors="replace") as text:
-            yield from (
-                row for row in self._split(text) if row[0] >= first_line and any(map(str.strip, row[1]))
-            )
+            for line, cells in self._split(text):
+                if line >= first_line and any(map(str.strip, cells)):
+                    yield line, cells
 
     def _split(self, text: IO[str]) -> Iterator[Row]:
         """Parse strictly, so that a stray quotation mark is noticed before it swallows the rows below it."""
@@ -98,7 +98,7 @@ def dialect_of(open_stream: OpenStream) -> Dialect:
     stated = _STATED_SEPARATOR.match(head)
     fits = [
         _fit(head, Dialect(encoding, separator, escape, width=0))
-        for separator in (stated[1] if stated else filter(head.__contains__, SEPARATORS))
+        for separator in (stated[1] if stated else [mark for mark in SEPARATORS if mark in head])
         for escape in ([None, "\\"] if '\\"' in head else [None])
     ]
     return max(fits, key=lambda fit: (fit[0], fit[1].width))[1] if fits else Dialect(encoding)
@@ -118,11 +118,12 @@ def read_rows(path: str | PathLike[str]) -> Iterator[Row]:
     """
     from xopen import xopen
 
-    open_stream = partial(xopen, path, "rb", threads=0)
+    def open_stream() -> IO[bytes]:
+        return xopen(path, "rb", threads=0)
+
     try:
-        rows = (
-            (line, list(map(str.strip, cells))) for line, cells in dialect_of(open_stream).rows(open_stream())
-        )
+        dialect = dialect_of(open_stream)
+        rows = ((line, [cell.strip() for cell in cells]) for line, cells in dialect.rows(open_stream()))
         head = list(islice(rows, THRESHOLDS.sample_rows))
         has_columns = sum(len(cells) > 1 for _, cells in head) * 2 >= len(head)
         yield from chain(dropwhile(_is_title, head) if has_columns else head, rows)

@@ -14,6 +14,8 @@ class TableThresholds(Struct, frozen=True):
     """Cells of a column, or of a row, that are tried as times; a cell that is none is slow to rule out."""
     min_regular_share: float = 2 / 3
     """More than this share of a table's rows have its usual width. Prose with commas has fewer."""
+    min_prose_rows: int = 6
+    """With fewer rows than this, uneven widths do not show that a file with a header is really prose."""
     max_texts_per_id: float = 1.1
     """Edits give a few ids two texts. A column with more than this on average holds accounts, not posts."""
     min_padded_share: float = 0.9

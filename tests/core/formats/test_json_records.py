@@ -210,3 +210,18 @@ def test_formats_mix_in_any_order():
     for first in lines:
         for second in lines:
             assert posts_of(first + second) == alone[first] + alone[second]
+
+
+def test_an_item_of_the_wrong_type_does_not_lose_the_rest_of_its_list():
+    page = {"data": [X_POST | {"id": "1"}, "gone", X_POST | {"id": "2", "lang": {"code": "en"}}]}
+    assert [(post.id, post.language) for post in posts_of(as_lines(page))] == [("1", "en"), ("2", "")]
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [("snscrape.jsonl", {"coordinates": {"latitude": "north"}, "lang": []}), ("gnip.jsonl", {"geo": "here"})],
+)
+def test_other_formats_of_x_forgive_a_wrong_type_too(name, change):
+    record = records_of(name)[0]
+    post, clean = only(record | change), only(record)
+    assert (post.id, post.author, post.text, post.geotag) == (clean.id, clean.author, clean.text, None)

@@ -51,17 +51,6 @@ def test_a_resaved_table_gives_the_same_posts(way):
     assert posts_of(RESAVED[way]) == POSTS
 
 
-def test_windows_text_is_noticed_however_late():
-    data = table(text=["a" * 2000] * 600 + ["café’s"]).encode("cp1252")
-    assert posts_of(data)[-1].text == "café’s"
-    assert any("Windows-1252" in note for note in layout_of(data).notes)
-
-
-def test_one_cut_character_does_not_garble_a_utf8_table():
-    data = table(text=["café", "cut!"]).encode().replace(b"!", b"\xe2\x80")
-    assert [post.text for post in posts_of(data)] == ["café", "cut\ufffd"]
-
-
 @pytest.mark.parametrize("separator", ",\t")
 def test_a_stray_quotation_mark_swallows_no_rows(separator):
     texts = ['"Up she goes', "plain", 'a 12"' if separator == "\t" else "more", '"Hi" he said', "last"]
@@ -207,3 +196,17 @@ def test_other_cells_as_scripts_print_them():
     )
     assert (post.author.handle, post.author.followers) == ("bo", 1204)
     assert (post.geotag, post.reply_to) == (Geotag(45.42, -75.69), None)
+
+
+def test_a_stray_quotation_mark_spares_a_later_cell_that_spans_lines():
+    rows = ['2024-03-14,ana,"Up', "2024-03-14,bo,plain", '2024-03-14,cy,"two\nlines"', "soon,di,last"]
+    decoded = load("\n".join(["date,author,text", *rows]))
+    assert [post.text for post in posts_in(decoded)] == ["Up", "plain", "two\nlines"]
+    assert [line for line, _ in decoded.problems] == [6]
+
+
+def test_an_ambiguous_date_past_the_rows_that_were_checked_names_the_option():
+    decoded = load(table(date=["2024-03-14"] * 300 + ["01/02/2024"]))
+    assert decoded.problems == [
+        (302, "'01/02/2024' could be day first or month first; add --date-order dmy or --date-order mdy")
+    ]

@@ -68,3 +68,8 @@ def test_what_is_not_a_whole_time_is_not_guessed(value):
 def test_the_quick_reader_agrees_with_the_calendar(seconds, quarters):
     moment = datetime.fromtimestamp(seconds, timezone(timedelta(minutes=15 * quarters)))
     assert twitter_time(moment.strftime("%a %b %d %H:%M:%S %z %Y")) == seconds
+
+
+def test_a_weekday_spelled_like_a_month_does_not_settle_the_order():
+    with pytest.raises(ValueError, match="day first or month first"):
+        parse_time("Mar 01/02/2024")

@@ -1,0 +1,75 @@
+"""Tables in any usual encoding give the text that was written."""
+
+import io
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.core.formats.loading import SAMPLES, layout_of, posts_of
+from trendtop.core.formats import encoding
+
+LEGACY = [
+    ("cp1252", "Windows-1252", "Crème brûlée à la fête, c’est très réussi"),
+    ("mac-roman", "Mac Roman", "Crème brûlée à la fête, c’est très réussi"),
+    ("cp1250", "Windows-1250", "Święto latawców już się zaczęło, wiatr się wzmógł"),
+    ("cp1251", "Windows-1251", "Праздник воздушных змеев уже начался"),
+    ("koi8-r", "KOI8-R", "Праздник воздушных змеев уже начался"),
+    ("cp1253", "Windows-1253", "Η γιορτή των χαρταετών μόλις άρχισε"),
+    ("cp1254", "Windows-1254", "Uçurtma şenliği bugün başladı, çocukların hepsi dışarıda oynuyorlar"),
+    ("cp1256", "Windows-1256", "بدأ مهرجان الطائرات الورقية في المدينة"),
+    ("cp932", "Shift JIS", "凧祭りが始まりました。今日は風が強いです"),
+    ("euc-jp", "EUC-JP", "凧祭りが始まりました。今日は風が強いです"),
+    ("gbk", "GBK", "风筝节已经开始了，今天的风很大"),
+    ("big5", "Big5", "風箏節已經開始了，今天的風很大"),
+    ("euc-kr", "EUC-KR", "연 축제가 시작되었습니다 오늘은 바람이 많이 붑니다"),
+]
+
+
+def table(*texts):
+    return "date;author;text\n" + "".join(f"2024-03-14;ana;{text}\n" for text in texts)
+
+
+def texts_in(data):
+    return [post.text for post in posts_of(data)]
+
+
+@pytest.mark.parametrize(("codec", "name", "text"), LEGACY)
+def test_a_legacy_encoding_is_read_and_named(codec, name, text):
+    data = table(*[text] * 10).encode(codec)
+    assert texts_in(data) == [text] * 10
+    assert layout_of(data).notes[-1] == f"the text is not UTF-8, and is read as {name}"
+
+
+def test_windows_text_is_noticed_however_late():
+    assert texts_in(table(*["a" * 2000] * 600, "café’s").encode("cp1252"))[-1] == "café’s"
+
+
+def test_one_cut_character_does_not_garble_a_utf8_table():
+    assert texts_in(table("café", "cut!").encode().replace(b"!", b"\xe2\x80")) == ["café", "cut\ufffd"]
+
+
+def test_a_stray_byte_may_come_first():
+    data = table("cut!", "café").encode().replace(b"!", b"\xe9")
+    assert texts_in(data) == ["cut\ufffd", "café"]
+
+
+@given(st.text(max_size=8), st.integers(0, 3))
+def test_utf8_is_never_misread_however_short_or_cut(text, cut):
+    data = table().encode() + text.encode()
+    assert encoding.detect_encoding(io.BytesIO(data[: len(data) - cut])) == "utf-8-sig"
+
+
+@pytest.mark.parametrize("text", ["+ADw- and ~{<:Ky~}", '<meta charset="koi8-r"> é', "\x1b$B é"])
+def test_what_a_post_says_does_not_choose_the_encoding(text):
+    assert texts_in(table(text).encode()) == [text]
+
+
+def test_chardet_is_not_loaded_for_utf8():
+    code = (
+        "import sys; from trendtop.core.formats.tables.rows import read_rows;"
+        "assert list(read_rows(sys.argv[1])); assert 'chardet' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code, SAMPLES / "spreadsheet.csv"], check=True)
