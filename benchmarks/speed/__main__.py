@@ -12,7 +12,6 @@ import time
 from pathlib import Path
 
 from benchmarks.speed import dask_cluster, inside, sections
-from trendtop.core.sources.pool import cores
 
 SECTIONS = {
     section.__name__: section
@@ -45,7 +44,9 @@ def main() -> None:
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - set(SECTIONS):
         parser.error(f"no section is called {unknown.pop()}")
-    print(f"Python {platform.python_version()}, {cores()} cores, load {os.getloadavg()[0]:.1f}")
+    print(
+        f"Python {platform.python_version()}, {len(os.sched_getaffinity(0))} cores, load {os.getloadavg()[0]:.1f}"
+    )
     for posts in arguments.posts:
         for name in arguments.sections or SECTIONS:
             print(f"\n{name}, {posts:,} posts. {SECTIONS[name].__doc__}", flush=True)

@@ -13,39 +13,37 @@ from typing import Any
 
 from benchmarks.speed.inputs import RATE, made
 from benchmarks.speed.measure import Run, report, show, show_run, warmed
-from trendtop.core.runs.cluster.connection import start_worker
 
 WINDOWS = 24
+_ON_LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+_WORKER_ENVIRONMENT = {"OMP_NUM_THREADS": "1", "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False"}
 
 
 @contextmanager
 def loopback_cluster(workers: int) -> Iterator[tuple[Any, list[subprocess.Popen[bytes]]]]:
-    """A client of the scheduler, and the workers' processes."""
+    """Start a scheduler and some workers, and yield a client and the workers' processes."""
     from distributed import Client
 
     with ExitStack() as owned:
+        folder = owned.enter_context(tempfile.TemporaryDirectory())
 
-        def own(process: subprocess.Popen[bytes]) -> subprocess.Popen[bytes]:
+        def start(role: str, *options: str) -> subprocess.Popen[bytes]:
+            command = [sys.executable, "-m", f"distributed.cli.dask_{role}", *_ON_LOOPBACK, *options]
+            process = subprocess.Popen(
+                [*command, "--scheduler-file", f"{folder}/address"],
+                stderr=subprocess.DEVNULL,
+                env=os.environ | _WORKER_ENVIRONMENT,
+            )
             owned.callback(process.wait)
             owned.callback(process.kill)
             return process
 
-        folder = owned.enter_context(tempfile.TemporaryDirectory())
-        options = [
-            "--host",
-            "127.0.0.1",
-            "--port",
-            "0",
-            "--no-dashboard",
-            "--dashboard-address",
-            "127.0.0.1:0",
-        ]
-        command = [sys.executable, "-m", "distributed.cli.dask_scheduler", *options]
-        own(subprocess.Popen([*command, "--scheduler-file", f"{folder}/address"], stderr=subprocess.DEVNULL))
+        start("scheduler", "--port", "0")
         client = owned.enter_context(
             Client(scheduler_file=f"{folder}/address", timeout=60, set_as_default=False)
         )
-        processes = [own(start_worker(client.scheduler.address, folder)) for _ in range(workers)]
+        options = ["--no-nanny", "--nthreads", "1", "--local-directory", folder]
+        processes = [start("worker", *options) for _ in range(workers)]
         client.wait_for_workers(workers, timeout=60)
         yield client, processes
 

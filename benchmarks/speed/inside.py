@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +15,9 @@ from benchmarks.speed.measure import show, warmed
 from trendtop.core import Engine, Settings, analyse
 from trendtop.core.enrich.enricher import Enricher
 from trendtop.core.formats import decode_lines
+from trendtop.core.model.batch import Batch
 from trendtop.core.sources.files import File
-from trendtop.core.sources.jobs import loads
-from trendtop.core.sources.pool import collection_paused
+from trendtop.core.sources.jobs import RawChunk, decode, raw_chunks, run_job
 from trendtop.core.sources.probe import FileProbe, probe_file
 
 REFRESHES = 60
@@ -36,21 +37,25 @@ def stages(folder: Path, posts: int) -> None:
 
     file = File.at(path)
     with timing("recognise, and load the tables"):
-        found, enrich, engine = probe_file(file, settings), Enricher(settings), Engine(settings)
-    assert isinstance(found, FileProbe)
+        probe, enrich, engine = probe_file(file, settings), Enricher(settings), Engine(settings)
+    assert isinstance(probe, FileProbe)
+
+    def enriched(chunk: RawChunk) -> Batch:
+        with timing("decode"):
+            events = decode(chunk.layout, chunk.blocks).events
+        with timing("topics, attributes and columns"):
+            batch = enrich(events)
+            del events
+        return batch
+
     with file.open() as content:
-        remaining = loads(file.name, content, found.layout, _JOB_BYTES)
+        remaining = raw_chunks(file.name, content, probe.layout, _JOB_BYTES)
         while True:
             with timing("read and cut"):
-                load = next(remaining, None)
-            if load is None:
+                chunk = next(remaining, None)
+            if chunk is None:
                 break
-            with collection_paused():
-                with timing("decode"):
-                    events = [event for chunk in load.chunks for event in found.layout.decode(chunk).events]
-                with timing("topics, attributes and columns"):
-                    batch = enrich(events)
-                    del events
+            batch = run_job(partial(enriched, chunk))
             with timing("pass between processes"):
                 batch = pickle.loads(pickle.dumps(batch, pickle.HIGHEST_PROTOCOL))
             with timing("window"):

@@ -1,8 +1,7 @@
-"""From the paths that a user names to the files to read: in folders, in zip and tar archives, or pipes."""
+"""Finds the files and pipes behind the paths that a user names, looking in folders, zips and tars."""
 
 import io
 import lzma
-import os
 import re
 import stat
 import tarfile
@@ -22,11 +21,11 @@ from trendtop.core.common.text import clean
 
 STANDARD_INPUT = "-"
 USUAL_EXPANSION = 8
-"""Of compressed posts."""
+"""How many times larger compressed posts usually become."""
 MAX_ARCHIVE_DEPTH = 3
 MAX_EXPANSION = 200
-"""How many times its own size an archive may take when unpacked, beyond `_FREE_EXPANSION`."""
-_FREE_EXPANSION = 256 << 20
+"""How many times its own size an archive may take when unpacked, beyond `_FREE_EXPANSION_BYTES`."""
+_FREE_EXPANSION_BYTES = 256 << 20
 
 _OWN_DESCRIPTORS = ("/dev/stdin", "/dev/fd/", "/proc/self/")
 """These would mean another file in a worker."""
@@ -36,24 +35,33 @@ _ARCHIVE_ERRORS = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAEr
 
 @dataclass(frozen=True)
 class File:
-    """Bytes on a disk, which any process can open any number of times."""
+    """A file on disk or a member of an archive, which any process can open any number of times."""
 
     name: str
-    """For people."""
+    """What messages call it."""
     path: Path
     size: int
-    """As stored, and as it was when listed: a file that grows meanwhile is read to there."""
+    """Its bytes before decompression, when it was listed. A file that grows meanwhile is read to there."""
     offset: int = 0
     """Where a tar's member starts."""
     zip_entry: int | None = None
     named: bool = False
-    """By the user, so that it is an error if it holds no posts."""
+    """Whether the user named it, in which case it is an error if it holds no posts."""
 
     @classmethod
     def at(cls, path: Path, *, named: bool = False) -> Self:
+        """Describe the plain file at `path`, as it is now."""
         return cls(clean(str(path)), path.absolute(), path.stat().st_size, named=named)
 
+    @property
+    def estimated_bytes(self) -> int:
+        """A guess, from its name, at its size after decompression."""
+        return self.size * (
+            USUAL_EXPANSION if self.name.lower().endswith((".gz", ".bz2", ".xz", ".zst")) else 1
+        )
+
     def open(self) -> Content:
+        """Open its bytes, decompressed. Raises `Unreadable` if it is missing or closed to us."""
         try:
             if self.zip_entry is None:
                 return Content(self.slice(0, self.size))
@@ -63,12 +71,13 @@ class File:
             raise unreadable(self.name, error) from None
 
     def slice(self, start: int, stop: int) -> Slice:
+        """Open the bytes between two offsets, as they are stored. This is not for a zip's member."""
         return Slice(self.path, self.offset + start, min(stop, self.size) - start)
 
 
 @dataclass(frozen=True)
 class Pipe:
-    """Bytes that can be read once, as they come."""
+    """A source whose bytes can be read only once, as they come."""
 
     name: str
     path: Path | None
@@ -76,7 +85,7 @@ class Pipe:
 
 
 class InputFiles:
-    """The files and pipes behind some paths, in a fixed order. It owns what had to be unpacked."""
+    """Lists the files and pipes behind some paths, in a fixed order, and owns what had to be unpacked."""
 
     def __init__(self, on_note: OnNote, on_progress: OnProgress) -> None:
         self.files: list[File] = []
@@ -86,8 +95,9 @@ class InputFiles:
         self._folder: tempfile.TemporaryDirectory[str] | None = None
         self._seen: set[Path] = set()
 
-    def add(self, paths: Sequence[str | os.PathLike[str]]) -> None:
-        for given in dict.fromkeys(os.fspath(path) for path in paths):
+    def add(self, paths: Sequence[str]) -> None:
+        """Add what these paths hold to `files` and `pipes`. "-" is standard input."""
+        for given in dict.fromkeys(paths):
             if given == STANDARD_INPUT:
                 self.pipes.append(Pipe("standard input", None))
                 continue
@@ -104,6 +114,7 @@ class InputFiles:
                 raise unreadable(str(error.filename or given), error) from None
 
     def close(self) -> None:
+        """Close the zips, and delete what was unpacked."""
         _open_zip.cache_clear()
         if self._folder:
             self._folder.cleanup()
@@ -184,7 +195,7 @@ class InputFiles:
                     self._on_note(f"{file.name} is cut short or damaged; the files before that are read")
 
     def _unpacked(self, file: File) -> File:
-        """A plain copy, in which members can be read in any order and by several processes."""
+        """Make a plain copy, in which members can be read in any order and by several processes."""
         try:
             self._folder = self._folder or tempfile.TemporaryDirectory(prefix="trendtop-")
             with (
@@ -194,7 +205,7 @@ class InputFiles:
                 while block := content.take(BLOCK_BYTES):
                     copy.write(block)
                     self._on_progress(Stage.UNPACKING, content.consumed / file.size)
-                    if copy.tell() > _FREE_EXPANSION + MAX_EXPANSION * content.consumed:
+                    if copy.tell() > _FREE_EXPANSION_BYTES + MAX_EXPANSION * content.consumed:
                         raise TrendtopError(
                             f"{file.name} unpacks past the limit of {MAX_EXPANSION}-fold; unpack it first"
                         )
@@ -205,6 +216,7 @@ class InputFiles:
 
 
 def archive_kind(head: bytes) -> str:
+    """Return "zip", "tar" or "", by a file's first 512 bytes."""
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return "zip"
     return "tar" if head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head[:257] else ""
@@ -217,10 +229,10 @@ def _open_zip(path: Path, version: int) -> zipfile.ZipFile:
 
 
 def _is_clutter(name: str) -> bool:
-    """What file managers and version control leave about."""
+    """Return whether this is one of the hidden files that file managers and version control leave about."""
     return any(part == "__MACOSX" or (part.startswith(".") and part.strip(".")) for part in name.split("/"))
 
 
 def _natural(name: str) -> list[str]:
-    """Sorts 9.json before 10.json."""
+    """Return a sort key that puts 9.json before 10.json."""
     return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name)]

@@ -1,10 +1,11 @@
-"""The work that is handed to other processes: from some of a file to a `Batch`."""
+"""Holds the jobs that any process can run: each turns some of a file's bytes into a `Batch`."""
 
+import gc
 import io
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.common.streams import BLOCK_BYTES, Content, Reader
@@ -16,100 +17,119 @@ from trendtop.core.model.settings import Settings
 from trendtop.core.sources.files import File
 from trendtop.core.sources.lines import line_chunks, lines_between
 
-NAMED_PROBLEMS = 5
-_MOST_BYTES_AT_ONCE = 96 << 20
-"""Decompressed, of a file that one job reads whole."""
-_MOST_POSTS_AT_ONCE = 80_000
+Result = TypeVar("Result")
 
-
-@dataclass
-class Part:
-    """A stretch of one file, read."""
-
-    name: str
-    batch: Batch
-    lines: int = 0
-    problems: list[tuple[int, str]] = field(default_factory=list)
-    """Lines within this part, and what is wrong with them."""
-    stored: int = 0
-    """The bytes of the file that it accounts for."""
-    damage: str = ""
-    """Why the file ends here."""
+MAX_NAMED_BAD_LINES = 5
+# A job that reads a whole file holds all its batches at once, so it gives up beyond these.
+_MAX_WHOLE_FILE_BYTES = 96 << 20
+_MAX_WHOLE_FILE_POSTS = 80_000
 
 
 @dataclass
 class RawChunk:
-    """Chunks that were cut from a stream, and are yet to be decoded."""
+    """A stretch of the file or pipe called `name`, cut at the ends of records and not yet decoded."""
 
     name: str
     layout: Layout
-    chunks: Iterable[Any]
-    stored: int = 0
+    blocks: Iterable[Any]
+    """What `layout.decode` takes, one at a time. None stands for a line over the limit."""
+    stored_bytes: int = 0
+    """Its size in the file, before decompression."""
     damage: str = ""
+    """Why the file ends here, if it ends early."""
+
+
+@dataclass
+class DecodedChunk:
+    """A `RawChunk` with its blocks turned into a batch."""
+
+    name: str
+    batch: Batch
+    lines: int
+    problems: list[tuple[int, str]]
+    """The first few bad lines: each one's number within this chunk, and what is wrong with it."""
+    stored_bytes: int
+    damage: str
+
+
+def run_job(job: Callable[[], Result]) -> Result:
+    """Call `job` with the garbage collector off: decoding makes millions of objects and next to no cycles."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return job()
+    finally:
+        if collecting:
+            gc.enable()
 
 
 @lru_cache(maxsize=1)
 def shared_pipeline(settings: Settings) -> Pipeline:
-    """This process's pipeline for the formats whose events never refer to earlier ones."""
+    """Return this process's pipeline for the formats whose events never refer to earlier ones."""
     return Pipeline(settings, remember=False, time_range=settings.time_range)
 
 
 def warm_up(settings: Settings) -> None:
+    """Load the tables that enrichment needs, so that a worker's first job is as quick as the rest."""
     shared_pipeline(settings)
 
 
-def read_load(load: RawChunk, settings: Settings, pipeline: Pipeline | None = None) -> Part:
-    decoded = decode(load.layout, load.chunks)
-    # What a cut leaves of a record is bad already.
-    decoded.bad = decoded.bad or int(bool(load.damage))
+def read_chunk(chunk: RawChunk, settings: Settings, pipeline: Pipeline | None = None) -> DecodedChunk:
+    """Decode and enrich a chunk, by default with this process's shared pipeline."""
+    decoded = decode(chunk.layout, chunk.blocks)
+    # Damage counts once, and what a cut leaves of a record has been counted already.
+    decoded.bad = decoded.bad or int(bool(chunk.damage))
     batch = (pipeline or shared_pipeline(settings)).from_decoded(decoded)
-    return Part(load.name, batch, decoded.lines, decoded.problems, load.stored, load.damage)
+    return DecodedChunk(chunk.name, batch, decoded.lines, decoded.problems, chunk.stored_bytes, chunk.damage)
 
 
-def read_range(file: File, layout: Layout, start: int, stop: int, settings: Settings) -> Part:
-    return read_load(RawChunk(file.name, layout, lines_between(file, start, stop), stop - start), settings)
+def read_range(file: File, layout: Layout, start: int, stop: int, settings: Settings) -> DecodedChunk:
+    """Decode and enrich the lines that begin between two offsets of an uncompressed file."""
+    return read_chunk(RawChunk(file.name, layout, lines_between(file, start, stop), stop - start), settings)
 
 
-def read_whole(file: File, layout: Layout, job_bytes: int, settings: Settings) -> list[Part] | None:
-    """None if it unpacks to too much to be held at once."""
-    parts, posts = [], 0
+def read_whole(file: File, layout: Layout, chunk_bytes: int, settings: Settings) -> list[DecodedChunk] | None:
+    """Decode and enrich all of a file. Return None if it unpacks to too much to be held at once."""
+    chunks, posts = [], 0
     with file.open() as content:
-        for load in loads(file.name, content, layout, job_bytes):
-            parts.append(read_load(load, settings))
-            posts += len(parts[-1].batch)
-            if posts > _MOST_POSTS_AT_ONCE or content.produced > _MOST_BYTES_AT_ONCE:
+        for chunk in raw_chunks(file.name, content, layout, chunk_bytes):
+            chunks.append(read_chunk(chunk, settings))
+            posts += len(chunks[-1].batch)
+            if posts > _MAX_WHOLE_FILE_POSTS or content.produced > _MAX_WHOLE_FILE_BYTES:
                 return None
-    return parts
+    return chunks
 
 
-def loads(name: str, content: Content, layout: Layout, job_bytes: int) -> Iterator[RawChunk]:
-    """A stream in pieces of about a job each. The first is small, so that results start at once."""
+def raw_chunks(name: str, content: Content, layout: Layout, chunk_bytes: int) -> Iterator[RawChunk]:
+    """Cut a stream into chunks of about `chunk_bytes`. The first is small, so that results start at once."""
     held: list[Any] = []
     accounted, enough = 0, 0
-    for chunk in chunks_of(name, content, layout):
+    for block in blocks_of(name, content, layout):
         if held and (content.produced > enough or not layout.by_line):
             yield RawChunk(name, layout, held, content.consumed - accounted)
-            held, accounted, enough = [], content.consumed, content.produced + job_bytes - BLOCK_BYTES // 2
-        held.append(chunk)
+            held, accounted, enough = [], content.consumed, content.produced + chunk_bytes - BLOCK_BYTES // 2
+        held.append(block)
     yield RawChunk(name, layout, held, content.consumed - accounted, content.damage)
 
 
-def chunks_of(name: str, stream: Reader, layout: Layout, size: int = BLOCK_BYTES) -> Iterator[Any]:
+def blocks_of(name: str, stream: Reader, layout: Layout, size: int = BLOCK_BYTES) -> Iterator[Any]:
+    """Cut a stream into blocks of whole records, of about `size` bytes if it has a record to a line."""
     try:
         yield from line_chunks(stream, size) if layout.by_line else layout.chunks(io.BufferedReader(stream))
     except TrendtopError as error:
         raise TrendtopError(f"{name}: {error}") from None
 
 
-def decode(layout: Layout, chunks: Iterable[Any]) -> Decoded:
+def decode(layout: Layout, blocks: Iterable[Any]) -> Decoded:
+    """Decode consecutive blocks as one, numbering their lines from the first block's start."""
     whole = Decoded()
-    for chunk in chunks:
-        overlong = Decoded(bad=1, problems=[(1, f"the line {TOO_LONG}")], lines=1)
-        decoded = overlong if chunk is None else layout.decode(chunk)
+    overlong = Decoded(bad=1, problems=[(1, f"the line {TOO_LONG}")], lines=1)
+    for block in blocks:
+        decoded = overlong if block is None else layout.decode(block)
         whole.events += decoded.events
         whole.other += decoded.other
         whole.bad += decoded.bad
         whole.problems += [(whole.lines + line, reason) for line, reason in decoded.problems]
         whole.lines += decoded.lines
-    del whole.problems[NAMED_PROBLEMS:]
+    del whole.problems[MAX_NAMED_BAD_LINES:]
     return whole

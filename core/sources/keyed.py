@@ -1,7 +1,8 @@
-"""Batches in which every event, post or notice, carries its place in the final order.
+"""Gives every event of a batch, post or control event, a key that fixes its position in the final order.
 
-A place is a time and then a serial number, which tells the file and the position in it. Since places do not
-depend on where a file was cut into batches, neither does any order made from them.
+A sort key is a time and then a serial number, which tells the file and the position in it. Keys do not depend
+on where a file was cut into batches, so neither does any order made from them. "Events" here are a batch's
+posts and control events together, in the order in which they came.
 """
 
 from collections.abc import Sequence
@@ -11,17 +12,19 @@ from typing import Self, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from trendtop.core.common.arrays import Floats, Indices, Mask
+from trendtop.core.common.arrays import Floats, Indices
 from trendtop.core.model.batch import Batch, ControlEvent
 
 T = TypeVar("T", bound=np.generic)
 SortKey: TypeAlias = tuple[float, int]
 
-SERIALS_A_FILE = 1 << 40
+SERIALS_PER_FILE = 1 << 40
 
 
 @dataclass(frozen=True)
 class KeyedBatch:
+    """A batch and its events' sort keys: `times` and `serials` both have the shape (events,)."""
+
     batch: Batch
     times: Floats
     serials: Indices
@@ -29,35 +32,43 @@ class KeyedBatch:
     def __len__(self) -> int:
         return len(self.times)
 
-    def place(self, index: int) -> SortKey:
+    def key(self, index: int) -> SortKey:
+        """Return one event's sort key."""
         return float(self.times[index]), int(self.serials[index])
 
     def order(self) -> Indices:
+        """Return the indices that would sort the events, of shape (events,)."""
         return np.lexsort((self.serials, self.times))
 
-    def up_to(self, place: SortKey) -> Mask:
-        time, serial = place
-        return np.where(self.times == time, self.serials <= serial, self.times < time)
-
     def take(self, chosen: Indices, *, counts: bool) -> Self:
-        return type(self)(
-            take_events(self.batch, chosen, counts=counts), self.times[chosen], self.serials[chosen]
+        """Return the chosen events with their keys, as `take_events` does."""
+        batch = take_events(self.batch, chosen, counts=counts)
+        return type(self)(batch, self.times[chosen], self.serials[chosen])
+
+    def split(self, key: SortKey) -> tuple[Self, Self]:
+        """Sort the events, and return those up to and including `key`, and the rest."""
+        time, serial = key
+        order, count = (
+            self.order(),
+            np.where(self.times == time, self.serials <= serial, self.times < time).sum(),
         )
+        return self.take(order[:count], counts=True), self.take(order[count:], counts=False)
 
     @classmethod
-    def join(cls, pieces: Sequence[Self]) -> Self:
+    def join(cls, batches: Sequence[Self]) -> Self:
+        """Put one or more keyed batches end to end."""
         return cls(
-            Batch.join([piece.batch for piece in pieces]),
-            np.concatenate([piece.times for piece in pieces]),
-            np.concatenate([piece.serials for piece in pieces]),
+            Batch.join([keyed.batch for keyed in batches]),
+            np.concatenate([keyed.times for keyed in batches]),
+            np.concatenate([keyed.serials for keyed in batches]),
         )
 
 
 def take_events(batch: Batch, chosen: Indices, *, counts: bool) -> Batch:
-    """These events in this order, with `other` and `bad` only if `counts`."""
-    control_places = control_positions(batch)
-    controls_before = np.searchsorted(control_places, chosen)
-    is_control = np.append(control_places, -1)[controls_before] == chosen
+    """Return the events with these indices, in this order. `other` and `bad` are kept only if `counts`."""
+    positions = control_positions(batch)
+    controls_before = np.searchsorted(positions, chosen)
+    is_control = np.append(positions, -1)[controls_before] == chosen
     controls = batch.controls[controls_before[is_control]]
     controls["post"] = np.cumsum(~is_control)[is_control]
     posts = replace(batch, controls=controls[:0]).take((chosen - controls_before)[~is_control], last=counts)
@@ -65,13 +76,13 @@ def take_events(batch: Batch, chosen: Indices, *, counts: bool) -> Batch:
 
 
 def control_positions(batch: Batch) -> Indices:
-    """Their indices among the batch's events."""
+    """Return each control event's index among the batch's events, of shape (controls,)."""
     return np.arange(len(batch.controls)) + batch.controls["post"].astype(np.int64)
 
 
-def of_events(batch: Batch, of_posts: NDArray[T], of_controls: ArrayLike) -> NDArray[T]:
-    """One column for both, in the order in which they came."""
-    return np.insert(of_posts, batch.controls["post"], of_controls)
+def per_event(batch: Batch, per_post: NDArray[T], per_control: ArrayLike) -> NDArray[T]:
+    """Interleave a column of shape (posts,) with one of shape (controls,), or a scalar, to give (events,)."""
+    return np.insert(per_post, batch.controls["post"], per_control)
 
 
 def _compacted(batch: Batch) -> Batch:

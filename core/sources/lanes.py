@@ -1,145 +1,117 @@
-"""How each kind of input is divided into jobs, and their results made a lane of the merge."""
+"""Divides each kind of input into jobs, and gives their results as batches in the input's own order."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
-from itertools import chain, count, tee
-from math import inf
+from itertools import groupby, pairwise
 
+from trendtop.core.common.queues import POLL_SECONDS, BoundedQueue
 from trendtop.core.common.streams import BLOCK_BYTES
 from trendtop.core.enrich.pipeline import Pipeline
 from trendtop.core.model.batch import Batch
 from trendtop.core.model.settings import Settings
-from trendtop.core.sources.catalogue import Catalogue
-from trendtop.core.sources.jobs import Part, RawChunk, loads, read_load, read_range, read_whole
-from trendtop.core.sources.keyed import SERIALS_A_FILE, KeyedBatch, SortKey
-from trendtop.core.sources.merge import SortedRun
+from trendtop.core.sources.executor import Executor
+from trendtop.core.sources.jobs import DecodedChunk, RawChunk, raw_chunks, read_chunk, read_range, read_whole
 from trendtop.core.sources.notes import Notes
-from trendtop.core.sources.order import first_time, placed
-from trendtop.core.sources.pipes import Arrivals
-from trendtop.core.sources.pool import Executor, Ready
+from trendtop.core.sources.pipes import MAX_CHUNK_BYTES, waiting_chunks
 from trendtop.core.sources.probe import FileProbe
-from trendtop.core.sources.sorting import Sorted, unsorted_pieces
 
-SMALLEST_JOB_BYTES = 1 << 18
+MIN_JOB_BYTES = 1 << 18
 LARGEST_JOB_BYTES = 64 << 20
-LARGEST_LOAD_BYTES = 4 << 20
-"""Of a job whose bytes are handed over with it."""
-SMALL_FILE_POSTS = 20_000
-SMALL_FILE_BYTES = 6 << 20
-"""As stored. Among several files, one worker unpacks and reads the whole of one this small."""
+# Among several files, one worker decompresses and reads the whole of a file that is within both of these.
+MAX_SMALL_FILE_BYTES = 6 << 20
+MAX_SMALL_FILE_POSTS = 20_000
 
 
-class Lanes:
-    """One pass over the input."""
+class BatchReader:
+    """Reads files and pipes for one pass over the input, and tells `notes` of what is wrong in them."""
 
-    def __init__(self, catalogue: Catalogue, settings: Settings, runner: Executor, notes: Notes) -> None:
-        self.stored = 0
-        """The bytes read so far."""
-        self._catalogue, self._settings, self._runner, self._notes = catalogue, settings, runner, notes
-        self._spare_serials = count((len(catalogue.numbers) + 1) * SERIALS_A_FILE, SERIALS_A_FILE)
+    def __init__(self, settings: Settings, executor: Executor, notes: Notes) -> None:
+        self.stored_bytes = 0
+        """How much has been read, before decompression."""
+        self._settings, self._executor, self._notes = settings, executor, notes
+
+    def files(self, probes: Sequence[FileProbe]) -> Iterator[tuple[FileProbe, Iterator[Batch]]]:
+        """Yield each file with its batches. Files may be read side by side, but must be begun in order."""
+        # The first file always comes in chunks, so that something is shown at once.
+        small = {probe: self._job_bytes(probe) for probe in probes[1:] if _is_small(probe)}
+        wholes = self._executor.map(
+            partial(read_whole, probe.file, probe.layout, size, self._settings)
+            for probe, size in small.items()
+        )
+
+        def chunks(probe: FileProbe) -> Iterator[DecodedChunk]:
+            yield from (probe in small and next(wholes)) or self._file_chunks(probe)
+            for part in probe.later_parts:
+                yield from self._file_chunks(part)
+
+        for probe in probes:
+            yield probe, (batch for batch in self._batches(chunks(probe)) if batch is not None)
+
+    def pipe(self, queue: BoundedQueue[RawChunk]) -> Iterator[Batch | None]:
+        """Yield the batches of what arrives in `queue`, and None ten times a second while nothing does."""
+
+        def announced(chunk: RawChunk) -> RawChunk:
+            self._notes.layout(chunk.name, chunk.layout)
+            self._executor.expect(0 if chunk.layout.needs_memory else chunk.stored_bytes)
+            return chunk
+
+        def chunks() -> Iterator[DecodedChunk | None]:
+            while not queue.finished:
+                if first := queue.get(POLL_SECONDS):
+                    yield from self._decoded(map(announced, waiting_chunks(first, queue)))
+                elif not queue.finished:
+                    yield None
+
+        return self._batches(chunks())
 
     @cached_property
     def _pipeline(self) -> Pipeline:
         return Pipeline(self._settings, time_range=self._settings.time_range)
 
-    def of_ordered_files(self) -> Iterator[SortedRun]:
-        for found, batches in self._of_files(self._catalogue.ordered()):
-            start = found.first, self._catalogue.numbers[found.file] * SERIALS_A_FILE
-            on_disorder = None if found.layout.keeps_order else partial(self._catalogue.disordered, found)
-            yield self._lane(found.file.name, start, batches, on_disorder)
+    def _batches(self, chunks: Iterable[DecodedChunk | None]) -> Iterator[Batch | None]:
+        """Yield the batches of consecutive chunks, and name their problems by file and line."""
+        lines: Counter[str] = Counter()
+        for chunk in chunks:
+            if chunk:
+                for line, reason in chunk.problems:
+                    self._notes.tell(f"{chunk.name}, line {lines[chunk.name] + line:,}: {reason}", "bad line")
+                if chunk.damage:
+                    self._notes.tell(
+                        f"{chunk.name} {chunk.damage}; its posts up to there were read", "damaged"
+                    )
+                lines[chunk.name] += chunk.lines
+                self.stored_bytes += chunk.stored_bytes
+            yield chunk.batch if chunk else None
 
-    def of_arrivals(self, name: str, arrivals: Arrivals) -> SortedRun:
-        return self._lane(name, (-inf, next(self._spare_serials)), self._batches(self._arriving(arrivals)))
-
-    def of_sorted(self, store: Sorted) -> SortedRun:
-        """`store` holds the `unsorted_pieces`."""
-        files = [found.file for found in self._catalogue.unordered()]
-        size = sum(file.size for file in files)
-
-        def batches() -> Iterator[Batch]:
-            for batch in store.batches():
-                self.stored += size * len(batch) // max(store.posts, 1)
-                yield batch
-
-        start = first_time(store.extremes, self._settings), next(self._spare_serials)
-        return self._lane(files[0].name if len(files) == 1 else "the sorted files", start, batches())
-
-    def unsorted_pieces(self) -> Iterator[KeyedBatch]:
-        for found, batches in self._of_files(self._catalogue.unordered()):
-            yield from unsorted_pieces(batches, self._catalogue.numbers[found.file], found.order, found.first)
-
-    def _lane(
-        self,
-        name: str,
-        start: SortKey,
-        batches: Iterable[Batch | None],
-        on_disorder: Callable[[], None] | None = None,
-    ) -> SortedRun:
-        on_disorder = on_disorder or partial(self._notes.unsorted, name)
-        on_repair = partial(self._notes.repaired, name)
-        return SortedRun(start, placed(batches, start, self._settings, on_disorder, on_repair))
-
-    def _of_files(self, surveys: Iterable[FileProbe]) -> Iterator[tuple[FileProbe, Iterator[Batch]]]:
-        """Each file's batches, which must be begun in this order."""
-        listed, coming = tee(surveys)
-        wholes = self._runner.ahead(self._whole_job(found, index) for index, found in enumerate(coming))
-        for found in listed:
-            yield found, (batch for batch in self._batches(self._parts(found, wholes)) if batch is not None)
-
-    def _batches(self, parts: Iterable[Part | None]) -> Iterator[Batch | None]:
-        for part in self._notes.watch(parts):
-            self.stored += part.stored if part else 0
-            yield part.batch if part else None
-
-    def _whole_job(self, found: FileProbe, index: int) -> Callable[[], list[Part] | None] | Ready[None]:
-        # The first file comes in pieces, so that something is shown at once.
-        small = found.file.size <= SMALL_FILE_BYTES and found.rough_posts <= SMALL_FILE_POSTS
-        if not index or not small or found.layout.needs_memory:
-            return Ready(None, pause=False)
-        return partial(read_whole, found.file, found.layout, self._job_bytes(found), self._settings)
-
-    def _parts(self, found: FileProbe, wholes: Iterator[list[Part] | None]) -> Iterator[Part]:
-        whole = next(wholes)
-        later = self._catalogue.surveyed(self._catalogue.later_parts.get(found.file, []))
-        while whole:
-            yield whole.pop(0)
-        for part in chain([found] if whole is None else [], later):
-            yield from self._runner.ahead(self._jobs(part))
-
-    def _jobs(self, found: FileProbe) -> Iterator[Callable[[], Part] | Ready[Part]]:
-        file, layout, size = found.file, found.layout, self._job_bytes(found)
-        if found.ranged and not layout.needs_memory:
-            start = 0
-            while start < file.size:
-                stop = min(start + (size if start else size // 4), file.size)
-                yield partial(read_range, file, layout, start, stop, self._settings)
-                start = stop
+    def _file_chunks(self, probe: FileProbe) -> Iterator[DecodedChunk]:
+        file, layout, size = probe.file, probe.layout, self._job_bytes(probe)
+        if probe.seekable and not layout.needs_memory:
+            ranges = pairwise([0, *range(size // 4, file.size, size), file.size])
+            yield from self._executor.map(
+                partial(read_range, file, layout, *ends, self._settings) for ends in ranges
+            )
         else:
             with file.open() as content:
-                yield from map(self._job, loads(file.name, content, layout, min(size, LARGEST_LOAD_BYTES)))
+                yield from self._decoded(raw_chunks(file.name, content, layout, min(size, MAX_CHUNK_BYTES)))
 
-    def _job(self, load: RawChunk) -> Callable[[], Part] | Ready[Part]:
-        if load.layout.needs_memory:
-            return Ready(read_load(load, self._settings, self._pipeline))
-        return partial(read_load, load, self._settings)
+    def _decoded(self, chunks: Iterable[RawChunk]) -> Iterator[DecodedChunk]:
+        for needs_memory, group in groupby(chunks, lambda chunk: chunk.layout.needs_memory):
+            if needs_memory:
+                for chunk in group:
+                    yield self._executor.adopt(read_chunk(chunk, self._settings, self._pipeline))
+            else:
+                yield from self._executor.map(partial(read_chunk, chunk, self._settings) for chunk in group)
 
-    def _arriving(self, arrivals: Arrivals) -> Iterator[Part | None]:
-        def jobs() -> Iterator[Callable[[], Part | None] | Ready[Part | None]]:
-            for load in arrivals:
-                if load:
-                    self._notes.layout(load.name, load.layout)
-                    self._runner.expect(0 if load.layout.needs_memory else load.stored)
-                yield self._job(load) if load else Ready(None)
-
-        with closing(arrivals):
-            for part in self._runner.ahead(jobs()):
-                if part or not arrivals.wait():
-                    yield part
-
-    def _job_bytes(self, found: FileProbe) -> int:
-        if found.layout.needs_memory:
-            # Files that overlap take turns at the resolver, and the turns must be the same everywhere.
+    def _job_bytes(self, probe: FileProbe) -> int:
+        if probe.layout.needs_memory:
+            # Files that overlap take turns at the pipeline, and the turns must be the same on any executor.
             return BLOCK_BYTES
-        wanted = int(found.bytes_a_post * self._runner.posts_a_job)
-        return min(max(wanted, SMALLEST_JOB_BYTES), LARGEST_JOB_BYTES)
+        return min(
+            max(int(probe.bytes_per_post * self._executor.posts_per_job), MIN_JOB_BYTES), LARGEST_JOB_BYTES
+        )
+
+
+def _is_small(probe: FileProbe) -> bool:
+    within_limits = probe.file.size <= MAX_SMALL_FILE_BYTES and probe.estimated_posts <= MAX_SMALL_FILE_POSTS
+    return within_limits and not probe.layout.needs_memory

@@ -1,4 +1,4 @@
-"""Several runs of events, each in order, as one."""
+"""Merges sorted runs of events into one, a batch at a time."""
 
 import heapq
 from collections.abc import Callable, Iterable, Iterator
@@ -8,28 +8,30 @@ from typing import NamedTuple
 
 from trendtop.core.sources.keyed import KeyedBatch, SortKey
 
-MOST_OPEN = 64
-"""Lanes read side by side. Each holds a batch in memory, and may hold a file open."""
+MAX_OPEN_RUNS = 64
+"""Each run that is being read holds a batch in memory, and may hold a file open."""
 _END: SortKey = (inf, (1 << 63) - 1)
 
 
 class SortedRun(NamedTuple):
+    """A stream of events in the order of their sort keys, none of which is less than `start`."""
+
     start: SortKey
-    """No event of its comes before this."""
-    pieces: Iterator[KeyedBatch | None]
-    """None when nothing has arrived."""
+    batches: Iterator[KeyedBatch | None]
+    """None means that nothing has arrived yet, as from a silent pipe."""
 
 
 def merged(
-    lanes: Iterable[SortedRun], crowded: Callable[[Iterator[SortedRun]], Iterable[SortedRun]] | None = None
+    runs: Iterable[SortedRun], sort: Callable[[Iterator[KeyedBatch]], Iterator[KeyedBatch]] | None = None
 ) -> Iterator[KeyedBatch | None]:
-    """The lanes come in order of their starts, and none is touched until its start is reached.
+    """Yield the events of all the runs in the order of their keys, and None whenever a run gives None.
 
-    When too many overlap, `crowded` is given all that are still to come, to make fewer of them.
+    The runs must come in the order of their starts. No run is touched until its start is reached. If more
+    than `MAX_OPEN_RUNS` overlap, those that are still to come are read one by one and passed through `sort`.
     """
-    upcoming = iter(lanes)
+    upcoming = iter(runs)
     following = next(upcoming, None)
-    # Each open lane's place so far, a tie-breaker and its pieces.
+    # For each open run: its latest key, a tie-breaker and its batches.
     heap: list[tuple[SortKey, int, Iterator[KeyedBatch | None]]] = []
     waiting: list[KeyedBatch] = []
     size = left_over = 0
@@ -39,38 +41,34 @@ def merged(
 
     while heap or following:
         if following and following.start == reached():
-            if crowded and len(heap) == MOST_OPEN:
-                upcoming, crowded = iter(crowded(chain([following], upcoming))), None
-            else:
-                heapq.heappush(heap, (following.start, id(following.pieces), following.pieces))
+            batches = following.batches
+            if sort and len(heap) == MAX_OPEN_RUNS:
+                remaining = chain([following], upcoming)
+                batches = sort(keyed for run in remaining for keyed in run.batches if keyed is not None)
+            heapq.heappush(heap, (following.start, id(batches), batches))
             following = next(upcoming, None)
             continue
-        _, tie, pieces = heap[0]
+        _, tie, batches = heap[0]
         try:
-            piece = next(pieces)
+            keyed = next(batches)
         except StopIteration:
             heapq.heappop(heap)
             continue
-        if piece:
-            heapq.heapreplace(heap, (piece.place(-1), tie, pieces))
-        if piece is not None and (not piece or (not waiting and piece.place(-1) <= reached())):
-            yield piece
+        if keyed:
+            heapq.heapreplace(heap, (keyed.key(-1), tie, batches))
+        if keyed is not None and (not keyed or (not waiting and keyed.key(-1) <= reached())):
+            yield keyed
             continue
-        if piece:
-            waiting.append(piece)
-            size += len(piece)
-        # Sorting only once what waits has doubled keeps the work linear, however many lanes there are.
-        if waiting and (piece is None or size >= 2 * left_over):
-            ready, rest = _divided(KeyedBatch.join(waiting), reached())
-            waiting, size = [rest] if rest else [], len(rest)
-            left_over = size
+        if keyed:
+            waiting.append(keyed)
+            size += len(keyed)
+        # Sorting only once what waits has doubled keeps the work linear, however many runs there are.
+        if waiting and (keyed is None or size >= 2 * left_over):
+            ready, rest = KeyedBatch.join(waiting).split(reached())
+            waiting = [rest] if rest else []
+            size = left_over = len(rest)
             yield ready
-        if piece is None:
+        if keyed is None:
             yield None
     if waiting:
-        yield _divided(KeyedBatch.join(waiting), _END)[0]
-
-
-def _divided(piece: KeyedBatch, place: SortKey) -> tuple[KeyedBatch, KeyedBatch]:
-    order, count = piece.order(), int(piece.up_to(place).sum())
-    return piece.take(order[:count], counts=True), piece.take(order[count:], counts=False)
+        yield KeyedBatch.join(waiting).split(_END)[0]

@@ -1,34 +1,48 @@
-"""Whether a file is in time order, and the places of the events of one that is."""
+"""Judges whether a file is in time order, and gives sort keys to its events either way."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from math import inf
 
 import numpy as np
 
-from trendtop.core.common.arrays import Floats, Indices
+from trendtop.core.common.arrays import Floats
 from trendtop.core.common.errors import TrendtopError
-from trendtop.core.model.batch import Batch
-from trendtop.core.model.clock import HALF_YEAR, Clock
+from trendtop.core.model.batch import Batch, ControlEvent
+from trendtop.core.model.clock import FileClock, has_misplaced_time
 from trendtop.core.model.settings import Settings
-from trendtop.core.sources.keyed import KeyedBatch, SortKey, of_events
+from trendtop.core.sources.keyed import SERIALS_PER_FILE, KeyedBatch, SortKey, per_event
 
-JITTER = 120.0
-"""Seconds by which a stream's posts may trail its newest. Captures of the sample stream reach 56."""
-_LONGEST_PATIENCE = 86_400.0
-_FEWEST_TO_JUDGE = 6
-_ABSURD_GAPS = 1000
-_ABSURD_SPANS = 20
-_FREE_STRAYS = 3
-_STRAY_SHARE = 0.01
+
+@dataclass(frozen=True)
+class OrderThresholds:
+    """Where a file stops counting as being in time order."""
+
+    max_jitter_seconds: float = 120.0
+    """How far a post may trail the newest. Captures of Twitter's sample stream reach 56."""
+    free_strays: int = 3
+    """Lone posts that trail by more, or have an absurd time, which any file may have."""
+    max_stray_share: float = 0.01
+    """Of the posts so far, how many more may be strays. Beyond that, they are not accidents."""
+    min_step_back_seconds: float = 2.0
+    """A busy stream's times step back often, but by no more than this."""
+    min_shuffled_share: float = 0.25
+    """Of the steps between posts, those that go back in a shuffled file. Chance would give a half."""
+    min_backward_ratio: int = 2
+    """Steps back for each step forward, in a file that runs newest first."""
+
+
+THRESHOLDS = OrderThresholds()
 
 
 class Disordered(TrendtopError):
-    """A file turned out not to be in time order. Start again: the next `batches()` sorts it."""
+    """Raised when a file proves not to be in time order. Start again: the next `batches()` sorts it."""
 
 
 class Order(Enum):
+    """How a file's posts are arranged in time."""
+
     IN_TIME = auto()
     IN_RUNS = auto()
     """In time order, but for some jumps back."""
@@ -36,136 +50,145 @@ class Order(Enum):
     SHUFFLED = auto()
 
 
-class Watch:
+class DisorderDetector:
     """Tells disorder from jitter and from the odd wrong date, however the times are divided among calls."""
 
     def __init__(self, settings: Settings) -> None:
-        self.disordered = False
-        self.tolerance = min(settings.span or JITTER, JITTER)
+        self.tolerance = min(settings.span or inf, THRESHOLDS.max_jitter_seconds)
         self._newest = -inf
         self._last_was_behind = False
         self._posts = self._strays = 0
 
-    def observe(self, stated: Floats, repaired: Floats) -> None:
+    def finds_disorder(self, stated: Floats, corrected: Floats) -> bool:
+        """Judge the next posts by their times as stated and as the clock corrected them, both (posts,)."""
         if not len(stated):
-            return
-        newest = np.maximum.accumulate(repaired).clip(min=self._newest)
-        behind = repaired < newest - self.tolerance
-        strays = behind | (stated != repaired)
-        if strays.any():
-            twice = behind & np.append(self._last_was_behind, behind[:-1])
-            allowed = _FREE_STRAYS + _STRAY_SHARE * (self._posts + np.arange(len(stated)))
-            self.disordered |= bool(twice.any() or (self._strays + np.cumsum(strays) > allowed).any())
-        self._newest, self._last_was_behind = newest[-1], behind[-1]
+            return False
+        newest = np.maximum.accumulate(corrected).clip(min=self._newest)
+        behind = corrected < newest - self.tolerance
+        twice_behind = behind & np.append(self._last_was_behind, behind[:-1])
+        strays = self._strays + np.cumsum(behind | (stated != corrected))
+        allowed = THRESHOLDS.free_strays + THRESHOLDS.max_stray_share * (self._posts + np.arange(len(stated)))
+        self._newest, self._last_was_behind, self._strays = newest[-1], behind[-1], strays[-1]
         self._posts += len(stated)
-        self._strays += int(strays.sum())
+        return bool(twice_behind.any() or (strays > allowed).any())
 
 
 def order_of(sample: Floats, settings: Settings) -> Order:
-    """Judge by some of a file's times, in the file's order."""
+    """Judge a file by a sample of its posts' times, of shape (posts,) and in the file's order."""
     steps = np.diff(sample)
-    back, forward = int((steps < 0).sum()), int((steps > 0).sum())
-    if back > 2 * forward + 1:
+    if (steps < 0).sum() > THRESHOLDS.min_backward_ratio * (steps > 0).sum() + 1:
         return Order.NEWEST_FIRST
-    # A busy stream's times step back often too, but by no more than moments.
-    if (steps < -2).sum() > max(len(steps) / 4, 2):
+    if (steps < -THRESHOLDS.min_step_back_seconds).sum() > max(THRESHOLDS.min_shuffled_share * len(steps), 2):
         return Order.SHUFFLED
-    watch, repaired = Watch(settings), _clock(settings).observe(sample).times
-    watch.observe(sample, repaired)
-    # A date is only misplaced if the file goes on to reach it, or if its posts are often that far apart.
-    reached = (sample != repaired) & (sample <= repaired.max(initial=-inf))
-    away = np.abs(sample - np.maximum.accumulate(repaired))
-    usual_gap = np.median(np.abs(steps)) if len(sample) >= _FEWEST_TO_JUDGE else inf
-    near = (away > watch.tolerance) & (away < _ABSURD_GAPS * usual_gap)
-    return Order.IN_RUNS if watch.disordered or reached.any() or near.any() else Order.IN_TIME
+    detector, corrected = DisorderDetector(settings), FileClock(settings.span).observe(sample).times
+    if detector.finds_disorder(sample, corrected) or has_misplaced_time(
+        sample, corrected, detector.tolerance
+    ):
+        return Order.IN_RUNS
+    return Order.IN_TIME
 
 
-def first_time(head: Floats, settings: Settings) -> float:
-    """When a run that begins with these times starts, if one of them may be absurd."""
-    times = _clock(settings).observe(head[:2]).times.tolist()
-    return max(times) if times and times[0] < HALF_YEAR < times[-1] else next(iter(times), -inf)
-
-
-def extremes(times: Floats) -> Floats:
-    """The two earliest and the two latest, in order: enough to tell a span although one is absurd."""
-    return np.delete(np.sort(times), slice(2, -2))
-
-
-def _clock(settings: Settings) -> Clock:
-    return Clock(min(settings.span or inf, _LONGEST_PATIENCE))
-
-
-def placed(
+def keyed_in_order(
     batches: Iterable[Batch | None],
     start: SortKey,
     settings: Settings,
     on_disorder: Callable[[], None],
-    on_repair: Callable[[float, float], None],
+    on_correction: Callable[[float, float], None],
 ) -> Iterator[KeyedBatch | None]:
-    """Give places to events that keep their order. None, in and out, means that nothing has arrived.
+    """Give keys from `start` on to events that keep their order. None, in and out, means a silent source.
 
-    An event's time is the greatest so far, so a notice goes with the post before it.
+    An event's key has the greatest time so far, so a control event goes with the post before it. Absurd times
+    are corrected, and `on_correction` hears the stated time and the new one. Events outside the settings'
+    time range are dropped, and counted as `other`.
     """
     newest, serial = start
-    watch = Watch(settings)
+    detector = DisorderDetector(settings)
     first, last = settings.time_range
-    for repair in _repaired(batches, _clock(settings)):
-        if repair is None:
+    for batch, stated in _corrected(batches, FileClock(settings.span)):
+        if batch is None:
             yield None
             continue
-        batch, stated, trusted = repair
-        if trusted:
-            watch.observe(stated, batch.times)
-            if watch.disordered:
+        if stated is not None:
+            if detector.finds_disorder(stated, batch.times):
                 on_disorder()
             for index in np.flatnonzero(stated != batch.times)[:1]:
-                on_repair(stated[index], batch.times[index])
-        clocks = np.maximum.accumulate(np.append(newest, batch.times if trusted else [newest] * len(batch)))
-        newest, of_controls = clocks[-1], clocks[batch.controls["post"]]
-        times = of_events(batch, clocks[1:], of_controls)
-        piece = KeyedBatch(batch, times, serial + 1 + np.arange(len(times)))
-        serial += len(piece)
+                on_correction(stated[index], batch.times[index])
+        trusted = [newest] * len(batch) if stated is None else batch.times
+        clocks = np.maximum.accumulate(np.append(newest, trusted))
+        newest, control_times = clocks[-1], clocks[batch.controls["post"]]
+        times = per_event(batch, clocks[1:], control_times)
+        keyed = KeyedBatch(batch, times, serial + 1 + np.arange(len(times)))
+        serial += len(keyed)
         if settings.start or settings.end:
-            own = of_events(batch, batch.times, of_controls)
-            piece = _only(piece, np.flatnonzero((first <= own) & (own < last)))
-        yield piece
+            own = per_event(batch, batch.times, control_times)
+            wanted = np.flatnonzero((first <= own) & (own < last))
+            if dropped := len(keyed) - len(wanted):
+                keyed = replace(keyed, batch=replace(batch, other=batch.other + dropped))
+                keyed = keyed.take(wanted, counts=True)
+        yield keyed
 
 
-def _only(piece: KeyedBatch, wanted: Indices) -> KeyedBatch:
-    if len(wanted) == len(piece):
-        return piece
-    counted = replace(piece.batch, other=piece.batch.other + len(piece) - len(wanted))
-    return replace(piece, batch=counted).take(wanted, counts=True)
+def _corrected(
+    batches: Iterable[Batch | None], clock: FileClock
+) -> Iterator[tuple[Batch | None, Floats | None]]:
+    """Yield each batch with its absurd times replaced, and its times as they were stated.
 
-
-def _repaired(batches: Iterable[Batch | None], clock: Clock) -> Iterator[tuple[Batch, Floats, bool] | None]:
-    """Each batch with its absurd times replaced, the times as stated, and whether the next post was seen.
-
-    A post that leaps ahead waits for the next one, but not on a source that has gone quiet.
+    A post that leaps ahead is held until the next one confirms or contradicts it. If the source goes silent
+    first, the post is passed on unjudged, with None for its stated time.
     """
     held: Batch | None = None
-    posts, first = 0, inf
     for batch in batches:
         if batch is None:
             if held is not None:
-                yield held, held.times, False
+                yield held, None
             held = None
-            yield None
+            yield None, None
             continue
         times, _, correction = clock.observe(batch.times)
-        posts += len(batch)
         if held is not None:
             times = np.append(held.times if correction is None else correction, times)
             batch = Batch.join([held, batch])
-        stated = batch.times.copy()
+        stated, held = batch.times.copy(), None
         batch.times[:] = times
-        held, first = None, min(first, times.min(initial=inf, where=times > HALF_YEAR))
         if clock.leap is not None and len(batch):
             batch, held = batch.split(len(batch) - 1)
-        yield batch, stated[: len(batch)], True
+        yield batch, stated[: len(batch)]
     if held is not None:
         stated = held.times.copy()
-        # No post follows to contradict it, so it takes more to doubt it: timelines do have long silences.
-        if posts >= _FEWEST_TO_JUDGE and stated[0] - clock.now > _ABSURD_SPANS * (clock.now - first):
-            held.times[:] = clock.latest
-        yield held, stated, True
+        held.times[:] = clock.latest
+        yield held, stated
+
+
+def keyed_for_sorting(
+    batches: Iterable[Batch], number: int, order: Order, first: float
+) -> Iterator[KeyedBatch]:
+    """Give keys to the events of a file that is out of order. It is the input's `number`-th.
+
+    A control event has no time of its own, and must not end up ahead of the post that it withdraws. It takes
+    a neighbouring post's time, or `first`, the time of the file's first post.
+    """
+    backwards = order is Order.NEWEST_FIRST
+    serial, previous = 0, first
+    for batch in _ending_in_posts(batches):
+        before = np.append(previous, batch.times)
+        after = np.append(batch.times, before[-1])
+        previous, at, kinds = before[-1], batch.controls["post"], batch.controls["kind"]
+        control_times = np.where(backwards | (kinds == ControlEvent.SUPERSEDE), after[at], before[at])
+        if order is Order.SHUFFLED:
+            control_times[(kinds == ControlEvent.DELETE) | (kinds == ControlEvent.ACCOUNT_GONE)] = inf
+        times = per_event(batch, batch.times, control_times)
+        serials = serial + 1 + np.arange(len(times))
+        serial += len(times)
+        serials = SERIALS_PER_FILE - serials if backwards else serials
+        yield KeyedBatch(batch, times, number * SERIALS_PER_FILE + serials)
+
+
+def _ending_in_posts(batches: Iterable[Batch]) -> Iterator[Batch]:
+    """Move the control events at each batch's end into the next batch, which has the post after them."""
+    held: list[Batch] = []
+    for batch in batches:
+        batch, held = Batch.join([*held, batch]), []
+        if len(batch.controls) and batch.controls["post"][-1] == len(batch):
+            batch, *held = batch.split(len(batch))
+        yield batch
+    yield from held

@@ -1,217 +1,114 @@
-"""Runs jobs ahead of their reader, in worker processes and, when it would else wait, in the reader's own.
+"""Runs decoding jobs in worker processes and, whenever it would otherwise wait, in the reading process.
 
-Workers are fresh interpreters that run `worker.py`. Unlike those of `multiprocessing`, they never import
-the caller's script, so it needs no main guard.
+The workers are loky's. Unlike those of `multiprocessing` they never import the caller's script, so it needs
+no `__main__` guard.
 """
 
-import gc
-import os
-import pickle
-import subprocess
-import sys
 import threading
-from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from typing import Any, Generic, Protocol, TypeVar
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Future, wait
+from contextlib import ExitStack
+from multiprocessing import Pipe
+from typing import Any, TypeAlias
 
 from trendtop.core.common.errors import TrendtopError
-from trendtop.core.sources.worker import enlarge_pipe, receive, send
+from trendtop.core.common.queues import BoundedQueue
+from trendtop.core.sources.executor import Executor
+from trendtop.core.sources.jobs import run_job
+from trendtop.core.sources.processes import enlarge_pipe, quiet_children, serve_parent
 
-T = TypeVar("T")
-T_co = TypeVar("T_co", covariant=True)
-
-MOST_WORKERS = 3
-"""By default. More would outrun the engine, and each takes memory."""
-WORTHWHILE_BYTES = 24 << 20
+MAX_DEFAULT_WORKERS = 3
+"""More would outrun the engine, and each takes memory."""
+MIN_BYTES_FOR_WORKERS = 24 << 20
 """Less input than this is decoded sooner than a worker starts."""
-_JOBS_A_WORKER = 2
-_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+_JOBS_PER_WORKER = 2
+"""One that runs, and one in the pipe so that the worker never waits for this process."""
+
+_Task: TypeAlias = tuple[Future[Any], Callable[[], Any]]
 
 
-@dataclass(frozen=True)
-class Ready(Generic[T_co]):
-    """A result among jobs."""
+class Pool(Executor):
+    """An `Executor` on this machine. Its workers end when it is closed, or when this process dies.
 
-    value: T_co
-    pause: bool = True
-    """Ask for no further job until this has been taken."""
+    With `workers` None, their number suits the machine and they start only once enough input is expected.
+    Each calls `warm_up` before it is given a job.
+    """
 
-
-class Executor(Protocol):
-    posts_a_job: int
-
-    def ahead(self, jobs: Iterable[Callable[[], T] | Ready[T]]) -> Generator[T, None, None]:
-        """The results of picklable jobs, in order, a bounded number of them worked out in advance."""
-
-    def expect(self, size: int) -> None:
-        """Announce this many more bytes of input."""
-
-
-@dataclass(eq=False)
-class _Task:
-    job: Callable[[], Any] | None
-    outcome: bytes | tuple[Any, Exception | None] | None = None
-    """Pickled if it came from a worker."""
-
-
-class Pool:
-    posts_a_job = 2000
+    posts_per_job = 2000
 
     def __init__(self, workers: int | None, warm_up: Callable[[], object]) -> None:
-        """With `workers` None, they start once enough input is expected."""
-        self._wanted = min(cores() - 1, MOST_WORKERS) if workers is None else workers
-        self._until_worthwhile = WORTHWHILE_BYTES if workers is None else 0
-        self._warm_up = warm_up
-        self._changed = threading.Condition()
-        self._queue: deque[_Task] = deque()
-        self._failure = ""
-        self._threads: list[threading.Thread] = []
-        self.processes: list[subprocess.Popen[bytes]] = []
+        self.workers = 0
+        """How many have been started."""
+        self._wanted, self._warm_up = workers, warm_up
+        self._bytes_until_start = MIN_BYTES_FOR_WORKERS if workers is None else 0
+        self._unclaimed = BoundedQueue[_Task](1 << 30)  # `_has_room` is the real bound.
+        self._owned = ExitStack()
+        self._owned.callback(self._unclaimed.finish)
 
     def expect(self, size: int) -> None:
-        self._until_worthwhile -= size
-        while self._until_worthwhile <= 0 and len(self.processes) < self._wanted:
-            self._start_worker()
+        """Announce `size` more bytes of uncompressed input, and start the workers if that is enough."""
+        self._bytes_until_start -= size
+        if self._bytes_until_start <= 0 and self._wanted != 0:
+            import loky
 
-    def ahead(self, jobs: Iterable[Callable[[], T] | Ready[T]]) -> Generator[T, None, None]:
-        remaining = iter(jobs)
-        pending: deque[_Task | Ready[T]] = deque()
-        try:
-            while True:
-                while not pending or (self._has_room(len(pending)) and not pauses(pending[-1])):
-                    if (job := next(remaining, None)) is None:
-                        break
-                    pending.append(job if isinstance(job, Ready) else self._submit(job))
-                if not pending:
-                    return
-                first = pending[0]
-                if isinstance(first, Ready):
-                    pending.popleft()
-                    yield first.value
-                elif self._work_towards(first):
-                    yield _result(pending.popleft())
-        finally:
-            with self._changed:
-                self._queue = deque(task for task in self._queue if task not in pending)
+            wanted, self._wanted = self._wanted or min(loky.cpu_count() - 1, MAX_DEFAULT_WORKERS), 0
+            for _ in range(wanted):
+                self._start_worker(loky.ProcessPoolExecutor)
 
     def close(self) -> None:
-        self._fail("the input has been closed")
-        for process in self.processes:
-            process.kill()
-        for thread in self._threads:
-            thread.join()
+        """Kill the workers."""
+        self._owned.close()
+
+    def _submit(self, job: Callable[[], Any]) -> Future[Any]:
+        future: Future[Any] = Future()
+        self._unclaimed.put((future, job))
+        return future
 
     def _has_room(self, pending: int) -> bool:
-        """Waiting jobs may hold raw input, and finished ones hold results, so both are limited."""
-        workers = len(self.processes)
-        return len(self._queue) < 2 * workers and pending < (_JOBS_A_WORKER + 2) * workers + 2
+        # Unclaimed jobs may hold raw input, and finished ones hold results, so both are limited.
+        claimed = _JOBS_PER_WORKER * self.workers
+        return self._unclaimed.weight < claimed and pending < 2 * claimed + 2
 
-    def _submit(self, job: Callable[[], Any]) -> _Task:
-        with self._changed:
-            self._queue.append(task := _Task(job))
-            self._changed.notify_all()
-        return task
+    def _work_towards(self, handle: Future[Any]) -> bool:
+        if handle.done() or not (task := self._unclaimed.get(0)):
+            return True
+        _complete(task, run_job)
+        return handle.done()
 
-    def _work_towards(self, wanted: _Task) -> bool:
-        """Whether it is done; if not, do one job here, or wait until something changes."""
-        with self._changed:
-            if self._failure:
-                raise TrendtopError(self._failure)
-            if wanted.outcome is not None:
-                return True
-            if not self._queue:
-                self._changed.wait()
-                return False
-            self._queue.remove(task := wanted if wanted.job else self._queue[0])
-            job, task.job = task.job, None
-        assert job
+    def _result(self, handle: Future[Any]) -> Any:
         try:
-            with collection_paused():
-                task.outcome = job(), None
-        except Exception as error:
-            task.outcome = None, error
-        return task is wanted
+            return handle.result()
+        except BrokenExecutor:
+            raise TrendtopError(
+                "a decoding process was killed or crashed; "
+                "if memory ran out, try --workers 0 or a smaller --window"
+            ) from None
 
-    def _fail(self, reason: str) -> None:
-        with self._changed:
-            self._failure = self._failure or reason
-            self._changed.notify_all()
+    def _start_worker(self, new_executor: Callable[..., Any]) -> None:
+        theirs, _ = map(self._owned.enter_context, Pipe(duplex=False))
+        with quiet_children():
+            worker = new_executor(1, initializer=serve_parent, initargs=(theirs,))
+            self._owned.callback(worker.shutdown, kill_workers=True)
+            warmed_up = worker.submit(self._warm_up)
+        # loky keeps the worker's ends of both pipes open here too, and so would wait for ever on a worker
+        # that was killed half way through a message. Closing them helps only with an executor per worker.
+        for end in (worker._call_queue._reader, worker._result_queue._writer):
+            enlarge_pipe(end.fileno())
+            end.close()
 
-    def _start_worker(self) -> None:
-        process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "trendtop.core.sources.worker"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=worker_environment(),
-            # Out of reach of the terminal's signals: the reader decides when to stop.
-            start_new_session=True,
-        )
-        self.processes.append(process)
-        sent: deque[_Task] = deque([_Task(None)] * _JOBS_A_WORKER)
-        for work in (self._feed, self._collect):
-            self._threads.append(threading.Thread(target=work, args=(process, sent), daemon=True))
-            self._threads[-1].start()
+        def claim_jobs() -> None:
+            wait([warmed_up])
+            while task := self._unclaimed.get(None):
+                _complete(task, lambda job: worker.submit(run_job, job).result())
 
-    def _feed(self, process: subprocess.Popen[bytes], sent: deque[_Task]) -> None:
-        assert process.stdin
-        with suppress(OSError), process.stdin as pipe:
-            enlarge_pipe(pipe)
-            # A worker gets real jobs only when it has started and answered these.
-            for _ in range(_JOBS_A_WORKER):
-                send(pipe, pickle.dumps(self._warm_up))
-            while True:
-                with self._changed:
-                    self._changed.wait_for(
-                        lambda: self._failure or (self._queue and len(sent) < _JOBS_A_WORKER)
-                    )
-                    if self._failure:
-                        return
-                    sent.append(task := self._queue.popleft())
-                    job, task.job = task.job, None
-                send(pipe, pickle.dumps(job, pickle.HIGHEST_PROTOCOL))
-
-    def _collect(self, process: subprocess.Popen[bytes], sent: deque[_Task]) -> None:
-        assert process.stdout
-        with process.stdout as pipe:
-            enlarge_pipe(pipe)
-            while message := receive(pipe):
-                with self._changed:
-                    sent.popleft().outcome = message
-                    self._changed.notify_all()
-        code = process.wait()
-        how = f"was killed by signal {-code}" if code < 0 else f"stopped with code {code}"
-        self._fail(f"a decoding process {how}; if memory ran out, try --workers 0 or a smaller --window")
+        self.workers += 1
+        for _ in range(_JOBS_PER_WORKER):
+            threading.Thread(target=claim_jobs, daemon=True).start()
 
 
-@contextmanager
-def collection_paused() -> Iterator[None]:
-    """Decoding makes millions of objects and next to no cycles."""
-    collecting = gc.isenabled()
-    gc.disable()
+def _complete(task: _Task, run: Callable[[Callable[[], Any]], Any]) -> None:
+    future, job = task
     try:
-        yield
-    finally:
-        if collecting:
-            gc.enable()
-
-
-def worker_environment() -> dict[str, str]:
-    return os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-
-
-def pauses(entry: object) -> bool:
-    return isinstance(entry, Ready) and entry.pause
-
-
-def _result(task: Any) -> Any:
-    value, error = pickle.loads(task.outcome) if isinstance(task.outcome, bytes) else task.outcome
-    if error:
-        raise error
-    return value
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        future.set_result(run(job))
+    except Exception as error:
+        future.set_exception(error)

@@ -1,53 +1,111 @@
-"""What can be learnt of a file without reading it all: its layout, its order and its first time."""
+"""Learns what it can of each file without reading it all: its layout, its order and its first time."""
 
 import io
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from math import inf
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from trendtop.core.common.arrays import Floats
+from trendtop.core.common.callbacks import OnProgress, Stage
 from trendtop.core.common.streams import BLOCK_BYTES
 from trendtop.core.formats import NoPosts, recognise
 from trendtop.core.formats.layout import Layout
+from trendtop.core.formats.networks.recording import first_part, part_number, parts_of
+from trendtop.core.model.clock import extremes, first_time
 from trendtop.core.model.events import Post
 from trendtop.core.model.settings import Settings
+from trendtop.core.sources.executor import Executor
 from trendtop.core.sources.files import USUAL_EXPANSION, File
-from trendtop.core.sources.jobs import chunks_of, decode
+from trendtop.core.sources.jobs import blocks_of, decode
 from trendtop.core.sources.lines import line_start, lines_between
-from trendtop.core.sources.order import Order, extremes, first_time, order_of
+from trendtop.core.sources.notes import Notes
+from trendtop.core.sources.order import Order, order_of
 
-PROBES = 16
-_PROBE_BYTES = 32 << 10
+SAMPLES = 16
+"""Stretches of an uncompressed file that are read after its head, evenly spaced."""
+_SAMPLE_BYTES = 32 << 10
 _HEAD_BYTES = 640 << 10
-"""Within the first block of a bzip2 file."""
+"""This lies within the first block of a bzip2 file."""
 _HEAD_POSTS = 300
-_LONGEST_HEAD_BYTES = 16 << 20
+_MAX_HEAD_BYTES = 16 << 20
+"""How far the first two posts are looked for."""
 
 
 class Damaged(NoPosts):
-    """Before its first post."""
+    """Says that a file is damaged before its first post."""
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class FileProbe:
+    """What a sample tells of a file that holds posts."""
+
     file: File
     layout: Layout
     order: Order
     first: float
-    """Infinite for a file of notices alone, which is read last, so that its deletes find their posts."""
+    """The first post's time. Infinite for a file of deletes alone, so that it is read after their posts."""
     extremes: Floats
-    """Of the times that were sampled."""
-    bytes_a_post: float
-    """Decompressed."""
-    rough_posts: float
-    ranged: bool
+    """The earliest and latest of the sampled times, as `clock.extremes` gives them."""
+    bytes_per_post: float
+    """After decompression."""
+    estimated_posts: float
+    seekable: bool
     """Whether any range of its bytes can be read by itself. If so, the sample covers its whole length."""
+    later_parts: list["FileProbe"] = field(default_factory=list)
+    """If it begins a rotated recording, the files that are read after it, end to end."""
+
+    @property
+    def stored_bytes(self) -> int:
+        """The file's size on disk, with those of its later parts."""
+        return self.file.size + sum(part.file.size for part in self.later_parts)
+
+
+def probe_files(
+    files: Sequence[File], settings: Settings, executor: Executor, notes: Notes, on_progress: OnProgress
+) -> tuple[list[FileProbe], int]:
+    """Sample every file. Return the probes of those that hold posts, and how many others are damaged.
+
+    A recording has one probe, with its `later_parts`. Raises `NoPosts` if a file that the user named holds no
+    posts, or if none of the files does.
+    """
+    results: list[FileProbe | NoPosts] = []
+    for result in executor.map(partial(probe_file, file, settings) for file in files):
+        if isinstance(result, NoPosts) and files[len(results)].named:
+            raise result
+        results.append(result)
+        on_progress(Stage.OPENING, len(results) / len(files))
+    for first, *later in _recordings(results):
+        # The name that a recording was given when it was made means all of it.
+        if first.file.named and not later and part_number(first.file.path) == 1:
+            results += [probe_file(File.at(path), settings) for path in parts_of(Path(first.file.name))[1:]]
+    for first, *later in _recordings(results):
+        first.later_parts = later
+    probes = [result for result in results if isinstance(result, FileProbe)]
+    if files and not probes:
+        raise NoPosts(
+            f"none of the {len(files):,} files holds posts; {results[0]}" if files[1:] else results[0]
+        )
+    if files and all(probe.first == inf for probe in probes):
+        raise NoPosts(f"{probes[0].file.name} holds only notices, such as deletes, and no posts")
+    for result in results:
+        if isinstance(result, FileProbe):
+            notes.layout(result.file.name, result.layout)
+        else:
+            notes.tell(f"skipped: {result}", "skipped")
+    notes.sum_up()
+    joined = {part for probe in probes for part in probe.later_parts}
+    damaged = sum(isinstance(result, Damaged) for result in results)
+    return [probe for probe in probes if probe not in joined], damaged
 
 
 def probe_file(file: File, settings: Settings) -> FileProbe | NoPosts:
+    """Sample a file. If it holds no posts the error is returned, since that need not stop the command."""
     try:
         layout = recognise(lambda: io.BufferedReader(file.open()), file.name, settings)
     except NoPosts as nothing:
@@ -57,27 +115,36 @@ def probe_file(file: File, settings: Settings) -> FileProbe | NoPosts:
         return Damaged(f"{file.name} {content.damage}; fetch it again") if content.damage else nothing
     times: list[float] = []
     with file.open() as content:
-        for chunk in chunks_of(file.name, content, layout, _PROBE_BYTES):
-            times += times_in(layout, [chunk])
-            enough = _HEAD_BYTES if len(times) > 1 else _LONGEST_HEAD_BYTES
+        for block in blocks_of(file.name, content, layout, _SAMPLE_BYTES):
+            times += times_in(layout, [block])
+            enough = _HEAD_BYTES if len(times) > 1 else _MAX_HEAD_BYTES
             if len(times) >= _HEAD_POSTS or content.produced >= enough:
                 break
     sampled = end = content.produced
-    first = first_time(np.array(times, np.float64), settings)
-    if not times and sampled < _LONGEST_HEAD_BYTES and not layout.keeps_order:
-        first = inf
-    if ranged := layout.by_line and not content.compression and file.zip_entry is None:
-        for probe in range(1, PROBES + 1):
-            start = line_start(file, max(end, file.size * probe // PROBES - _PROBE_BYTES), file.size)
-            end = line_start(file, start + _PROBE_BYTES, file.size)
+    has_no_posts = not times and sampled < _MAX_HEAD_BYTES and not layout.keeps_order
+    first = inf if has_no_posts else first_time(np.array(times), settings.span)
+    if seekable := layout.by_line and not content.compression and file.zip_entry is None:
+        for step in range(1, SAMPLES + 1):
+            start = line_start(file, max(end, file.size * step // SAMPLES - _SAMPLE_BYTES), file.size)
+            end = line_start(file, start + _SAMPLE_BYTES, file.size)
             times += times_in(layout, lines_between(file, start, end))
             sampled += end - start
     sample = np.array(times, np.float64)
     order = Order.IN_TIME if layout.keeps_order else order_of(sample, settings)
-    bytes_a_post = max(sampled, 1) / max(len(times), 1)
-    posts = file.size * (USUAL_EXPANSION if content.compression else 1) / bytes_a_post
-    return FileProbe(file, layout, order, first, extremes(sample), bytes_a_post, posts, ranged)
+    bytes_per_post = max(sampled, 1) / max(len(times), 1)
+    posts = file.size * (USUAL_EXPANSION if content.compression else 1) / bytes_per_post
+    return FileProbe(file, layout, order, first, extremes(sample), bytes_per_post, posts, seekable)
 
 
-def times_in(layout: Layout, chunks: Iterable[Any]) -> list[float]:
-    return [event.time for event in decode(layout, chunks).events if type(event) is Post]
+def times_in(layout: Layout, blocks: Iterable[Any]) -> list[float]:
+    """Decode some blocks, and return their posts' times."""
+    return [event.time for event in decode(layout, blocks).events if type(event) is Post]
+
+
+def _recordings(probes: Iterable[FileProbe | NoPosts]) -> list[list[FileProbe]]:
+    """Group the files that belong to recordings, each recording's parts in order."""
+    parts = defaultdict(list)
+    for probe in probes:
+        if isinstance(probe, FileProbe) and probe.layout.keeps_order:
+            parts[first_part(Path(probe.file.name))].append(probe)
+    return [sorted(each, key=lambda probe: part_number(Path(probe.file.name))) for each in parts.values()]

@@ -1,12 +1,13 @@
-"""From paths to batches in time order."""
+"""Reads any mix of files, folders, archives and pipes as one stream of batches in time order."""
 
 import heapq
 import os
 import threading
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
 from functools import cached_property, partial
-from pathlib import Path
+from itertools import count
+from math import inf
 from typing import Self
 
 from trendtop.core.common.callbacks import OnNote, OnProgress, Paths, Stage, ignore
@@ -14,29 +15,33 @@ from trendtop.core.common.errors import SettingsError, TrendtopError
 from trendtop.core.formats import NoPosts
 from trendtop.core.formats.layout import Layout
 from trendtop.core.model.batch import Batch, empty_batch
+from trendtop.core.model.clock import first_time
 from trendtop.core.model.settings import Settings
-from trendtop.core.sources.catalogue import Catalogue
 from trendtop.core.sources.estimates import Extent, estimate
-from trendtop.core.sources.files import USUAL_EXPANSION, File, InputFiles
+from trendtop.core.sources.executor import Executor
+from trendtop.core.sources.files import File, InputFiles, Pipe
 from trendtop.core.sources.jobs import warm_up
-from trendtop.core.sources.keyed import KeyedBatch
-from trendtop.core.sources.lanes import Lanes
+from trendtop.core.sources.keyed import SERIALS_PER_FILE, KeyedBatch, SortKey
+from trendtop.core.sources.lanes import BatchReader
 from trendtop.core.sources.merge import SortedRun, merged
 from trendtop.core.sources.notes import Notes
-from trendtop.core.sources.order import Disordered
-from trendtop.core.sources.pipes import Arrivals, followed, piped, recording_in
-from trendtop.core.sources.pool import Executor, Pool
-from trendtop.core.sources.sorting import Sorted
+from trendtop.core.sources.order import Disordered, Order, keyed_for_sorting, keyed_in_order
+from trendtop.core.sources.pipes import read_in_thread, recording_in
+from trendtop.core.sources.pool import Pool
+from trendtop.core.sources.probe import FileProbe, probe_files
+from trendtop.core.sources.sorting import ExternalSort
 
 __all__ = ["Disordered", "Paths", "Reading", "read_batches"]
 
 
 class Reading:
-    """Files, folders, archives and pipes, as one stream. Use it in a `with`: it owns processes and files.
+    """Opens saved input, and reads it in time order. Use it in a `with`, since it owns processes and files.
 
-    `on_note(text)` hears of skipped files and bad lines. `on_progress(stage, fraction)` hears of
-    "Unpacking", "Opening", "Sorting" and "Reading". With `follow`, the input is a recording that may grow.
-    A caller that cannot start again says so with `restartable`, and then every file is sorted first.
+    `paths` are files, folders, archives or pipes; "-" is standard input. `on_note(text)` hears of skipped
+    files and bad lines. `on_progress(stage, fraction)` hears of "Unpacking", "Opening", "Sorting" and
+    "Reading". With `follow`, the input is a recording that may grow. Unless `restartable`, every file is
+    sorted first, so that `Disordered` is never raised. `runner` takes the place of the local workers.
+    Raises `TrendtopError` if the input cannot be read or holds no posts.
     """
 
     def __init__(
@@ -50,39 +55,39 @@ class Reading:
         restartable: bool = True,
         runner: Executor | None = None,
     ) -> None:
-        self.names = [
-            os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)
-        ]
+        names = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
         self.progress: float | None = None
-        """The share read, in the latest `batches()`; None for pipes and followed files."""
+        """The share of the input that the latest `batches()` has read; None for pipes and followed files."""
         self._settings = settings = settings or Settings()
         self._notes, self._on_progress = Notes(on_note), on_progress
-        self._sorted: tuple[list[File], Sorted] | None = None
         self._pass: ExitStack | None = None
         self._stepping = threading.RLock()
         self._interrupted = False
-        if not self.names:
+        self._sorted: ExternalSort | None = None
+        if not names:
             raise SettingsError("no input; name a file, a folder, or - for standard input")
-        if (span := settings.time_range)[0] >= span[1]:
+        if settings.time_range[0] >= settings.time_range[1]:
             raise SettingsError("the span is empty; --from must come before --to")
         with ExitStack() as owned:
-            self._listing = owned.enter_context(closing(InputFiles(self._notes.tell, on_progress)))
-            self._listing.add(self.names)
-            files = self._listing.files
+            listing = owned.enter_context(closing(InputFiles(self._notes.tell, on_progress)))
+            listing.add(names)
+            files = listing.files
+            self.rereadable = not listing.pipes
+            """Whether `batches()` may be called again."""
             if not files and self.rereadable:
-                raise NoPosts(
-                    f"{', '.join(self.names)} holds no files; name a folder or an archive that does"
-                )
-            self._followed = [recording_in(files, settings)] if follow and files else []
-            files = [] if follow else files
-            self._runner = runner or owned.enter_context(
+                raise NoPosts(f"{', '.join(names)} holds no files; name a folder or an archive that does")
+            self._streams: list[Pipe | File] = [*listing.pipes]
+            if follow and files:
+                self._streams.append(recording_in(files, settings))
+                files = []
+            self._executor = runner or owned.enter_context(
                 closing(Pool(settings.workers, partial(warm_up, settings)))
             )
-            self._runner.expect(sum(map(_unpacked_size, files)))
-            trusting = restartable and self.rereadable
-            self._catalogue = Catalogue(
-                files, settings, self._runner, self._notes, on_progress, trusting=trusting
-            )
+            self._executor.expect(sum(file.estimated_bytes for file in files))
+            probes, damaged = probe_files(files, settings, self._executor, self._notes, on_progress)
+            self._damaged = listing.cut_archives + damaged
+            self._numbers = {probe: number for number, probe in enumerate(probes)}
+            self._choose_files_to_sort(every=not (restartable and self.rereadable))
             self._owned = owned.pop_all()
 
     def __enter__(self) -> Self:
@@ -92,39 +97,35 @@ class Reading:
         self.close()
 
     def close(self) -> None:
-        """Safe while another thread is waiting for a batch."""
+        """End the workers and delete the temporary files. Another thread may be waiting for a batch."""
         self._end_pass()
-        if self._sorted:
-            self._sorted[1].close()
         self._owned.close()
 
     @property
-    def rereadable(self) -> bool:
-        return not self._listing.pipes
-
-    @property
     def layouts(self) -> dict[str, Layout]:
-        """By the name of each file or pipe that holds posts; complete once the input has been read."""
+        """The layout of each file or pipe that holds posts, by name. A pipe's is known once it is read."""
         return self._notes.layouts
 
     @property
     def first_time(self) -> float | None:
-        """An estimate, like the next two, and None for pipes. Asking for one sorts what needs sorting."""
+        """An estimate of the first post's time, or None for a pipe. Asking sorts what needs sorting."""
         return self._extent and self._extent.first
 
     @property
     def last_time(self) -> float | None:
+        """An estimate of the last post's time, as for `first_time`."""
         return self._extent and self._extent.last
 
     @property
     def estimated_posts(self) -> int | None:
+        """An estimate of the number of posts, as for `first_time`."""
         return self._extent and round(self._extent.posts)
 
     def batches(self) -> Iterator[Batch]:
-        """All the input from its start. The iterator from an earlier call ends.
+        """Read all the input from its start. The iterator from an earlier call ends.
 
         While a pipe or a followed file is silent, an empty batch comes ten times a second.
-        Raises `Disordered` if a file proves to need sorting: call again, and feed a new engine.
+        Raises `Disordered`, at most once, if a file proves to need sorting: call again, with a new engine.
         """
         if self._pass and not self.rereadable:
             raise SettingsError("a pipe cannot be read again; save it to a file, and name that")
@@ -138,6 +139,15 @@ class Reading:
 
         return (batch for batch in iter(step, None) if batch is not None)
 
+    def _choose_files_to_sort(self, *, every: bool) -> None:
+        """Divide the files into those that are sorted first and those that are merged as they are."""
+        self._unordered: list[FileProbe] = []
+        self._ordered: list[FileProbe] = []
+        for probe in self._numbers:
+            trusted = probe.layout.keeps_order or (probe.order is Order.IN_TIME and not every)
+            (self._ordered if trusted else self._unordered).append(probe)
+        self._ordered.sort(key=lambda probe: probe.first)
+
     def _end_pass(self) -> None:
         self._interrupted = True
         with self._stepping:
@@ -146,51 +156,87 @@ class Reading:
                 self._pass.close()
 
     def _batches(self, owned: ExitStack) -> Generator[Batch, None, None]:
-        store = self._sort()
-        lanes = Lanes(self._catalogue, self._settings, self._runner, self._notes)
-        arriving = [(pipe.name, partial(piped, pipe, self._settings)) for pipe in self._listing.pipes]
-        arriving += [(file.name, partial(followed, file.path, self._settings)) for file in self._followed]
-        early = [
-            lanes.of_arrivals(name, owned.enter_context(closing(Arrivals(loads)))) for name, loads in arriving
-        ]
-        early += [lanes.of_sorted(store)] if store else []
-        every = heapq.merge(early, lanes.of_ordered_files(), key=lambda lane: lane.start)
-        self.progress = None if arriving else 0.0
-        total = self._catalogue.stored()
-        for piece in merged(every, lambda rest: [owned.enter_context(closing(self._gathered(rest))).lane()]):
-            self.progress = None if arriving else min(lanes.stored / total, 1.0)
+        reader = BatchReader(self._settings, self._executor, self._notes)
+        total = sum(probe.stored_bytes for probe in self._numbers)
+        self.progress = None if self._streams else 0.0
+        for keyed in merged(
+            self._runs(reader, owned), lambda rest: self._sort(rest, owned, lambda: None).batches()
+        ):
+            self.progress = None if self._streams else min(reader.stored_bytes / total, 1.0)
             self._report(Stage.READING, self.progress)
-            yield empty_batch() if piece is None else piece.batch
-        if damaged := self._listing.cut_archives + self._catalogue.damaged():
-            yield empty_batch(bad=damaged)
-        self.progress = None if arriving else 1.0
+            yield empty_batch() if keyed is None else keyed.batch
+        if self._damaged:
+            yield empty_batch(bad=self._damaged)
+        self.progress = None if self._streams else 1.0
         self._notes.sum_up()
 
-    def _sort(self) -> Sorted | None:
-        """The files that are out of order, sorted; they stay so for later passes."""
-        self._catalogue.complete()
-        files = [found.file for found in self._catalogue.unordered()]
-        if files and (not self._sorted or self._sorted[0] != files):
-            lanes = Lanes(self._catalogue, self._settings, self._runner, self._notes)
-            total = sum(file.size for file in files)
+    def _runs(self, reader: BatchReader, owned: ExitStack) -> Iterator[SortedRun]:
+        """Return a run for each pipe, each ordered file and the sorted files together, by their starts."""
 
-            def pieces() -> Iterator[KeyedBatch]:
-                for piece in lanes.unsorted_pieces():
-                    self._report(Stage.SORTING, min(lanes.stored / total, 1.0))
-                    yield piece
+        def sorted_batches(store: ExternalSort) -> Iterator[Batch]:
+            size = sum(probe.stored_bytes for probe in self._unordered)
+            for keyed in store.batches():
+                reader.stored_bytes += size * len(keyed.batch) // max(store.posts, 1)
+                yield keyed.batch
 
-            if self._sorted:
-                self._sorted[1].close()
-            self._sorted = files, Sorted(pieces())
-        return self._sorted and self._sorted[1]
+        store, others = self._sorted_files(), []
+        # At equal times, the files that are merged as they are come first.
+        serials = count((len(self._numbers) + 1) * SERIALS_PER_FILE, SERIALS_PER_FILE)
+        for source in self._streams:
+            queue = read_in_thread(source, self._settings)
+            owned.callback(queue.close, timeout=0)
+            others.append(self._run(source.name, (-inf, next(serials)), reader.pipe(queue)))
+        if store:
+            name = self._unordered[0].file.name if len(self._unordered) == 1 else "the sorted files"
+            start = first_time(store.extremes, self._settings.span), next(serials)
+            others.append(self._run(name, start, sorted_batches(store)))
+        ordered = (
+            self._run(
+                probe.file.name,
+                (probe.first, self._numbers[probe] * SERIALS_PER_FILE),
+                batches,
+                sortable=not probe.layout.keeps_order,
+            )
+            for probe, batches in reader.files(self._ordered)
+        )
+        return heapq.merge(others, ordered, key=lambda run: run.start)
 
-    def _gathered(self, lanes: Iterator[SortedRun]) -> Sorted:
-        def pieces() -> Iterator[KeyedBatch]:
-            for piece in (piece for lane in lanes for piece in lane.pieces if piece is not None):
-                self._report(Stage.SORTING, None)
-                yield piece
+    def _run(
+        self, name: str, start: SortKey, batches: Iterable[Batch | None], *, sortable: bool = False
+    ) -> SortedRun:
+        def on_disorder() -> None:
+            if sortable:
+                # One file that hid its disorder suggests that others do, and each would cost a new start.
+                self._choose_files_to_sort(every=True)
+                self._sorted = None
+                raise Disordered(f"{name} is not in time order; starting again, to sort it first")
+            self._notes.tell(f"{name} goes back in time; a pipe or a recording is read as it comes")
 
-        return Sorted(pieces())
+        on_correction = partial(self._notes.corrected, name)
+        return SortedRun(start, keyed_in_order(batches, start, self._settings, on_disorder, on_correction))
+
+    def _sorted_files(self) -> ExternalSort | None:
+        """Sort the files that need it, unless an earlier pass has."""
+        if self._unordered and not self._sorted:
+            reader = BatchReader(self._settings, self._executor, self._notes)
+            total = sum(probe.stored_bytes for probe in self._unordered)
+            batches = (
+                keyed
+                for probe, batches in reader.files(self._unordered)
+                for keyed in keyed_for_sorting(batches, self._numbers[probe], probe.order, probe.first)
+            )
+            self._sorted = self._sort(batches, self._owned, lambda: min(reader.stored_bytes / total, 1.0))
+        return self._sorted
+
+    def _sort(
+        self, batches: Iterable[KeyedBatch], owner: ExitStack, progress: Callable[[], float | None]
+    ) -> ExternalSort:
+        store = owner.enter_context(closing(ExternalSort()))
+        for keyed in batches:
+            self._report(Stage.SORTING, progress())
+            store.add(keyed)
+        store.finish()
+        return store
 
     def _report(self, stage: Stage, fraction: float | None) -> None:
         if self._interrupted:
@@ -199,20 +245,18 @@ class Reading:
 
     @cached_property
     def _extent(self) -> Extent | None:
-        if self._listing.pipes or self._followed:
-            return None
         with self._stepping:
-            return estimate(self._catalogue, self._sort()).within(*self._settings.time_range)
+            if self._streams:
+                return None
+            return estimate(self._ordered, self._sorted_files(), *self._settings.time_range)
 
 
 def read_batches(
     paths: Paths, settings: Settings | None = None, *, on_note: OnNote = ignore
 ) -> Iterator[Batch]:
-    """The input in time order, for `Engine.add`. Files are sorted first, so no batch is ever taken back."""
+    """Yield the posts in `paths` as batches in time order, for `Engine.add`.
+
+    The arguments are those of `Reading`. Every file is sorted first, so no batch is ever taken back.
+    """
     with Reading(paths, settings, on_note=on_note, restartable=False) as reading:
         yield from reading.batches()
-
-
-def _unpacked_size(file: File) -> int:
-    packed = Path(file.name).suffix.lower() in (".gz", ".bz2", ".xz", ".zst")
-    return file.size * (USUAL_EXPANSION if packed else 1)

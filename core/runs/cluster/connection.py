@@ -1,22 +1,20 @@
-"""Reaching a cluster, or starting one, and saying in one line what went wrong with it."""
+"""Reaches a dask cluster, or starts one, and says in one line what went wrong with it."""
 
 import logging
 import re
-import subprocess
-import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from importlib.metadata import version
 from time import monotonic
 from typing import Any, TypeVar
 
-from trendtop.core.common.callbacks import OnNote
+from trendtop.core.common.callbacks import OnNote, ignore
 from trendtop.core.common.errors import SettingsError, TrendtopError
-from trendtop.core.sources.pool import cores, worker_environment
+from trendtop.core.sources.processes import quiet_children
 
 T = TypeVar("T")
 
@@ -27,33 +25,40 @@ _LOOPBACK = "127.0.0.1"
 _POLL_SECONDS = 0.25
 _FETCH_SECONDS = 120
 _RECOUNT_SECONDS = 2
-_OWN_CLUSTER = {
+_LOCAL_CONFIG = {
     "distributed.worker.profile.enabled": False,
     "distributed.scheduler.work-stealing-interval": "50ms",
     "distributed.scheduler.http.routes": [],
+    "distributed.worker.http.routes": [],
+    # A worker that is short of memory spills to disk, and should not be killed for it.
+    "distributed.worker.memory.terminate": False,
+    # Giving memory back to the system so eagerly slows decoding.
+    "distributed.nanny.pre-spawn-environ": {},
 }
 
 
 class Stopped(Exception):
-    """The caller asked to stop."""
+    """Raised when the caller asks to stop while a task or a worker is being waited for."""
 
 
 @dataclass
 class Cluster:
+    """A dask client whose failures are `TrendtopError`s, and whose waits end once `stopping` is set."""
+
     client: Any
     address: str
     on_note: OnNote
     stopping: threading.Event
-    own_workers: list[subprocess.Popen[bytes]] = field(default_factory=list)
     threads: int = 1
-    """Of all the workers, when they were last counted."""
+    """How many threads all the workers had, when they were last counted."""
     _count_due: float = 0.0
 
     def submit(self, function: Callable[..., Any], *arguments: Any, priority: int) -> Any:
+        """Queue a call, and return its future. Futures among the arguments stand for their results."""
         return self._ask(self.client.submit, function, *arguments, pure=False, priority=priority)
 
     def result(self, future: Any) -> Any:
-        """Wait for it. What a lost worker held or was doing is done again by the others."""
+        """Wait for a future's result. What a lost worker held or was doing is done again by the others."""
         from distributed import KilledWorker
         from distributed.comm.core import CommClosedError
 
@@ -73,20 +78,19 @@ class Cluster:
         raise Stopped
 
     def count_workers(self) -> None:
-        """Wait until there is at least one."""
+        """Update `threads`, waiting until there is at least one worker."""
         told = False
         while not (threads := sum(self._ask(self.client.nthreads).values())):
-            if self.own_workers and all(worker.poll() is not None for worker in self.own_workers):
-                raise TrendtopError("all the local workers have died; if memory ran out, use fewer --workers")
-            if not self.own_workers and not told:
+            if not told:
                 self.on_note(f"waiting for workers; start some with: dask worker {self.address} --nthreads 1")
                 told = True
             if self.stopping.wait(_POLL_SECONDS):
                 raise Stopped
-        self.threads = max(threads, len(self.own_workers))
+        self.threads = threads
         self._count_due = monotonic() + _RECOUNT_SECONDS
 
     def check_versions(self) -> None:
+        """Raise `TrendtopError` unless every worker has this version of trendtop."""
         wanted = version("trendtop")
         for worker, found in self._ask(self.client.run, version, "trendtop", on_error="return").items():
             if found != wanted:
@@ -113,6 +117,11 @@ class Cluster:
 def connected(
     address: str, workers: int | None, on_note: OnNote, stopping: threading.Event
 ) -> Iterator[Cluster]:
+    """Connect to the scheduler at `address`, and wait for a worker.
+
+    If `address` is "local", start a scheduler and `workers` workers first, by default one for each core. They
+    listen on loopback alone, and end with the block or with this process.
+    """
     try:
         import dask
         import distributed
@@ -128,10 +137,9 @@ def connected(
             owned.callback(handler.setLevel, handler.level)
             handler.setLevel(logging.CRITICAL + 1)
         owned.enter_context(dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}))
-        processes: list[subprocess.Popen[bytes]] = []
-        if address == LOCAL:
-            owned.enter_context(dask.config.set(_OWN_CLUSTER))
-            address, processes = _start(workers or cores(), owned)
+        if is_local := address == LOCAL:
+            owned.enter_context(dask.config.set(_LOCAL_CONFIG))
+            address = _start_local(workers, owned)
         try:
             client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
         except OSError:
@@ -139,44 +147,24 @@ def connected(
                 f"no dask scheduler answers at {address}; run `dask scheduler`, or use --cluster local"
             ) from None
         owned.enter_context(client)
-        cluster = Cluster(client, address, on_note, stopping, processes)
+        cluster = Cluster(client, address, ignore if is_local else on_note, stopping)
         cluster.count_workers()
-        if not processes:
+        if not is_local:
             cluster.check_versions()
         yield cluster
 
 
-def _start(workers: int, owned: ExitStack) -> tuple[str, list[subprocess.Popen[bytes]]]:
-    """A scheduler in this process, and workers that end when it does. Nothing listens beyond loopback."""
+def _start_local(workers: int | None, owned: ExitStack) -> str:
     from distributed import LocalCluster
 
-    scheduler = LocalCluster(  # type: ignore[no-untyped-call]
-        n_workers=0,
-        host=_LOOPBACK,
-        protocol="tcp",
-        dashboard_address=f"{_LOOPBACK}:0",
-        scheduler_kwargs={"dashboard": False},
-        silence_logs=False,
-    )
-    address = owned.enter_context(scheduler).scheduler_address
-    folder = owned.enter_context(tempfile.TemporaryDirectory(prefix="trendtop-"))
-    processes = []
-    for _ in range(workers):
-        processes.append(start_worker(address, folder))
-        owned.callback(processes[-1].wait)
-        owned.callback(processes[-1].kill)
-    return address, processes
-
-
-def start_worker(address: str, folder: str) -> subprocess.Popen[bytes]:
-    """One worker of one thread on this machine, spilling to `folder`."""
-    options = ["--host", _LOOPBACK, "--dashboard-address", f"{_LOOPBACK}:0", "--no-dashboard", "--no-nanny"]
-    options += ["--nthreads", "1", "--local-directory", folder, "--death-timeout", str(3 * CONNECT_SECONDS)]
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", "distributed.cli.dask_worker", address, *options],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        env=worker_environment() | {"DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False"},
-        start_new_session=True,
-    )
+    with quiet_children():
+        cluster = LocalCluster(  # type: ignore[no-untyped-call]
+            n_workers=workers or None,
+            threads_per_worker=1,
+            host=_LOOPBACK,
+            dashboard_address=f"{_LOOPBACK}:0",
+            scheduler_kwargs={"dashboard": False},
+            local_directory=owned.enter_context(tempfile.TemporaryDirectory(prefix="trendtop-")),
+            silence_logs=logging.CRITICAL + 1,
+        )
+        return str(owned.enter_context(cluster).scheduler_address)

@@ -1,4 +1,4 @@
-"""Cutting the stream into spans of whole intervals, each with the earlier events that its windows need."""
+"""Cuts the stream into spans of whole intervals, each with the earlier events that its windows need."""
 
 import pickle
 from collections.abc import Iterable, Iterator
@@ -13,26 +13,32 @@ from trendtop.core.engine import Engine
 from trendtop.core.model.batch import Batch, Records, empty_batch
 from trendtop.core.model.settings import Settings
 from trendtop.core.model.snapshot import InputCounts
-from trendtop.core.runs.cluster.decoding import EVENTS_A_JOB, Decoder, batch_of, references_in
+from trendtop.core.runs.cluster.decoding import REFERENCES_PER_JOB, Decoder, batch_of
 from trendtop.core.runs.intervals import interval_snapshots
-from trendtop.core.sources.keyed import of_events, take_events
+from trendtop.core.sources.keyed import per_event, take_events
 
 EVENTS_A_SPAN = 50_000
-INTERVALS_A_SPAN = 24
+INTERVALS_PER_SPAN = 24
 """A span ends once it has either, if it is also longer than its overlap."""
-_EVENTS_AT_ONCE = 20_000
+_EVENTS_PER_BATCH = 20_000
 
-# A notice has no `time` and no `key`. `clock` is the greatest time so far.
+# A control event has no `time` and no `key`. `clock` is the greatest time so far.
 _EVENT = np.dtype([("reference", "i8"), ("time", "f8"), ("key", "u8"), ("clock", "f8")])
 
 
 @dataclass(frozen=True)
 class Span:
+    """One task's share of the stream: the intervals from the tick `start` to the tick `end`.
+
+    A tick is a multiple of the interval since the epoch. `references` and `times` have the shape (events,).
+    `other` and `bad` count the records among them that gave no event.
+    """
+
     references: Indices
     times: Floats
-    """As repaired; NaN for a notice."""
+    """Each post's time, corrected if it was absurd, and NaN for each control event."""
     overlap: int
-    """How many of the events only fill the window."""
+    """How many of the first events come before `start`, and only fill the window."""
     first: float
     """The time of the whole input's first post."""
     start: float
@@ -42,11 +48,12 @@ class Span:
 
     @property
     def jobs(self) -> list[int]:
-        return [*distinct(self.references // EVENTS_A_JOB).tolist()]
+        """The numbers of the decoding jobs that hold its events, in ascending order."""
+        return [*distinct(self.references // REFERENCES_PER_JOB).tolist()]
 
 
 class Cutter:
-    """Turns the stream of outlines into spans, with the futures that hold their events."""
+    """Turns a stream of outlines into spans, for a `window` and an interval (`every`) in seconds."""
 
     def __init__(self, decoder: Decoder, window: float, every: float) -> None:
         self._decoder, self._window, self._every = decoder, window, every
@@ -57,12 +64,15 @@ class Cutter:
         self._other = self._bad = 0
 
     def spans(self, outlines: Iterable[Batch]) -> Iterator[tuple[Span, list[Any]]]:
+        """Yield each span, with the futures of its `jobs`. The outlines must be in time order."""
         held: list[Records] = []
         clock = tick = -inf
         events = intervals = overlap = 0
         for outline in outlines:
             self._other += outline.other
             self._bad += outline.bad
+            if not len(outline) + len(outline.controls):
+                continue
             coming = self._events(outline, clock)
             clock = coming["clock"].max(initial=clock)
             if self._first == -inf and len(outline):
@@ -70,11 +80,8 @@ class Cutter:
             ticks, used = self._ticks(coming), 0
             for at in np.flatnonzero(run_starts(np.append(tick, ticks))[1:]).tolist():
                 length = events + at - used
-                if (
-                    tick > -inf
-                    and length >= overlap
-                    and (length >= EVENTS_A_SPAN or intervals >= INTERVALS_A_SPAN)
-                ):
+                is_full = length >= EVENTS_A_SPAN or intervals >= INTERVALS_PER_SPAN
+                if tick > -inf and length >= overlap and is_full:
                     yield self._span(np.concatenate([*held, coming[used:at]]), coming[at:], tick)
                     held, used, events, intervals = [], at, 0, 0
                     overlap = int((self._earlier["clock"] >= tick + self._every - self._window).sum())
@@ -86,9 +93,9 @@ class Cutter:
 
     def _events(self, outline: Batch, clock: float) -> Records:
         events = np.zeros(len(outline) + len(outline.controls), _EVENT)
-        events["reference"] = references_in(outline)
-        events["time"] = of_events(outline, outline.times, np.nan)
-        events["key"] = of_events(outline, outline.posts["key"], 0)
+        events["reference"] = per_event(outline, outline.posts["reference"], outline.controls["reference"])
+        events["time"] = per_event(outline, outline.times, np.nan)
+        events["key"] = per_event(outline, outline.posts["key"], 0)
         events["clock"] = np.fmax.accumulate(np.append(clock, events["time"]))[1:]
         self._futures |= self._decoder.claim(events["reference"])
         return events
@@ -111,13 +118,13 @@ class Cutter:
         self._earlier, self._start = _since(events, end - self._window), end
         self._other = self._bad = 0
         # Letting go of a future frees its batch on the cluster.
-        wanted = np.append(self._earlier["reference"], rest["reference"]) // EVENTS_A_JOB
+        wanted = np.append(self._earlier["reference"], rest["reference"]) // REFERENCES_PER_JOB
         self._futures = {job: self._futures[job] for job in distinct(wanted).tolist()}
         return span, futures
 
 
 def _since(events: Records, time: float) -> Records:
-    """The events from this time on, and the earlier ones that decide what becomes of them.
+    """Return the events from this time on, and the earlier ones that decide what becomes of them.
 
     Those are two posts to set the clock, and any whose id comes again, since it may make a repeat of that.
     """
@@ -130,18 +137,22 @@ def _since(events: Records, time: float) -> Records:
 
 
 def analyse_span(span: Span, settings: Settings, every: float, reference: bytes, *decoded: Any) -> bytes:
-    """On a worker: the span's snapshots, whose `input` counts only the span's own events."""
+    """Run a span through an engine, on a worker, and return its pickled list of snapshots.
+
+    `reference` is the pickled `ReferenceData`, and `decoded` are the results of the span's jobs. Each
+    snapshot's `input` counts only the span's own events.
+    """
     engine = Engine(settings, reference=pickle.loads(reference))
     batches = [batch_of(each) for each in decoded]
     starts = np.cumsum([0] + [len(batch) + len(batch.controls) for batch in batches])
-    jobs, indices = np.divmod(span.references, EVENTS_A_JOB)
+    jobs, indices = np.divmod(span.references, REFERENCES_PER_JOB)
     chosen = starts[np.searchsorted(span.jobs, jobs)] + indices
     whole = Batch.join(batches or [empty_batch()])
     del batches
 
     def between(start: int, stop: int) -> Iterator[Batch]:
-        for at in range(start, stop, _EVENTS_AT_ONCE):
-            part = slice(at, min(at + _EVENTS_AT_ONCE, stop))
+        for at in range(start, stop, _EVENTS_PER_BATCH):
+            part = slice(at, min(at + _EVENTS_PER_BATCH, stop))
             batch = take_events(whole, chosen[part], counts=False)
             batch.times[:] = span.times[part][~np.isnan(span.times[part])]
             yield batch

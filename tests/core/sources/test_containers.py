@@ -112,15 +112,13 @@ def test_an_archive_of_compressed_minutes_is_read_in_time_order(tmp_path, archiv
     assert len(read.notes) == 1 and "README" in read.notes[0]
 
 
-def test_a_long_series_is_opened_only_as_it_is_reached(tmp_path, monkeypatch):
+def test_a_long_series_shows_progress_as_it_is_opened(tmp_path):
     for minute in range(300):
         saved(tmp_path, gzip.compress(tweet(minute + 1, 60 * minute)), f"{minute}.json.gz")
-    opened, really_open = set(), files.File.open
-    monkeypatch.setattr(files.File, "open", lambda file: opened.add(file) or really_open(file))
-    with Reading(tmp_path) as reading:
+    told = []
+    with Reading(tmp_path, on_progress=lambda *progress: told.append(progress)) as reading:
         assert (reading.first_time, reading.last_time) == (START, START + 299 * 60)
-        next(batch for batch in reading.batches() if len(batch))
-    assert len(opened) < 25
+    assert told == [("Opening", done / 300) for done in upto(300)]
 
 
 def test_a_cut_tar_gives_its_first_members(tmp_path):
@@ -156,7 +154,7 @@ def test_a_named_file_without_posts_is_an_error_that_says_why(tmp_path, data, me
 
 
 def test_an_archive_that_unpacks_without_end_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "_FREE_EXPANSION", 0)
+    monkeypatch.setattr(files, "_FREE_EXPANSION_BYTES", 0)
     with pytest.raises(TrendtopError, match="past the limit"):
         Read(saved(tmp_path, tar_of({"zeros": bytes(3 << 20)}, "w:bz2")))
 
@@ -181,7 +179,7 @@ def test_a_folder_skips_what_holds_no_posts_and_says_so_briefly(tmp_path):
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_the_first_bad_lines_are_named_by_file_and_line(tmp_path, monkeypatch, pack):
-    monkeypatch.setattr(lanes, "SMALLEST_JOB_BYTES", 3000)
+    monkeypatch.setattr(lanes, "MIN_JOB_BYTES", 3000)
     monkeypatch.setattr(lanes, "LARGEST_JOB_BYTES", 3000)
     lines = tweets(range(900)).splitlines(keepends=True)
     for number in range(100, 900, 100):
@@ -210,7 +208,7 @@ def test_chunks_are_the_lines_within_the_limit(lengths, finished, size):
 
 
 def test_a_small_file_that_unpacks_to_much_is_streamed(tmp_path, monkeypatch):
-    monkeypatch.setattr(jobs, "_MOST_POSTS_AT_ONCE", 10)
+    monkeypatch.setattr(jobs, "_MAX_WHOLE_FILE_POSTS", 10)
     saved(tmp_path, tweets(range(5)), "1")
     saved(tmp_path, gzip.compress(tweets(range(5, 90), 6)), "2")
     assert Read(tmp_path).events == upto(90)

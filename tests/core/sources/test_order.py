@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.core.sources.captures import START, Read, busy_lines, delete, events_in, tweet, tweets, upto
-from trendtop.core.sources import catalogue, lanes, merge, sorting
+from trendtop.core.sources import lanes, merge, sorting
 from trendtop.core.sources.reading import Reading, read_batches
 
 YEAR = 365 * 86_400
@@ -18,12 +18,12 @@ YEAR = 365 * 86_400
 
 def shrink(patch, job_bytes):
     """Make small inputs go through many jobs, runs and levels."""
-    for name in ("SMALLEST_JOB_BYTES", "LARGEST_JOB_BYTES"):
+    for name in ("MIN_JOB_BYTES", "LARGEST_JOB_BYTES"):
         patch.setattr(lanes, name, job_bytes)
-    patch.setattr(sorting, "RUN_EVENTS", 200)
-    patch.setattr(sorting, "PIECE_EVENTS", 17)
-    patch.setattr(sorting, "MOST_OPEN", 3)
-    patch.setattr(merge, "MOST_OPEN", 3)
+    patch.setattr(sorting, "EVENTS_PER_RUN", 200)
+    patch.setattr(sorting, "EVENTS_PER_BATCH", 17)
+    patch.setattr(sorting, "MAX_OPEN_RUNS", 3)
+    patch.setattr(merge, "MAX_OPEN_RUNS", 3)
 
 
 @pytest.fixture
@@ -91,20 +91,20 @@ def test_two_captures_joined_the_wrong_way_round(tmp_path, pack, restarts):
     assert events_in(read_batches(tmp_path)) == upto(2000)
 
 
-def test_many_disordered_files_cost_two_new_starts(tmp_path):
+def test_many_disordered_files_cost_one_new_start(tmp_path):
     halves = [
         (tweets(range(n + 500, n + 1000), n + 501), tweets(range(n, n + 500), n + 1))
         for n in range(0, 4000, 1000)
     ]
     read = Read(written(tmp_path, *[gzip.compress(late + early) for late, early in halves]))
-    assert (read.events, read.restarts) == (upto(4000), 2)
+    assert (read.events, read.restarts) == (upto(4000), 1)
 
 
-def test_a_misnamed_file_in_a_long_series_is_put_in_its_place(tmp_path):
-    minutes = list(range(catalogue.MOST_SURVEYED + 20))
+def test_a_misnamed_file_in_a_long_series_is_read_at_its_time(tmp_path):
+    minutes = list(range(60))
     minutes.insert(32, minutes.pop(3))
     read = Read(written(tmp_path, *[tweet(minute + 1, 60 * minute) for minute in minutes]))
-    assert (read.events, read.restarts) == (upto(len(minutes)), 1)
+    assert (read.events, read.restarts) == (upto(len(minutes)), 0)
 
 
 @pytest.mark.parametrize("window", [None, timedelta(minutes=5)])

@@ -1,4 +1,4 @@
-"""Worker processes: the same results, and nothing left behind or hanging."""
+"""Worker processes: the same results, and nothing left behind, hanging or printed."""
 
 import gzip
 import os
@@ -22,60 +22,117 @@ from trendtop.core.sources.reading import Reading
 SLOW_PID = partial(eval, "__import__('time').sleep(0.01) or __import__('os').getpid()")
 
 
-def started(pool):
+def worker_of(pool):
+    """Start the pool's one worker, and wait until it has done a job."""
     pool.expect(0)
-    wait_until(lambda: set(pool.ahead([SLOW_PID] * 6)) - {os.getpid()})
-    return closing(pool)
+    pids = set()
+    wait_until(lambda: pids.update(pool.map([SLOW_PID] * 6)) or pids - {os.getpid()})
+    [pid] = pids - {os.getpid()}
+    return psutil.Process(pid)
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def test_workers_give_what_one_process_does(tmp_path, monkeypatch):
     monkeypatch.setattr(lanes, "LARGEST_JOB_BYTES", 20_000)
     for seed, pack in enumerate([bytes, gzip.compress, gzip.compress]):
         (tmp_path / str(seed)).write_bytes(pack(b"".join(busy_lines(1000, seed, 1 + 1000 * seed))))
-    alone = Read(tmp_path, workers=0).batches
-    with started(Pool(1, partial(warm_up, Settings()))) as pool, Reading(tmp_path, runner=pool) as reading:
-        shared = list(reading.batches())
+    alone, environment = Read(tmp_path, workers=0).batches, dict(os.environ)
+    with closing(Pool(1, partial(warm_up, Settings()))) as pool:
+        worker = worker_of(pool)
+        with Reading(tmp_path, runner=pool) as reading:
+            shared = list(reading.batches())
     assert [batch.strings for batch in shared] == [batch.strings for batch in alone]
     assert [batch.posts.tobytes() for batch in shared] == [batch.posts.tobytes() for batch in alone]
-    assert pool.processes[0].poll() is not None
+    assert is_gone(worker)
+    assert os.environ == environment and not signal.pthread_sigmask(signal.SIG_BLOCK, [])
 
 
-def test_a_small_input_starts_no_worker():
+@pytest.mark.parametrize(("cores", "workers"), [(1, 0), (2, 1), (16, 3)])
+def test_workers_start_at_24_megabytes_and_leave_a_core_free(monkeypatch, cores, workers):
+    monkeypatch.setattr("loky.cpu_count", lambda: cores)
     with closing(Pool(None, int)) as pool:
-        pool.expect(1 << 20)
-        assert set(pool.ahead([os.getpid] * 3)) == {os.getpid()}
-        assert not pool.processes
+        pool.expect((24 << 20) - 1)
+        assert set(pool.map([os.getpid] * 3)) == {os.getpid()}
+        assert pool.workers == 0
+        pool.expect(1)
+        pool.expect(1)
+        assert pool.workers == workers
+
+
+def test_the_reader_works_while_it_would_wait():
+    with closing(Pool(1, int)) as pool:
+        worker = worker_of(pool)
+        assert set(pool.map([SLOW_PID] * 50)) == {os.getpid(), worker.pid}
 
 
 def test_a_worker_keeps_order_passes_errors_on_ignores_ctrl_c_and_is_missed_when_killed():
-    with started(Pool(1, int)) as pool:
-        pool.processes[0].send_signal(signal.SIGINT)
+    with closing(Pool(1, int)) as pool:
+        worker = worker_of(pool)
+        worker.send_signal(signal.SIGINT)
         asked = []
-        results = pool.ahead(asked.append(number) or partial(pow, number, 2) for number in range(99))
+        results = pool.map(asked.append(number) or partial(pow, number, 2) for number in range(99))
         assert next(results) == 0 and len(asked) < 10
         assert list(results) == [number**2 for number in range(1, 99)]
         with pytest.raises(ZeroDivisionError):
-            list(pool.ahead([partial(divmod, 1, 0), *[SLOW_PID] * 5]))
-        pool.processes[0].kill()
-        with pytest.raises(TrendtopError, match="killed by signal 9"):
-            list(pool.ahead([SLOW_PID] * 3000))
+            list(pool.map([partial(divmod, 1, 0), *[SLOW_PID] * 5]))
+        assert worker_of(pool) == worker
+        worker.kill()
+        with pytest.raises(TrendtopError, match="process was killed"):
+            list(pool.map([SLOW_PID] * 3000))
 
 
-def test_a_worker_dies_with_its_parent():
-    script = (
-        "from trendtop.core.sources.pool import Pool\n"
-        "pool = Pool(1, int); pool.expect(0); print(pool.processes[0].pid, flush=True); input()"
-    )
-    with subprocess.Popen(
-        [sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-    ) as parent:
-        worker = psutil.Process(int(parent.stdout.readline()))
+def test_a_worker_that_dies_half_way_through_a_result_is_missed():
+    reader = os.getpid()
+
+    def job():
+        if os.getpid() != reader:
+            from multiprocessing.connection import Connection
+
+            send = Connection._send
+            # A long message is written as its length, and then its bytes.
+            Connection._send = lambda pipe, length: (send(pipe, length), os._exit(1))
+        return SLOW_PID(), bytes(1 << 20)
+
+    with closing(Pool(1, int)) as pool:
+        worker_of(pool)
+        with pytest.raises(TrendtopError, match="process was killed"):
+            for _ in pool.map([job] * 3000):
+                pass
+
+
+PARENT = """
+import os, signal, time
+from trendtop.core.sources.pool import Pool
+
+for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    signal.signal(number, lambda *_: None)
+pool = Pool(1, int)
+pool.expect(0)
+# As from a terminal, while the worker is still starting.
+for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    os.killpg(os.getpid(), number)
+reader = os.getpid()
+while not any(pool.map([lambda: time.sleep(0.01) or (os.getpid() != reader and os.write(2, b"noise"))] * 6)):
+    pass
+print("working", flush=True)
+input()
+"""
+
+
+def test_workers_leave_signals_to_their_parent_and_die_with_it_in_silence(tmp_path):
+    (tmp_path / "random.py").write_text("print('a file of the user was run')")
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    command = [sys.executable, "-P", "-c", PARENT]
+    with psutil.Popen(command, cwd=tmp_path, start_new_session=True, **pipes) as parent:
+        assert parent.stdout.readline() == b"working\n"
+        children = parent.children()
         parent.kill()
-
-    def gone():
-        try:
-            return worker.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    wait_until(gone)
+        assert parent.communicate(timeout=60) == (b"", b"")
+    assert children
+    wait_until(lambda: all(map(is_gone, children)))
