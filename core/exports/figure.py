@@ -1,4 +1,4 @@
-"""A topic's story as a figure for a paper: volume by driver, and shares against the background.
+"""Draws a topic's story as a figure for a paper: volume by driver, and shares against the background.
 
 Only `story_files` imports this module, since matplotlib is an extra.
 """
@@ -18,22 +18,21 @@ from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from trendtop.core.common.text import clean, json_line
-from trendtop.core.exports.contents import period
-from trendtop.core.exports.provenance import TIME_ZONE, Provenance
-from trendtop.core.model.snapshot import Driver
+from trendtop.core.exports.provenance import Provenance
 from trendtop.core.story.results import Share, Story, Stretch
 from trendtop.core.wording.accounts import account_name
-from trendtop.core.wording.attributes import brief
-from trendtop.core.wording.numerals import counted, percent
+from trendtop.core.wording.attributes import facet_name
+from trendtop.core.wording.numerals import TIME_ZONE, counted, percent
+from trendtop.core.wording.phrases import shortened, size_in_words
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9")
 GREY, FAINT = "#C4C9CF", "#555D66"
 WIDTH = 7.0
 """Inches: two columns of a journal's page."""
-SMALLEST_DRIVER = 0.01
-MOST_SHARES = 8
-LONGEST_LABEL = 34
+MIN_DRIVER_SHARE = 0.01
+"""A driver that brought fewer of the authors would be too thin a layer to see."""
+MAX_FACETS = 8
 
 _FIRST_CJK = "\u2e80"
 _WIDE_FONTS = (
@@ -61,9 +60,9 @@ _STYLE: dict[Any, Any] = {
 
 
 def draw(story: Story, provenance: Provenance, kind: str) -> tuple[bytes, bool]:
-    """The file's bytes for "svg", "pdf" or "png", and whether every character had a font."""
+    """Return a story's figure as "svg", "pdf" or "png" bytes, and whether every character had a font."""
     installed = font_manager.get_font_names()
-    families = ["DejaVu Sans", *(name for name in _WIDE_FONTS if name in installed), "sans-serif"]
+    families = ["DejaVu Sans", *(name for name in _WIDE_FONTS if name in installed)]
     record = json_line(provenance.record()).decode().strip()
     # With no date in it, the same story gives the same bytes.
     metadata: dict[str, dict[str, Any]] = {
@@ -71,28 +70,28 @@ def draw(story: Story, provenance: Provenance, kind: str) -> tuple[bytes, bool]:
         "pdf": {"Subject": record, "CreationDate": None},
         "png": {"Description": record},
     }
-    with matplotlib.rc_context(), warnings.catch_warnings(record=True) as complaints:
-        warnings.simplefilter("always")
+    with matplotlib.rc_context(), warnings.catch_warnings(action="ignore"):
         matplotlib.rcdefaults()
-        matplotlib.rcParams.update(_STYLE | {"font.family": families})
+        matplotlib.rcParams.update(_STYLE | {"font.family": [*families, "sans-serif"]})
         figure, file = _figure(story, provenance), io.BytesIO()
         # Journals want TrueType, but most CJK fonts are not, and embedding one as such makes a faulty PDF.
         letters = "".join(text.get_text() for text in figure.findobj(Text))
         matplotlib.rcParams["pdf.fonttype"] = 42 if max(letters) < _FIRST_CJK else 3
         figure.savefig(file, format=kind, metadata=metadata[kind])
+    fonts = [font_manager.get_font(font_manager.findfont(family)) for family in families]
+    has_fonts = all(any(font.get_char_index(ord(letter)) for font in fonts) for letter in set(letters))
     # An SVG's text is set by whatever shows it.
-    return file.getvalue(), kind == "svg" or not any("Glyph" in str(c.message) for c in complaints)
+    return file.getvalue(), kind == "svg" or has_fonts
 
 
 def _figure(story: Story, provenance: Provenance) -> Figure:
-    shares = story.shares()[:MOST_SHARES]
+    shares = story.shares()[:MAX_FACETS]
     heights = (0.5, 2.6, 0.85 + 0.27 * len(shares) if shares else 0.3, 0.22)
     figure = Figure(figsize=(WIDTH, sum(heights)), layout="constrained")
     grid = figure.add_gridspec(len(heights), height_ratios=heights)
     head, upper, lower, foot = (figure.add_subfigure(grid[row]) for row in range(len(heights)))
-    size = f"{counted(story.posts, 'post')} by {counted(story.authors, 'person', 'people')}"
     head.text(0.008, 0.5, _label(story.topic, 60), size=12, weight="bold", va="baseline")
-    head.text(0.008, 0.12, f"{size}, {period(story.start, story.end)}", color=FAINT)
+    head.text(0.008, 0.12, size_in_words(story.posts, story.authors, story.start, story.end), color=FAINT)
     _volume(upper, story)
     _shares(lower, story, shares)
     facts = provenance.in_words()
@@ -104,7 +103,7 @@ def _figure(story: Story, provenance: Provenance) -> Figure:
 def _volume(panel: SubFigure, story: Story) -> None:
     volume = story.volume
     left_out = f" ({counted(volume.elsewhere, 'post')} at other times not shown)" if volume.elsewhere else ""
-    named = _named_drivers(story)
+    named = [driver for driver in story.drivers[: len(COLOURS)] if driver.share >= MIN_DRIVER_SHARE]
     stacking = ", by the account that brought their author" if named else " over time"
     _title(panel, f"(a) Posts{stacking}{left_out}")
     step = timedelta(seconds=volume.seconds)
@@ -112,7 +111,7 @@ def _volume(panel: SubFigure, story: Story) -> None:
     widths = [max(length, sum(lengths) / 4) for length in lengths]
     charts = panel.subplots(1, len(widths), sharey=True, squeeze=False, width_ratios=widths)[0]
     for chart, stretch, width in zip(charts, volume.stretches, widths, strict=True):
-        _stack(chart, story, stretch)
+        _stack(chart, story, stretch, len(named))
         chart.set_xlim(stretch.start - step / 2, stretch.start + step * (max(width, 6) + 0.5))
         _time_axis(chart, stretch, ticks=max(2, round(7 * width / sum(widths))), days=step.days > 0)
         chart.grid(axis="y")
@@ -129,20 +128,15 @@ def _volume(panel: SubFigure, story: Story) -> None:
         )  # fmt: skip
 
 
-def _named_drivers(story: Story) -> list[Driver]:
-    return [driver for driver in story.drivers[: len(COLOURS)] if driver.share >= SMALLEST_DRIVER]
-
-
-def _stack(chart: Axes, story: Story, stretch: Stretch) -> None:
-    bins, named = story.volume.within(stretch), len(_named_drivers(story))
+def _stack(chart: Axes, story: Story, stretch: Stretch, named: int) -> None:
+    """Stack a layer for each of the first `named` drivers, and one for all others."""
+    bins = story.volume.within(stretch)
     counts = np.array([span.by_driver for span in bins]).T
     starts = [dates.date2num(span.start) for span in bins]  # type: ignore[no-untyped-call]
-    width, bottom = story.volume.seconds / 86_400, np.zeros(len(bins))
-    for layer, colour in zip(
-        [*counts[:named], counts[named:].sum(axis=0)], [*COLOURS[:named], GREY], strict=True
-    ):
-        chart.bar(starts, layer, width * 0.9, bottom, align="edge", color=colour, linewidth=0)
-        bottom = bottom + layer
+    width = story.volume.seconds / 86_400 * 0.9
+    for number, colour in enumerate([*COLOURS[:named], GREY]):
+        layer = counts[number] if number < named else counts[named:].sum(axis=0)
+        chart.bar(starts, layer, width, counts[:number].sum(axis=0), align="edge", color=colour, linewidth=0)
     chart.set_ylim(0, story.peak.posts * 1.05)
 
 
@@ -176,18 +170,13 @@ def _shares(panel: SubFigure, story: Story, shares: Sequence[tuple[int | None, S
     ]
     if compared:
         handles += chart.plot(*np.transpose(compared)[::-1], color=FAINT, markerfacecolor="white", **style)
-    labels = [
-        "The topic, with 95% Wilson interval",
-        "Baseline capture" if story.input.baseline else "Everybody else",
-    ]
+    background = "Baseline capture" if story.input.baseline else "Everybody else"
+    labels = ["The topic, with 95% Wilson interval", background]
     panel.legend(handles, labels[: len(handles)], loc="outside lower center", ncols=2, borderpad=0)
 
     several = len(story.communities) > 1
-    names = [
-        _label((f"{number}: " if number and several else "") + brief({share.attribute: share.paths}))
-        for number, share in shares
-    ]
-    chart.set_yticks(rows, names)
+    names = [(f"{number}: " if number and several else "") + facet_name(share) for number, share in shares]
+    chart.set_yticks(rows, [_label(name, 34) for name in names])
     for label, (number, _) in zip(chart.get_yticklabels(), shares, strict=True):
         label.set_fontweight("bold" if number else "normal")
     chart.set(xlim=(0, 1), ylim=(len(shares) - 0.5, -0.5), xlabel="Share of those for whom it is known")
@@ -205,6 +194,5 @@ def _title(panel: SubFigure, text: str) -> None:
     panel.suptitle(text, x=0.008, ha="left", size=9)
 
 
-def _label(text: str, most: int = LONGEST_LABEL) -> str:
-    text = clean(text)
-    return text if len(text) <= most else text[: most - 1] + "…"
+def _label(text: str, max_length: int) -> str:
+    return shortened(clean(text), max_length)

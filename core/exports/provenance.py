@@ -1,7 +1,6 @@
-"""What it takes to get the same result again."""
+"""Records what it takes to get the same result again."""
 
 import os
-from datetime import timedelta
 from importlib.metadata import version
 from pathlib import PurePath
 from typing import Any
@@ -10,42 +9,52 @@ import msgspec
 from msgspec import Struct
 
 from trendtop.core.model.settings import Settings, format_duration
+from trendtop.core.wording.numerals import TIME_ZONE
 
-TIME_ZONE = "UTC"
 _SETTINGS_THAT_NAME_FILES = ("baseline", "follows", "accounts", "profiles")
 _SETTINGS_FOR_RANKING = ("window", "top", "rank", "pin", "mute", "group", "min_authors")
 
 
 class Provenance(Struct):
+    """Says how a result was made. Every export and figure carries it, without any folder's name.
+
+    >>> from trendtop.core import Settings
+    >>> from trendtop.core.exports import Provenance
+    >>> record = Provenance(Settings(seed=7), ["captures/monday.jsonl"], every=300).record()
+    >>> record["inputs"], record["seed"], record["settings"]["every"]
+    (['monday.jsonl'], 7, '5m')
+    """
+
     settings: Settings
+    """The settings of the engine that gave the result."""
     inputs: list[str]
-    """Paths, or a source's name. Only a path's last part is written out."""
+    """The paths that were read, or a source's name. An export never overwrites one of these."""
     synthetic: bool = False
+    """True if the posts are invented; the export then says so."""
     every: float | None = None
-    """Seconds between snapshots, where that was fixed."""
+    """The seconds between snapshots, where that was fixed."""
     windowed: bool = True
     """False for a topic's story, which covers the whole input and ranks nothing."""
 
     def input_names(self) -> list[str]:
+        """Return the inputs' names without their folders; "-" becomes "standard input"."""
         return [_name(path) for path in self.inputs]
 
     def stated_settings(self) -> dict[str, Any]:
-        """All that bear on a result, spelled as in the config file, with no path of this machine."""
+        """Return the settings that bear on the result, by name, with files named without their folders."""
         settings = self.settings
         stated: dict[str, Any] = msgspec.structs.asdict(settings)
         stated |= {name: [_name(path) for path in stated[name]] for name in _SETTINGS_THAT_NAME_FILES}
         stated["lexica"] = settings.lexica and _name(settings.lexica)
-        window = settings.window
-        stated["window"] = (
-            format_duration(window.total_seconds()) if isinstance(window, timedelta) else settings.capacity
-        )
+        stated["window"] = settings.capacity if settings.span is None else format_duration(settings.span)
         stated["every"] = self.every and format_duration(self.every)
         idle = ("workers", *(() if self.windowed else _SETTINGS_FOR_RANKING))
         return {
-            name: value for name, value in stated.items() if name not in idle and value not in (None, (), [])
+            key: value for key, value in stated.items() if key not in idle and value not in (None, (), [])
         }
 
     def record(self) -> dict[str, Any]:
+        """Return the provenance for programs: the `provenance` object of a JSON export."""
         return {
             "program": "trendtop",
             "version": version("trendtop"),
@@ -57,16 +66,20 @@ class Provenance(Struct):
         }
 
     def in_words(self) -> dict[str, str]:
+        """Return the provenance for people: a line of text under each heading."""
         settings = self.stated_settings().items()
         return {
             "Version": f"trendtop {version('trendtop')}",
             "Inputs": ", ".join(self.input_names()) + (" (synthetic)" if self.synthetic else ""),
             "Time zone": TIME_ZONE,
             "Seed": str(self.settings.seed),
-            "Settings": ", ".join(
-                f"{name}={msgspec.json.encode(value).decode()}" for name, value in settings
-            ),
+            "Settings": ", ".join(f"{name}={json_text(value)}" for name, value in settings),
         }
+
+
+def json_text(value: object) -> str:
+    """Encode a value as compact JSON."""
+    return msgspec.json.encode(value).decode()
 
 
 def _name(path: str) -> str:

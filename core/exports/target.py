@@ -1,18 +1,34 @@
-"""Writing a result without harming what is already there."""
+"""Writes a result without harming what is already there."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from trendtop.core.common.errors import TrendtopError
+from trendtop.core.common.errors import SettingsError, TrendtopError
+from trendtop.core.common.files import atomic_write
 
 
 class AlreadyExists(TrendtopError):
+    """Raised when a file would be replaced, and `overwrite` was not set.
+
+    >>> from pathlib import Path
+    >>> from trendtop.core.exports import AlreadyExists, check_target
+    >>> Path("notes.md").touch()
+    >>> try:
+    ...     check_target(Path("notes.md"))
+    ... except AlreadyExists:
+    ...     print("taken")
+    taken
+    """
+
     def __init__(self, path: Path) -> None:
         super().__init__(f"{path} already exists; choose another name, or replace it with --force")
 
 
-def check_writable(path: Path, overwrite: bool, inputs: Sequence[str] = ()) -> None:
+def check_writable(path: Path, suffixes: Collection[str], overwrite: bool, inputs: Sequence[str]) -> None:
+    """Raise `TrendtopError` unless `path` ends in one of `suffixes`, may be written, and is no input."""
+    if path.suffix.lower() not in suffixes:
+        raise SettingsError(f"cannot tell which format {path.name} is; end its name in {', '.join(suffixes)}")
     try:
         if path.is_dir():
             raise TrendtopError(f"{path} is a folder; name a file")
@@ -29,22 +45,15 @@ def check_writable(path: Path, overwrite: bool, inputs: Sequence[str] = ()) -> N
 
 
 def write_file(path: Path, content: bytes, overwrite: bool) -> None:
-    """Leaves no half-written file, and keeps a file that it replaces until the new one is whole."""
-    draft = path.with_name(f".trendtop-{os.getpid()}.part") if overwrite else path
+    """Write a whole file or none of it. A failure raises `TrendtopError`."""
     try:
-        file = draft.open("xb")
-    except FileExistsError:
-        raise AlreadyExists(draft) from None
-    except OSError as error:
-        raise _failure(path, error) from None
-    try:
-        with file:
+        with atomic_write(path, overwrite=overwrite) as file:
             file.write(content)
-        draft.replace(path)
+    except FileExistsError as error:
+        raise AlreadyExists(Path(error.filename)) from None
     except OSError as error:
-        draft.unlink()
         raise _failure(path, error) from None
 
 
 def _failure(path: Path, error: OSError) -> TrendtopError:
-    return TrendtopError(f"cannot write {path}: {error.strerror or error}; choose another place")
+    return TrendtopError(f"cannot write {path}: {error.strerror or error}; choose another path")

@@ -1,1 +1,1 @@
-"""Numbers, phrases and table rows that every output shares. Importing these loads no NumPy."""
+"""Holds the numbers, phrases and table rows that every output shares. None of them loads NumPy."""

@@ -1,4 +1,4 @@
-"""Attribute values in words, for people to read. Light enough for the console to import."""
+"""Puts attribute values, and the communities that they define, into words."""
 
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -7,10 +7,11 @@ from typing import TypeAlias
 from trendtop.core.common.text import clean
 from trendtop.core.model.attributes import BUILT_IN, SPORTS
 from trendtop.core.model.events import ValuePath
+from trendtop.core.model.snapshot import Facet
 from trendtop.core.model.tables import rows_of
 
 Values: TypeAlias = Mapping[str, Sequence[ValuePath]]
-"""As in `Community.values`: more than one path is a split value."""
+"""The paths of each attribute, as in `Community.values`. Several paths mean any one of them."""
 
 
 _PEOPLE = {"female": "women", "male": "men", "nonbinary": "non-binary people"}
@@ -28,7 +29,7 @@ _TWO_WORD_NICKNAMES = ("Sox", "Jays", "Blazers", "Jackets", "Wings", "Leafs", "K
 
 
 def value_name(attribute: str, path: ValuePath) -> str:
-    """One value's name: "Canada", "Japanese", "iPhone"."""
+    """Name one value of an attribute: ("CA",) is "Canada", and the empty path is "unknown"."""
     if not path:
         return "unknown"
     name = path[-1]
@@ -43,7 +44,7 @@ def value_name(attribute: str, path: ValuePath) -> str:
 
 
 def brief(values: Values) -> str:
-    """A community in as few words as a table's cell allows: "Canada, iPad"."""
+    """Name a community in few enough words for a table's cell: "Canada, iPad"."""
     parts = []
     for attribute, paths in _in_order(values):
         names = _names(attribute, paths)
@@ -61,8 +62,16 @@ def brief(values: Values) -> str:
     return ", ".join(parts)
 
 
+def facet_name(facet: Facet) -> str:
+    """Name a facet's value as `brief` does: "Ottawa", "Bruins fans"."""
+    return brief({facet.attribute: facet.paths})
+
+
 def describe(values: Values, support: float = 1.0) -> str:
-    """A community as a phrase: "mostly women in Boston, negative"; "many" if its support is under half."""
+    """Describe a community in a phrase: "mostly women in Boston, negative".
+
+    `support` is its share of the topic. Under a half, the phrase says "many" in place of "mostly".
+    """
     most = support >= 0.5
     names = {attribute: _names(attribute, paths) for attribute, paths in _in_order(values)}
     tone = _either(names.pop("sentiment", []))
@@ -86,7 +95,7 @@ def describe(values: Values, support: float = 1.0) -> str:
 
 
 def _who(names: dict[str, list[str]]) -> str:
-    """The phrase's subject. Takes the attributes that it uses out of `names`."""
+    """Build the phrase's subject, and remove from `names` the attributes that it uses."""
     genders, parties = names.pop("gender", []), names.pop("politics", [])
     teams = " and ".join(_either(names.pop(sport)) for sport in SPORTS if sport in names)
     if teams:
@@ -104,7 +113,7 @@ def _who(names: dict[str, list[str]]) -> str:
 
 
 def _in_order(values: Values) -> list[tuple[str, Sequence[ValuePath]]]:
-    """Built-in attributes in a fixed order, the user's own before sentiment, which comes last."""
+    """Order the attributes: the built-in ones, then the user's own, then sentiment."""
     order = [*BUILT_IN[:-1], *sorted(values.keys() - {*BUILT_IN}), "sentiment"]
     return [(attribute, values[attribute]) for attribute in order if values.get(attribute)]
 

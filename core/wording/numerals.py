@@ -1,13 +1,16 @@
-"""Numbers and times, as short as they can be read. Times are UTC, like the snapshots'."""
+"""Formats numbers and times briefly, for people to read. All times are in UTC."""
 
 import math
 from datetime import UTC, datetime
 
+from trendtop.core.common.statistics import wilson
 from trendtop.core.model.settings import SECONDS_IN
+
+TIME_ZONE = "UTC"
 
 
 def short(number: float) -> str:
-    """At most five cells: 9,999, 12.3k, 456k, 7.8M."""
+    """Format a count in at most five characters: 9,999, 12.3k, 456k, 7.8M."""
     if number < 9_999.5:
         return f"{number:,.0f}"
     unit, letter = (1e3, "k") if number < 999_500 else (1e6, "M")
@@ -15,36 +18,62 @@ def short(number: float) -> str:
 
 
 def percent(share: float) -> str:
+    """Format a share from 0 to 1 as a whole percentage. Only zero itself reads "0%"."""
     return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
 
 
+def percent_with_interval(share: float, known: int) -> str:
+    """Format a share of `known` people with its 95% interval, rounded outwards: "68% (59–77%)"."""
+    low, high = wilson(share, known)
+    return f"{percent(share)} ({math.floor(low * 100)}–{math.ceil(high * 100)}%)"
+
+
 def times(ratio: float) -> str:
+    """Format a ratio in at most four characters: 2.5×, 40×, and no more than 999×."""
     if ratio >= 999.5:
         return "999×"
     return f"{ratio:.1f}×" if ratio < 9.95 else f"{ratio:.0f}×"
 
 
 def counted(number: int, one: str, many: str = "") -> str:
+    """Join a number to its noun: "1 post", "2,000 posts". `many` gives an irregular plural."""
     return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
+def people(number: int) -> str:
+    """Format a number of authors: "1 person", "2,000 people"."""
+    return counted(number, "person", "people")
+
+
 def length(seconds: float) -> str:
-    """A rounded length of time: 45s, 12m, 3.5h."""
+    """Format a length of time, rounded: 45s, 12m, 3.5h."""
     unit = next((unit for unit in "dhm" if seconds >= SECONDS_IN[unit] * 1.5), "s")
     amount = seconds / SECONDS_IN[unit]
     return f"{round(amount, 1 if amount < 10 and unit != 's' else None):g}{unit}"
 
 
 def speed(factor: float) -> str:
+    """Format a replay's speed: 0.5×, 1,200×, or "max" for infinity."""
     return "max" if math.isinf(factor) else f"{factor:,.0f}×" if factor >= 10 else f"{factor:.2g}×"
 
 
 def stamp(time: float, form: str = "%H:%M:%S") -> str:
+    """Format a Unix time by the `strftime` pattern `form`."""
     return datetime.fromtimestamp(time, UTC).strftime(form)
 
 
 def stamp_within(time: float, span: float) -> str:
-    """With as much of the date as tells apart the times in a span of that many seconds."""
+    """Format a Unix time with as much of its date as tells apart the times within `span` seconds."""
     if span > 180 * SECONDS_IN["d"]:
         return stamp(time, "%Y-%m-%d")
     return stamp(time, "%b %d %H:%M" if span > SECONDS_IN["d"] else "%H:%M:%S")
+
+
+def minute(time: datetime, after: datetime | None = None) -> str:
+    """Format a time to the minute. Its date is left out if it is that of `after`, a time already shown."""
+    return f"{time:%H:%M}" if after and after.date() == time.date() else f"{time:%Y-%m-%d %H:%M}"
+
+
+def period(start: datetime | None, end: datetime | None) -> str:
+    """Format two times as "2014-10-22 09:00 to 14:30 UTC", or as "no time" if one is missing."""
+    return f"{minute(start)} to {minute(end, start)} {TIME_ZONE}" if start and end else "no time"

@@ -1,4 +1,4 @@
-"""An inspection as text for `inspect`."""
+"""Lays out what `inspect` found as text."""
 
 from collections.abc import Iterator
 
@@ -6,16 +6,16 @@ from rich.table import Table
 from rich.text import Text
 
 from trendtop.core.common.text import clean
-from trendtop.core.exports.contents import period
 from trendtop.core.runs.inspection import FileFormat, Inspection
 from trendtop.core.wording.attributes import value_name
-from trendtop.core.wording.numerals import counted, length, percent
-from trendtop.tui.cli.tables import input_text, new_table, render
+from trendtop.core.wording.numerals import counted, length, percent, period
+from trendtop.tui.cli.tables import input_text, render, table_of
 
-_NAMED_FILES = 3
+MAX_NAMED_FILES = 3
 
 
 def inspection_text(inspection: Inspection) -> str:
+    """Lay out each format that was found, then the posts' span and authors, and the attributes' coverage."""
     sections = [_facts(_format_facts(described)) for described in inspection.formats]
     if inspection.window_posts:
         sections += [_facts(_post_facts(inspection)), _attributes(inspection)]
@@ -33,7 +33,7 @@ def _facts(facts: Iterator[tuple[str, str]]) -> Table:
 
 def _format_facts(described: FileFormat) -> Iterator[tuple[str, str]]:
     files = described.files
-    if len(files) > _NAMED_FILES:
+    if len(files) > MAX_NAMED_FILES:
         yield "Files", f"{len(files):,}, from {files[0]} to {files[-1]}"
     else:
         yield "Files" if len(files) > 1 else "File", ", ".join(files)
@@ -59,8 +59,7 @@ def _post_facts(inspection: Inspection) -> Iterator[tuple[str, str]]:
 
 
 def _attributes(inspection: Inspection) -> Table:
-    table = new_table(("Attribute", "Authors", "Commonest"))
-    table.columns[1].justify = "right"
+    table = table_of(("Attribute", "Authors", "Commonest"), [])
     for name, coverage in inspection.attributes.items():
         values = (
             f"{value_name(name, group.path)} {percent(group.authors / inspection.authors)}"

@@ -1,4 +1,4 @@
-"""A topic's story as text for `topic`."""
+"""Lays out a topic's story as text for `topic`."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -10,23 +10,24 @@ from rich.text import Text
 
 from trendtop.core.analysis.spread import ONE_POST
 from trendtop.core.common.text import clean
-from trendtop.core.exports.contents import interval, moment, period
 from trendtop.core.model.snapshot import ShownPost
 from trendtop.core.story.results import Share, Story, Stretch, Volume
-from trendtop.core.wording.accounts import account_name
-from trendtop.core.wording.attributes import brief
-from trendtop.core.wording.numerals import counted, percent
-from trendtop.tui.cli.tables import new_table, render
+from trendtop.core.wording.accounts import account_name, authority_reason
+from trendtop.core.wording.attributes import facet_name
+from trendtop.core.wording.numerals import counted, minute, people, percent, percent_with_interval, period
+from trendtop.core.wording.phrases import capitalised, members_in_words, shortened, size_in_words
+from trendtop.tui.cli.tables import labelled, render, table_of
 from trendtop.tui.console.draw.charts import columns
 
 CHART_ROWS = 6
 CHART_WIDTH = 72
-SHOWN = 5
-LONGEST_TEXT = 200
-_PLAIN = str.maketrans("▁▂▃▄▅▆▇█─–", "...:::##--")
+MAX_ROWS = 5
+MAX_POST_LENGTH = 200
+_TO_ASCII = str.maketrans("▁▂▃▄▅▆▇█─–", "...:::##--")
 
 
 def story_text(story: Story) -> str:
+    """Lay out a story in sections. The chart is in ASCII if standard output has no block characters."""
     sections = {
         f"Posts per {story.volume.bin_in_words}": _volume(story),
         "Who drove it": _drivers(story),
@@ -39,20 +40,20 @@ def story_text(story: Story) -> str:
         if lines := list(section):
             parts += ["", Text(title, "bold"), *(Padding.indent(line, 2) for line in lines)]
     text = render(*parts)
-    return text if "█".encode(sys.stdout.encoding, "ignore") else text.translate(_PLAIN)
+    return text if "█".encode(sys.stdout.encoding, "ignore") else text.translate(_TO_ASCII)
 
 
 def _opening(story: Story) -> Iterator[RenderableType]:
-    size = f"{counted(story.posts, 'post')} by {_people(story.authors)}"
-    yield Text.assemble((clean(story.topic), "bold cyan"), f"  {size}, {period(story.start, story.end)}")
+    size = size_in_words(story.posts, story.authors, story.start, story.end)
+    yield Text.assemble((clean(story.topic), "bold cyan"), f"  {size}")
     yield _breadth(story)
     if story.namesakes:
-        others = ", ".join(f"{other.topic} ({_people(other.authors)})" for other in story.namesakes)
+        others = ", ".join(f"{other.topic} ({people(other.authors)})" for other in story.namesakes)
         yield Text(clean(f"Also by that name: {others}."), "dim")
     if first := story.first_post:
-        yield Text.assemble(("First post: ", "dim"), f"{first.time:%Y-%m-%d %H:%M:%S} ", _post(first))
+        yield labelled("First post", f"{first.time:%Y-%m-%d %H:%M:%S} ", _post(first))
     peak = f"{counted(story.peak.posts, 'post')} in the {story.volume.bin_in_words}"
-    yield Text.assemble(("Peak: ", "dim"), f"{peak} from {_time(story.peak.start, story.volume)}")
+    yield labelled("Peak", f"{peak} from {_time(story.peak.start, story.volume)}")
 
 
 def _breadth(story: Story) -> Text:
@@ -60,11 +61,8 @@ def _breadth(story: Story) -> Text:
     if not story.one_post:
         text = Text(f"Broad: {originals}" if story.originals > 1 else originals)
         if story.drivers and (chief := story.drivers[0]).share > 0.5:
-            text += Text.assemble(
-                ", though ",
-                _account(chief.handle, chief.id),
-                f" brought {percent(chief.share)} of its people",
-            )
+            brought = f" brought {percent(chief.share)} of its people"
+            text += Text.assemble(", though ", _account(chief.handle, chief.id), brought)
         return text + "."
     reach = story.leading_posts[0].reach / story.authors if story.leading_posts else 0
     # The post itself may be one that cannot be shown.
@@ -100,34 +98,26 @@ def _drivers(story: Story) -> Iterator[RenderableType]:
     if not story.drivers:
         yield Text("No account that can be named brought anybody else.", "dim")
         return
-    yield _table(
-        ("Account", "People", "Share"),
-        [
-            (_account(driver.handle, driver.id), f"{driver.authors:,}", percent(driver.share))
-            for driver in story.drivers[:SHOWN]
-        ],
-    )
+    drivers, posts = story.drivers[:MAX_ROWS], story.leading_posts[:MAX_ROWS]
+    rows = [(_account(each.handle, each.id), f"{each.authors:,}", percent(each.share)) for each in drivers]
+    yield table_of(("Account", "People", "Share"), rows)
     # A post that brought only its own writer led nobody.
-    leading = [post for post in story.leading_posts[:SHOWN] if post.reach > 1] or story.leading_posts[:SHOWN]
-    yield ""
-    yield _table(
-        ("People", "Leading posts", ""),
-        [(f"{post.reach:,}", moment(post.time), _post(post)) for post in leading],
-    )
+    leading = [post for post in posts if post.reach > 1] or posts
+    post_rows = [(f"{post.reach:,}", minute(post.time), _post(post)) for post in leading]
+    yield from ("", table_of(("People", "Leading posts", ""), post_rows))
 
 
 def _communities(story: Story) -> Iterator[RenderableType]:
     background = "the baseline" if story.input.baseline else "everybody else"
-    for circle in story.communities:
-        yield Text(clean(circle.description[:1].upper() + circle.description[1:]), "magenta")
-        yield Text(
-            f"{circle.members:,} of the {circle.known:,} for whom it can be told: {percent(circle.support)} "
-            f"({interval(circle.support, circle.known)}), against {percent(circle.expected)} of {background}"
-        )
-        if len(circle.facets) > 1:
-            yield _shares(circle.facets)
+    for community in story.communities:
+        yield Text(clean(capitalised(community.description)), "magenta")
+        members = members_in_words(community.members, community.known)
+        share = percent_with_interval(community.support, community.known)
+        yield Text(f"{members}: {share}, against {percent(community.expected)} of {background}")
+        if len(community.facets) > 1:
+            yield _shares(community.facets)
     if story.communities:
-        if others := [share for number, share in story.shares() if number is None]:
+        if others := [facet for number, facet in story.shares() if number is None]:
             yield from ("", Text("Its other commonest values:", "dim"), _shares(others))
         return
     if not story.makeup:
@@ -145,63 +135,45 @@ def _communities(story: Story) -> Iterator[RenderableType]:
 def _shares(shares: Sequence[Share]) -> RenderableType:
     rows = [
         (
-            brief({share.attribute: share.paths}),
+            facet_name(share),
             f"{share.authors:,} of {share.known:,}",
-            _share(share),
+            percent_with_interval(share.share, share.known),
             "" if share.expected is None else percent(share.expected),
         )
         for share in shares
     ]
-    return _table(("Value", "People", "Share", "Background"), rows)
+    return table_of(("Value", "People", "Share", "Background"), rows)
 
 
 def _phases(story: Story) -> Iterator[RenderableType]:
     if not (story.phases and (story.communities or any(phase.community for phase in story.phases))):
         return
-    anchor = story.communities[0].facets[0] if story.communities else None
     rows = [
         (
             period(phase.start, phase.end),
             f"{phase.authors:,}",
-            _share(phase.anchor) if phase.anchor else "",
+            percent_with_interval(phase.anchor.share, phase.anchor.known) if phase.anchor else "",
             phase.community.description if phase.community else Text("no community", "dim"),
         )
         for phase in story.phases
     ]
-    heading = clean(brief({anchor.attribute: anchor.paths})) if anchor else ""
-    yield _table(("Those who came", "People", heading, "Their community"), rows)
+    heading = facet_name(story.communities[0].facets[0]) if story.communities else ""
+    yield table_of(("Those who came", "People", heading, "Their community"), rows)
 
 
 def _authorities(story: Story) -> Iterator[RenderableType]:
     rows = [
-        (
-            str(rank),
-            _account(account.handle, account.id),
-            "; ".join(filter(None, (account.reason, account.caution))),
-        )
+        (str(rank), _account(account.handle, account.id), authority_reason(account))
         for rank, account in enumerate(story.authorities, 1)
     ]
     if rows:
-        yield _table(("#", "Account", "Why"), rows)
+        yield table_of(("#", "Account", "Why"), rows)
     if story.authority_note:
         yield Text(clean(story.authority_note), "dim")
 
 
-def _table(headings: Sequence[str], rows: Sequence[Sequence[str | Text]]) -> RenderableType:
-    built = new_table(headings)
-    for column, heading in zip(built.columns, headings, strict=True):
-        column.header = Text(heading)
-    for row in rows:
-        built.add_row(*(cell if isinstance(cell, Text) else Text(clean(cell)) for cell in row))
-    return built
-
-
-def _share(share: Share) -> str:
-    return f"{percent(share.share)} ({interval(share.share, share.known)})"
-
-
 def _post(post: ShownPost) -> Text:
-    text = post.text if len(post.text) <= LONGEST_TEXT else post.text[: LONGEST_TEXT - 1] + "…"
+    text = shortened(post.text, MAX_POST_LENGTH)
     return Text.assemble(_account(post.handle, post.author_id), " ", clean(text))
 
 
@@ -209,9 +181,5 @@ def _account(handle: str, account_id: str) -> Text:
     return Text(clean(account_name(handle, account_id)), "green")
 
 
-def _people(count: int) -> str:
-    return counted(count, "person", "people")
-
-
 def _time(time: datetime, volume: Volume) -> str:
-    return moment(time) if volume.seconds >= 60 else f"{time:%Y-%m-%d %H:%M:%S}"
+    return minute(time) if volume.seconds >= 60 else f"{time:%Y-%m-%d %H:%M:%S}"

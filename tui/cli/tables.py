@@ -1,70 +1,84 @@
-"""Snapshots and episodes as text for `report`."""
+"""Lays out snapshots and episodes as text for `report`, and tables for the other commands."""
 
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from trendtop.core.common.text import clean
-from trendtop.core.exports.contents import NUMERIC, episode_table, headlines, window_in_words
 from trendtop.core.history.episodes import Episode
 from trendtop.core.model.snapshot import InputCounts, Snapshot, Topic
-from trendtop.core.wording.accounts import account_name
 from trendtop.core.wording.attributes import describe
 from trendtop.core.wording.numerals import counted, percent
+from trendtop.core.wording.phrases import headlines, window_in_words
+from trendtop.core.wording.tables import NUMERIC, episode_table, first_authorities
 
 WIDTH_WITHOUT_TERMINAL = 160
-AUTHORITIES_SHOWN = 3
-_BESIDE_POSTS = {
-    "duplicates": ("repeat", ""),
-    "deletes": ("delete", ""),
-    "other": ("other record", ""),
-    "late": ("late post", ""),
-    "bad": ("bad record", ""),
+_TOPIC_HEADINGS = ("#", "Topic", "People", "Who cares", "Share", "Background", "Whom to read")
+_NOUNS = {
+    "duplicates": "repeat",
+    "deletes": "delete",
+    "other": "other record",
+    "late": "late post",
+    "bad": "bad record",
 }
 
 
 def snapshot_text(snapshot: Snapshot) -> str:
-    heading = Text(window_in_words(snapshot) if snapshot.window.posts else "No posts in the window", "bold")
+    """Lay out a snapshot's window, headlines and table of topics, or say why it has no topics."""
+    window = snapshot.window
+    heading = Text(window_in_words(snapshot) if window.posts else "No posts in the window", "bold")
     if not snapshot.topics:
-        reason = (
-            f": no topic has {counted(snapshot.window.min_authors, 'author')}"
-            if snapshot.window.posts
-            else ""
-        )
+        reason = f": no topic has {counted(window.min_authors, 'author')}" if window.posts else ""
         return render(heading + Text(reason, "not bold dim"))
-    strips = [
-        Text.assemble((f"{name}: ", "dim"), clean(topics)) for name, topics in headlines(snapshot).items()
-    ]
-    table = new_table(("#", "Topic", "People", "Who cares", "Share", "Background", "Whom to read"))
-    for topic in snapshot.topics:
-        table.add_row(*_cells(topic))
-    return render(heading, *strips, "", table, "")
+    lines = [labelled(name, clean(topics)) for name, topics in headlines(snapshot).items()]
+    return render(heading, *lines, "", table_of(_TOPIC_HEADINGS, map(_topic_row, snapshot.topics)), "")
 
 
 def episodes_text(episodes: Sequence[Episode]) -> str:
+    """Lay out the table of episodes, or say that there are none."""
     if not episodes:
         return render(Text("Episodes: none", "bold"))
-    headings, rows = episode_table(episodes)
-    table = new_table(headings)
-    for row in rows:
-        table.add_row(*[Text(clean(cell)) for cell in row])
-    return render("", Text("Episodes (times are UTC)", "bold"), table, "")
+    return render("", Text("Episodes (times are UTC)", "bold"), table_of(*episode_table(episodes)), "")
 
 
 def input_text(counts: InputCounts) -> str:
-    found = [
-        counted(number, *names)
-        for field, names in _BESIDE_POSTS.items()
-        if (number := getattr(counts, field))
-    ]
-    return render(Text(f"Read {', '.join([counted(counts.posts, 'post'), *found])}.", "dim"))
+    """Say in one line how many posts were read, and how many records of each other kind."""
+    others = [counted(count, noun) for name, noun in _NOUNS.items() if (count := getattr(counts, name))]
+    return render(Text(f"Read {', '.join([counted(counts.posts, 'post'), *others])}.", "dim"))
 
 
-def _cells(topic: Topic) -> list[Text]:
+def labelled(label: str, *parts: str | Text) -> Text:
+    """Make a line of a dim label, a colon, and the parts."""
+    return Text.assemble((f"{label}: ", "dim"), *parts)
+
+
+def table_of(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> Table:
+    """Make a table without borders. A plain string is cleaned, and is never read as Rich's markup."""
+    table = Table(box=None, header_style="bold underline", pad_edge=False)
+    for heading in headings:
+        numeric = heading in NUMERIC
+        header = Text(clean(heading))
+        table.add_column(header, justify="right" if numeric else "left", no_wrap=numeric, overflow="fold")
+    for row in rows:
+        table.add_row(*(cell if isinstance(cell, Text) else Text(clean(cell)) for cell in row))
+    return table
+
+
+def render(*parts: RenderableType) -> str:
+    """Print the parts into a string, at the terminal's width and with colours only if it is one."""
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else WIDTH_WITHOUT_TERMINAL
+    console = Console(width=width, highlight=False)
+    with console.capture() as captured:
+        for part in parts:
+            console.print(part)
+    return "".join(line.rstrip() + "\n" for line in captured.get().splitlines())
+
+
+def _topic_row(topic: Topic) -> list[str | Text]:
     best = topic.communities[0] if topic.communities else None
     name = Text(clean(topic.topic), "bold cyan")
     if topic.aliases:
@@ -75,30 +89,14 @@ def _cells(topic: Topic) -> list[Text]:
         who.append("no community", "dim")
     if topic.marks:
         who.append(f" ({', '.join(topic.marks)})", "yellow")
-    accounts = [account_name(account.handle, account.id) for account in topic.authorities[:AUTHORITIES_SHOWN]]
+    share, expected = (percent(best.support), percent(best.expected)) if best else ("", "")
+    accounts = Text(clean(" ".join(first_authorities(topic))), "green")
     return [
         Text(str(topic.rank), "dim"),
         name,
-        Text(f"{topic.authors:,}"),
+        f"{topic.authors:,}",
         who,
-        Text(percent(best.support) if best else ""),
-        Text(percent(best.expected) if best else "", "dim"),
-        Text(clean(" ".join(accounts)), "green"),
+        share,
+        Text(expected, "dim"),
+        accounts,
     ]
-
-
-def new_table(headings: Sequence[str]) -> Table:
-    table = Table(box=None, header_style="bold underline", pad_edge=False)
-    for heading in headings:
-        numeric = heading in NUMERIC
-        table.add_column(heading, justify="right" if numeric else "left", no_wrap=numeric, overflow="fold")
-    return table
-
-
-def render(*parts: RenderableType) -> str:
-    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else WIDTH_WITHOUT_TERMINAL
-    console = Console(width=width, highlight=False)
-    with console.capture() as captured:
-        for part in parts:
-            console.print(part)
-    return "".join(line.rstrip() + "\n" for line in captured.get().splitlines())

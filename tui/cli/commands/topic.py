@@ -54,4 +54,4 @@ def command(
     else:
         click.echo(story_text(story), nl=False, color=True)
     for figure in dict.fromkeys(figures):
-        save_figure(figure, story, provenance, overwrite=force, on_note=note)
+        save_figure(figure, story, provenance, force, note)
