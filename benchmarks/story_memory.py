@@ -1,4 +1,4 @@
-"""Peak memory of `trendtop topic` as the file, the authors and the topic grow, one at a time.
+"""Measures the peak memory of `trendtop topic` as the file, the authors and the topic grow, one at a time.
 
 Run with `python -m benchmarks.story_memory`, on Linux or macOS. The posts are synthetic.
 """
@@ -24,6 +24,7 @@ CASES = (
 
 
 def write_posts(path: Path, posts: int, authors: int, on_topic: int) -> None:
+    """Write synthetic posts by random authors. `on_topic` of them, evenly spaced, have the tag #wanted."""
     random = Random(0)
     with path.open("wb") as file:
         for number in range(posts):
@@ -40,7 +41,7 @@ def write_posts(path: Path, posts: int, authors: int, on_topic: int) -> None:
 
 
 def peak_megabytes(path: Path) -> float:
-    """With no workers, so that one process holds everything."""
+    """Run `trendtop topic` on a file and return its peak memory. It has no workers, so that is all of it."""
     command = [sys.executable, "-m", "trendtop.tui", "topic", "wanted", str(path), "--json", "--workers=0"]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
@@ -50,6 +51,7 @@ def peak_megabytes(path: Path) -> float:
 
 
 def main() -> None:
+    """Print a row for each case."""
     print(f"{'posts':>10} {'authors':>8} {'on topic':>9} {'file MB':>8} {'peak MB':>8} {'seconds':>8}")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "posts.jsonl")

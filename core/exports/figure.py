@@ -19,7 +19,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from trendtop.core.common.text import clean, json_line
 from trendtop.core.exports.provenance import Provenance
-from trendtop.core.story.results import Share, Story, Stretch
+from trendtop.core.story.results import BusyPeriod, Story, StoryFacet
 from trendtop.core.wording.accounts import account_name
 from trendtop.core.wording.attributes import facet_name
 from trendtop.core.wording.numerals import TIME_ZONE, counted, percent
@@ -128,7 +128,7 @@ def _volume(panel: SubFigure, story: Story) -> None:
         )  # fmt: skip
 
 
-def _stack(chart: Axes, story: Story, stretch: Stretch, named: int) -> None:
+def _stack(chart: Axes, story: Story, stretch: BusyPeriod, named: int) -> None:
     """Stack a layer for each of the first `named` drivers, and one for all others."""
     bins = story.volume.within(stretch)
     counts = np.array([span.by_driver for span in bins]).T
@@ -140,7 +140,7 @@ def _stack(chart: Axes, story: Story, stretch: Stretch, named: int) -> None:
     chart.set_ylim(0, story.peak.posts * 1.05)
 
 
-def _time_axis(chart: Axes, stretch: Stretch, *, ticks: int, days: bool) -> None:
+def _time_axis(chart: Axes, stretch: BusyPeriod, *, ticks: int, days: bool) -> None:
     locator = dates.AutoDateLocator(UTC, minticks=2, maxticks=ticks + 1)  # type: ignore[no-untyped-call]
     chart.xaxis.set_major_locator(locator)
     formatter = dates.ConciseDateFormatter(locator, UTC, _TICKS, zero_formats=_ROUND_TICKS, show_offset=False)  # type: ignore[no-untyped-call]
@@ -149,7 +149,7 @@ def _time_axis(chart: Axes, stretch: Stretch, *, ticks: int, days: bool) -> None
     chart.set_xlabel(f"{'' if same_day and not days else 'From '}{stretch.start:%Y-%m-%d}, {TIME_ZONE}")
 
 
-def _shares(panel: SubFigure, story: Story, shares: Sequence[tuple[int | None, Share]]) -> None:
+def _shares(panel: SubFigure, story: Story, shares: Sequence[tuple[int | None, StoryFacet]]) -> None:
     if not shares:
         _title(panel, "(b) Too little is known about its people to describe them")
         return

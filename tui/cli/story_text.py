@@ -11,7 +11,7 @@ from rich.text import Text
 from trendtop.core.analysis.spread import ONE_POST
 from trendtop.core.common.text import clean
 from trendtop.core.model.snapshot import ShownPost
-from trendtop.core.story.results import Share, Story, Stretch, Volume
+from trendtop.core.story.results import BusyPeriod, PostVolume, Story, StoryFacet
 from trendtop.core.wording.accounts import account_name, authority_reason
 from trendtop.core.wording.attributes import facet_name
 from trendtop.core.wording.numerals import counted, minute, people, percent, percent_with_interval, period
@@ -86,7 +86,7 @@ def _volume(story: Story) -> Iterator[RenderableType]:
         yield Text(f"and {counted(volume.elsewhere, 'post')} at other times", "dim")
 
 
-def _course(volume: Volume, stretch: Stretch) -> list[int]:
+def _course(volume: PostVolume, stretch: BusyPeriod) -> list[int]:
     step = timedelta(seconds=volume.seconds)
     course = [0] * ((stretch.end - stretch.start) // step)
     for span in volume.within(stretch):
@@ -132,7 +132,7 @@ def _communities(story: Story) -> Iterator[RenderableType]:
     yield _shares(story.makeup)
 
 
-def _shares(shares: Sequence[Share]) -> RenderableType:
+def _shares(shares: Sequence[StoryFacet]) -> RenderableType:
     rows = [
         (
             facet_name(share),
@@ -181,5 +181,5 @@ def _account(handle: str, account_id: str) -> Text:
     return Text(clean(account_name(handle, account_id)), "green")
 
 
-def _time(time: datetime, volume: Volume) -> str:
+def _time(time: datetime, volume: PostVolume) -> str:
     return minute(time) if volume.seconds >= 60 else f"{time:%Y-%m-%d %H:%M:%S}"

@@ -35,11 +35,11 @@ def snapshots_of(names):
     engine, snapshots = Engine(Settings(window=SETTINGS.window)), []
     for part in range(3):
         start = 1_700_000_000 + 600 * part
-        for place, name in enumerate(names):
+        for number, name in enumerate(names):
             lead = Post(
-                f"{part}-{place}", start, Account(f"lead{place}", name), f"news {part}", topics=[name]
+                f"{part}-{number}", start, Account(f"lead{number}", name), f"news {part}", topics=[name]
             )
-            traits = {"club": name, "gender": "female" if place else "male"}
+            traits = {"club": name, "gender": "female" if number else "male"}
             engine.feed(
                 Post(f"{lead.id}-{n}", start, Account(f"{lead.id}-{n}"), repost_of=lead, attributes=traits)
                 for n in range(20)

@@ -96,6 +96,33 @@ def test_figures_keep_their_labels_as_text_and_share_one_table(posts, tmp_path):
     assert "1 post by 1 person" in (tmp_path / "f.svg").read_text("utf-8")
 
 
+@pytest.mark.parametrize(
+    ("brought", "named"), [([194, 2], 2), ([195, 2], 1), ([9, 8, 7, 6, 5], 5), ([9, 8, 7, 6, 5, 4], 5)]
+)
+def test_a_figure_names_up_to_five_drivers_that_brought_1_percent(tmp_path, brought, named):
+    records = [{"author": f"other{number}"} for number in range(4)]
+    for driver, authors in enumerate(brought):
+        original = {"id": f"by{driver}", "author": f"driver{driver}"}
+        records += [
+            original,
+            *({"author": f"u{driver}-{n}", "repost_of": original} for n in range(1, authors)),
+        ]
+    path = tmp_path / "posts.jsonl"
+    shared = {"time": 1_700_000_000, "text": "#fair"}
+    path.write_text("".join(json.dumps(shared | record) + "\n" for record in records))
+    topic("fair", path, "--figure", tmp_path / "f.svg")
+    labels = [text.text for text in ElementTree.parse(tmp_path / "f.svg").findall(".//{*}text")]
+    assert sum("driver" in label for label in labels) == named
+
+
+@pytest.mark.parametrize(("name", "warned"), [("fair", False), ("fair\U0010fffd", True)])
+def test_a_character_without_a_font_is_reported(tmp_path, name, warned):
+    path = tmp_path / "posts.jsonl"
+    path.write_text(json.dumps({"time": 1_700_000_000, "author": "ann", "text": "", "topics": [name]}))
+    call = [name, str(path), "--workers=0", f"--figure={tmp_path / 'f.pdf'}"]
+    assert ("no installed font" in CliRunner().invoke(command, call, catch_exceptions=False).stderr) == warned
+
+
 def test_a_figure_that_cannot_be_made_is_refused_before_any_reading(tmp_path, monkeypatch):
     table = tmp_path / "tweets.csv"
     table.write_text("not posts")

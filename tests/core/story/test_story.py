@@ -15,7 +15,7 @@ from trendtop.core.model.events import Account, AccountGone, Delete, Follow, Pos
 from trendtop.core.model.settings import Settings
 from trendtop.core.model.topics import keys_meant
 from trendtop.core.runs.saved_input import read_reference_data
-from trendtop.core.story import digest, names, story_of, tell
+from trendtop.core.story import reduction, story_of, suggestions, tell
 
 T0 = 1_700_000_000
 
@@ -70,8 +70,8 @@ def busy_stream(seed, length=2500):
 
 @pytest.mark.parametrize("count", ["authors", "posts"])
 @pytest.mark.parametrize("seed", range(3))
-def test_folding_gives_what_a_window_of_everything_gives(monkeypatch, seed, count):
-    monkeypatch.setattr(digest, "RECENT_ROWS", 60)
+def test_summarising_gives_what_a_window_of_everything_gives(monkeypatch, seed, count):
+    monkeypatch.setattr(reduction, "RECENT_POSTS", 60)
     events = busy_stream(seed)
     engine = Engine(Settings(count=count))
     engine.feed(events)
@@ -94,7 +94,7 @@ def test_folding_gives_what_a_window_of_everything_gives(monkeypatch, seed, coun
 
 
 def test_what_is_kept_follows_the_authors_not_the_posts(monkeypatch):
-    monkeypatch.setattr(digest, "RECENT_ROWS", 100)
+    monkeypatch.setattr(reduction, "RECENT_POSTS", 100)
 
     def kept(length):
         events = [post(0, "u0", "#rare")]
@@ -107,29 +107,29 @@ def test_what_is_kept_follows_the_authors_not_the_posts(monkeypatch):
                 Profile(Account(f"u{number % 50}")),
                 Delete(f"x{number}"),
             ]
-        folding = digest.Digest(keys_meant(["#rare"]))
+        reducer = reduction.InputReducer(keys_meant(["#rare"]))
         for batch in batches(events, Settings()):
-            folding.add(batch)
-        window = folding.finish()
-        assert folding.posts == length
+            reducer.add(batch)
+        window = reducer.finish()
+        assert reducer.counter.posts == length
         return len(window.posts) + len(window.follows) + len(window.links)
 
     assert kept(500) < 400 and kept(5000) < 400
 
 
-def test_word_scores_survive_folding(monkeypatch):
-    monkeypatch.setattr(digest, "RECENT_ROWS", 20)
-    folding = digest.Digest(keys_meant(["#rare"]))
+def test_word_scores_survive_summarising(monkeypatch):
+    monkeypatch.setattr(reduction, "RECENT_POSTS", 20)
+    reducer = reduction.InputReducer(keys_meant(["#rare"]))
     for batch in batches([post(n, f"u{n % 7}", "#rare" * (n == 3)) for n in range(700)], Settings(), 25):
         object.__setattr__(batch, "word_scores", np.ones((len(batch), 3), np.float32))
-        folding.add(batch)
-    posts = folding.finish().posts
+        reducer.add(batch)
+    posts = reducer.finish().posts
     assert len(posts) < 100
     assert np.bincount(posts["slot"], posts["word scores"][:, 0])[1:].tolist() == [100] * 7
 
 
 def test_a_late_delete_or_closure_still_reaches_the_topic(monkeypatch):
-    monkeypatch.setattr(digest, "RECENT_ROWS", 20)
+    monkeypatch.setattr(reduction, "RECENT_POSTS", 20)
     first = post(0, "ann", "#fair opens")
     events = [first, post(1, "bo", "", repost_of=first), post(2, "cy", "#fair"), post(3, "di", "#fair too")]
     events += [post(number, "ed", "chat") for number in range(4, 600)] + [Delete("p0"), AccountGone("cy")]
@@ -139,15 +139,38 @@ def test_a_late_delete_or_closure_still_reaches_the_topic(monkeypatch):
         story("#fair", [*events, Delete("p3")])
 
 
+@pytest.mark.parametrize(("later", "counted"), [(19_999, 0), (20_000, 1)])
+def test_a_delete_on_another_topic_is_seen_within_20000_posts(later, counted):
+    events = [post(0, "ann", "#fair"), post(1, "bo", "")]
+    events += [post(number, "cy", "") for number in range(2, later + 2)]
+    settings = Settings()
+    parts = [*batches(events, settings, len(events)), *batches([Delete("p1")], settings)]
+    told = tell("#fair", parts, settings, read_reference_data(settings))
+    assert told.input.posts == 1 + counted + later
+
+
+def test_a_repeat_does_not_move_a_delete_past_the_posts_after_it():
+    first, late = post(0, "ann", "#fair"), post(1, "bo", "#fair")
+    events = [first, first, first, AccountGone("bo"), late, post(2, "cy", "#fair"), Delete("p2"), first]
+    assert [each.handle for each in story("#fair", events).leading_posts] == ["ann", "bo"]
+
+
+@pytest.mark.parametrize(("authors", "phases"), [(79, 0), (80, 2), (159, 3), (160, 4), (200, 4)])
+def test_there_are_up_to_four_phases_of_40_authors_or_more(authors, phases):
+    assert len(story("#fair", [post(n, f"u{n}", "#fair") for n in range(authors)]).phases) == phases
+
+
 def test_the_community_is_followed_from_two_cities_to_two_states():
     random, events = Random(1), []
     cities = [["US", "California", "Anaheim"], ["US", "Florida", "Orlando"]]
     for number in range(2000):
-        place = ["US", f"State {random.randrange(30)}", "Town"]
+        location = ["US", f"State {random.randrange(30)}", "Town"]
         if number % 5 == 0:
-            place = random.choice(cities)
-            place = place if number < 1000 else [*place[:2], f"Town {random.randrange(20)}"]
-        events.append(post(number, f"u{number}", "#park" * (number % 5 == 0), attributes={"location": place}))
+            location = random.choice(cities)
+            location = location if number < 1000 else [*location[:2], f"Town {random.randrange(20)}"]
+        events.append(
+            post(number, f"u{number}", "#park" * (number % 5 == 0), attributes={"location": location})
+        )
     told = story("park", events)
     moved = [{path[-1] for path in phase.community.values["location"]} for phase in told.phases]
     assert moved == [{"Anaheim", "Orlando"}] * 2 + [{"California", "Florida"}] * 2
@@ -157,7 +180,7 @@ def test_the_community_is_followed_from_two_cities_to_two_states():
     assert low < told.communities[0].support <= high
 
 
-def test_a_name_needs_no_sigil_or_case_and_namesakes_are_told_apart():
+def test_a_name_needs_no_sigil_or_case_and_other_matches_are_listed():
     events = [post(n, f"u{n}", "", topics=["#Ottawa"] if n < 5 else ["Ottawa", "$GOOG"]) for n in range(8)]
     found = {name: story(name, events).topic for name in ["#OTTAWA", "ottawa", "Ottawa", " goog "]}
     assert list(found.values()) == ["#Ottawa", "#Ottawa", "Ottawa", "$GOOG"]
@@ -165,7 +188,7 @@ def test_a_name_needs_no_sigil_or_case_and_namesakes_are_told_apart():
 
 
 def test_a_misspelt_name_suggests_the_nearest_from_bounded_memory(monkeypatch):
-    monkeypatch.setattr(names, "REMEMBERED", 50)
+    monkeypatch.setattr(suggestions, "MAX_NAMES", 50)
     events = [post(n, f"u{n}", f"#Ferguson #noise{n}" if n % 10 == 0 else f"#noise{n}") for n in range(2000)]
     with pytest.raises(TrendtopError, match=r"did you mean #Ferguson\?"):
         story("fergusen", events)
