@@ -1,1 +1,1 @@
-"""The command line: commands, options, configuration and text output."""
+"""Holds the command line: commands, options, configuration and text output."""

@@ -1,4 +1,4 @@
-"""The `trendtop` command. Each subcommand is loaded only when it is wanted."""
+"""Runs the `trendtop` command. Each subcommand is loaded only when it is wanted."""
 
 import io
 import os
@@ -13,18 +13,19 @@ from trendtop.tui.cli.config import option_defaults
 
 COMMANDS = ("demo", "replay", "live", "report", "topic", "inspect", "infer", "compact", "lexica")
 INTERRUPTED = 130
+"""The exit code after Ctrl-C, by the shells' convention."""
 
 
 class Commands(click.Group):
+    """Finds each subcommand in the module of its name, under `commands/`."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
+        """Name the subcommands, in the order in which `--help` lists them."""
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        command: click.Command = import_module(f"trendtop.tui.cli.commands.{cmd_name}").command
-        command.name = cmd_name
-        return command
+        """Import a subcommand, or return None if there is none of that name."""
+        return import_module(f"{__package__}.commands.{cmd_name}").command if cmd_name in COMMANDS else None
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -39,6 +40,7 @@ def trendtop(context: click.Context) -> None:
 
 
 def main() -> None:
+    """Run the command line. A wrong call exits with 2 and a failure with 1, each after one line of text."""
     # The arrays here are too small to gain from threads, and the cores are wanted for decoding.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):

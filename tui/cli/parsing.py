@@ -1,15 +1,18 @@
-"""Option values as people type them."""
+"""Reads option values as people type them. Each parser raises `ValueError` with a message for the user."""
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
 import click
 
+_TIME_FORMS = "2014-10-22, 2014-10-22T14:30 or Unix seconds"
+
 
 class Parsed(click.ParamType[Any]):
-    """An option read by one of the project's own parsers."""
+    """Makes an option's type from a parser. `name` stands for the value in `--help`."""
 
     envvar_list_splitter = ","
 
@@ -17,6 +20,7 @@ class Parsed(click.ParamType[Any]):
         self.name, self._parse = name, parse
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        """Parse text, and pass on a default that is already a value."""
         try:
             return self._parse(value) if isinstance(value, str) else value
         except ValueError as error:
@@ -24,6 +28,7 @@ class Parsed(click.ParamType[Any]):
 
 
 def parse_pair(text: str) -> tuple[str, str]:
+    """Read "NAME=VALUE"."""
     left, equals, right = text.partition("=")
     if not (equals and left.strip() and right.strip()):
         raise ValueError(f"{text!r} is not NAME=VALUE")
@@ -31,29 +36,24 @@ def parse_pair(text: str) -> tuple[str, str]:
 
 
 def parse_weight(text: str) -> tuple[str, float]:
+    """Read "FEATURE=NUMBER"."""
     feature, weight = parse_pair(text)
     return feature, float(weight)
 
 
 def parse_moment(text: str) -> datetime:
+    """Read an ISO 8601 time, in UTC unless it has a zone, or Unix seconds of nine digits or more."""
+    is_unix = text[:9].isdecimal() and len(text) > 8
     try:
-        moment = (
-            datetime.fromtimestamp(float(text), UTC)
-            if text[:9].isdecimal() and len(text) > 8
-            else datetime.fromisoformat(text)
-        )
+        moment = datetime.fromtimestamp(float(text), UTC) if is_unix else datetime.fromisoformat(text)
     except (ValueError, OverflowError):
-        raise ValueError(
-            f"{text!r} is not a time; write 2014-10-22, 2014-10-22T14:30 or Unix seconds"
-        ) from None
+        raise ValueError(f"{text!r} is not a time; write {_TIME_FORMS}") from None
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 def parse_speed(text: str) -> float:
-    try:
-        speed = math.inf if text.lower() == "max" else float(text.lower().removesuffix("x"))
-    except ValueError:
-        speed = 0
-    if not speed > 0:
-        raise ValueError(f"{text!r} is not a speed; give a number above 0, or max")
-    return speed
+    """Read a speed above 0, such as "60" or "2.5x"; "max" is infinity."""
+    with suppress(ValueError):
+        if (speed := math.inf if text.lower() == "max" else float(text.lower().removesuffix("x"))) > 0:
+            return speed
+    raise ValueError(f"{text!r} is not a speed; give a number above 0, or max")

@@ -29,14 +29,14 @@ def lines(count=600):
     """One post a second. Every tenth is a local's, on #local; the rest share three dull tags."""
     for n in range(count):
         local = n % 10 == 0
-        place = ["CA", "Ontario", "Ottawa"] if local else ["US", f"State {n % 7}"]
+        location = ["CA", "Ontario", "Ottawa"] if local else ["US", f"State {n % 7}"]
         text = f"note {n} {'#local' if local else f'#tag{n % 3}'}"
         record = {
             "id": str(n),
             "time": START + n,
             "author": f"a{n}",
             "text": text,
-            "attributes": {"location": place},
+            "attributes": {"location": location},
         }
         yield json.dumps(record) + "\n"
 
@@ -124,6 +124,19 @@ def test_a_wrong_call_exits_2_with_one_line(posts, flags, named):
     result = run("report", posts, *flags)
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
     assert named in result.stderr
+
+
+def test_lists_flags_and_renamed_options_come_from_variables_and_the_file(posts, tmp_path):
+    (tmp_path / "config.toml").write_text(
+        'mention-topics = true\nlang = "JA"\nweight = { link_rate = 2 }\nfrom = 2020-01-02\nmute = "#a"\n'
+    )
+    variables = {"TRENDTOP_HOME": str(tmp_path), "TRENDTOP_MUTE_ACCOUNT": "ann, bo"}
+    settings = last_snapshot("topic", "local", posts, **variables)["provenance"]["settings"]
+    assert (settings["mention_topics"], settings["weights"]) == (True, [["link_rate", 2]])
+    assert (settings["start"], settings["mute_accounts"]) == ("2020-01-02T00:00:00Z", ["ann", "bo"])
+    run("report", posts, "--export", tmp_path / "out.json", **variables)
+    settings = json.loads((tmp_path / "out.json").read_bytes())["provenance"]["settings"]
+    assert (settings["group"], settings["mute"]) == (["language", ["ja"]], ["#a"])
 
 
 def test_the_console_points_to_json_without_a_terminal():

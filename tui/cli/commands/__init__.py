@@ -1,1 +1,1 @@
-"""One module for each `trendtop` command; each exposes `command`."""
+"""Holds one module for each `trendtop` command; each exposes `command`."""

@@ -1,16 +1,14 @@
+"""Declares `trendtop compact`, which removes deleted posts from a recording."""
+
 from pathlib import Path
 
 import click
 
+_RECORDING = click.Path(exists=True, dir_okay=False, path_type=Path)
+
 
 @click.command(short_help="Rewrite a recording without the posts that were later deleted.")
-@click.argument(
-    "paths",
-    nargs=-1,
-    required=True,
-    metavar="FILE...",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-)
+@click.argument("paths", nargs=-1, required=True, metavar="FILE...", type=_RECORDING)
 @click.option(
     "--output",
     "-o",

@@ -1,3 +1,7 @@
+"""Declares `trendtop infer`, which tries one attribute on lines of text."""
+
+import sys
+
 import click
 
 
@@ -12,8 +16,6 @@ def command(attribute: str) -> None:
       echo "Ottawa, ON" | trendtop infer location
       ["CA","Ontario","Ottawa"]
     """
-    import sys
-
     from trendtop.core.enrich.attributes.device import device_of
     from trendtop.core.enrich.attributes.location import location_of
     from trendtop.core.enrich.attributes.sentiment import sentiment_of

@@ -1,3 +1,5 @@
+"""Declares `trendtop inspect`, which says what saved input holds."""
+
 import click
 
 from trendtop.core.model.settings import Settings

@@ -1,4 +1,9 @@
+"""Declares `trendtop lexica`, which downloads the optional age and gender lexica."""
+
 import click
+
+from trendtop.core.common.errors import TrendtopError
+from trendtop.tui.cli.progress import note
 
 
 @click.command(short_help="Download the lexica that tell age and gender from words.")
@@ -10,7 +15,6 @@ def command(url: str | None, yes: bool) -> None:
     They are for non-commercial use only, so trendtop comes without them. Once downloaded, they are
     used for authors whose profiles say nothing, and who have written enough English in the window.
     """
-    from trendtop.core.common.errors import TrendtopError
     from trendtop.core.enrich.attributes.lexica import download_folder
     from trendtop.core.enrich.attributes.lexica_download import ADDRESS, LICENCE, download
 
@@ -26,6 +30,4 @@ def command(url: str | None, yes: bool) -> None:
         )
     folder = download_folder()
     download(folder, url or ADDRESS)
-    click.echo(
-        f"The lexica are in {folder} and will be used from now on. Delete that folder to stop.", err=True
-    )
+    note(f"The lexica are in {folder} and will be used from now on. Delete that folder to stop.")

@@ -1,3 +1,5 @@
+"""Declares `trendtop live`, and turns its options into the service to connect to."""
+
 import os
 import re
 from datetime import timedelta
@@ -8,18 +10,8 @@ import click
 from click.core import ParameterSource
 
 from trendtop.core.common.errors import SettingsError
-from trendtop.core.live.services import (
-    DEFAULT_BACKFILL,
-    DEFAULT_BUDGET,
-    DOLLARS_A_POST,
-    Bluesky,
-    Mastodon,
-    Service,
-    Token,
-    X,
-    parse_address,
-    rule_for,
-)
+from trendtop.core.live import services
+from trendtop.core.live.services import DEFAULT_BACKFILL, DEFAULT_BUDGET, DOLLARS_A_POST, Token, parse_address
 from trendtop.core.model.settings import Settings, parse_duration
 from trendtop.tui.cli.config import config_path, read_config
 from trendtop.tui.cli.options import (
@@ -27,6 +19,7 @@ from trendtop.tui.cli.options import (
     SectionedCommand,
     SectionOption,
     analysis_options,
+    choice,
     console_options,
 )
 from trendtop.tui.cli.parsing import Parsed
@@ -56,50 +49,34 @@ def _parse_budget(text: str) -> int | None:
     return int(digits)
 
 
-def _only_for(service: str, *names: str, **details: Any) -> Decorator:
-    return click.option(*names, cls=SectionOption, section=service, **details)
+def _only_for(service: str, flag: str, text: str, **details: Any) -> Decorator:
+    """Declare an option of one service, which the command refuses with the others."""
+    return click.option(flag, cls=SectionOption, section=service, help=text, **details)
+
+
+_NAMES = ("bluesky", "mastodon", "x")
+_BACKFILL = f"How far back to start; 0 for now.  [default: {DEFAULT_BACKFILL.seconds // 60}m]"
+_BUDGET = f"Posts to stop after.  [default: {DEFAULT_BUDGET}, about ${DEFAULT_BUDGET * DOLLARS_A_POST:.0f}]"
+_RECORD = "Save the stream in a new file; .gz, .zst, .xz and .bz2 are compressed."
+_TIMELINE = "Whose posts: all that the server sees, its own users', or the rest.  [default: public]"
 
 
 @click.command(cls=SectionedCommand, short_help="The console on a live stream: bluesky, mastodon or x.")
-@click.argument("name", type=click.Choice(["bluesky", "mastodon", "x"], case_sensitive=False))
+@click.argument("name", type=choice(*_NAMES))
 @click.option("--url", metavar="URL", help="Replaces the service's address; nothing else is then contacted.")
-@click.option(
-    "--record",
-    type=click.Path(path_type=Path),
-    metavar="FILE",
-    help="Save the stream in a new file; .gz, .zst, .xz and .bz2 are compressed.",
-)
+@click.option("--record", type=click.Path(path_type=Path), metavar="FILE", help=_RECORD)
 @click.option(
     "--rotate", type=Parsed("size|time", _parse_rotation), help="Start a new part every 500MB, or 1h."
 )
-@_only_for(
-    "Bluesky",
-    "--backfill",
-    type=Parsed("time", _parse_backfill),
-    default=DEFAULT_BACKFILL,
-    help=f"How far back to start; 0 for now.  [default: {DEFAULT_BACKFILL.seconds // 60}m]",
-)
-@_only_for("Bluesky", "--lookup-url", metavar="URL", help="Where to look up profiles and reposted posts.")
-@_only_for("Mastodon", "--server", metavar="HOST", help="The server that issued your token.")
-@_only_for(
-    "Mastodon",
-    "--timeline",
-    type=click.Choice(["public", "local", "remote"], case_sensitive=False),
-    default="public",
-    show_default=True,
-    help="Whose posts: all that the server sees, its own users', or the rest.",
-)
-@_only_for("Mastodon", "--hashtag", default="", metavar="TAG", help="Only the posts with this hashtag.")
-@_only_for(
-    "X",
-    "--budget",
-    type=Parsed("posts|none", _parse_budget),
-    default=DEFAULT_BUDGET,
-    help=f"Posts to stop after.  [default: {DEFAULT_BUDGET}, about ${DEFAULT_BUDGET * DOLLARS_A_POST:.0f}]",
-)
-@_only_for("X", "--rule", multiple=True, help="A rule in X's syntax, beside those that --track makes.")
-@_only_for("X", "--sample", is_flag=True, help="The 1% sample, which needs Enterprise access.")
-@_only_for("X", "--politics", is_flag=True, help="Infer politics, which X's terms restrict.")
+@_only_for("Bluesky", "--backfill", _BACKFILL, type=Parsed("time", _parse_backfill), default=DEFAULT_BACKFILL)
+@_only_for("Bluesky", "--lookup-url", "Where to look up profiles and reposted posts.", metavar="URL")
+@_only_for("Mastodon", "--server", "The server that issued your token.", metavar="HOST")
+@_only_for("Mastodon", "--timeline", _TIMELINE, type=choice("public", "local", "remote"), default="public")
+@_only_for("Mastodon", "--hashtag", "Only the posts with this hashtag.", default="", metavar="TAG")
+@_only_for("X", "--budget", _BUDGET, type=Parsed("posts|none", _parse_budget), default=DEFAULT_BUDGET)
+@_only_for("X", "--rule", "A rule in X's syntax, beside those that --track makes.", multiple=True)
+@_only_for("X", "--sample", "The 1% sample, which needs Enterprise access.", is_flag=True)
+@_only_for("X", "--politics", "Infer politics, which X's terms restrict.", is_flag=True)
 @analysis_options
 @console_options
 def command(
@@ -132,15 +109,15 @@ def _refuse_misplaced_options(name: str) -> None:
     for option in context.command.params:
         section = getattr(option, "section", "").lower()
         is_given = context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
-        if is_given and section in ("bluesky", "mastodon", "x") and section != name:
+        if is_given and section in _NAMES and section != name:
             raise click.UsageError(f"{option.opts[0]} is for `live {section}` only.")
 
 
-def _service(name: str, settings: Settings, options: dict[str, Any]) -> Service:
+def _service(name: str, settings: Settings, options: dict[str, Any]) -> services.Service:
     url = None if options["url"] is None else parse_address(options["url"], "--url")
     if name == "bluesky":
         lookup_url = options["lookup_url"] and parse_address(options["lookup_url"], "--lookup-url")
-        return Bluesky(url=url, lookup_url=lookup_url, backfill=options["backfill"])
+        return services.Bluesky(url=url, lookup_url=lookup_url, backfill=options["backfill"])
     if name == "mastodon":
         # There is no default: a token must go to no server but its own.
         server = options["server"] or _configured("mastodon_server")
@@ -148,7 +125,7 @@ def _service(name: str, settings: Settings, options: dict[str, Any]) -> Service:
             raise SettingsError("name the Mastodon server that your account is on: --server HOST")
         if options["hashtag"] and options["timeline"] == "remote":
             raise click.UsageError("--hashtag goes with --timeline public or local.")
-        return Mastodon(
+        return services.Mastodon(
             url=url or parse_address(server, "--server"),
             may_delegate=url is None,
             token=Token(_configured("mastodon_token")),
@@ -160,8 +137,10 @@ def _service(name: str, settings: Settings, options: dict[str, Any]) -> Service:
         raise SettingsError(f"X needs a bearer token: set TRENDTOP_X_TOKEN, or x_token in {config_path()}")
     if options["sample"] and options["rule"]:
         raise click.UsageError("--sample takes no --rule.")
-    rules = () if options["sample"] else (*map(rule_for, filter(None, settings.track)), *options["rule"])
-    return X(token=token, url=url, rules=rules, sample=options["sample"], budget=options["budget"])
+    rules = (
+        () if options["sample"] else (*map(services.rule_for, filter(None, settings.track)), *options["rule"])
+    )
+    return services.X(token=token, url=url, rules=rules, sample=options["sample"], budget=options["budget"])
 
 
 def _configured(key: str) -> str:

@@ -1,3 +1,5 @@
+"""Declares `trendtop topic`, which tells one topic's story."""
+
 from pathlib import Path
 
 import click
