@@ -56,6 +56,16 @@ def locate(ordered: NDArray[Any], wanted: NDArray[Any]) -> Indices:
     return np.where(ordered[at] == wanted, at, -1)
 
 
+def join_sorted(ordered: NDArray[Any], wanted: NDArray[Any]) -> tuple[Indices, Indices]:
+    """Find every item of the sorted array `ordered` that equals a value in `wanted`.
+
+    Returns each match's index in `ordered` and its index in `wanted`, both of shape (matches,), in the
+    order of `wanted`.
+    """
+    starts, stops = np.searchsorted(ordered, wanted), np.searchsorted(ordered, wanted, side="right")
+    return ranges(starts, stops), np.repeat(np.arange(len(wanted)), stops - starts)
+
+
 def among(keys: NDArray[np.uint64], wanted: NDArray[np.uint64]) -> Indices:
     """Return the indices, ascending, of the `keys` that are in `wanted`. Both must be hashes.
 

@@ -1,4 +1,7 @@
-"""Stable 64-bit keys: the same in every process and on every machine. 0 stands for none."""
+"""Hashes text to 64-bit keys, by which posts, accounts and topics are compared.
+
+A key is the same in every process and on every machine. The empty text has the key 0, which means "none".
+"""
 
 from collections.abc import Sequence
 
@@ -8,30 +11,33 @@ from xxhash import xxh3_64_intdigest
 
 Keys = NDArray[np.uint64]
 
-_NOTHING = np.uint64(xxh3_64_intdigest(b""))
+_HASH_OF_EMPTY = np.uint64(xxh3_64_intdigest(b""))
 
 
 def key_of(text: str) -> int:
+    """Return the key of a text, or 0 if it is empty."""
     return xxh3_64_intdigest(text.encode()) if text else 0
 
 
 def keys_of(texts: Sequence[str]) -> Keys:
-    """`key_of` each, with no Python call in between."""
+    """Return `key_of` each text, shape (len(texts),), without the cost of a Python call for each."""
     keys = np.fromiter(map(xxh3_64_intdigest, map(str.encode, texts)), np.uint64, len(texts))
-    keys[keys == _NOTHING] = 0
+    keys[keys == _HASH_OF_EMPTY] = 0
     return keys
 
 
 def handle_keys(handles: Sequence[str]) -> Keys:
+    """Return `handle_key` of each handle, shape (len(handles),)."""
     return keys_of([f"@{handle.lower()}" if handle else "" for handle in handles])
 
 
 def handle_key(handle: str) -> int:
+    """Return the key of a handle given without its "@". It ignores case, and is 0 for no handle."""
     return key_of("@" + handle.lower()) if handle else 0
 
 
 def scramble(keys: Keys) -> Keys:
-    """Spread keys that were combined by addition or xor (the SplitMix64 finaliser)."""
+    """Mix the bits of each key (the SplitMix64 finaliser), so that a sum or xor of keys is a hash again."""
     keys = (keys ^ (keys >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     keys = (keys ^ (keys >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return keys ^ (keys >> np.uint64(31))

@@ -1,4 +1,7 @@
-"""Enriched posts as columns: what workers send to the engine."""
+"""Defines `Batch`, the form in which enriched posts reach the engine, and its record types.
+
+A key is a 64-bit hash of an id or a name (see `common/hashing.py`), and 0 where there is none.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -9,23 +12,25 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from trendtop.core.common.arrays import Indices, bounds_of, ranges
+from trendtop.core.common.arrays import Indices, bounds_of, join_sorted
 from trendtop.core.model.events import Network, ValuePath
 
 Records: TypeAlias = NDArray[Any]
-"""A structured array with one of the types below."""
+"""A NumPy structured array of `POST`, `TOPIC`, `MENTION`, `EVIDENCE` or `CONTROL` records."""
 
 
 class Flag(IntFlag):
+    """Names the bits of a `POST` record's `flags`."""
+
     REPOST = 1
     REPLY = 2
     QUOTE = 4
     HIDDEN = 8
-    """Its text and the text's writer must not be displayed."""
+    """Its text and that text's author must not be displayed."""
     UNRESOLVED = 16
-    """A repost whose subject is known only by id."""
+    """A repost whose original is known only by id."""
     REPOSTS_REPLY = 32
-    """A repost of a conversational post."""
+    """A repost of a reply."""
     AUTOMATED = 64
     """Sent by an app that is not an ordinary client."""
     HIDDEN_AUTHOR = 128
@@ -34,50 +39,60 @@ class Flag(IntFlag):
 
 POST = np.dtype(
     [
-        ("key", "u8"),  # 0 if it has no id
-        ("time", "f8"),
-        ("author", "u8"),
+        ("key", "u8"),  # of the post's id
+        ("time", "f8"),  # Unix seconds
+        ("author", "u8"),  # the key of the author's id or, without one, of their handle
         ("alias", "u8"),  # the author's `handle_key`, by which texts mention them
-        ("followers", "i4"),
+        ("followers", "i4"),  # the author's, like `lifetime_posts`; `UNKNOWN_COUNT` if not given
         ("lifetime_posts", "i4"),
-        ("text", "u8"),  # the same for texts that differ only in links and mentions
-        ("flags", "u1"),
-        ("links", "u1"),  # like `text` and `hashtags`, the original's in a repost
+        ("text", "u8"),  # a key that is the same for texts that differ only in links and mentions
+        ("flags", "u1"),  # `Flag` bits
+        ("links", "u1"),  # how many URLs; like `text` and `hashtags`, the original's in a repost
         ("hashtags", "u1"),
-        # The post that this one reposts or, failing that, answers or quotes; else zeros.
+        # The keys of the post that this one reposts or, failing that, answers or quotes; else zeros.
         ("origin", "u8"),
         ("origin_author", "u8"),
-        # Set for reposts only.
+        # More about the original, set for reposts only.
         ("origin_time", "f8"),
         ("origin_alias", "u8"),
         ("origin_followers", "i4"),
         ("origin_lifetime_posts", "i4"),
     ]
 )
+"""Holds the numbers of one post or repost. Its text fields are in a `Strings`."""
 
-# In the next four, `post` is an index into the batch's posts, and records are in its order.
 TOPIC = np.dtype([("post", "i8"), ("key", "u8"), ("spelling", "u4"), ("kind", "u1")])
-"""A post's topics, in the order of its `Strings.topics`."""
+"""Records an occurrence: one topic in one post. A post's records are in the order of its `Strings.topics`.
+
+`key` is the `topic_key`, `spelling` tells "#Expo" from "#expo", and `kind` is a `TopicKind`.
+"""
 MENTION = np.dtype([("post", "i8"), ("account", "u8")])
-"""Accounts that a post names of its own accord: not a reply's addressee, nor those in a reposted text."""
+"""Records that a post names an account. A reply's addressee and the names in a reposted text do not count."""
 EVIDENCE = np.dtype([("post", "i8"), ("value", "i4"), ("weight", "f4")])
-"""A post's author leans to `Batch.vocabulary[value]`."""
+"""Records a sign, such as a repost of a team's account, that the author has `Batch.vocabulary[value]`."""
 CONTROL = np.dtype([("post", "i8"), ("kind", "u1"), ("key", "u8"), ("other", "u8")])
-"""An event that is no post, and came just before `post` (which may be one past the last)."""
+"""Records a `ControlEvent` that came just before `post`, which is `len(batch)` if it came after the last."""
 
 
 class ControlEvent(IntEnum):
+    """Names the kinds of `CONTROL` record: events that are not posts. Those below `FOLLOW` remove posts."""
+
     DELETE = 0
+    """The post `key` goes, with its reposts."""
     SUPERSEDE = 1
+    """The post `key` was edited: it goes, and its reposts stay."""
     ACCOUNT_GONE = 2
+    """The posts of the account `key` go, with their reposts."""
     FOLLOW = 3
-    """`key` follows `other`."""
+    """The account `key` follows the account `other`."""
     UNFOLLOW = 4
     PROFILE = 5
-    """`other` is the index of its `KnownProfile`."""
+    """The account `key` has the profile `Batch.profiles[other]`."""
 
 
 class KnownProfile(msgspec.Struct, gc=False):
+    """Holds what a look-up told about an account, with the attribute values inferred from it."""
+
     handle: str
     followers: int
     lifetime_posts: int
@@ -86,7 +101,7 @@ class KnownProfile(msgspec.Struct, gc=False):
 
 
 class Strings(msgspec.Struct, array_like=True, gc=False):
-    """A post's text fields, kept packed until one is shown."""
+    """Holds a post's text fields. They are kept packed as MessagePack until the post is shown."""
 
     network: Network
     id: str
@@ -105,6 +120,14 @@ unpack_strings = msgspec.msgpack.Decoder(Strings).decode
 
 @dataclass(frozen=True)
 class Batch:
+    """Holds consecutive posts as tables, which are cheap to pass between processes and to compute on.
+
+    `posts`, `strings`, `word_scores` and each array in `values` have one row for each post. A post has any
+    number of `topics`, `mentions`, `evidence` and `controls`: in those tables the field `post` is an index
+    into `posts`, and the records are sorted by it. So the posts "#a #b", "hello" and "#a" give three `POST`
+    records, and three `TOPIC` records whose `post` is 0, 0 and 2.
+    """
+
     posts: Records
     strings: list[bytes]
     """One packed `Strings` for each post."""
@@ -113,36 +136,38 @@ class Batch:
     evidence: Records
     controls: Records
     vocabulary: list[tuple[str, ValuePath]]
-    """Attributes and paths. Entry 0 is unknown."""
+    """The attribute values that this batch uses, such as ("location", ("CA", "Ontario")). 0 is unknown."""
     values: dict[str, NDArray[np.int32]]
-    """For each attribute that some post has, each post's index into `vocabulary`."""
+    """For each attribute that some post has, each post's index into `vocabulary`; shape (posts,)."""
     word_scores: NDArray[np.float32] | None = None
-    """A row for each post, when the lexica are in use."""
+    """Each post's word count, age score and gender score, shape (posts, 3); None without the lexica."""
     profiles: list[KnownProfile] = field(default_factory=list)
     other: int = 0
+    """How many input records were of no use, such as likes."""
     bad: int = 0
+    """How many input records could not be read."""
 
     def __len__(self) -> int:
         return len(self.posts)
 
     @property
     def times(self) -> NDArray[np.float64]:
-        """A writable view."""
+        """Return the posts' times as a writable view, shape (posts,)."""
         return self.posts["time"]
 
     def take(self, chosen: Indices, *, last: bool = True) -> Self:
-        """These posts in this order, each with the notices just before it.
+        """Return a batch of the posts at the indices `chosen`, each with the control events just before it.
 
-        What belongs to no post (later notices, `other` and `bad`) is kept only if `last`.
+        What belongs to no post (later control events, `other` and `bad`) is kept only if `last`.
         """
-        controls = _follow(self.controls, np.append(chosen, len(self)) if last else chosen)
+        controls = _records_of(self.controls, np.append(chosen, len(self)) if last else chosen)
         return replace(
             self,
             posts=self.posts[chosen],
             strings=[self.strings[index] for index in chosen.tolist()],
-            topics=_follow(self.topics, chosen),
-            mentions=_follow(self.mentions, chosen),
-            evidence=_follow(self.evidence, chosen),
+            topics=_records_of(self.topics, chosen),
+            mentions=_records_of(self.mentions, chosen),
+            evidence=_records_of(self.evidence, chosen),
             controls=controls,
             values={name: column[chosen] for name, column in self.values.items()},
             word_scores=None if self.word_scores is None else self.word_scores[chosen],
@@ -151,12 +176,12 @@ class Batch:
         )
 
     def split(self, at: int) -> tuple[Self, Self]:
-        """The first `at` posts, and the rest."""
+        """Return a batch of the first `at` posts, and a batch of the rest."""
         return self.take(np.arange(at), last=False), self.take(np.arange(at, len(self)))
 
     @classmethod
     def join(cls, batches: Sequence[Self]) -> Self:
-        """One or more batches, end to end."""
+        """Concatenate one or more batches, merging their vocabularies."""
         if len(batches) == 1:
             return batches[0]
         starts = bounds_of([len(batch) for batch in batches])
@@ -191,16 +216,16 @@ class Batch:
         )
 
 
-def _follow(records: Records, chosen: Indices) -> Records:
-    """The records of the chosen posts, renumbered to their places in `chosen`."""
-    owners = np.ascontiguousarray(records["post"])
-    starts, stops = np.searchsorted(owners, chosen), np.searchsorted(owners, chosen, side="right")
-    kept = records[ranges(starts, stops)]
-    kept["post"] = np.repeat(np.arange(len(chosen)), stops - starts)
+def _records_of(records: Records, chosen: Indices) -> Records:
+    """Return the records of the chosen posts, with `post` renumbered to an index into `chosen`."""
+    indices, posts = join_sorted(np.ascontiguousarray(records["post"]), chosen)
+    kept = records[indices]
+    kept["post"] = posts
     return kept
 
 
 def empty_batch(bad: int = 0) -> Batch:
+    """Return a batch with no posts, which can carry a count of unreadable records."""
     posts, topics, mentions, evidence, controls = (
         np.zeros(0, kind) for kind in (POST, TOPIC, MENTION, EVIDENCE, CONTROL)
     )

@@ -1,4 +1,4 @@
-"""Results. Field names are the JSON's, which scripts rely on (docs/snapshots.md)."""
+"""Defines the results that the engine returns. Scripts rely on the field names (docs/snapshots.md)."""
 
 from datetime import datetime
 
@@ -10,7 +10,7 @@ SNAPSHOT_VERSION = 1
 
 
 class Facet(Struct, kw_only=True):
-    """One value of one attribute, in a topic and in the background."""
+    """Compares how common one attribute value is among a topic's authors and in the background."""
 
     attribute: str
     paths: list[ValuePath]
@@ -23,6 +23,11 @@ class Facet(Struct, kw_only=True):
 
 
 class Community(Struct, kw_only=True):
+    """Describes a group that cares about a topic, by the attribute values that its members share.
+
+    docs/communities.md defines `support`, `expected`, `focus`, `p`, `rp` and `icf`.
+    """
+
     values: dict[str, list[ValuePath]]
     """Leaves out the attributes with no focus (*) and the `unknown` ones (⊥)."""
     unknown: list[str]
@@ -40,6 +45,8 @@ class Community(Struct, kw_only=True):
 
 
 class Authority(Struct, kw_only=True):
+    """Describes an account that is worth reading on a topic (docs/authorities.md)."""
+
     id: str
     handle: str
     score: float
@@ -49,12 +56,14 @@ class Authority(Struct, kw_only=True):
     caution: str = ""
     """Why its numbers count for less: "most reposters have no followers"."""
     metrics: dict[str, float] = {}
-    """OT1 to G4."""
+    """The counts behind the features, under the names OT1 to G4 that docs/authorities.md defines."""
     followers: int | None = None
     link: str = ""
 
 
 class Topic(Struct, kw_only=True):
+    """Holds one row of the topic list: a topic's size, score, communities and authorities."""
+
     rank: int
     topic: str
     key: str
@@ -82,6 +91,8 @@ class Topic(Struct, kw_only=True):
 
 
 class Headline(Struct, kw_only=True):
+    """Names a topic in a short list, such as the largest or the fastest rising."""
+
     topic: str
     key: str
     authors: int
@@ -91,7 +102,7 @@ class Headline(Struct, kw_only=True):
 
 
 class Group(Struct, kw_only=True):
-    """The window's authors who share one value."""
+    """Counts the authors who share one attribute value."""
 
     attribute: str
     path: ValuePath
@@ -99,6 +110,8 @@ class Group(Struct, kw_only=True):
 
 
 class WindowSummary(Struct, kw_only=True):
+    """Says how many posts and authors the window holds, and how much is known about them."""
+
     posts: int
     authors: int
     start: datetime | None
@@ -109,11 +122,11 @@ class WindowSummary(Struct, kw_only=True):
     coverage: dict[str, float] = {}
     """The share of authors for whom each attribute is known; those known for nobody are left out."""
     unresolved: float = 0.0
-    """The share of reposts whose subject was never seen."""
+    """The share of reposts whose original was never seen."""
 
 
 class InputCounts(Struct, kw_only=True):
-    """Every record read, under one heading each."""
+    """Counts every record read, each under exactly one heading."""
 
     posts: int = 0
     duplicates: int = 0
@@ -125,6 +138,8 @@ class InputCounts(Struct, kw_only=True):
 
 
 class Snapshot(Struct, kw_only=True):
+    """Holds the ranked topics of the window at one moment. `--json` writes one of these a line."""
+
     version: int = SNAPSHOT_VERSION
     time: datetime | None = None
     """With `--every`, the end of the interval."""
@@ -138,6 +153,8 @@ class Snapshot(Struct, kw_only=True):
 
 
 class ShownPost(Struct, kw_only=True):
+    """Holds an original post in the form in which it is displayed."""
+
     id: str
     time: datetime
     author_id: str
@@ -145,11 +162,11 @@ class ShownPost(Struct, kw_only=True):
     text: str
     link: str
     reach: int
-    """The topic's authors that it brought: its writer and those who first came by reposting it."""
+    """The topic's authors that it brought: its own author and those who first came by reposting it."""
 
 
 class Driver(Struct, kw_only=True):
-    """An account whose posts brought authors to a topic."""
+    """Describes an account whose posts brought authors to a topic."""
 
     id: str
     handle: str
@@ -158,9 +175,10 @@ class Driver(Struct, kw_only=True):
 
 
 class Spread(Struct, kw_only=True):
-    """How a topic got its authors."""
+    """Says which posts and accounts brought a topic its authors."""
 
     originals: int
+    """Distinct original posts, those seen only inside reposts included."""
     one_post: bool
     posts: list[ShownPost]
     """Greatest reach first."""
@@ -168,7 +186,7 @@ class Spread(Struct, kw_only=True):
 
 
 class Detail(Struct, kw_only=True):
-    """More about one topic than a snapshot carries for each."""
+    """Tells more about one topic than its row in a snapshot does."""
 
     topic: Topic
     """With its authorities. Its rank is 0 if it is not a candidate."""

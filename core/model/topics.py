@@ -1,4 +1,4 @@
-"""The kinds of topic, and the keys by which topics are counted."""
+"""Defines the kinds of topic, and turns topic names into the keys by which they are counted."""
 
 from collections.abc import Iterable
 from enum import IntEnum
@@ -9,29 +9,30 @@ from trendtop.core.common.hashing import Keys, key_of
 from trendtop.core.common.text import clean, fold
 
 MAX_TOPIC_CHARS = 280
+"""Longer names are cut to this length."""
 
 
 class TopicKind(IntEnum):
-    """In order of preference, when one of several near-identical topics must name them all."""
+    """Says where a topic came from. Of aliases with equally many authors, the lowest kind names the row."""
 
     TAG = 0
     GIVEN = 1
+    """Named by the source or the user, not found in the text."""
     LINK = 2
     ENTITY = 3
 
 
 def topic_key(name: str) -> int:
+    """Return a topic's key, which ignores case, Unicode form and extra white space."""
     return key_of(fold(" ".join(name.split())))
 
 
-def keys_meant_by(name: str) -> list[int]:
-    """The topics that a user may mean: without a sigil, a name stands for its tags too."""
-    name = name.strip()
-    return [topic_key(sigil + name) for sigil in ([""] if name.startswith(("#", "$")) else ["", "#", "$"])]
-
-
 def keys_meant(names: Iterable[str]) -> Keys:
-    return np.array([key for name in names for key in keys_meant_by(name)], np.uint64)
+    """Return the keys of the topics that a user may mean: "x" stands for "x", "#x" and "$x", in order."""
+    keys: list[int] = []
+    for name in map(str.strip, names):
+        keys += map(topic_key, [name] if name.startswith(("#", "$")) else [name, "#" + name, "$" + name])
+    return np.array(keys, np.uint64)
 
 
 def topic_name(spelled: str) -> str:
