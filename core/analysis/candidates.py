@@ -1,4 +1,4 @@
-"""The topics with enough authors to be ranked, and those authors."""
+"""Finds the candidates: the topics with enough authors to be ranked, and who those authors are."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,47 +7,66 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from trendtop.core.common.arrays import Floats, Indices, Mask, bounds_of, group_sums, ranges, run_starts
+from trendtop.core.common.arrays import Bounds, Floats, Indices, Mask, bounds_of, group_sums, run_starts
 from trendtop.core.common.hashing import Keys
 from trendtop.core.model.topics import TopicKind
 from trendtop.core.window.sliding import Window
 from trendtop.core.window.slots import NO_SLOT
 
-FEWEST_AUTHORS = 10
-POSTS_PER_AUTHOR_NEEDED = 10_000
-TEXTS_FOR_AN_ENTITY = 3
+
+@dataclass(frozen=True)
+class CandidateThresholds:
+    """Sets how large a topic must be to be ranked (docs/ranking.md)."""
+
+    min_authors: int = 10
+    """The floor in a small window: fewer authors are too few to show a community."""
+    window_posts_per_author: int = 10_000
+    """A larger window asks for more. This gives the communities paper's 50 authors at 500,000 posts."""
+    min_entity_texts: int = 3
+    """Capitalised words in only one or two texts, however often reposted, are seldom a name in use."""
+
+
+THRESHOLDS = CandidateThresholds()
 
 
 def authors_needed(posts: int) -> int:
-    """The paper's 50 at its full window, and fewer in a smaller one."""
-    return max(FEWEST_AUTHORS, posts // POSTS_PER_AUTHOR_NEEDED)
+    """Return how many authors a candidate needs by default, in a window of so many posts."""
+    return max(THRESHOLDS.min_authors, posts // THRESHOLDS.window_posts_per_author)
 
 
 @dataclass(frozen=True)
 class Candidates:
-    """Topics in the order of their keys, with their links and their authors end to end."""
+    """Lists some topics of a window with their posts and authors. It is valid until the window changes.
+
+    A topic is known by its index in `keys`. Its occurrences and its authors are in two ragged layouts (see
+    `Bounds`). A *pair* is one author in one topic: the arrays of shape (pairs,) are all cut by `bounds`.
+    """
 
     window: Window
     keys: Keys
-    link_bounds: Indices
-    links: Indices
-    """Places in `window.links`, in no order within a topic."""
-    bounds: Indices
+    """The topics' keys, ascending; shape (topics,)."""
+    occurrence_bounds: Bounds
+    occurrences: Indices
+    """Indices into `window.links`, one for each post of each topic. An author's lie together."""
+    bounds: Bounds
     slots: NDArray[np.int32]
-    """Each topic's distinct authors, ascending."""
+    """The slots of each topic's distinct authors, ascending; shape (pairs,)."""
     first_rows: Indices
+    """The row of the author's first post on the topic; shape (pairs,)."""
     latest_rows: Indices
-    """Beside `slots`: the author's first and latest posts on the topic."""
+    """The row of the author's latest post on the topic; shape (pairs,)."""
 
     @classmethod
     def gather(cls, window: Window, topic_slots: Indices) -> Self:
+        """Collect the topics that have these slots in `window.topics`, whatever their size."""
         topic_slots = topic_slots[np.argsort(window.topics.keys[topic_slots])]
-        numbers = np.full(len(window.topics.keys), -1, np.int32)
-        numbers[topic_slots] = np.arange(len(topic_slots))
-        topics = numbers[window.links["slot"]]
-        links = np.flatnonzero(topics >= 0)
-        rows = window.link_rows(links)
-        pairs = topics[links].astype(np.int64) << 32 | window.posts["slot"][rows]
+        topic_of_slot = np.full(len(window.topics.keys), -1, np.int32)
+        topic_of_slot[topic_slots] = np.arange(len(topic_slots))
+        topics = topic_of_slot[window.links["slot"]]
+        occurrences = np.flatnonzero(topics >= 0)
+        rows = window.rows_of(occurrences)
+        # The topic in the high half and the author in the low half, so that one sort orders both.
+        pairs = topics[occurrences].astype(np.int64) << 32 | window.posts["slot"][rows]
         order = np.argsort(pairs)
         pairs, rows = pairs[order], rows[order]
         starts = np.flatnonzero(run_starts(pairs))
@@ -55,8 +74,8 @@ class Candidates:
         return cls(
             window=window,
             keys=window.topics.keys[topic_slots],
-            link_bounds=bounds_of(window.topics.counts[topic_slots]),
-            links=links[order],
+            occurrence_bounds=bounds_of(window.topics.counts[topic_slots]),
+            occurrences=occurrences[order],
             bounds=np.searchsorted(pairs, np.arange(len(topic_slots) + 1) << 32),
             slots=pairs.astype(np.int32),
             first_rows=np.minimum.reduceat(rows, starts),
@@ -65,12 +84,13 @@ class Candidates:
 
     @classmethod
     def find(cls, window: Window, min_authors: int, tracked: Keys) -> Self:
-        """Those with enough authors, and the tracked ones whatever their size."""
+        """Collect the topics with at least `min_authors`, and the tracked ones whatever their size."""
         enough_posts = window.topics.counts >= min_authors
         enough_posts[window.topics.find(tracked)] = True
         enough_posts[NO_SLOT] = False
         found = cls.gather(window, np.flatnonzero(enough_posts))
-        real = (found.kinds != TopicKind.ENTITY) | (found.voices("text")[0] >= TEXTS_FOR_AN_ENTITY)
+        texts, _ = found.voices(window.posts["text"][found.latest_rows])
+        real = (found.kinds != TopicKind.ENTITY) | (texts >= THRESHOLDS.min_entity_texts)
         return found.only(((found.authors >= min_authors) & real) | np.isin(found.keys, tracked))
 
     def __len__(self) -> int:
@@ -78,66 +98,68 @@ class Candidates:
 
     @cached_property
     def authors(self) -> Indices:
+        """Count each topic's distinct authors; shape (topics,)."""
         return np.diff(self.bounds)
 
     @cached_property
     def posts(self) -> Indices:
-        return np.diff(self.link_bounds)
+        """Count each topic's posts; shape (topics,)."""
+        return np.diff(self.occurrence_bounds)
 
     @cached_property
     def kinds(self) -> NDArray[np.uint8]:
-        return np.minimum.reduceat(self.window.links["kind"][self.links], self.link_bounds[:-1])
+        """Return the lowest `TopicKind` among each topic's occurrences; shape (topics,)."""
+        return np.minimum.reduceat(self.window.links["kind"][self.occurrences], self.occurrence_bounds[:-1])
 
     @cached_property
     def topic_of(self) -> Indices:
-        """Beside `slots`."""
+        """Return the topic of each pair; shape (pairs,)."""
         return np.repeat(np.arange(len(self)), self.authors)
 
     def only(self, kept: Mask) -> Self:
+        """Return the topics that `kept`, shape (topics,), marks."""
         if kept.all():
             return self
-        links = ranges(self.link_bounds[:-1][kept], self.link_bounds[1:][kept])
-        authors = np.repeat(kept, self.authors)
+        pairs = np.repeat(kept, self.authors)
         return type(self)(
             self.window,
             self.keys[kept],
             bounds_of(self.posts[kept]),
-            self.links[links],
+            self.occurrences[np.repeat(kept, self.posts)],
             bounds_of(self.authors[kept]),
-            self.slots[authors],
-            self.first_rows[authors],
-            self.latest_rows[authors],
+            self.slots[pairs],
+            self.first_rows[pairs],
+            self.latest_rows[pairs],
         )
 
-    def voices(self, of: str | Keys) -> tuple[Indices, Floats]:
-        """How many different keys each topic's authors have, and the effective number, 1 / Σ share².
+    def voices(self, keys: Keys) -> tuple[Indices, Floats]:
+        """Measure how varied some keys, shape (pairs,), are within each topic: its texts, for example.
 
-        The keys are a column's, in each author's latest post, or are given beside `slots`.
+        Returns the number of distinct keys, and their effective number 1 / Σ share², both of shape (topics,).
         """
-        keys = self.window.posts[of][self.latest_rows] if isinstance(of, str) else of
         # A topic's number and the top of the hash fit one word, which sorts quickest.
         pairs = np.sort(self.topic_of << 36 | (keys >> np.uint64(28)).view(np.int64))
         starts = np.flatnonzero(run_starts(pairs))
         runs, bounds = np.diff(starts, append=len(pairs)), np.searchsorted(starts, self.bounds)
         return np.diff(bounds), self.authors**2 / np.maximum(group_sums(runs**2, bounds), 1)
 
-    def members(self, topic: int) -> slice:
-        """A topic's part of `slots`."""
-        return slice(self.bounds[topic], self.bounds[topic + 1])
+    def author_slots(self, topic: int) -> Indices:
+        """Return the slots of one topic's authors, ascending."""
+        return self.slots[self.bounds[topic] : self.bounds[topic + 1]].astype(np.int64)
 
     def rows(self, topic: int) -> Indices:
-        """Its posts, in order of arrival."""
-        return np.sort(self.window.link_rows(self._links_of(topic)))
+        """Return the rows of one topic's posts, in order of arrival."""
+        return np.sort(self.window.rows_of(self._occurrences_of(topic)))
 
     def name(self, topic: int) -> str:
-        """Its commonest spelling."""
-        window, links = self.window, self._links_of(topic)
-        spellings = window.links["spelling"][links]
+        """Return one topic's commonest spelling."""
+        window, occurrences = self.window, self._occurrences_of(topic)
+        spellings = window.links["spelling"][occurrences]
         distinct, counts = np.unique(spellings, return_counts=True)
-        link = links[(spellings == distinct[counts.argmax()]).argmax()]
-        sequence = window.links["post"][link]
-        place_in_post = link - np.searchsorted(window.links["post"], sequence)
-        return window.strings(int(sequence - window.posts.first)).topics[int(place_in_post)]
+        example = occurrences[(spellings == distinct[counts.argmax()]).argmax()]
+        sequence = window.links["post"][example]
+        index_in_post = example - np.searchsorted(window.links["post"], sequence)
+        return window.strings(int(sequence - window.posts.first)).topics[int(index_in_post)]
 
-    def _links_of(self, topic: int) -> Indices:
-        return self.links[self.link_bounds[topic] : self.link_bounds[topic + 1]]
+    def _occurrences_of(self, topic: int) -> Indices:
+        return self.occurrences[self.occurrence_bounds[topic] : self.occurrence_bounds[topic + 1]]

@@ -7,26 +7,31 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trendtop.core.analysis.topic_posts import TopicPosts
-from trendtop.core.common.arrays import Indices, among, distinct, locate, ranges
+from trendtop.core.common.arrays import Indices, Mask, among, distinct, join_sorted, locate
 from trendtop.core.common.hashing import Keys, handle_key, key_of
-from trendtop.core.model.batch import MENTION, POST, Flag, Records, Strings
+from trendtop.core.model.batch import MENTION, POST, ControlEvent, Flag, Records, Strings
 from trendtop.core.model.events import UNKNOWN_COUNT
 from trendtop.core.window.sliding import Window
 from trendtop.core.window.slots import NO_SLOT
 
 Edges = NDArray[np.uint64]
-"""Rows of (follower, followed), sorted by follower."""
+"""Account keys of shape (edges, 2): rows of (follower, followed), sorted by follower."""
 
 _POST_BITS = np.uint64((1 << 22) - 1)
+"""Where a post's key goes when it shares one word with its author's."""
 
 
 def sorted_edges(edges: Edges) -> Edges:
+    """Sort rows of (follower, followed), shape (edges, 2), by follower."""
     # Column-major, so that each column can be searched without a copy.
     return np.asfortranarray(edges[np.argsort(edges[:, 0])])
 
 
 class Gatherer:
-    """Good until the window changes; what several topics need is worked out once."""
+    """Builds the `TopicPosts` of a window's topics. It is valid until the window changes.
+
+    `follows` are the edges known from files, beside those in the stream. `muted_accounts` are ids or handles.
+    """
 
     def __init__(self, window: Window, follows: Edges, muted_accounts: Sequence[str]) -> None:
         self._window, self._follows = window, follows
@@ -35,21 +40,21 @@ class Gatherer:
         self._muted = np.array([*map(key_of, names), *map(handle_key, names)], np.uint64)
 
     def gather(self, rows: Indices) -> TopicPosts:
+        """Copy the posts in these rows of the window, which must be ascending, with what concerns them."""
         window = self._window
         posts = np.empty(len(rows), POST)
         for name in POST.names or ():
             posts[name] = window.posts[name][rows]
-        places = window.belonging_to(window.mentions, rows)
-        mentions = np.empty(len(places), MENTION)
-        mentions["post"] = np.searchsorted(rows, window.mentions["post"][places] - window.posts.first)
-        mentions["account"] = window.mentions["account"][places]
+        found, mentioning = join_sorted(window.mentions["post"], rows + window.posts.first)
+        mentions = np.empty(len(found), MENTION)
+        mentions["post"], mentions["account"] = mentioning, window.mentions["account"][found]
 
         reposts = posts["flags"] & Flag.REPOST != 0
         # Each account as often as it appears: the authors, then those whom they repost.
         accounts = np.append(posts["author"], posts["origin_author"][reposts])
         aliases = np.append(posts["alias"], posts["origin_alias"][reposts])
         _resolve_handles(accounts, aliases, [posts["origin_author"], mentions["account"]])
-        _link_typed_reposts(posts, reposts)
+        _resolve_typed_reposts(posts, reposts)
         hidden = np.append(
             posts["flags"] & np.where(reposts, Flag.HIDDEN_AUTHOR, Flag.HIDDEN | Flag.HIDDEN_AUTHOR) != 0,
             posts["flags"][reposts] & Flag.HIDDEN != 0,
@@ -68,9 +73,9 @@ class Gatherer:
     def _strings(self, row: int, post: Records) -> Strings:
         strings, profiles = self._window.strings(row), self._window.profiles
         if own := profiles.get(int(post["author"])):
-            strings.handle = own[2].handle or strings.handle
+            strings.handle = own.profile.handle or strings.handle
         if strings.origin_author_id and (origin := profiles.get(int(post["origin_author"]))):
-            strings.origin_handle = origin[2].handle or strings.origin_handle
+            strings.origin_handle = origin.profile.handle or strings.origin_handle
         return strings
 
     def _apply_profiles(self, posts: Records) -> Keys:
@@ -78,14 +83,13 @@ class Gatherer:
         profiles, unlisted = self._window.profiles, []
         for prefix in ("", "origin_") if profiles else ():
             accounts, inverse = np.unique(posts[prefix + "author"], return_inverse=True)
-            found = [
-                (at, key, profiles[key][2]) for at, key in enumerate(accounts.tolist()) if key in profiles
-            ]
             counts = np.full((len(accounts), 2), UNKNOWN_COUNT)
-            for at, key, profile in found:
-                counts[at] = profile.followers, profile.lifetime_posts
-                if profile.hidden or handle_key(profile.handle) in self._muted.tolist():
-                    unlisted.append(key)
+            for index, key in enumerate(accounts.tolist()):
+                if key in profiles:
+                    profile = profiles[key].profile
+                    counts[index] = profile.followers, profile.lifetime_posts
+                    if profile.hidden or handle_key(profile.handle) in self._muted.tolist():
+                        unlisted.append(key)
             for name, looked_up in zip(("followers", "lifetime_posts"), counts[inverse].T, strict=True):
                 np.maximum(posts[prefix + name], looked_up, out=posts[prefix + name], casting="unsafe")
         return np.array(unlisted, np.uint64)
@@ -98,9 +102,8 @@ class Gatherer:
             unseen = self._unseen_originals(among(window.posts["origin_author"], accounts))
         else:
             unseen = self._all_unseen_originals
-        reposted = np.searchsorted(unseen, accounts | _POST_BITS, "right") - np.searchsorted(
-            unseen, accounts & ~_POST_BITS
-        )
+        starts = np.searchsorted(unseen, accounts & ~_POST_BITS)
+        reposted = np.searchsorted(unseen, accounts | _POST_BITS, "right") - starts
         return authors.counts[authors.find(accounts)] + reposted
 
     @cached_property
@@ -108,38 +111,30 @@ class Gatherer:
         return self._unseen_originals(np.arange(len(self._window.posts)))
 
     def _unseen_originals(self, rows: Indices) -> Keys:
-        """Posts known only through reposts, as the top of the writer's key and the bottom of their own."""
-        window = self._window
-        rows = rows[
-            (window.posts["flags"][rows] & Flag.REPOST != 0) & (window.posts["slot"][rows] != NO_SLOT)
-        ]
-        originals = window.posts["origin"][rows]
-        packed = window.posts["origin_author"][rows] & ~_POST_BITS | originals & _POST_BITS
-        return distinct(packed[~window.holds(originals)])
+        """Return the originals that these rows repost and the window lacks, sorted and each once.
+
+        Each is one word: the high bits of its author's key, and the low bits of its own.
+        """
+        posts = self._window.posts
+        rows = rows[(posts["flags"][rows] & Flag.REPOST != 0) & (posts["slot"][rows] != NO_SLOT)]
+        originals = posts["origin"][rows]
+        packed = posts["origin_author"][rows] & ~_POST_BITS | originals & _POST_BITS
+        return distinct(packed[~self._window.holds(originals)])
 
     def _follows_among(self, accounts: Keys) -> Edges:
-        found = [np.zeros((0, 2), np.uint64)]
-        for edges in (self._follows, self._streamed_follows):
-            if len(edges):
-                accounts = distinct(accounts)
-                followers = edges[:, 0]
-                theirs = edges[
-                    ranges(
-                        np.searchsorted(followers, accounts), np.searchsorted(followers, accounts, "right")
-                    )
-                ]
-                found.append(theirs[locate(accounts, theirs[:, 1]) >= 0])
-        edges = np.concatenate(found)
-        return edges[np.unique(_pair_keys(edges[:, 0], edges[:, 1]), return_index=True)[1]]
+        accounts, sources = distinct(accounts), (self._follows, self._streamed_follows)
+        edges = np.concatenate([known[join_sorted(known[:, 0], accounts)[0]] for known in sources])
+        edges = edges[locate(accounts, edges[:, 1]) >= 0]
+        return edges[np.unique(_pair_keys(*edges.T), return_index=True)[1]]
 
     @cached_property
     def _streamed_follows(self) -> Edges:
-        """The pairs whose latest event in the window is a follow."""
+        """Return the edges whose latest event in the window is a follow."""
         follows = self._window.follows
-        newest_first = _pair_keys(follows["follower"], follows["followed"])[::-1]
+        newest_first = _pair_keys(follows["key"], follows["other"])[::-1]
         latest = len(follows) - 1 - np.unique(newest_first, return_index=True)[1]
-        standing = latest[~follows["undone"][latest]]
-        return sorted_edges(np.stack([follows["follower"][standing], follows["followed"][standing]], axis=1))
+        current = latest[follows["kind"][latest] == ControlEvent.FOLLOW]
+        return sorted_edges(np.stack([follows["key"][current], follows["other"][current]], axis=1))
 
 
 def _pair_keys(first: Keys, second: Keys) -> Keys:
@@ -156,8 +151,8 @@ def _resolve_handles(accounts: Keys, aliases: Keys, references: list[Keys]) -> N
         column[at >= 0] = owners[at[at >= 0]]
 
 
-def _link_typed_reposts(posts: Records, reposts: NDArray[np.bool_]) -> None:
-    """A typed "RT @name:" has no id to point to, so it is matched to that account's post by its text."""
+def _resolve_typed_reposts(posts: Records, reposts: Mask) -> None:
+    """Point each typed "RT @name:", which gives no id, at that account's post with the same text."""
     typed = np.flatnonzero(reposts & (posts["origin_time"] == 0))
     typed = typed[posts["origin"][typed] == posts["origin_alias"][typed] ^ posts["text"][typed]]
     if len(typed):

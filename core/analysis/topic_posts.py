@@ -1,4 +1,4 @@
-"""One topic's posts, gathered from the window: the input of authorities and of its story."""
+"""Defines `TopicPosts`, the input of a topic's authorities and spread, and builds links to posts."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,23 +14,27 @@ from trendtop.core.model.events import Network
 
 @dataclass(frozen=True)
 class TopicPosts:
-    """Accounts named only by handle are already replaced by their author key, where one is known."""
+    """Holds a copy of one topic's posts, as `Gatherer` collects them from the window.
+
+    An account that a post names only by handle is already replaced by its author key, where one is known.
+    """
 
     posts: Records
     """`POST` records in order of arrival; every `key` is set."""
     mentions: Records
-    """`MENTION` records."""
+    """`MENTION` records, whose `post` is an index into `posts`."""
     strings: Callable[[int], Strings]
-    """Unpacks one post's text fields: microseconds each, so not for every post of a large topic."""
+    """Unpacks the text fields of the post at an index. It is too slow for every post of a large topic."""
     window_posts: Callable[[Keys], NDArray[np.int64]]
-    """How many posts each account has in the window on any topic, those seen only in reposts included."""
+    """Counts each given account's posts in the window, on any topic, with those seen only in reposts."""
     follows: NDArray[np.uint64]
-    """Distinct rows of (follower, followed), both on the topic; empty where none is known."""
+    """Distinct rows of (follower, followed), both on the topic; shape (edges, 2)."""
     unlisted: Keys
     """Accounts that count, but are never named: muted, or asked not to be shown."""
 
 
 def profile_link(network: Network, account_id: str, handle: str) -> str:
+    """Return the web address of an account, or "" if it cannot be told."""
     if network == "x" and handle:
         return f"https://x.com/{quote(handle)}"
     if network == "bluesky":
@@ -39,6 +43,7 @@ def profile_link(network: Network, account_id: str, handle: str) -> str:
 
 
 def post_link(network: Network, post_id: str, handle: str) -> str:
+    """Return the web address of a post by the account `handle`, or "" if it cannot be told."""
     if network == "x" and post_id.isdecimal():
         return f"https://x.com/{quote(handle) or 'i'}/status/{post_id}"
     if network == "bluesky" and post_id.count("/") == 4:
@@ -48,5 +53,5 @@ def post_link(network: Network, post_id: str, handle: str) -> str:
 
 
 def _web_address(address: str) -> str:
-    """Mastodon's ids are addresses, chosen by whichever server sent them."""
+    """Escape a Mastodon id, which is an address that any server may choose. Only web addresses pass."""
     return quote(address, safe=":/@%") if address.startswith(("https://", "http://")) else ""

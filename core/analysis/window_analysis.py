@@ -1,7 +1,6 @@
-"""One reading of a settled window: its candidates, their communities and their order."""
+"""Analyses a window at one moment: its candidates, their communities and their order."""
 
-from collections import defaultdict
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -26,21 +25,29 @@ from trendtop.core.window.sliding import Window
 from trendtop.core.window.slots import NO_SLOT
 
 TREND_SPANS = 12
+MIN_GROUP_SHARE = 0.5
+"""A topic is a group's if the group has this share of its authors whose value is known."""
+MIN_GROUP_LIFT = 2
+"""It is also the group's if the group has this many times its share of the window, as a small one can."""
 
 
 class Analysis:
-    """Topics are numbered as in `topics`, which holds one for each row."""
+    """Finds and measures the topics of a window that has just been evicted. It is valid until that changes.
+
+    A *row* here is a row of the topic list: an index into `topics`, which holds the candidates that are not
+    another's alias. `baseline`, if given, replaces the window as the background of the communities.
+    """
 
     def __init__(
         self,
         window: Window,
-        census: AuthorAttributes,
+        attributes: AuthorAttributes,
         finder: CommunityFinder,
         baseline: Population | None,
         settings: Settings,
     ) -> None:
         self.window, self.settings = window, settings
-        self.authors = census.authors(settings.without)
+        self.authors = attributes.authors(settings.without)
         self._present = window.posts["slot"] != NO_SLOT
         self._times = window.posts["time"][self._present]
         self.min_authors = settings.min_authors or authors_needed(len(self._times))
@@ -55,14 +62,14 @@ class Analysis:
         self.tracked: Mask = np.isin(self.topics.keys, tracked_keys)
         muted = np.isin(self._candidates.keys, keys_meant(settings.mute))
         self._shown = ~muted[leading]
-        self._aliases: defaultdict[int, list[int]] = defaultdict(list)
-        for alias in np.flatnonzero(~leading & ~muted).tolist():
-            self._aliases[int(self._row_of[alias])].append(alias)
+        self._aliases = np.flatnonzero(~leading & ~muted)
+        self.name = cache(self.topics.name)
+        """Returns a row's commonest spelling."""
 
         by_post = settings.count == "posts"
-        voters = census.posts(settings.without) if by_post else self.authors
-        on_topics = topic_populations(self.topics, census, voters, by_post=by_post)
-        self.findings = finder.find(voters, on_topics, topic_count=len(window.topics), baseline=baseline)
+        population = attributes.posts(settings.without) if by_post else self.authors
+        on_topics = topic_populations(self.topics, attributes, population, by_post=by_post)
+        self.findings = finder.find(population, on_topics, topic_count=len(window.topics), baseline=baseline)
         members = self.findings.members
         if by_post:
             members = members_among_authors(self.topics, members)
@@ -73,9 +80,9 @@ class Analysis:
             breadth=breadth_of(self.topics, self.authors, members),
             rise=rise_of(self.topics, self.start, self.end),
         )
-        self._names: dict[int, str] = {}
 
     def summary(self) -> WindowSummary:
+        """Return the window's size, span and coverage."""
         posts, size = len(self._times), self.authors.size
         flags = self.window.posts["flags"] * self._present
         reposts = np.count_nonzero(flags & Flag.REPOST)
@@ -94,62 +101,56 @@ class Analysis:
         )
 
     def row_of(self, key: int) -> int | None:
-        """The row that a topic leads, or is an alias in."""
-        places = np.flatnonzero(self._candidates.keys == np.uint64(key))
-        return int(self._row_of[places[0]]) if len(places) else None
+        """Return the row that the topic with this key leads or is an alias in; None if it is no candidate."""
+        found = np.flatnonzero(self._candidates.keys == np.uint64(key))
+        return int(self._row_of[found[0]]) if len(found) else None
 
     def scores(self, ranking: Ranking) -> Floats:
+        """Return each row's score, scaled by the chosen group's share of its authors; shape (rows,)."""
         scores = self.measures.scores(ranking)
         return scores if self._group is None else scores * self._group[0] / self.topics.authors
 
     def order(self, ranking: Ranking) -> Indices:
-        """The rows on show, best first."""
+        """Return the rows, best first, less those that are muted or outside the chosen group."""
         order = self.measures.order(ranking, self.scores(ranking))
         shown: Mask = self._shown if self._group is None else self._shown & (self._group[1] | self.tracked)
         return np.compress(shown[order], order)
 
     @cached_property
     def _group(self) -> tuple[Indices, Mask] | None:
-        """Each topic's authors in the chosen group, and whether it is one of the group's topics."""
+        """Count each row's authors in the chosen group, and tell whether it is one of the group's topics."""
         if self.settings.group is None:
             return None
         attribute, path = self.settings.group
-        tree = self.authors.trees.get(attribute)
-        node = tree.find(path) if tree and attribute in self.authors.values else None
-        if tree is None or not node:
+        hierarchy = self.authors.trees.get(attribute)
+        node = hierarchy.find(path) if hierarchy and attribute in self.authors.values else None
+        if hierarchy is None or not node:
             return np.zeros(len(self.topics), np.int64), np.zeros(len(self.topics), np.bool_)
-        at_level = tree.lineage[len(path) - 1]
+        at_level = hierarchy.lineage[len(path) - 1]
         values = at_level[self.authors.values[attribute][self.topics.slots]]
-        inside, known = (
-            group_sums(values == node, self.topics.bounds),
-            group_sums(values != 0, self.topics.bounds),
-        )
+        inside = group_sums(values == node, self.topics.bounds)
+        known = group_sums(values != 0, self.topics.bounds)
         counts = self.authors.counts[attribute]
         at_level = at_level[: len(counts)]
         usual = counts[at_level == node].sum() / max(counts[at_level != 0].sum(), 1)
-        return inside, (inside >= MIN_GROUP_SIZE) & (inside >= min(0.5, 2 * usual) * known)
-
-    def name(self, row: int) -> str:
-        if row not in self._names:
-            self._names[row] = self.topics.name(row)
-        return self._names[row]
+        min_share = min(MIN_GROUP_SHARE, MIN_GROUP_LIFT * usual)
+        return inside, (inside >= MIN_GROUP_SIZE) & (inside >= min_share * known)
 
     def aliases(self, row: int) -> list[str]:
-        return sorted(self._candidates.name(alias) for alias in self._aliases.get(row, ()))
+        """Return the names of the topics that were merged into a row, less the muted ones."""
+        return sorted(map(self._candidates.name, self._aliases[self._row_of[self._aliases] == row].tolist()))
 
-    def headline(self, row: int, authors: int | None = None) -> Headline:
-        name = self.name(row)
-        size = int(self.topics.authors[row]) if authors is None else authors
-        return Headline(
-            topic=name, key=fold(name), authors=size, rise=round(float(self.measures.rise.ratio[row]), 3)
-        )
+    def headline(self, row: int) -> Headline:
+        """Return a row in brief."""
+        name, rise = self.name(row), round(float(self.measures.rise.ratio[row]), 3)
+        return Headline(topic=name, key=fold(name), authors=int(self.topics.authors[row]), rise=rise)
 
     def topic(self, row: int, rank: int, score: float) -> Topic:
-        name = self.name(row)
+        """Return a row in full, but for its authorities."""
         return Topic(
             rank=rank,
-            topic=name,
-            key=fold(name),
+            topic=self.name(row),
+            key=fold(self.name(row)),
             aliases=self.aliases(row),
             posts=int(self.topics.posts[row]),
             authors=int(self.topics.authors[row]),
@@ -165,12 +166,20 @@ class Analysis:
         )
 
     def groups(self, most: int) -> list[Group]:
-        """The largest groups of each attribute, at every level."""
+        """Return up to `most` of the window's largest groups for each attribute, at any level."""
         groups = []
         for attribute in self.authors.values:
-            tree = self.authors.trees[attribute]
-            totals = tree.totals(self.authors.counts[attribute])
-            nodes = np.flatnonzero(totals[1:] >= MIN_GROUP_SIZE) + 1
-            for node in nodes[np.lexsort((tree.keys[nodes], -totals[nodes]))][:most].tolist():
-                groups.append(Group(attribute=attribute, path=tree.paths[node], authors=int(totals[node])))
+            totals = self.authors.trees[attribute].totals(self.authors.counts[attribute])
+            groups += self._largest_groups(attribute, totals * (totals >= MIN_GROUP_SIZE), most)
         return groups
+
+    def locations(self, slots: Indices, most: int) -> list[Group]:
+        """Return the commonest locations of the authors in these slots, each as exact as it is known."""
+        if "location" not in self.authors.values:
+            return []
+        return self._largest_groups("location", np.bincount(self.authors.values["location"][slots]), most)
+
+    def _largest_groups(self, attribute: str, counts: Indices, most: int) -> list[Group]:
+        hierarchy, nodes = self.authors.trees[attribute], np.flatnonzero(counts[1:]) + 1
+        nodes = nodes[np.lexsort((hierarchy.keys[nodes], -counts[nodes]))][:most]
+        return [Group(attribute=attribute, path=hierarchy.paths[n], authors=int(counts[n])) for n in nodes]

@@ -1,7 +1,7 @@
-"""Each author's attribute values, and how many authors have each value.
+"""Works out each author's attribute values, and how many authors have each value.
 
-Only authors whose rows changed are worked out again, and always from their rows in the window,
-so that nothing about an author outlives their last post.
+Only authors whose posts changed are worked out again, and always from their posts in the window, so that
+nothing about an author outlives their last post.
 """
 
 from collections.abc import Collection
@@ -20,47 +20,43 @@ from trendtop.core.window.word_scores import values_from_word_scores
 
 
 class AuthorAttributes:
+    """Keeps the attribute values of a window's authors up to date. Call `Window.evict` before reading them.
+
+    A value is a node of the attribute's `Hierarchy`, and 0 where it is unknown.
+    """
+
     def __init__(self, window: Window) -> None:
         self._window = window
         self._values: dict[str, Nodes] = {}
+        """For each attribute, the value in each author slot."""
         self._counts: dict[str, Indices] = {}
+        """For each attribute, the number of authors at each node."""
         self.signatures: Keys = np.zeros(1, np.uint64)
-        """By slot: a hash of the author and all their values."""
+        """For each author slot, a hash of the author and all their values."""
 
     def authors(self, without: Collection[str] = ()) -> Population:
-        """The settled window's authors."""
+        """Return the window's authors, indexed by slot, leaving out the attributes in `without`."""
         self._update()
         window = self._window
-        values = {name: self._values[name] for name in sorted(self._values) if name not in without}
-        counts = {name: self._counts[name] for name in values}
-        return self._with_sentiment(window.authors.keys, values, counts, len(window.authors), without)
+        counts = {name: self._counts[name] for name in sorted(self._counts)}
+        if SENTIMENT in window.trees:
+            present = window.posts["slot"] != NO_SLOT
+            counts[SENTIMENT] = self._count(SENTIMENT, window.posts[value_column(SENTIMENT)] * present)
+        # An attribute whose last value has left must look as if it had never been.
+        counts = {name: by_node for name, by_node in counts.items() if name not in without and by_node.any()}
+        values = {name: self._values[name] for name in counts if name != SENTIMENT}
+        hierarchies = {name: window.trees[name] for name in counts}
+        return Population(window.authors.keys, values, counts, hierarchies, len(window.authors))
 
     def posts(self, without: Collection[str] = ()) -> Population:
-        """The settled window's posts, each with its author's values."""
-        slots = self._window.posts["slot"]
-        values = {name: column[slots] for name, column in self.authors(without).values.items()}
-        counts = {name: self._tally(name, column) for name, column in values.items()}
+        """Return the window's posts, indexed by row, each with its author's values (for `--count posts`)."""
+        authors, slots = self.authors(without), self._window.posts["slot"]
+        values = {name: column[slots] for name, column in authors.values.items()}
+        counts = authors.counts | {name: self._count(name, column) for name, column in values.items()}
         keys = np.where(slots == NO_SLOT, np.uint64(0), self._window.posts["key"])
-        return self._with_sentiment(keys, values, counts, int(np.count_nonzero(slots)), without)
+        return Population(keys, values, counts, authors.trees, int(np.count_nonzero(slots)))
 
-    def _with_sentiment(
-        self,
-        keys: Keys,
-        values: dict[str, Nodes],
-        counts: dict[str, Indices],
-        size: int,
-        without: Collection[str],
-    ) -> Population:
-        window = self._window
-        if SENTIMENT in window.trees and SENTIMENT not in without:
-            present = window.posts["slot"] != NO_SLOT
-            counts[SENTIMENT] = self._tally(SENTIMENT, window.posts[value_column(SENTIMENT)] * present)
-        # An attribute whose last value has left must look as if it had never been.
-        counts = {name: tally for name, tally in counts.items() if tally.any()}
-        values = {name: column for name, column in values.items() if name in counts}
-        return Population(keys, values, counts, {name: window.trees[name] for name in counts}, size)
-
-    def _tally(self, attribute: str, nodes: Nodes) -> Indices:
+    def _count(self, attribute: str, nodes: Nodes) -> Indices:
         counts = np.bincount(nodes, minlength=len(self._window.trees[attribute]))
         counts[ROOT] = 0
         return counts
@@ -74,77 +70,75 @@ class AuthorAttributes:
         size = len(window.authors.keys)
         signatures = window.authors.keys[slots]
         for name, fresh in self._values_of(slots).items():
-            tree = window.trees[name]
+            hierarchy = window.trees[name]
             column = self._values[name] = grown(self._values.get(name, np.zeros(0, np.int32)), size)
             if name in self._counts and len(slots) < size // 2:
-                lost = self._tally(name, column[slots])
-                self._counts[name] = grown(self._counts[name], len(tree)) + self._tally(name, fresh) - lost
+                change = self._count(name, fresh) - self._count(name, column[slots])
+                self._counts[name] = grown(self._counts[name], len(hierarchy)) + change
                 column[slots] = fresh
-            else:
+            else:  # Counting afresh is quicker, and pruning a hierarchy makes the old counts useless.
                 column[slots] = fresh
-                self._counts[name] = self._tally(name, column)
-            signatures += tree.keys[fresh] * np.uint64(key_of(name) | 1)
+                self._counts[name] = self._count(name, column)
+            signatures += hierarchy.keys[fresh] * np.uint64(key_of(name) | 1)
         self.signatures = grown(self.signatures, size)
         self.signatures[slots] = scramble(signatures)
         window.changed_authors[:] = False
 
     def _values_of(self, slots: Indices) -> dict[str, Nodes]:
-        """From the weakest source to the strongest, each overwriting the last where it knows."""
+        """Return each attribute's values, shape (len(slots),), for the changed authors.
+
+        The sources are applied from the weakest to the strongest, each overwriting the others where it knows:
+        words, evidence, a profile that was looked up, and the values that came with the posts.
+        """
         window = self._window
         rows = np.flatnonzero(window.changed_authors[window.posts["slot"]])
-        places = np.zeros(len(window.authors.keys), np.int32)
-        places[slots] = np.arange(len(slots))
-        owners = places[window.posts["slot"][rows]]
+        index_of_slot = np.zeros(len(window.authors.keys), np.int64)
+        index_of_slot[slots] = np.arange(len(slots))
+        authors = index_of_slot[window.posts["slot"][rows]]
 
-        guesses = self._from_words(rows, owners, len(slots))
-        values = {
-            name: np.zeros(len(slots), np.int32) for name in window.trees if name != SENTIMENT
-        } | guesses
-        self._add_evidence(values, places)
+        values = {name: np.zeros(len(slots), np.int32) for name in window.trees if name != SENTIMENT}
+        if WORD_SCORES in window.posts:
+            sums = [np.bincount(authors, column, len(slots)) for column in window.posts[WORD_SCORES][rows].T]
+            for name, (choices, paths) in values_from_word_scores(np.transpose(sums)).items():
+                values[name] = window.tree(name).nodes(paths)[choices]
+        self._add_evidence(values, index_of_slot)
         if window.profiles:
-            for place, key in enumerate(window.authors.keys[slots].tolist()):
+            for index, key in enumerate(window.authors.keys[slots].tolist()):
                 if key in window.profiles:
-                    for name, path in window.profiles[key][2].values.items():
-                        values[name][place] = window.trees[name].node(path) or values[name][place]
-        for name, fresh in values.items():
+                    for name, path in window.profiles[key].profile.values.items():
+                        values[name][index] = window.trees[name].node(path) or values[name][index]
+        for name, column in values.items():
             stated = window.posts[value_column(name)][rows]
             known = np.flatnonzero(stated)
             # Rows are in order of arrival, and of repeated indices the last one stays.
-            fresh[owners[known]] = stated[known]
+            column[authors[known]] = stated[known]
         return values
 
-    def _from_words(self, rows: Indices, owners: Nodes, authors: int) -> dict[str, Nodes]:
-        if WORD_SCORES not in self._window.posts:
-            return {}
-        scores = self._window.posts[WORD_SCORES][rows]
-        sums = np.stack([np.bincount(owners, column, authors) for column in scores.T], axis=1)
-        return {
-            name: self._window.tree(name).nodes(paths)[choices]
-            for name, (choices, paths) in values_from_word_scores(sums).items()
-        }
-
-    def _add_evidence(self, values: dict[str, Nodes], places: Nodes) -> None:
-        window = self._window
-        evidence = window.evidence
+    def _add_evidence(self, values: dict[str, Nodes], index_of_slot: Indices) -> None:
+        window, evidence = self._window, self._window.evidence
         slots = window.posts["slot"][evidence["post"] - window.posts.first]
-        relevant = window.changed_authors[slots]
+        changed = window.changed_authors[slots]
         names = list(window.trees)
-        for number in np.unique(evidence["attribute"][relevant]).tolist():
-            chosen = relevant & (evidence["attribute"] == number)
-            owners, nodes = values_from_evidence(
-                places[slots[chosen]], evidence["node"][chosen], evidence["weight"][chosen]
+        for number in np.unique(evidence["attribute"][changed]).tolist():
+            chosen = changed & (evidence["attribute"] == number)
+            authors, nodes = values_from_evidence(
+                index_of_slot[slots[chosen]], evidence["node"][chosen], evidence["weight"][chosen]
             )
             if names[number] in values:
-                values[names[number]][owners] = nodes
+                values[names[number]][authors] = nodes
 
 
-def in_trees(voters: Population, trees: dict[str, Hierarchy]) -> Population:
-    """The same voters, renumbered into another window's trees."""
+def in_trees(population: Population, hierarchies: dict[str, Hierarchy]) -> Population:
+    """Renumber a population's values into another window's hierarchies, so that it can be their baseline.
+
+    Attributes that the other window lacks are left out, and values that it lacks are added to it.
+    """
     values, counts = {}, {}
-    for name in [name for name in voters.trees if name in trees]:
-        renumbered = trees[name].nodes(voters.trees[name].paths)
-        counts[name] = np.zeros(len(trees[name]), np.int64)
-        counts[name][renumbered[: len(voters.counts[name])]] = voters.counts[name]
-        if name in voters.values:
-            values[name] = renumbered[voters.values[name]]
-    return Population(voters.keys, values, counts, {name: trees[name] for name in counts}, voters.size)
+    shared = {name: hierarchies[name] for name in population.trees if name in hierarchies}
+    for name, hierarchy in shared.items():
+        renumbered = hierarchy.nodes(population.trees[name].paths)
+        counts[name] = np.zeros(len(hierarchy), np.int64)
+        counts[name][renumbered[: len(population.counts[name])]] = population.counts[name]
+        if name in population.values:
+            values[name] = renumbered[population.values[name]]
+    return Population(population.keys, values, counts, shared, population.size)

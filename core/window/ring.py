@@ -1,4 +1,8 @@
-"""First-in, first-out storage whose rows keep their sequence number for life."""
+"""First-in, first-out storage for the window's tables.
+
+Rows are numbered from 0 in the order in which they are appended. A row keeps that sequence number for life,
+while its index among the rows that are still held falls as older rows are dropped.
+"""
 
 from bisect import bisect_right
 from collections.abc import Mapping
@@ -7,17 +11,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from trendtop.core.common.arrays import Indices, bounds_of
+from trendtop.core.common.arrays import Bounds, bounds_of
+from trendtop.core.model.batch import Records
+from trendtop.core.window.slots import grown
 
-_SLACK = 1024
 
+class RingBuffer:
+    """Stores a table as named columns, adding rows at one end and dropping them at the other.
 
-class Ring:
-    """Named columns. Rather than wrap around, they slide back now and then, so a column is one view."""
+    It never wraps around, so a column is always one array: when the spare room runs out, the rows move to
+    new arrays.
+    """
 
     def __init__(self, types: Mapping[str, DTypeLike]) -> None:
         self.first = 0
-        """The oldest row's sequence number."""
+        """The oldest row's sequence number. The row at index `i` has the sequence number `first + i`."""
         self._columns = {name: np.zeros(0, dtype) for name, dtype in types.items()}
         self._start = self._stop = self._capacity = 0
 
@@ -28,66 +36,64 @@ class Ring:
         return name in self._columns
 
     def __getitem__(self, name: str) -> NDArray[Any]:
-        """A writable view, good until the next `append`."""
+        """Return a column as a writable view, shape (len(self),), which is valid until the next `append`."""
         return self._columns[name][self._start : self._stop]
 
     @property
     def next(self) -> int:
-        """The sequence number that the next row will get."""
+        """Return the sequence number that the next row will get."""
         return self.first + len(self)
 
     def add_column(self, name: str, dtype: DTypeLike) -> None:
+        """Add a column, in which the present rows are zero."""
         self._columns[name] = np.zeros(self._capacity, dtype)
 
-    def append(self, count: int, values: Mapping[str, ArrayLike]) -> None:
-        """Columns that are not given get zeros."""
-        # Sliding early keeps the spare room from ever being written, and so from costing memory.
-        if self._stop + count > self._capacity or self._start > len(self) // 8 + _SLACK:
-            self._make_room(count)
+    def append(self, records: Records, **columns: ArrayLike) -> None:
+        """Add a row for each record.
+
+        A column is filled from the argument of its name, else from the records' field, else with zeros.
+        """
+        count = len(records)
+        # Moving also gives memory back once most rows have been dropped, as after a burst.
+        if self._stop + count > self._capacity or self._start > len(self):
+            self._capacity = (len(self) + count) * 5 // 4
+            for name in self._columns:
+                self._columns[name] = grown(self[name], self._capacity)
+            self._start, self._stop = 0, len(self)
+        values = {name: records[name] for name in records.dtype.names or ()} | columns
         for name, column in self._columns.items():
             column[self._stop : self._stop + count] = values.get(name, 0)
         self._stop += count
 
     def drop(self, count: int) -> None:
+        """Remove the oldest `count` rows."""
         self._start += count
         self.first += count
 
-    def _make_room(self, count: int) -> None:
-        size = len(self)
-        needed = size + count
-        if not needed * 9 // 8 <= self._capacity <= needed * 4:
-            self._capacity = needed * 2
-        for name, column in self._columns.items():
-            moved = (
-                column
-                if len(column) == self._capacity
-                else np.zeros((self._capacity, *column.shape[1:]), column.dtype)
-            )
-            moved[:size] = column[self._start : self._stop]
-            self._columns[name] = moved
-        self._start, self._stop = 0, size
 
-
-class BlobRing:
-    """Byte strings, joined as they came so that no Python object is kept for each."""
+class BytesRingBuffer:
+    """Stores byte strings by sequence number. Those appended together are joined, to save an object each."""
 
     def __init__(self) -> None:
         self._firsts: list[int] = []
-        self._chunks: list[tuple[bytes, Indices]] = []
+        """The sequence number of each chunk's first string."""
+        self._chunks: list[tuple[bytes, Bounds]] = []
         self._next = 0
 
     def __getitem__(self, sequence: int) -> bytes:
         chunk = bisect_right(self._firsts, sequence) - 1
         joined, bounds = self._chunks[chunk]
-        at = sequence - self._firsts[chunk]
-        return joined[bounds[at] : bounds[at + 1]]
+        index = sequence - self._firsts[chunk]
+        return joined[bounds[index] : bounds[index + 1]]
 
-    def append(self, blobs: list[bytes]) -> None:
-        if blobs:
+    def append(self, strings: list[bytes]) -> None:
+        """Add strings, which get the next sequence numbers."""
+        if strings:
             self._firsts.append(self._next)
-            self._chunks.append((b"".join(blobs), bounds_of(list(map(len, blobs)))))
-            self._next += len(blobs)
+            self._chunks.append((b"".join(strings), bounds_of(list(map(len, strings)))))
+            self._next += len(strings)
 
     def drop_before(self, sequence: int) -> None:
-        whole = max(bisect_right(self._firsts, sequence) - 1, 0)
-        del self._firsts[:whole], self._chunks[:whole]
+        """Free the chunks that hold only strings older than this sequence number."""
+        count = max(bisect_right(self._firsts, sequence) - 1, 0)
+        del self._firsts[:count], self._chunks[:count]

@@ -1,14 +1,13 @@
-"""The sliding window: the last so many posts, or those of the last span of stream time.
-
-`add` only admits and appends. Evictions and deletes wait for `evict`, which does many in one
-pass and gives the same rows whenever it is called.
-"""
+"""Holds the sliding window: the last so many posts, or those of the last span of stream time."""
 
 import math
+from itertools import takewhile
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from trendtop.core.common.arrays import Floats, Indices, Mask, among, distinct, locate, ranges
+from trendtop.core.common.arrays import Floats, Indices, Mask, among, distinct, join_sorted, locate
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.common.hashing import Keys, scramble
 from trendtop.core.model.batch import (
@@ -25,67 +24,104 @@ from trendtop.core.model.batch import (
 from trendtop.core.model.clock import Clock
 from trendtop.core.model.hierarchy import Hierarchy
 from trendtop.core.model.snapshot import InputCounts
-from trendtop.core.window.ring import BlobRing, Ring
+from trendtop.core.window.ring import BytesRingBuffer, RingBuffer
 from trendtop.core.window.slots import NO_SLOT, Slots, grown
 
-MOST_ATTRIBUTES = 256
-UNSETTLED_ROWS = 32_768
-"""How many arrivals may pile up before a small window settles by itself."""
-SPARE_VALUES = 50_000
-"""How many values a tree may gain before those that left the window are cleared out."""
+MAX_WINDOW_ATTRIBUTES = 256
+"""Each attribute costs a column as long as the window."""
+MAX_ROWS_BETWEEN_EVICTIONS = 32_768
+"""A window evicts by itself after this many arrivals, or a tenth of its size if that is more."""
+MAX_SPARE_VALUES = 50_000
+"""A hierarchy is pruned of unused values once it has doubled and gained this many more."""
 WORD_SCORES = "word scores"
+"""The column of `Window.posts` that holds `Batch.word_scores`."""
 
 
 def value_column(attribute: str) -> str:
+    """Return the name of the column of `Window.posts` that holds an attribute's values."""
     return f"value of {attribute}"
 
 
+class ReceivedProfile(NamedTuple):
+    """Holds a profile, with the next post's sequence number and the stream time when it arrived."""
+
+    sequence: int
+    time: float
+    profile: KnownProfile
+
+
 class Window:
-    """After `evict`, a post is present where its `slot` is set, and so is a topic link."""
+    """Holds the last `capacity` posts, or those of the last `span` seconds, as tables of columns.
+
+    `add` only appends. Expiry and deletes wait for `evict`, which does many in one pass and leaves the same
+    posts whenever it is called. So call `evict` before reading the tables.
+
+    Three kinds of number refer to things:
+
+    - A *row* is a post's index in `posts`, in order of arrival. It changes at each eviction.
+    - A *sequence number* is `posts.first + row`, which never changes. The other tables refer to a post by it,
+      in their column `post`, and are sorted by that column.
+    - A *slot* is the small number that `authors`, `topics` or `ids` gives to a key while it is in use.
+
+    A removed post can keep its row for a while: a deleted one stays until it would have expired, so that a
+    repeat of it is still caught. Its `slot` is then `NO_SLOT`, and so is that of its topic occurrences.
+    """
 
     def __init__(self, capacity: int | None, span: float | None) -> None:
         self.capacity, self.span = capacity, span
         self.clock = Clock(span)
         self.counts = InputCounts()
-        self.posts = Ring({name: POST[name] for name in POST.names or ()} | {"slot": "i4", "id_slot": "i4"})
-        # In these, `post` is a sequence number in `posts`.
-        self.links = Ring({"post": "i8", "slot": "i4", "spelling": "u4", "kind": "u1"})
-        self.mentions = Ring({"post": "i8", "account": "u8"})
-        self.evidence = Ring({"post": "i8", "attribute": "u2", "node": "i4", "weight": "f4"})
-        self.follows = Ring({"post": "i8", "time": "f8", "follower": "u8", "followed": "u8", "undone": "?"})
-        self.profiles: dict[int, tuple[int, float, KnownProfile]] = {}
-        """By account, oldest first, with the sequence number and the time of arrival."""
+        fields = {name: POST[name] for name in POST.names or ()}
+        self.posts = RingBuffer(fields | {"slot": "i4", "id_slot": "i4"})
+        """The `POST` fields, the slots of the author and of the id, and a `value_column` for each attribute.
+
+        A post without an id gets a made-up `key`, and has no `id_slot`.
+        """
+        self.links = RingBuffer({"post": "i8", "slot": "i4", "spelling": "u4", "kind": "u1"})
+        """The topic occurrences: `TOPIC` records, with the topic's slot for its key."""
+        self.mentions = RingBuffer({"post": "i8", "account": "u8"})
+        self.evidence = RingBuffer({"post": "i8", "attribute": "u2", "node": "i4", "weight": "f4"})
+        """`EVIDENCE` records. `attribute` is an index into `trees`, and `node` is in that hierarchy."""
+        self.follows = RingBuffer({"post": "i8", "time": "f8", "kind": "u1", "key": "u8", "other": "u8"})
+        """The `CONTROL` records of follows and unfollows, with the stream time at which each came."""
+        self.profiles: dict[int, ReceivedProfile] = {}
+        """The latest profile for each account key, oldest first."""
         self.ids, self.authors, self.topics = Slots(), Slots(), Slots()
         self.trees: dict[str, Hierarchy] = {}
+        """Each attribute's hierarchy, whose node numbers are the values in `posts` and `evidence`."""
         self.changed_authors: Mask = np.zeros(1, np.bool_)
-        """By slot: whose rows changed since their values were last worked out."""
-        self._strings = BlobRing()
+        """For each author slot, whether `AuthorAttributes` must work out its values again."""
+        self._strings = BytesRingBuffer()
         self._last_with_id: Indices = np.zeros(1, np.int64)
-        self._removals: list[Records] = []
-        self._unsettled = 0
+        """For each id slot, the sequence number of the latest post with that id."""
+        self._pending_removals: list[Records] = []
+        self._rows_since_eviction = 0
         self._leap_is_last_row = False
-        self._tree_sizes: dict[str, int] = {}
+        self._pruned_sizes: dict[str, int] = {}
 
     @property
     def has_slid(self) -> bool:
-        """Whether any post was too old to stay, or to enter."""
+        """Tell whether any post was too old to stay, or to enter."""
         return bool(self.posts.first or self.counts.late)
 
-    def link_rows(self, links: Indices) -> Indices:
-        rows: Indices = self.links["post"][links] - self.posts.first
+    def rows_of(self, occurrences: Indices) -> Indices:
+        """Return the row of the post of each topic occurrence, given as indices into `links`."""
+        rows: Indices = self.links["post"][occurrences] - self.posts.first
         return rows
 
     def strings(self, row: int) -> Strings:
+        """Unpack the text fields of the post in a row."""
         return unpack_strings(self._strings[self.posts.first + row])
 
     def holds(self, keys: Keys) -> Mask:
-        """Which of these posts are present."""
+        """Tell for each post key, shape (n,), whether that post is in the window and not deleted."""
         slots = self.ids.find(keys)
         held: Mask = slots != NO_SLOT
         held[held] = self.posts["slot"][self._last_with_id[slots[held]] - self.posts.first] != NO_SLOT
         return held
 
     def add(self, batch: Batch) -> None:
+        """Append a batch, counting and skipping the posts that are late or repeat an id."""
         clock_before = self.clock.now
         times, clocks, correction = self.clock.observe(batch.times)
         if correction is not None and self._leap_is_last_row:
@@ -93,35 +129,35 @@ class Window:
         admitted, id_slots = self._admit(batch.posts["key"], times, clocks)
         if len(batch):
             self._leap_is_last_row = self.clock.leap is not None and bool(admitted[-1])
-        self._note(batch, admitted, np.append(clock_before, clocks))
+        self._add_controls(batch, admitted, np.append(clock_before, clocks))
         if not admitted.all():
             batch = batch.take(np.flatnonzero(admitted))
         self._append(batch, times[admitted], id_slots[admitted])
-        self._unsettled += len(batch) + len(batch.controls) // 4
-        if self._unsettled > max(UNSETTLED_ROWS, len(self.posts) // 10):
+        self._rows_since_eviction += len(batch) + len(batch.controls) // 4
+        if self._rows_since_eviction > max(MAX_ROWS_BETWEEN_EVICTIONS, len(self.posts) // 10):
             self.evict()
 
     def evict(self) -> None:
-        """Remove what has expired or was deleted."""
-        posts = self.posts
+        """Remove the posts that have expired or were deleted, and the follows and profiles that expired."""
+        posts, horizon = self.posts, self.clock.now - (self.span or math.inf)
         expired = np.zeros(len(posts), np.bool_)
         if self.capacity is None:
-            np.less_equal(posts["time"], self._horizon(self.clock.now), out=expired)
+            np.less_equal(posts["time"], horizon, out=expired)
         else:
             expired[: max(len(posts) - self.capacity, 0)] = True
         leaving = expired.copy()
         leaving[self._removed_rows()] = True
         self._remove(np.flatnonzero(leaving & (posts["slot"] != NO_SLOT)))
-        # A deleted post keeps its place and its id until it would have expired.
-        self._drop(len(posts) if expired.all() else int(expired.argmin()))
-        self._prune_trees()
-        self._unsettled = 0
-
-    def _horizon(self, clock: float) -> float:
-        return -math.inf if self.span is None else clock - self.span
+        # A deleted post keeps its row and its id until it would have expired.
+        self._drop(len(posts) if expired.all() else int(expired.argmin()), horizon)
+        self._prune_hierarchies()
+        self._rows_since_eviction = 0
 
     def _admit(self, keys: Keys, times: Floats, clocks: Floats) -> tuple[Mask, Indices]:
-        """Which posts are neither late nor repeats, judged as if they had come one at a time."""
+        """Find the posts that are neither late nor repeats, as if they had come one at a time.
+
+        Returns a flag and an id slot for each post. Every array has shape (posts,).
+        """
         horizons = clocks - (self.span or math.inf)
         admitted = times > horizons
         self.counts.late += int((~admitted).sum())
@@ -130,14 +166,14 @@ class Window:
         slots[named] = self.ids.acquire(keys[named])
         self._last_with_id = grown(self._last_with_id, len(self.ids.keys))
 
+        # Only posts whose id has several uses can be repeats, so only those are walked through.
         suspects = named[self.ids.counts[slots[named]] > 1]
         suspect_slots, uses = np.unique(slots[suspects], return_counts=True)
         held = suspect_slots[self.ids.counts[suspect_slots] > uses]
         sequences = self._last_with_id[held]
         held_times = self.posts["time"][sequences - self.posts.first]
-        last = dict(
-            zip(held.tolist(), zip(sequences.tolist(), held_times.tolist(), strict=True), strict=True)
-        )
+        sequences_and_times = zip(sequences.tolist(), held_times.tolist(), strict=True)
+        last = dict(zip(held.tolist(), sequences_and_times, strict=True))
         before_repeats = self.posts.next + np.cumsum(admitted) - 1
         repeats: list[int] = []
         for index, slot in zip(suspects.tolist(), slots[suspects].tolist(), strict=True):
@@ -153,91 +189,78 @@ class Window:
         self.counts.duplicates += len(repeats)
         return admitted, slots
 
-    def _note(self, batch: Batch, admitted: Mask, clocks: Floats) -> None:
-        """Take in the notices, each stamped with the place and the time at which it came."""
+    def _add_controls(self, batch: Batch, admitted: Mask, clocks: Floats) -> None:
+        """Store the control events, each with the sequence number and the stream time at which it came."""
         controls = batch.controls.copy()
         times = clocks[controls["post"]]
         controls["post"] = self.posts.next + np.append(0, np.cumsum(admitted))[controls["post"]]
         kinds = controls["kind"]
-        tally = np.bincount(kinds, minlength=len(ControlEvent)).tolist()
-        self.counts.deletes += tally[ControlEvent.DELETE] + tally[ControlEvent.ACCOUNT_GONE]
-        self.counts.other += batch.other + sum(tally[ControlEvent.FOLLOW :])
+        by_kind = np.bincount(kinds, minlength=len(ControlEvent)).tolist()
+        self.counts.deletes += by_kind[ControlEvent.DELETE] + by_kind[ControlEvent.ACCOUNT_GONE]
+        self.counts.other += batch.other + sum(by_kind[ControlEvent.FOLLOW :])
         self.counts.bad += batch.bad
-        if any(tally[: ControlEvent.FOLLOW]):
-            self._removals.append(controls[kinds < ControlEvent.FOLLOW])
-        if tally[ControlEvent.FOLLOW] or tally[ControlEvent.UNFOLLOW]:
-            chosen = (kinds == ControlEvent.FOLLOW) | (kinds == ControlEvent.UNFOLLOW)
-            edges = controls[chosen]
-            columns = {"post": edges["post"], "follower": edges["key"], "followed": edges["other"]}
-            self.follows.append(
-                len(edges),
-                columns | {"time": times[chosen], "undone": edges["kind"] == ControlEvent.UNFOLLOW},
-            )
+        if any(by_kind[: ControlEvent.FOLLOW]):
+            self._pending_removals.append(controls[kinds < ControlEvent.FOLLOW])
+        chosen = (kinds == ControlEvent.FOLLOW) | (kinds == ControlEvent.UNFOLLOW)
+        self.follows.append(controls[chosen], time=times[chosen])
         if batch.profiles:
             chosen = kinds == ControlEvent.PROFILE
             for (sequence, _, key, index), time in zip(controls[chosen].tolist(), times[chosen], strict=True):
                 self.profiles.pop(key, None)
-                self.profiles[key] = (sequence, time, batch.profiles[index])
+                self.profiles[key] = ReceivedProfile(sequence, time, batch.profiles[index])
                 for attribute in batch.profiles[index].values:
                     self.tree(attribute)
             self.changed_authors[self.authors.find(controls["key"][chosen])] = True
 
     def _append(self, batch: Batch, times: Floats, id_slots: Indices) -> None:
-        first, records = self.posts.next, batch.posts
+        first, posts = self.posts.next, batch.posts
         self.counts.posts += len(batch)
         self._last_with_id[id_slots] = first + np.arange(len(batch))
-        slots = self.authors.acquire(np.maximum(records["author"], 1))
+        slots = self.authors.acquire(np.maximum(posts["author"], 1))
         self.changed_authors = grown(self.changed_authors, len(self.authors.keys))
         self.changed_authors[slots] = True
 
         known = batch.vocabulary[1:]
         nodes = np.array([0, *[self.tree(attribute).node(path) for attribute, path in known]], np.int32)
-        columns = {name: records[name] for name in POST.names or ()}
-        columns |= {value_column(attribute): nodes[column] for attribute, column in batch.values.items()}
-        stand_ins = scramble(records["author"] ^ records["text"] ^ records["time"].astype(np.uint64))
-        keys = np.where(records["key"] == 0, stand_ins, records["key"])
-        columns |= {"key": keys, "time": times, "slot": slots, "id_slot": id_slots}
+        columns: dict[str, ArrayLike] = {value_column(name): nodes[own] for name, own in batch.values.items()}
         if batch.word_scores is not None:
             if WORD_SCORES not in self.posts:
                 self.posts.add_column(WORD_SCORES, (np.float32, batch.word_scores.shape[1:]))
             columns[WORD_SCORES] = batch.word_scores
-        self.posts.append(len(batch), columns)
+        made_up_keys = scramble(posts["author"] ^ posts["text"] ^ posts["time"].astype(np.uint64))
+        keys = np.where(posts["key"] == 0, made_up_keys, posts["key"])
+        self.posts.append(posts, key=keys, time=times, slot=slots, id_slot=id_slots, **columns)
         self._strings.append(batch.strings)
 
         topics, mentions, evidence = batch.topics, batch.mentions, batch.evidence
-        links = {
-            "slot": self.topics.acquire(topics["key"]),
-            "spelling": topics["spelling"],
-            "kind": topics["kind"],
-        }
-        self.links.append(len(topics), links | {"post": topics["post"] + first})
-        self.mentions.append(
-            len(mentions), {"post": mentions["post"] + first, "account": mentions["account"]}
-        )
+        self.links.append(topics, post=topics["post"] + first, slot=self.topics.acquire(topics["key"]))
+        self.mentions.append(mentions, post=mentions["post"] + first)
         if len(evidence):
             numbers = {attribute: number for number, attribute in enumerate(self.trees)}
-            attributes = np.array([0, *[numbers[attribute] for attribute, _ in known]])
-            leanings = {"attribute": attributes[evidence["value"]], "node": nodes[evidence["value"]]}
+            attributes = np.array([0, *[numbers[attribute] for attribute, _ in known]])[evidence["value"]]
             self.evidence.append(
-                len(evidence), leanings | {"post": evidence["post"] + first, "weight": evidence["weight"]}
+                evidence, post=evidence["post"] + first, attribute=attributes, node=nodes[evidence["value"]]
             )
 
     def tree(self, attribute: str) -> Hierarchy:
-        """An attribute's tree, made on first use. Its place in `trees` is its number in `evidence`."""
+        """Return an attribute's hierarchy, adding it and its column on first use.
+
+        Raises `TrendtopError` past `MAX_WINDOW_ATTRIBUTES`.
+        """
         if attribute not in self.trees:
-            if len(self.trees) == MOST_ATTRIBUTES:
+            if len(self.trees) == MAX_WINDOW_ATTRIBUTES:
                 raise TrendtopError(
-                    f"the input has over {MOST_ATTRIBUTES} different attributes (one is {attribute[:40]!r}); "
-                    "put what varies in their values, not in their names"
+                    f"the input has over {MAX_WINDOW_ATTRIBUTES} different attributes "
+                    f"(one is {attribute[:40]!r}); put what varies in their values, not in their names"
                 )
             self.trees[attribute] = Hierarchy()
             self.posts.add_column(value_column(attribute), np.int32)
         return self.trees[attribute]
 
     def _removed_rows(self) -> Indices:
-        """The rows that the waiting deletes name, and their reposts."""
-        controls = np.concatenate([np.zeros(0, CONTROL), *self._removals])
-        self._removals = []
+        """Use up the pending removals, and return the rows of the posts that they name and of reposts."""
+        controls = np.concatenate([np.zeros(0, CONTROL), *self._pending_removals])
+        self._pending_removals = []
         kinds = controls["kind"]
         gone = controls[kinds == ControlEvent.ACCOUNT_GONE]
         own = [self._named("key", controls[kinds != ControlEvent.ACCOUNT_GONE]), self._named("author", gone)]
@@ -247,65 +270,56 @@ class Window:
         return np.concatenate([*own, referring[self.posts["flags"][referring] & Flag.REPOST != 0]])
 
     def _named(self, column: str, controls: Records) -> Indices:
-        """The rows whose key in this column is that of a notice which came after them."""
+        """Return the rows whose key in this column is that of a control event which came after them."""
         controls = controls[controls["key"] != 0]
         rows = among(self.posts[column], controls["key"])
         named = self.posts[column][rows]
         controls = controls[among(controls["key"], named)]
-        # Sorted stably from newest to oldest, the first notice for a key is its latest.
+        # Sorted stably from newest to oldest, the first event for a key is its latest.
         controls = controls[::-1][np.argsort(controls["key"][::-1], kind="stable")]
         earlier: Mask = rows + self.posts.first < controls["post"][locate(controls["key"], named)]
         return rows[earlier]
 
     def _remove(self, rows: Indices) -> None:
+        """Mark these posts as absent, and release their authors and topics."""
         slots = self.posts["slot"][rows]
         self.changed_authors[slots] = True
         self.authors.release(slots)
         self.posts["slot"][rows] = NO_SLOT
-        links = self.belonging_to(self.links, rows)
-        self.topics.release(self.links["slot"][links])
-        self.links["slot"][links] = NO_SLOT
+        occurrences, _ = join_sorted(self.links["post"], rows + self.posts.first)
+        self.topics.release(self.links["slot"][occurrences])
+        self.links["slot"][occurrences] = NO_SLOT
 
-    def belonging_to(self, ring: Ring, rows: Indices) -> Indices:
-        """The places in `links`, `mentions` or `evidence` of what these rows hold."""
-        sequences = rows + self.posts.first
-        return ranges(
-            np.searchsorted(ring["post"], sequences), np.searchsorted(ring["post"], sequences, "right")
-        )
-
-    def _drop(self, count: int) -> None:
+    def _drop(self, count: int, horizon: float) -> None:
+        """Free the oldest `count` rows, and the follows and profiles that came before the window's start."""
         self.ids.release(self.posts["id_slot"][:count])
         self.posts.drop(count)
         first = self.posts.first
         self._strings.drop_before(first)
-        for ring in (self.links, self.mentions, self.evidence):
-            ring.drop(int(np.searchsorted(ring["post"], first)))
+        for table in (self.links, self.mentions, self.evidence):
+            table.drop(int(np.searchsorted(table["post"], first)))
 
-        # Follows and profiles expire by their place in a count window, and by their time in a time window.
-        oldest = first if self.span is None else 0
-        horizon = self._horizon(self.clock.now)
-        stale = (self.follows["post"] < oldest) | (self.follows["time"] < horizon)
-        self.follows.drop(int(stale.sum()))
-        expired = []
-        for key, (sequence, time, _) in self.profiles.items():
-            if sequence >= oldest and time >= horizon:
-                break
-            expired.append(key)
+        # They expire by sequence number in a count window, and by time in a time window.
+        oldest, profiles = first if self.span is None else 0, self.profiles
+        self.follows.drop(int(((self.follows["post"] < oldest) | (self.follows["time"] < horizon)).sum()))
+        expired = list(
+            takewhile(lambda key: profiles[key].sequence < oldest or profiles[key].time < horizon, profiles)
+        )
         for key in expired:
-            del self.profiles[key]
+            del profiles[key]
         self.changed_authors[self.authors.find(np.array(expired, np.uint64))] = True
 
-    def _prune_trees(self) -> None:
+    def _prune_hierarchies(self) -> None:
         """Forget values that left the window, or an attribute such as an order number would grow for ever."""
-        for number, (attribute, tree) in enumerate(self.trees.items()):
-            if len(tree) < 2 * self._tree_sizes.get(attribute, 0) + SPARE_VALUES:
+        for number, (attribute, hierarchy) in enumerate(self.trees.items()):
+            if len(hierarchy) < 2 * self._pruned_sizes.get(attribute, 0) + MAX_SPARE_VALUES:
                 continue
-            column, leanings = self.posts[value_column(attribute)], self.evidence["attribute"] == number
-            used = distinct(np.append(column, self.evidence["node"][leanings]))
+            column, own = self.posts[value_column(attribute)], self.evidence["attribute"] == number
+            used = distinct(np.append(column, self.evidence["node"][own]))
             pruned = self.trees[attribute] = Hierarchy()
-            renumbered = np.zeros(len(tree), np.int32)
-            renumbered[used] = pruned.nodes(tree.paths[node] for node in used.tolist())
+            renumbered = np.zeros(len(hierarchy), np.int32)
+            renumbered[used] = pruned.nodes(hierarchy.paths[node] for node in used.tolist())
             column[:] = renumbered[column]
-            self.evidence["node"][leanings] = renumbered[self.evidence["node"][leanings]]
-            self._tree_sizes[attribute] = len(pruned)
+            self.evidence["node"][own] = renumbered[self.evidence["node"][own]]
+            self._pruned_sizes[attribute] = len(pruned)
             self.changed_authors[:] = True

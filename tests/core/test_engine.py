@@ -226,7 +226,7 @@ def test_a_later_profile_names_and_places_an_author():
 
 
 def test_values_that_left_are_forgotten(monkeypatch, scene):
-    monkeypatch.setattr(window_module, "SPARE_VALUES", 50)
+    monkeypatch.setattr(window_module, "MAX_SPARE_VALUES", 50)
     churn = [post(n, f"early{n}", time=0, city=f"gone{n}") for n in range(2000, 4000)]
     engine = Engine(Settings(window=len(scene)))
     for at in range(0, len(churn) + len(scene), 500):

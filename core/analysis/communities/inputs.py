@@ -1,9 +1,9 @@
-"""Turns candidates into the voters that the community search counts."""
+"""Turns candidates into the populations that the community search counts."""
 
 import numpy as np
 
 from trendtop.core.analysis.candidates import Candidates
-from trendtop.core.common.arrays import Mask, group_sums
+from trendtop.core.common.arrays import Mask, group_sums, run_starts
 from trendtop.core.common.hashing import scramble
 from trendtop.core.model.attributes import SENTIMENT
 from trendtop.core.model.batch import Flag
@@ -13,19 +13,23 @@ from trendtop.core.window.sliding import value_column
 
 
 def topic_populations(
-    topics: Candidates, census: AuthorAttributes, voters: Population, *, by_post: bool
+    topics: Candidates, attributes: AuthorAttributes, population: Population, *, by_post: bool
 ) -> TopicPopulations:
+    """List each topic's members of `population`: its distinct authors or, if `by_post`, its posts.
+
+    `population` must be `attributes.authors()` or, if `by_post`, `attributes.posts()`.
+    """
     posts = topics.window.posts
-    rows = topics.window.link_rows(topics.links) if by_post else topics.latest_rows
-    bounds = topics.link_bounds if by_post else topics.bounds
+    rows = topics.window.rows_of(topics.occurrences) if by_post else topics.latest_rows
+    bounds = topics.occurrence_bounds if by_post else topics.bounds
     texts = np.where(posts["flags"][rows] & Flag.REPOST, posts["origin"][rows], posts["key"][rows])
-    signatures = census.signatures[posts["slot"][rows]] + texts
+    signatures = attributes.signatures[posts["slot"][rows]] + texts
     if by_post:
         signatures += posts["key"][rows]
     sentiment = np.zeros(len(rows), np.int32)
-    if SENTIMENT in voters.trees:
+    if SENTIMENT in population.trees:
         sentiment = posts[value_column(SENTIMENT)][rows]
-        signatures += voters.trees[SENTIMENT].keys[sentiment]
+        signatures += population.trees[SENTIMENT].keys[sentiment]
     return TopicPopulations(
         keys=topics.keys,
         fingerprints=group_sums(scramble(signatures), bounds),
@@ -39,32 +43,37 @@ def topic_populations(
 
 
 def members_among_authors(topics: Candidates, member_posts: Mask) -> Mask:
-    """From a mask beside each topic's links to one beside its authors, whose links lie together."""
-    slots = topics.window.posts["slot"][topics.window.link_rows(topics.links)]
-    first_of_author = np.ones(len(slots), np.bool_)
-    first_of_author[1:] = slots[1:] != slots[:-1]
-    first_of_author[topics.link_bounds[:-1]] = True
+    """Turn a flag for each of `topics.occurrences` into one for each of `topics.slots`.
+
+    An author gets the flag of one of their posts on the topic.
+    """
+    slots = topics.window.posts["slot"][topics.window.rows_of(topics.occurrences)]
+    first_of_author = run_starts(slots)
+    first_of_author[topics.occurrence_bounds[:-1]] = True
     return member_posts[first_of_author]
 
 
 def _self_evidenced(topics: Candidates) -> dict[str, Mask]:
-    """People who name a senator in a topic's own posts are not thereby that topic's party."""
+    """Tell for each attribute and topic whether most of its authors' evidence is in the topic's own posts.
+
+    Such an attribute says nothing new: people who name a senator in those posts are not thereby of one party.
+    """
     window, evidence = topics.window, topics.window.evidence
     if not len(evidence):
         return {}
     rows = evidence["post"] - window.posts.first
     slots = window.posts["slot"][rows]
-    # Few authors have any evidence, so only their places in the topics are summed.
-    leaning = np.zeros(len(window.authors.keys), np.bool_)
-    leaning[slots] = True
-    link_rows = topics.window.link_rows(topics.links)
-    links = np.flatnonzero(leaning[window.posts["slot"][link_rows]])
-    authors = np.flatnonzero(leaning[topics.slots])
+    # Few authors have any evidence, so only their posts and pairs are summed.
+    has_evidence = np.zeros(len(window.authors.keys), np.bool_)
+    has_evidence[slots] = True
+    topic_rows = window.rows_of(topics.occurrences)
+    occurrences = np.flatnonzero(has_evidence[window.posts["slot"][topic_rows]])
+    authors = np.flatnonzero(has_evidence[topics.slots])
     names, found = list(window.trees), {}
     for number in np.unique(evidence["attribute"]).tolist():
         weights = evidence["weight"].astype(np.float64) * (evidence["attribute"] == number)
-        by_post = np.bincount(rows, weights, len(window.posts))[link_rows[links]]
-        by_author = np.bincount(slots, weights, len(leaning))[topics.slots[authors]]
-        own = group_sums(by_post, np.searchsorted(links, topics.link_bounds))
+        by_post = np.bincount(rows, weights, len(window.posts))[topic_rows[occurrences]]
+        by_author = np.bincount(slots, weights, len(has_evidence))[topics.slots[authors]]
+        own = group_sums(by_post, np.searchsorted(occurrences, topics.occurrence_bounds))
         found[names[number]] = 2 * own > group_sums(by_author, np.searchsorted(authors, topics.bounds))
     return found

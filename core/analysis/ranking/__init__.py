@@ -1,1 +1,1 @@
-"""What topics are ordered by, and which of them share a row."""
+"""Decides what topics are ordered by, and which of them share a row."""

@@ -1,20 +1,38 @@
-"""Topics with nearly the same authors, such as one viral post's five tags, become one row."""
+"""Merges topics with nearly the same authors, such as one viral post's five tags, into one row."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from trendtop.core.analysis.candidates import FEWEST_AUTHORS, Candidates
-from trendtop.core.common.arrays import Indices, Mask, distinct, run_starts
+from trendtop.core.analysis.candidates import Candidates
+from trendtop.core.common.arrays import Indices, Mask, distinct, locate, run_starts
 from trendtop.core.common.hashing import scramble
 
-SIMILARITY = 0.8
-"""Shared authors, as a share of the authors of either."""
+
+@dataclass(frozen=True)
+class AliasThresholds:
+    """Sets when two topics are one (docs/ranking.md)."""
+
+    min_similarity: float = 0.8
+    """Shared authors over combined authors (Jaccard). A small topic inside a large one stays below it."""
+    min_authors: int = 10
+    """Fewer can be the same few friends on two subjects, so the topics must share their posts too."""
+    max_window_share: float = 0.25
+    """Topics with more of the window's authors overlap by chance, so they must share their posts too."""
+    min_agreeing_hashes: int = 7
+    """Of 16 min-hashes. A pair at `min_similarity` falls short, and is missed, about once in 4,000."""
+
+
+THRESHOLDS = AliasThresholds()
 _MULTIPLIERS = scramble(np.arange(1, 17, dtype=np.uint64)).astype(np.uint32) | 1
-_AGREEING = 7
-"""Of 16 min-hashes. A pair at the threshold of similarity falls short about once in 4,000."""
+"""One for each min-hash. An odd multiplier permutes the 32-bit numbers."""
 
 
 def leaders_of(candidates: Candidates, tracked: Mask) -> Indices:
-    """For each topic, the one whose row it joins; mostly itself. A tracked topic keeps its own row."""
+    """Return the topic whose row each topic joins, which for most is itself. Both shapes are (topics,).
+
+    The topic with more authors leads. A tracked topic leads before any other, and never joins one.
+    """
     leaders = np.arange(len(candidates))
     by_preference = np.lexsort((candidates.kinds, -candidates.authors, ~tracked))
     for better, worse in by_preference[_likely_pairs(candidates, by_preference)].tolist():
@@ -25,7 +43,7 @@ def leaders_of(candidates: Candidates, tracked: Mask) -> Indices:
 
 
 def _likely_pairs(candidates: Candidates, order: Indices) -> Indices:
-    """Places in `order` of pairs worth comparing, the earlier first, sorted by the later.
+    """Return the pairs worth comparing, shape (pairs, 2), as indices into `order`, sorted by the later one.
 
     Min-hashing finds them in linear time: a topic is paired with the first and the nearest
     earlier topics that share one of its minimums.
@@ -43,21 +61,22 @@ def _likely_pairs(candidates: Candidates, order: Indices) -> Indices:
         first = np.flatnonzero(starts)[np.cumsum(starts) - 1]
         found += [grouped[later] * len(order) + grouped[earlier] for earlier in (first[later], later - 1)]
     worse, better = np.divmod(distinct(np.concatenate(found)), max(len(order), 1))
-    likely = (sizes[worse] >= SIMILARITY * sizes[better]) & (sizes[better] >= SIMILARITY * sizes[worse])
-    likely[likely] = (minimums[:, worse[likely]] == minimums[:, better[likely]]).sum(axis=0) >= _AGREEING
+    smaller, larger = np.sort([sizes[worse], sizes[better]], axis=0)
+    likely = smaller >= THRESHOLDS.min_similarity * larger
+    agreeing = (minimums[:, worse[likely]] == minimums[:, better[likely]]).sum(axis=0)
+    likely[likely] = agreeing >= THRESHOLDS.min_agreeing_hashes
     return np.stack([better[likely], worse[likely]], axis=1)
 
 
 def _alike(candidates: Candidates, one: int, other: int) -> bool:
-    ones, others = candidates.members(one), candidates.members(other)
-    slots, other_slots = candidates.slots[ones], candidates.slots[others]
-    places = np.searchsorted(slots, other_slots).clip(max=len(slots) - 1)
-    shared = np.count_nonzero(slots[places] == other_slots)
-    if shared < SIMILARITY * (len(slots) + len(other_slots) - shared):
+    if not _similar(candidates.author_slots(one), candidates.author_slots(other)):
         return False
-    # Among a handful of accounts, or most of the window, the same authors are no sign of one subject.
-    if FEWEST_AUTHORS <= len(slots) <= len(candidates.window.authors) // 4:
-        return True
-    rows, other_rows = candidates.rows(one), candidates.rows(other)
-    together = len(np.intersect1d(rows, other_rows, assume_unique=True))
-    return together >= SIMILARITY * (len(rows) + len(other_rows) - together)
+    max_authors = THRESHOLDS.max_window_share * len(candidates.window.authors)
+    beyond_chance = bool(THRESHOLDS.min_authors <= candidates.authors[one] <= max_authors)
+    return beyond_chance or _similar(candidates.rows(one), candidates.rows(other))
+
+
+def _similar(ones: Indices, others: Indices) -> bool:
+    """Tell whether two sorted sets of numbers reach `min_similarity`."""
+    shared = int(np.count_nonzero(locate(ones, others) >= 0))
+    return shared >= THRESHOLDS.min_similarity * (len(ones) + len(others) - shared)

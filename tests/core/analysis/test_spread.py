@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from tests.core.analysis.authorities.streams import TOPIC, Stream, tangle
-from trendtop.core.analysis.spread import LISTED, TopicSpread
+from trendtop.core.analysis.spread import TopicSpread
 from trendtop.core.model.events import Account, Post
 from trendtop.core.model.settings import Settings
 from trendtop.core.runs.saved_input import analyse
@@ -27,13 +27,13 @@ def test_each_author_is_credited_once_to_the_post_they_came_by(seed):
     topic = stream.topic()
     spread = TopicSpread(topic).spread()
     assert spread.originals == len(written)
-    assert [post.reach for post in spread.posts] == sorted(reach.values(), reverse=True)[:LISTED]
+    assert [post.reach for post in spread.posts] == sorted(reach.values(), reverse=True)[:10]
     assert all(post.reach == reach[post.id] for post in spread.posts)
-    assert [one.authors for one in spread.drivers] == sorted(map(brought.get, drivers), reverse=True)[:LISTED]
+    assert [one.authors for one in spread.drivers] == sorted(map(brought.get, drivers), reverse=True)[:10]
     assert all(one.share == brought[one.id] / len(came_by) for one in spread.drivers)
 
-    places = {driver.id: place for place, driver in enumerate(spread.drivers)}
-    expected = [places.get(came_by[post.author.id].author.id, -1) for post in stream.events]
+    indices = {driver.id: index for index, driver in enumerate(spread.drivers)}
+    expected = [indices.get(came_by[post.author.id].author.id, -1) for post in stream.events]
     assert TopicSpread(topic).brought_by().tolist() == expected
     assert [post.id for post in TopicSpread(topic).latest(5)] == sorted(
         written, key=written.get, reverse=True
