@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any, Protocol, TypeAlias
 
@@ -69,16 +69,19 @@ class RecordDecoder:
 
     def add_chunk(self, chunk: Chunk) -> Decoded:
         """Decode every record of a chunk, and return `decoded`."""
+        records: Iterable[tuple[int, bytes]]
         if chunk is None:
             self.decoded.reject(1, f"the line {TOO_LONG}")
-            chunk = RecordChunk([], 1)
+            records, count = (), 1
         elif isinstance(chunk, bytes):
             lines = chunk.split(b"\n")
-            chunk = RecordChunk(list(enumerate(lines, 1)), len(lines) - (not lines[-1]))
-        for line, raw in chunk.records:
+            records, count = enumerate(lines, 1), len(lines) - (not lines[-1])
+        else:
+            records, count = chunk
+        for line, raw in records:
             if raw and not raw.isspace():
                 self.add(raw, line)
-        self.decoded.lines += chunk.lines
+        self.decoded.lines += count
         return self.decoded
 
     def add(self, raw: bytes, line: int, depth: int = 0) -> None:

@@ -35,8 +35,15 @@ class User(Struct, gc=False):
 
     def account(self) -> Account:
         """Return the profile as an `Account`."""
-        texts = self.username or "", self.name or "", self.location or "", self.description or ""
-        return Account(id_of(self.id), *texts, count_of(self.followers_count), count_of(self.statuses_count))
+        return Account(
+            self.id if type(self.id) is str else id_of(self.id),
+            self.username or "",
+            self.name or "",
+            self.location or "",
+            self.description or "",
+            count_of(self.followers_count),
+            count_of(self.statuses_count),
+        )
 
 
 def lenient_decoder(shape: type[T]) -> Callable[[bytes], T]:
