@@ -1,24 +1,25 @@
-"""trendtop's authority ranking, its ablations, and the baselines of Pal and Counts, behind one call."""
+"""This module puts our authority ranking, its ablations and Pal and Counts's baselines behind one call."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from trendtop.core.analysis.authorities.candidates import Field
-from trendtop.core.analysis.authorities.features import derive
-from trendtop.core.analysis.authorities.metrics import Columns, edges, measure
+from trendtop.core.analysis.authorities.candidates import TopicAccounts
+from trendtop.core.analysis.authorities.features import compute_features
+from trendtop.core.analysis.authorities.interactions import sum_by
+from trendtop.core.analysis.authorities.metrics import Columns, compute_metrics, follow_edges
 from trendtop.core.analysis.authorities.mixture import fit_mixture, kmeans
 from trendtop.core.analysis.authorities.ranking import (
-    MEMBERSHIP,
-    TELLING,
+    CLUSTERED,
     Clustering,
-    best,
+    by_mixture,
     log_cdf,
-    mixture_of,
     rank,
+    top,
 )
-from trendtop.core.analysis.authorities.ties import totals
+from trendtop.core.analysis.authorities.rules import LIMITS
 from trendtop.core.analysis.original_posts import OriginalPosts
 from trendtop.core.analysis.topic_posts import TopicPosts
 from trendtop.core.common.arrays import Floats, Indices, Mask
@@ -30,49 +31,56 @@ GRAPH = ("repost_impact", "mention_impact", "information_diffusion", "network_sc
 LESS_IS_BETTER = ("self_similarity",)
 
 
-class Contest:
-    """One topic, ready for every model. A model gives up to ten of `field`'s account numbers."""
+class ModelInputs:
+    """This holds one topic, ready for every model. A model returns up to ten account numbers, best first."""
 
     def __init__(self, topic: TopicPosts) -> None:
-        self.field = Field(OriginalPosts(topic))
-        self.everybody = np.arange(len(self.field.writings.accounts))
+        self.accounts = TopicAccounts(OriginalPosts(topic))
+        self.everybody = np.arange(len(self.accounts.originals.accounts))
 
     def keys(self, accounts: Indices) -> Keys:
-        return self.field.writings.accounts[accounts]
+        """Return the key of each account number."""
+        return self.accounts.originals.accounts[accounts]
 
-    def ours(self, fit: Clustering = mixture_of, **changes: str) -> Indices:
-        candidates = self.field.candidates()
+    def ours(self, fit: Clustering = by_mixture, **changes: str) -> Indices:
+        """Rank as trendtop does, optionally with another clustering or changed settings."""
+        candidates = self.accounts.candidates()
         if not len(candidates.accounts):
             return candidates.accounts
-        return candidates.accounts[best(*rank(candidates, Settings().changed(**changes), fit), TOP)]
+        return candidates.accounts[top(*rank(candidates, Settings().changed(**changes), fit), TOP)]
 
     @cached_property
     def features(self) -> Columns:
-        """As printed: for every account, with every repost and mention counted in full."""
-        metrics = measure(self.field.writings, self.field.interactions, self.everybody)
-        return derive(metrics, self.field.standing.window_posts)
+        """Return the features as printed: for every account, with all attention counted in full."""
+        metrics = compute_metrics(self.accounts.originals, self.accounts.interactions, self.everybody)
+        return compute_features(metrics, self.accounts.stats.window_posts)
 
     def printed(self, features: Columns) -> Indices:
-        """The paper's method on these features: two components, and equal weights within the better one."""
+        """Run the slides' method on these features: two components, then equal weights."""
         members = np.flatnonzero(_printed_cluster(features))
-        scores = log_cdf(standardised({name: column[members] for name, column in features.items()})).sum(
-            axis=1
-        )
+        standard = standardised({name: column[members] for name, column in features.items()})
+        scores = log_cdf(standard).sum(axis=1)
         return members[np.argsort(-scores, kind="stable")[:TOP]]
 
     def b1(self) -> Indices:
-        pagerank = _pagerank(*edges(self.field.writings, self.field.interactions), len(self.everybody))
+        """Rank by the impact and graph features, with PageRank."""
+        pagerank = _pagerank(
+            *follow_edges(self.accounts.originals, self.accounts.interactions), len(self.everybody)
+        )
         return self.printed({name: self.features[name] for name in GRAPH} | {"pagerank": pagerank})
 
     def b2(self) -> Indices:
+        """Rank by the text features."""
         return self.printed({name: column for name, column in self.features.items() if name not in GRAPH})
 
     def b3(self) -> Indices:
+        """Draw accounts at random from outside the cluster."""
         return np.random.default_rng(0).permutation(self.everybody[~_printed_cluster(self.features)])[:TOP]
 
     def reposts(self) -> Indices:
-        ties = self.field.interactions.reposts
-        return np.argsort(-ties.received(ties.acts)[self.everybody], kind="stable")[:TOP]
+        """Return the accounts that were reposted most."""
+        edges = self.accounts.interactions.reposts
+        return np.argsort(-edges.received(edges.counts)[self.everybody], kind="stable")[:TOP]
 
 
 def _two_means(rows: Floats, settings: Settings) -> Floats:
@@ -80,37 +88,39 @@ def _two_means(rows: Floats, settings: Settings) -> Floats:
     return np.eye(2)[labels].T
 
 
-MODELS: dict[str, Callable[[Contest], Indices]] = {
-    "trendtop": Contest.ours,
-    "  with AIC": lambda contest: contest.ours(criterion="aic"),
-    "  with k-means": lambda contest: contest.ours(_two_means),
-    "  with no clustering": lambda contest: contest.ours(lambda rows, _: np.ones((1, len(rows)))),
-    "  with list ranking": lambda contest: contest.ours(authority_rank="list"),
-    "as printed": lambda contest: contest.printed(contest.features),
-    "b1, graph and PageRank": Contest.b1,
-    "b2, text": Contest.b2,
-    "b3, outside the cluster": Contest.b3,
-    "repost count": Contest.reposts,
+MODELS: dict[str, Callable[[ModelInputs], Indices]] = {
+    "trendtop": ModelInputs.ours,
+    "  with AIC": lambda inputs: inputs.ours(criterion="aic"),
+    "  with k-means": lambda inputs: inputs.ours(_two_means),
+    "  with no clustering": lambda inputs: inputs.ours(lambda rows, _: np.ones((1, len(rows)))),
+    "  with list ranking": lambda inputs: inputs.ours(authority_rank="list"),
+    "as printed": lambda inputs: inputs.printed(inputs.features),
+    "b1, graph and PageRank": ModelInputs.b1,
+    "b2, text": ModelInputs.b2,
+    "b3, outside the cluster": ModelInputs.b3,
+    "repost count": ModelInputs.reposts,
 }
 
 
 def standardised(features: Columns) -> Floats:
-    """Features without variance become zeros."""
+    """Return z-scores, shape (accounts, features). A feature without variance becomes zeros."""
     rows = np.array([-column if name in LESS_IS_BETTER else column for name, column in features.items()]).T
     standard: Floats = (rows - rows.mean(axis=0)) / np.maximum(rows.std(axis=0), 1e-9)
     return standard
 
 
 def _printed_cluster(features: Columns) -> Mask:
-    mixture = fit_mixture(standardised(features), [2], floor=1e-6)
-    telling = np.isin(list(features), TELLING)
-    members: Mask = mixture.membership[mixture.means[:, telling].sum(axis=1).argmax()] > MEMBERSHIP
+    mixture = fit_mixture(standardised(features), limits=replace(LIMITS, components=(2,), min_variance=1e-6))
+    clustered = np.isin(list(features), CLUSTERED)
+    members: Mask = (
+        mixture.membership[mixture.means[:, clustered].sum(axis=1).argmax()] > LIMITS.min_membership
+    )
     return members
 
 
 def _pagerank(follower: Indices, followed: Indices, count: int, damping: float = 0.85) -> Floats:
-    ranks, degrees = np.full(count, 1 / count), totals(follower, None, count)
+    ranks, degrees = np.full(count, 1 / count), sum_by(follower, None, count)
     for _ in range(50):
-        ranks = damping * totals(followed, ranks[follower] / degrees[follower], count)
+        ranks = damping * sum_by(followed, ranks[follower] / degrees[follower], count)
         ranks += (1 - ranks.sum()) / count
     return ranks

@@ -1,4 +1,4 @@
-"""Planted experts in each model's top ten, on synthetic scenarios that go through the engine as posts.
+"""Count the planted experts in each model's top ten, on synthetic scenarios fed to the engine as posts.
 
 python -m benchmarks.authority_planted [--scenarios 50] [--first 0]
 """
@@ -6,7 +6,7 @@ python -m benchmarks.authority_planted [--scenarios 50] [--first 0]
 import argparse
 from collections import Counter, defaultdict
 
-from benchmarks.authority_models import MODELS, TOP, Contest
+from benchmarks.authority_models import MODELS, TOP, ModelInputs
 from trendtop.core import Engine
 from trendtop.core.common.hashing import key_of
 from trendtop.fixtures.planted_authorities import TOPIC, Role, Scenario, scenario
@@ -14,19 +14,20 @@ from trendtop.fixtures.planted_authorities import TOPIC, Role, Scenario, scenari
 IMPOSTORS: tuple[Role, ...] = ("celebrity", "general news", "spammer", "ring", "crowd")
 
 
-def contest_of(case: Scenario) -> tuple[Contest, dict[int, Role]]:
-    """With the roles by account key."""
+def inputs_of(case: Scenario) -> tuple[ModelInputs, dict[int, Role]]:
+    """Feed a scenario to an engine, and return its topic and each account key's role."""
     engine = Engine()
     engine.feed(case.events)
     topic = engine.topic_posts(TOPIC)
     assert topic is not None
-    return Contest(topic), {key_of(account): role for account, role in case.roles.items()}
+    return ModelInputs(topic), {key_of(account): role for account, role in case.roles.items()}
 
 
 def roles_listed(case: Scenario) -> dict[str, Counter[Role]]:
-    contest, roles = contest_of(case)
+    """Count the roles in each model's top ten."""
+    inputs, roles = inputs_of(case)
     return {
-        name: Counter(roles[key] for key in contest.keys(model(contest)).tolist())
+        name: Counter(roles[key] for key in inputs.keys(model(inputs)).tolist())
         for name, model in MODELS.items()
     }
 

@@ -1,4 +1,4 @@
-"""Authorities for a synthetic topic of the size of the paper's largest, beside scikit-learn's mixture.
+"""Time the authorities of a synthetic topic as large as Pal and Counts's largest, beside scikit-learn.
 
 python -m benchmarks.authority_speed [--authors 430000]
 """
@@ -6,29 +6,31 @@ python -m benchmarks.authority_speed [--authors 430000]
 import argparse
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
 from sklearn.mixture import GaussianMixture
 
-from benchmarks.authority_models import Contest, standardised
+from benchmarks.authority_models import ModelInputs, standardised
 from trendtop.core import Engine
 from trendtop.core.analysis.authorities import find_authorities
-from trendtop.core.analysis.authorities.mixture import VARIANCE_FLOOR, fit_mixture
+from trendtop.core.analysis.authorities.mixture import fit_mixture
+from trendtop.core.analysis.authorities.rules import LIMITS
 from trendtop.core.common.arrays import Floats
 from trendtop.core.model.events import Account, Post
 from trendtop.core.model.settings import Settings
 
 TOPIC = "#handset"
 ORIGINALS, REPLIES, REPOSTS, ELSEWHERE = 1.53, 0.56, 0.30, 0.5
-"""Posts for each author: the first three are those of the paper's "iphone"."""
+"""These are posts for each author. The first three are those of Pal and Counts's topic "iphone"."""
 SCIKIT_FLOOR = 1e-6
 
 Result = TypeVar("Result")
 
 
 def posts(authors: int, seed: int = 0) -> Iterator[Post]:
-    """Everybody posts; activity and attention have heavy tails."""
+    """Yield a synthetic topic in which everybody posts, and activity and attention have heavy tails."""
     random = np.random.default_rng(seed)
     followers, lifetime = (random.lognormal(mean, 1.6, authors).astype(int).tolist() for mean in (5, 7.5))
     words = ["".join(letters) for letters in random.choice(list("abdeiklmnorstu"), (5000, 6))]
@@ -44,7 +46,7 @@ def posts(authors: int, seed: int = 0) -> Iterator[Post]:
         )
 
     def write(key: str, number: int, ending: str, **references: Post) -> Post:
-        text = " ".join(words[place] for place in random.integers(len(words), size=6).tolist())
+        text = " ".join(words[index] for index in random.integers(len(words), size=6).tolist())
         return Post(key, 1.7e9 + 86_400 * random.random(), account(number), f"{text} {ending}", **references)
 
     endings = [TOPIC, f"{TOPIC} https://example.org/a", f"{TOPIC} #launch", TOPIC + " @made_{}"]
@@ -66,14 +68,16 @@ def posts(authors: int, seed: int = 0) -> Iterator[Post]:
 
 
 def timed(job: Callable[[], Result]) -> tuple[Result, float]:
+    """Run a job, and return its result and its seconds."""
     start = time.perf_counter()
     return job(), time.perf_counter() - start
 
 
 def compare(rows: Floats, floor: float) -> tuple[float, float, float, float]:
-    """Seconds and a row's mean log likelihood for two components: scikit-learn's, then ours."""
+    """Fit two components, and return seconds and mean log likelihood: scikit-learn's, then ours."""
     theirs, their_seconds = timed(lambda: GaussianMixture(2, reg_covar=floor, random_state=0).fit(rows))
-    ours, our_seconds = timed(lambda: fit_mixture(rows, [2], floor=floor))
+    limits = replace(LIMITS, components=(2,), min_variance=floor)
+    ours, our_seconds = timed(lambda: fit_mixture(rows, limits=limits))
     return their_seconds, theirs.score(rows), our_seconds, ours.likelihood
 
 
@@ -91,9 +95,9 @@ def main() -> None:
     print(f"{authors:,} authors, {len(topic.posts):,} posts, gathered from the window in {gathering:.2f} s")
     print(f"trendtop, from the topic's posts to its {len(found)} authorities: {seconds:.2f} s")
 
-    rows = standardised(Contest(topic).features)
+    rows = standardised(ModelInputs(topic).features)
     print(f"The mixture alone, on all {len(rows):,} rows of {rows.shape[1]} features:")
-    for floor in (SCIKIT_FLOOR, VARIANCE_FLOOR):
+    for floor in (SCIKIT_FLOOR, LIMITS.min_variance):
         their_seconds, their_likelihood, our_seconds, our_likelihood = compare(rows, floor)
         print(f"  variance floor {floor:g}")
         print(f"    scikit-learn {their_seconds:6.2f} s, log likelihood {their_likelihood:8.4f} a row")

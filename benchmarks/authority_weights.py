@@ -1,4 +1,4 @@
-"""Fits the default feature weights on planted experts, from seeds that the accuracy benchmark does not use.
+"""Fit the default feature weights on planted experts, from seeds that the accuracy benchmark does not use.
 
 python -m benchmarks.authority_weights [--scenarios 150]
 """
@@ -11,34 +11,45 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from benchmarks.authority_models import TOP
-from benchmarks.authority_planted import contest_of
-from trendtop.core.analysis.authorities.ranking import TELLING, centred, cluster, log_cdf, merits, standardise
+from benchmarks.authority_planted import inputs_of
+from trendtop.core.analysis.authorities.ranking import (
+    CLUSTERED,
+    centre_impacts,
+    cluster,
+    log_cdf,
+    standardise,
+)
 from trendtop.core.common.arrays import Floats, Mask
 from trendtop.core.model.authority_weights import FEATURES
 from trendtop.core.model.settings import Settings
 from trendtop.fixtures.planted_authorities import scenario
 
 FIRST_SEED = 1000
-PRIOR = np.where(np.isin(FEATURES, TELLING), 5.0, 1.0) / (5 * len(TELLING) + len(FEATURES) - len(TELLING))
-"""The paper's finding, roughly. The fit is drawn to it, since a generator has quirks of its own."""
+PRIOR = np.where(np.isin(FEATURES, CLUSTERED), 5.0, 1.0) / (
+    5 * len(CLUSTERED) + len(FEATURES) - len(CLUSTERED)
+)
+"""This is roughly what Pal and Counts found. The fit is drawn to it, since a generator has its quirks."""
 PULL = 0.2
-LEAST_WEIGHT = 0.01
+MIN_WEIGHT = 0.01
 SOFTNESS = 0.05
 """The gap in log score over which one account goes from losing to another to beating it."""
 
 
 def example(seed: int) -> tuple[Floats, Mask]:
-    """The log CDFs of the cluster's features, in which a log score is linear, and who in it is an expert."""
-    contest, roles = contest_of(scenario(seed))
-    candidates = contest.field.candidates()
-    standard = standardise(merits(candidates))
+    """Return the log CDFs of a scenario's cluster, shape (members, features), and which members are experts.
+
+    A log score is linear in the log CDFs.
+    """
+    inputs, roles = inputs_of(scenario(seed))
+    candidates = inputs.accounts.candidates()
+    standard = standardise(candidates)
     members = cluster(standard, PRIOR, Settings())
-    experts = np.array([roles[key] == "expert" for key in contest.keys(candidates.accounts).tolist()])
-    return log_cdf(centred(standard, members))[members], experts[members]
+    experts = np.array([roles[key] == "expert" for key in inputs.keys(candidates.accounts).tolist()])
+    return log_cdf(centre_impacts(standard, members))[members], experts[members]
 
 
 def fit_weights(seeds: Iterable[int]) -> Floats:
-    """Those that least often put one of the ten strongest impostors above an expert."""
+    """Return the weights that least often put one of the ten strongest impostors above an expert."""
     examples = [example(seed) for seed in seeds]
 
     def loss(weights: Floats) -> float:
@@ -49,7 +60,7 @@ def fit_weights(seeds: Iterable[int]) -> Floats:
         return upsets / (TOP * TOP * len(examples)) + PULL * float(np.square(weights - PRIOR).sum())
 
     sum_to_one = {"type": "eq", "fun": lambda weights: weights.sum() - 1}
-    fitted: Floats = minimize(loss, PRIOR, bounds=[(LEAST_WEIGHT, 1)] * len(PRIOR), constraints=sum_to_one).x
+    fitted: Floats = minimize(loss, PRIOR, bounds=[(MIN_WEIGHT, 1)] * len(PRIOR), constraints=sum_to_one).x
     return fitted
 
 

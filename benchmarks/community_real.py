@@ -1,7 +1,8 @@
-"""Communities among real authors. TRENDTOP_CORPUS names the folder that holds `streams/`.
+"""Test the community search on real authors. TRENDTOP_CORPUS names the folder that holds `streams/`.
 
 For each capture: how often a random group gets a community, how often a planted one is found,
-and how the community and popularity rankings differ (the paper's sections 6.2 and 6.3).
+and how the community and popularity rankings differ (sections 6.2 and 6.3 of Georgiou,
+El Abbadi and Yan).
 """
 
 import math
@@ -26,35 +27,38 @@ PLANTED_AT = {"location": 1, "device": 2}
 """The depth of a country and of a client."""
 
 
-def search(voters: Population, groups: list[Indices]) -> Findings:
-    authors = replace(voters, trees={name: voters.trees[name] for name in voters.values})  # No sentiment.
+def search(population: Population, groups: list[Indices]) -> Findings:
+    """Search each group of slots as if it were a topic."""
+    authors = replace(
+        population, trees={name: population.trees[name] for name in population.values}
+    )  # No sentiment.
     return CommunityFinder(Settings()).find(authors, topics_of(groups), topic_count=len(groups))
 
 
-def everyone(voters: Population) -> Indices:
-    """In the order of their keys, since slots differ between runs."""
-    return np.argsort(voters.keys)[len(voters.keys) - voters.size :]
+def everyone(population: Population) -> Indices:
+    """Return the slots in use in the order of their keys, since slots differ between runs."""
+    return np.argsort(population.keys)[len(population.keys) - population.size :]
 
 
-def false_alarms(voters: Population, trials: int) -> float:
-    """The share of random groups of 10 to 300 authors that get a community."""
-    rng, slots = np.random.default_rng(0), everyone(voters)
+def false_alarms(population: Population, trials: int) -> float:
+    """Return the share of random groups of 10 to 300 authors that get a community."""
+    rng, slots = np.random.default_rng(0), everyone(population)
     groups = [rng.choice(slots, size, replace=False) for size in rng.integers(10, 301, trials)]
-    return float(np.mean(search(voters, groups).scores > 0))
+    return float(np.mean(search(population, groups).scores > 0))
 
 
-def planted(voters: Population, trials: int) -> tuple[float, float]:
-    """100 authors, half from one country or client that has under 10% of the window.
+def planted(population: Population, trials: int) -> tuple[float, float]:
+    """Search groups of 100 authors, half from one country or client that has under 10% of the window.
 
-    Gives the share in which a community names that value or one inside it, and just that value.
+    Returns the share in which a community names that value or one inside it, and just that value.
     """
-    rng, slots = np.random.default_rng(0), everyone(voters)
+    rng, slots = np.random.default_rng(0), everyone(population)
     pools = []
     for name, depth in PLANTED_AT.items():
-        tree = voters.trees[name]
-        nodes = tree.lineage[depth - 1][voters.values[name][slots]]
+        tree = population.trees[name]
+        nodes = tree.lineage[depth - 1][population.values[name][slots]]
         sizes = np.bincount(nodes)
-        suitable = np.flatnonzero((sizes >= 50) & (sizes < voters.size / 10))
+        suitable = np.flatnonzero((sizes >= 50) & (sizes < population.size / 10))
         pools += sorted((name, tree.paths[node], slots[nodes == node]) for node in suitable if node)
     chosen = [pools[at] for at in rng.integers(len(pools), size=trials)]
     groups = []
@@ -63,7 +67,7 @@ def planted(voters: Population, trials: int) -> tuple[float, float]:
         rest = rng.choice(slots, 100, replace=False)
         groups.append(np.concatenate([half, rest[~np.isin(rest, half)][:50]]))
 
-    findings, within, exact = search(voters, groups), 0, 0
+    findings, within, exact = search(population, groups), 0, 0
     for topic, (name, path, _) in enumerate(chosen):
         named = [found.values[name] for found in findings.communities(topic) if name in found.values]
         within += any(all(each[: len(path)] == path for each in paths) for paths in named)
@@ -72,7 +76,7 @@ def planted(voters: Population, trials: int) -> tuple[float, float]:
 
 
 def self_information(topic: Topic, snapshot: Snapshot) -> float:
-    """Bits: how rare the topic's best community is in the window. No community is everybody, or 0."""
+    """Return how rare a topic's best community is in the window, in bits; 0 if it has none."""
     if not topic.communities:
         return 0.0
     best = topic.communities[0]
@@ -81,12 +85,13 @@ def self_information(topic: Topic, snapshot: Snapshot) -> float:
 
 
 def overlap(first: list[str], second: list[str], depth: int) -> float:
-    """The set-based measure: the mean, over each depth down to this, of the share in both lists."""
+    """Return the set-based measure: the mean, over depths up to `depth`, of the share in both lists."""
     depths = range(1, min(depth, len(first)) + 1)
     return mean(len({*first[:at]} & {*second[:at]}) / at for at in depths)
 
 
 def ranked(engine: Engine, ranking: Ranking) -> Snapshot:
+    """Switch the engine to a ranking, and take a snapshot."""
     engine.retune(engine.settings.changed(rank=ranking))
     return engine.snapshot(authorities=False)
 

@@ -1,4 +1,4 @@
-"""The community search's speed on synthetic voters, in CPU time.
+"""Measure the community search's CPU time on synthetic authors.
 
 python -m benchmarks.community_speed [refresh] [growth] [fpmax]
 """
@@ -17,20 +17,30 @@ from trendtop.core.model.attributes import SPORTS
 from trendtop.core.model.hierarchy import Nodes
 from trendtop.core.model.population import Population, TopicPopulations
 from trendtop.core.model.settings import Settings
-from trendtop.fixtures.populations import EvenTree, PlantedPopulation, population, topics_of, voters_of
+from trendtop.fixtures.populations import (
+    EvenTree,
+    PlantedPopulation,
+    planted_population,
+    population_of,
+    topics_of,
+)
 
 FLAT = {"gender": (2, 0.4), "age": (4, 0.04), "politics": (3, 0.01)} | dict.fromkeys(SPORTS, (30, 0.005))
-"""Values, and the share of voters known."""
+"""Each flat attribute has this number of values, and this share of authors known."""
 
 
 def seconds(job: Callable[[], object]) -> float:
+    """Run a job, and return its CPU seconds."""
     start = time.process_time()
     job()
     return time.process_time() - start
 
 
-def busy_window(voter_count: int, sizes: list[int]) -> tuple[Population, TopicPopulations]:
-    """Eleven attributes, skewed and mostly unknown. Two topics in three lean to a place or a language."""
+def busy_window(author_count: int, sizes: list[int]) -> tuple[Population, TopicPopulations]:
+    """Make a window with a topic of about each of these sizes.
+
+    Its eleven attributes are skewed and mostly unknown. Two topics in three lean to a place or a language.
+    """
     rng = np.random.default_rng(0)
 
     def skewed(tree: EvenTree, size: int, power: int) -> Nodes:
@@ -39,22 +49,22 @@ def busy_window(voter_count: int, sizes: list[int]) -> tuple[Population, TopicPo
 
     trees = {"location": EvenTree(40_000, 3), "device": EvenTree(2_000, 2), "language": EvenTree(40, 1)}
     trees |= {name: EvenTree(values, 1) for name, (values, _) in FLAT.items()}
-    places = trees["location"].lineage[:, skewed(trees["location"], voter_count, 5)]
-    spoken = np.where(rng.random(voter_count) < 0.93, places[0], skewed(trees["language"], voter_count, 3))
+    places = trees["location"].lineage[:, skewed(trees["location"], author_count, 5)]
+    spoken = np.where(rng.random(author_count) < 0.93, places[0], skewed(trees["language"], author_count, 3))
     values = {
-        "location": places[rng.choice(3, voter_count, p=[0.2, 0.2, 0.6]), np.arange(voter_count)],
-        "device": skewed(trees["device"], voter_count, 12),
+        "location": places[rng.choice(3, author_count, p=[0.2, 0.2, 0.6]), np.arange(author_count)],
+        "device": skewed(trees["device"], author_count, 12),
         "language": spoken,
-    } | {name: skewed(trees[name], voter_count, 1) for name in FLAT}
+    } | {name: skewed(trees[name], author_count, 1) for name in FLAT}
     for name, known in ({"location": 0.4} | {name: known for name, (_, known) in FLAT.items()}).items():
-        values[name] *= rng.random(voter_count) < known
+        values[name] *= rng.random(author_count) < known
 
     kinds = [*places, spoken]
     orders = [np.argsort(kind) for kind in kinds]
     ordered = [kind[order] for kind, order in zip(kinds, orders, strict=True)]
     groups = []
     for size in sizes:
-        kind, group = rng.integers(6), rng.integers(voter_count, size=size)
+        kind, group = rng.integers(6), rng.integers(author_count, size=size)
         if kind < len(kinds):
             value = kinds[kind][group[0]]
             alike = orders[kind][slice(*ordered[kind].searchsorted(np.array([value, value + 1], np.int32)))]
@@ -62,41 +72,46 @@ def busy_window(voter_count: int, sizes: list[int]) -> tuple[Population, TopicPo
             group[:leaning] = rng.choice(alike, leaning)
         groups.append(np.unique(group))
 
-    voters, topics = voters_of(values, trees), topics_of(groups)
-    voters.trees["sentiment"] = EvenTree(3, 1)
-    voters.counts["sentiment"] = np.array([0, 1, 1, 1]) * (voter_count // 3)
+    population, topics = population_of(values, trees), topics_of(groups)
+    population.trees["sentiment"] = EvenTree(3, 1)
+    population.counts["sentiment"] = np.array([0, 1, 1, 1]) * (author_count // 3)
     pairs = len(topics.slots)
     sentiment, texts = (
         rng.integers(4, size=pairs, dtype=np.int32),
         rng.integers(99, size=pairs, dtype=np.uint64),
     )
-    return voters, replace(topics, sentiment=sentiment, texts=texts)
+    return population, replace(topics, sentiment=sentiment, texts=texts)
 
 
 def refresh() -> None:
-    voters, topics = busy_window(430_000, [50 + 30_000 // rank for rank in range(1, 1501)])
+    """Time a refresh of a full window in which most topics have changed."""
+    population, topics = busy_window(430_000, [50 + 30_000 // rank for rank in range(1, 1501)])
     finder, rng, times = CommunityFinder(Settings()), np.random.default_rng(1), []
     for _ in range(10):
         changed = rng.random(len(topics.keys)) < 0.75
         topics = replace(topics, fingerprints=topics.fingerprints + changed)
-        times.append(seconds(partial(finder.find, voters, topics, topic_count=200_000)))
-    found = np.count_nonzero(finder.find(voters, topics, topic_count=200_000).scores)
+        times.append(seconds(partial(finder.find, population, topics, topic_count=200_000)))
+    found = np.count_nonzero(finder.find(population, topics, topic_count=200_000).scores)
     print(
-        f"A refresh of 430,000 voters, 1,500 topics ({found} with a community), {len(topics.slots):,} pairs, "
-        f"three quarters changed: {median(times[1:]) * 1000:.0f} ms"
+        f"A refresh of 430,000 authors, 1,500 topics ({found} with a community), "
+        f"{len(topics.slots):,} pairs, three quarters changed: {median(times[1:]) * 1000:.0f} ms"
     )
 
 
-def mine(voters: Population, topics: TopicPopulations) -> None:
-    CommunityFinder(Settings()).find(voters, topics, topic_count=1000).communities(0)
+def mine(population: Population, topics: TopicPopulations) -> None:
+    """Search the topics from scratch."""
+    CommunityFinder(Settings()).find(population, topics, topic_count=1000).communities(0)
 
 
 def growth() -> None:
+    """Time the search as the rows, the attributes and the topics grow."""
+
     def mean_seconds(rows: int, attributes: int) -> float:
         cases = (
-            population(seed, rows=(rows, rows), attributes=(attributes, attributes)) for seed in range(3)
+            planted_population(seed, rows=(rows, rows), attributes=(attributes, attributes))
+            for seed in range(3)
         )
-        return sum(seconds(partial(mine, case.voters, case.topics)) for case in cases) / 3
+        return sum(seconds(partial(mine, case.population, case.topics)) for case in cases) / 3
 
     for rows, attributes in [
         (10**5, 10),
@@ -109,27 +124,28 @@ def growth() -> None:
         print(f"{rows:>9,} rows, {attributes:>3} attributes: {taken * 1000:5.0f} ms, {each:.0f} ns a value")
     for candidates in (10_000, 100_000):
         window = busy_window(430_000, [1 + number % 12 for number in range(candidates)])
-        print(f"{candidates:>9,} topics of 1 to 12 voters: {seconds(partial(mine, *window)) * 1000:5.0f} ms")
+        print(f"{candidates:>9,} topics of 1 to 12 authors: {seconds(partial(mine, *window)) * 1000:5.0f} ms")
 
 
 def mine_itemsets(case: PlantedPopulation) -> None:
-    """An item for each value and ancestor. Only the frequent get a column, which favours `fpmax`."""
+    """Run `fpmax` with an item for each value and ancestor. To favour it, rare items are left out."""
     import pandas as pd
     from mlxtend.frequent_patterns import fpmax
 
     support, columns = Settings().support, {}
     for name, tree in case.trees.items():
-        for level in tree.lineage[:, case.voters.values[name][case.topics.slots]]:
+        for level in tree.lineage[:, case.population.values[name][case.topics.slots]]:
             for node in np.flatnonzero(np.bincount(level) >= support * len(level)):
                 columns[f"{name}={node}"] = level == node
     fpmax(pd.DataFrame(columns), min_support=support, use_colnames=True)
 
 
 def fpmax() -> None:
-    cases = map(population, range(8))
-    mine_itemsets(population(0, rows=(100, 100)))  # Importing it is not part of its time.
+    """Time the search beside frequent-itemset mining on the same populations."""
+    cases = map(planted_population, range(8))
+    mine_itemsets(planted_population(0, rows=(100, 100)))  # Importing it is not part of its time.
     pairs = [
-        (seconds(partial(mine, case.voters, case.topics)), seconds(partial(mine_itemsets, case)))
+        (seconds(partial(mine, case.population, case.topics)), seconds(partial(mine_itemsets, case)))
         for case in cases
     ]
     ours, theirs = np.sum(pairs, axis=0)

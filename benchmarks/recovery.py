@@ -1,4 +1,4 @@
-"""Exact recovery of planted communities, by the protocol of the paper's section 6.4.
+"""Measure exact recovery of planted communities, as in section 6.4 of Georgiou, El Abbadi and Yan.
 
 python -m benchmarks.recovery                      the protocol in full
 python -m benchmarks.recovery --variant split      also log-uniform and missing
@@ -14,10 +14,12 @@ import msgspec
 
 from trendtop.core.analysis.communities import CommunityFinder
 from trendtop.core.model.settings import Policy, Settings
-from trendtop.fixtures.populations import VARIANTS, PlantedPopulation, population
+from trendtop.fixtures.populations import VARIANTS, PlantedPopulation, planted_population
 
 
 class Outcome(msgspec.Struct, array_like=True):
+    """An outcome says how well one planted community was recovered."""
+
     seed: int
     focused: bool
     """Whether the planted tuple is a focused community by the paper's definition."""
@@ -28,13 +30,15 @@ class Outcome(msgspec.Struct, array_like=True):
 
 
 def outcome(seed: int, case: PlantedPopulation, settings: Settings) -> Outcome:
-    found = CommunityFinder(settings).find(case.voters, case.topics, topic_count=1000).communities(0)
+    """Search one case, and compare the result with what was planted."""
+    found = CommunityFinder(settings).find(case.population, case.topics, topic_count=1000).communities(0)
     right = case.right_values(found[0].values) if found else 0
     focused = case.focus <= settings.epsilon and case.support >= settings.support
     return Outcome(seed, focused, len(found) == 1 and right == len(case.trees), right, len(case.trees))
 
 
 def summary(outcomes: Iterable[Outcome]) -> str:
+    """Sum up the outcomes in a line, leaving out the cases that are not focused."""
     cases = list(outcomes)
     focused = [case for case in cases if case.focused]
     exact = sum(case.exact for case in focused)
@@ -60,7 +64,7 @@ def main() -> None:
     done = {case.seed: case for case in msgspec.json.Decoder(Outcome).decode_lines(logged)}
     for seed in seeds:
         if seed not in done:
-            case = population(seed, args.variant, rows=(10_000, args.rows))
+            case = planted_population(seed, args.variant, rows=(10_000, args.rows))
             done[seed] = outcome(seed, case, Settings(policy=args.policy))
             if args.log:
                 with args.log.open("ab") as log:

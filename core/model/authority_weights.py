@@ -1,4 +1,7 @@
-"""The features and their weights. Free of NumPy, so that settings can be checked at once."""
+"""This module names the features that rank authorities, and gives their weights.
+
+It does not import NumPy, so that a command can check `--weight` at once.
+"""
 
 import math
 from collections.abc import Iterable
@@ -17,12 +20,16 @@ DEFAULT_WEIGHTS = {
     "hashtag_rate": 0.8,
     "self_similarity": 1.3,
 }
-"""Fitted on planted experts by `python -m benchmarks.authority_weights`. Only their ratios matter."""
+"""These are fitted on planted experts by `python -m benchmarks.authority_weights`. Only ratios matter."""
 FEATURES = tuple(DEFAULT_WEIGHTS)
 
 
 def resolve_weights(changed: Iterable[tuple[str, float]]) -> dict[str, float]:
-    """Every feature's weight, given those that differ from the default."""
+    """Return every feature's weight, in the order of `FEATURES`, given the (name, weight) pairs to change.
+
+    Raises `SettingsError` for an unknown name, for a weight that is negative or not finite, and if
+    every weight is 0.
+    """
     weights = dict(DEFAULT_WEIGHTS)
     for spelling, weight in changed:
         name = spelling.strip().lower().replace("-", "_").replace(" ", "_").replace("retweet", "repost")

@@ -1,6 +1,6 @@
-"""What the window hands to the community search: who is there, and who is on each topic.
+"""These types carry the window's authors to the community search: who is there, and who is on each topic.
 
-A voter is an author or, with `--count posts`, a post. Slots and node numbers depend on the
+A population's members are authors or, with `--count posts`, posts. Slots and node numbers depend on the
 order of arrival, so no result may depend on them.
 """
 
@@ -9,40 +9,65 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from trendtop.core.common.arrays import Bounds, Indices, Mask
 from trendtop.core.common.hashing import Keys
 from trendtop.core.model.hierarchy import Hierarchy, Nodes
 
 
 @dataclass(frozen=True)
 class Population:
-    """Everyone in the window, by slot. An empty slot has key 0 and every value unknown."""
+    """A population holds every author in the window, each in a numbered slot, with their attributes.
+
+    Attributes
+    ----------
+    keys : shape (slots,)
+        Each author's hash. An empty slot has key 0, and every value unknown.
+    values : arrays of shape (slots,), by attribute
+        Each author's node. Sentiment is not here, because it belongs to posts.
+    counts : arrays of shape (nodes,), by attribute
+        The authors at exactly each node or, for sentiment, the window's posts.
+    trees : a Hierarchy for each attribute in `counts`
+        Node numbers hold for as long as the tree is the same object.
+    size : int
+        The number of slots in use.
+    """
 
     keys: Keys
     values: dict[str, Nodes]
-    """Each attribute's node for each slot. Sentiment is not here: it belongs to posts."""
-    counts: dict[str, NDArray[np.int64]]
-    """Voters at exactly each node, for each of `values`; for sentiment, the window's posts."""
+    counts: dict[str, Indices]
     trees: dict[str, Hierarchy]
-    """One for each of `counts`. Node numbers hold for as long as the tree is the same object."""
     size: int
-    """Slots in use."""
 
 
 @dataclass(frozen=True)
 class TopicPopulations:
-    """Many topics' voters, end to end: topic `t` has `slots[bounds[t]:bounds[t + 1]]`, each once."""
+    """This lists the authors of many topics, in the ragged layout that `Bounds` describes.
+
+    Attributes
+    ----------
+    keys : shape (topics,)
+        Each topic's hash.
+    fingerprints : shape (topics,)
+        A hash that changes when, and only when, a topic's authors or their values do.
+    bounds : shape (topics + 1,)
+        Cuts `slots`, `sentiment`, `texts` and `authors` into topics.
+    slots : shape (pairs,)
+        Each author's slot in the `Population`, once for each of their topics.
+    sentiment, texts : shape (pairs,)
+        The sentiment of the author's latest post on the topic; and that post's key or, for a repost,
+        its original's.
+    self_evidenced : arrays of shape (topics,), by attribute
+        True where most of the evidence for the attribute is in the topic's own posts, so that it may
+        not anchor a community there.
+    authors : shape (pairs,), or None
+        Each post's author, given only when the population is of posts.
+    """
 
     keys: Keys
-    """One for each topic."""
     fingerprints: Keys
-    """Changes when, and only when, a topic's voters or their values do."""
-    bounds: NDArray[np.int64]
+    bounds: Bounds
     slots: NDArray[np.int32]
     sentiment: Nodes
-    """Beside `slots`: the sentiment of the voter's latest post on the topic."""
     texts: Keys
-    """Beside `slots`: the key of that post or, for a repost, of its original."""
-    self_evidenced: dict[str, NDArray[np.bool_]] = field(default_factory=dict)
-    """For each topic, whether an attribute may not anchor it: most of the evidence is in its own posts."""
+    self_evidenced: dict[str, Mask] = field(default_factory=dict)
     authors: NDArray[np.int32] | None = None
-    """Beside `slots`, when the voters are posts: each one's author."""

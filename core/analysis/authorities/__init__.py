@@ -1,18 +1,16 @@
-"""Topical authorities: whom to read on a topic (docs/authorities.md)."""
+"""This package finds a topic's authorities: the accounts worth reading on it.
 
-from __future__ import annotations
+Reference: Aditya Pal and Scott Counts, "Identifying Topical Authorities in Microblogs", WSDM 2011, as the
+authors' slides give it. In this package "the slides" refers to them. docs/authorities.md lists every
+departure from them.
 
-from typing import TYPE_CHECKING
+Reading order
+-------------
+`listing` runs the steps. `interactions` finds who reposted, mentioned and answered whom, and `votes`
+discounts bought and traded attention. `candidates` picks the accounts to rank, `metrics` and `features`
+describe them, and `ranking` orders them with the help of a `mixture`. The thresholds are in `rules`.
+"""
 
-if TYPE_CHECKING:
-    from trendtop.core.analysis.topic_posts import TopicPosts
-    from trendtop.core.model.settings import Settings
-    from trendtop.core.model.snapshot import Authority
+from trendtop.core.analysis.authorities.listing import find_authorities
 
-
-def find_authorities(topic: TopicPosts, settings: Settings, limit: int = 10) -> tuple[list[Authority], str]:
-    """The best first, and a note on why there are few or none, or on what stood in for follows."""
-    # Imported here so that `weights` can check the settings without loading NumPy.
-    from trendtop.core.analysis.authorities.listing import list_authorities
-
-    return list_authorities(topic, settings, limit)
+__all__ = ["find_authorities"]

@@ -1,98 +1,106 @@
-"""The accounts that could be a topic's authorities, with their metrics and features."""
+"""This module picks the accounts that could be a topic's authorities, and describes them.
 
-from dataclasses import dataclass
+The slides rank every author, which lets accounts that nobody noticed fill the list. Here a candidate
+needs an audience whose votes survive the penalties.
+"""
+
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from trendtop.core.analysis.authorities.credit import Credit, Standing
-from trendtop.core.analysis.authorities.features import derive
-from trendtop.core.analysis.authorities.metrics import Columns, measure
-from trendtop.core.analysis.authorities.ties import Interactions, totals
+from trendtop.core.analysis.authorities.features import compute_features
+from trendtop.core.analysis.authorities.interactions import Interactions, sum_by
+from trendtop.core.analysis.authorities.metrics import Columns, compute_metrics
+from trendtop.core.analysis.authorities.rules import LIMITS
+from trendtop.core.analysis.authorities.votes import AccountStats, VoteWeights
 from trendtop.core.analysis.original_posts import OriginalPosts
 from trendtop.core.common.arrays import Indices
 from trendtop.core.model.batch import Flag
 
-MOST_CANDIDATES = 300
-"""Those with the most votes are kept."""
-SMALL_TOPIC = 100
-"""Below so many accounts, two people's notice makes a candidate; from there on it takes three."""
-LEAST_WORTH = 0.75
-"""Their votes must come to this share of that number."""
-SHAM = 0.35
-"""An account is left out when bought or traded votes leave it less than this share of its audience."""
 
+class AuthorityCandidates(NamedTuple):
+    """These are the accounts to rank. Every array in here has shape (candidates,).
 
-@dataclass(frozen=True)
-class Candidates:
+    `metrics` are plain counts. In `features`, the attention received is counted by its weight.
+    """
+
     accounts: Indices
     metrics: Columns
-    """As counted."""
     features: Columns
-    """From the metrics, with the attention received counted by its credit."""
-    standing: Standing
+    stats: AccountStats
 
 
-class Field:
-    """A topic's accounts, before any is chosen."""
+class TopicAccounts:
+    """This class narrows a topic's accounts, numbered as in `OriginalPosts`, down to the candidates.
 
-    def __init__(self, writings: OriginalPosts) -> None:
-        self.writings = writings
-        self.interactions = interactions = Interactions(writings)
-        count = len(writings.accounts)
-        self.quorum = 2 if count < SMALL_TOPIC else 3
+    Attributes
+    ----------
+    min_audience : int
+        The people who must have reposted or mentioned a candidate on this topic.
+    noticed : shape (noticed,)
+        The authors with that audience, whatever its votes are worth.
+    """
+
+    def __init__(self, originals: OriginalPosts) -> None:
+        self.originals, self.interactions = originals, Interactions(originals)
+        count = len(originals.accounts)
+        small = count < LIMITS.min_large_topic_accounts
+        self.min_audience = LIMITS.min_small_topic_audience if small else LIMITS.min_audience
         # Somebody who only answers is mentioned by everyone further down the thread.
-        published = interactions.reposts.received()[:count] > 0
-        published[writings.writer[~interactions.chat]] = True
-        people = interactions.attention.received()[:count]
-        self.noticed = np.flatnonzero(published & (people >= self.quorum) & (writings.accounts != 0))
-        """Writers whom enough people reposted or mentioned, whatever those people are worth."""
+        published = self.interactions.reposts.received()[:count] > 0
+        published[originals.writer[~self.interactions.conversational]] = True
+        audience = self.interactions.attention.received()[:count]
+        self.noticed = np.flatnonzero(published & (audience >= self.min_audience) & (originals.accounts != 0))
 
     @cached_property
-    def standing(self) -> Standing:
-        window_posts = self.writings.topic.window_posts(self.writings.accounts)
-        return Standing(self._stated("followers"), self._stated("lifetime_posts"), window_posts)
+    def stats(self) -> AccountStats:
+        """Return every account's followers, lifetime posts and posts in the window."""
+        window_posts = self.originals.topic.window_posts(self.originals.accounts)
+        return AccountStats(self._stated("followers"), self._stated("lifetime_posts"), window_posts)
 
     @cached_property
-    def credit(self) -> Credit:
-        automated = self.writings.flagged(Flag.AUTOMATED)
-        return Credit(self.interactions.attention, self.standing, automated)
+    def votes(self) -> VoteWeights:
+        """Return the weights of the topic's reposts and mentions."""
+        return VoteWeights(self.interactions.attention, self.stats, self.originals.flagged(Flag.AUTOMATED))
 
     @cached_property
     def credible(self) -> Indices:
-        """Those of the noticed whose audience stands up, most votes first."""
-        votes = (self.credit.people * self.credit.worth)[self.noticed]
-        kept = (votes >= self.quorum * LEAST_WORTH) & (self.credit.soundness[self.noticed] >= SHAM)
+        """Return those of the noticed whose votes survive the penalties, most votes first."""
+        votes = (self.votes.audience * self.votes.mean_weight)[self.noticed]
+        kept = votes >= self.min_audience * LIMITS.min_vote_ratio
+        kept &= self.votes.kept_share[self.noticed] >= LIMITS.min_kept_share
         return self.noticed[kept][np.argsort(-votes[kept], kind="stable")]
 
-    def candidates(self, most: int = MOST_CANDIDATES) -> Candidates:
-        accounts = self.credible[:most]
-        metrics = measure(self.writings, self.interactions, accounts)
-        credited = {name: column[accounts] for name, column in self._credited().items()}
+    def candidates(self, at_least: int = 0) -> AuthorityCandidates:
+        """Describe the credible accounts with the most votes: `max_candidates`, or `at_least` if greater."""
+        accounts = self.credible[: max(LIMITS.max_candidates, at_least)]
+        metrics = compute_metrics(self.originals, self.interactions, accounts)
+        weighted = {name: column[accounts] for name, column in self._weighted_metrics().items()}
         # Whoever buys reposts buys followers too.
-        credited |= {name: metrics[name] * self.credit.worth[accounts] for name in ("G1", "G3")}
-        standing = Standing(*(count[accounts] for count in self.standing))
-        return Candidates(accounts, metrics, derive(metrics | credited, standing.window_posts), standing)
+        weighted |= {name: metrics[name] * self.votes.mean_weight[accounts] for name in ("G1", "G3")}
+        stats = AccountStats(*(counts[accounts] for counts in self.stats))
+        features = compute_features(metrics | weighted, stats.window_posts)
+        return AuthorityCandidates(accounts, metrics, features, stats)
 
-    def _credited(self) -> Columns:
-        """A vote is shared among the voter's reposts, and a writing earns one at most."""
-        writings, reposts, mentions = self.writings, self.interactions.reposts, self.interactions.mentions
-        reposting, mentioning = self.credit.of(reposts), self.credit.of(mentions)
-        earned = totals(
-            writings.of_post[reposts.posts], (reposting / reposts.acts)[reposts.pair], len(writings.row)
-        )
+    def _weighted_metrics(self) -> Columns:
+        """Count the attention received by weight. A vote is shared among the voter's reposts."""
+        originals, reposts, mentions = self.originals, self.interactions.reposts, self.interactions.mentions
+        repost_weights, mention_weights = self.votes.of(reposts), self.votes.of(mentions)
+        each_repost = (repost_weights / reposts.counts)[reposts.edge_of]
+        earned = sum_by(originals.of_post[reposts.posts], each_repost, len(originals.row))
         return {
-            "RT2": totals(writings.writer, np.minimum(earned, 1), len(writings.accounts)),
-            "RT3": reposts.received(reposting),
-            "M3": mentions.received(mentioning * mentions.acts),
-            "M4": mentions.received(mentioning),
+            "RT2": sum_by(originals.writer, np.minimum(earned, 1), len(originals.accounts)),
+            "RT3": reposts.received(repost_weights),
+            "M3": mentions.received(mention_weights * mentions.counts),
+            "M4": mentions.received(mention_weights),
         }
 
-    def _stated(self, count: str) -> Indices:
-        """The greatest count that any post gives for each account; -1 where none does."""
-        writings, posts = self.writings, self.writings.topic.posts
-        stated = np.full(len(writings.accounts), -1)
-        np.maximum.at(stated, writings.author, posts[count].astype(np.int64))
-        embedded = np.flatnonzero(writings.embedded)
-        np.maximum.at(stated, writings.writer[embedded], posts[f"origin_{count}"][writings.row[embedded]])
+    def _stated(self, column: str) -> Indices:
+        """Return the greatest value of a column that any post gives for each account, or -1."""
+        originals, posts = self.originals, self.originals.topic.posts
+        stated = np.full(len(originals.accounts), -1)
+        np.maximum.at(stated, originals.author, posts[column].astype(np.int64))
+        embedded = np.flatnonzero(originals.embedded)
+        np.maximum.at(stated, originals.writer[embedded], posts[f"origin_{column}"][originals.row[embedded]])
         return stated

@@ -1,86 +1,95 @@
-"""From a topic's posts to its list of authorities, each with its reason in words."""
+"""This module turns a topic's posts into its list of authorities, each with its reason in words."""
 
 import numpy as np
 
-from trendtop.core.analysis.authorities.candidates import MOST_CANDIDATES, Candidates, Field
-from trendtop.core.analysis.authorities.ranking import best, rank
+from trendtop.core.analysis.authorities.candidates import AuthorityCandidates, TopicAccounts
+from trendtop.core.analysis.authorities.ranking import rank, top
+from trendtop.core.analysis.authorities.rules import LIMITS
 from trendtop.core.analysis.original_posts import OriginalPosts
 from trendtop.core.analysis.topic_posts import TopicPosts, profile_link
 from trendtop.core.common.arrays import Indices
 from trendtop.core.model.settings import Settings
 from trendtop.core.model.snapshot import Authority
-
-CAUTION = 0.6
-"""An authority carries a caution when its audience is worth less than this share of its size."""
-MISSED_AUDIENCE = 10
-"""The note owns up to leaving out an account that so many people reposted or mentioned."""
-TELLING_POSTS = 5
-"""The reason gives the share of an account's posts that are on the topic once it has so many."""
+from trendtop.core.wording.numerals import counted
 
 
-def list_authorities(topic: TopicPosts, settings: Settings, limit: int) -> tuple[list[Authority], str]:
-    writings = OriginalPosts(topic)
-    field = Field(writings)
-    if not len(field.noticed):
-        return [], f"no writer was reposted or mentioned by {field.quorum} people or more"
-    if not len(field.credible):
-        return [], _left_out(field, field.noticed)
+def find_authorities(topic: TopicPosts, settings: Settings, limit: int = 10) -> tuple[list[Authority], str]:
+    """Rank the accounts worth reading on a topic.
 
-    candidates = field.candidates(max(MOST_CANDIDATES, limit))
-    scores, members = rank(candidates, settings)
-    # The unlisted are ranked with the rest, so that muting one account moves no other.
-    signatures = writings.signatures[candidates.accounts]
-    listed = np.flatnonzero(signatures >= 0)
-    if not len(listed):
+    Parameters
+    ----------
+    topic : TopicPosts
+        The topic's posts, as `Engine.topic_posts` gives them.
+    settings : Settings
+        Its `weights`, `authority_rank`, `criterion` and `seed` are used.
+    limit : int
+        The most authorities to return.
+
+    Returns
+    -------
+    authorities : list of Authority
+        The best comes first. Muted and hidden accounts are never listed.
+    note : str
+        Why there are few or none, who was left out, and what stood in for follows. It may be empty.
+    """
+    accounts = TopicAccounts(OriginalPosts(topic))
+    if not len(accounts.noticed):
+        return [], f"no writer was reposted or mentioned by {accounts.min_audience} people or more"
+    if not len(accounts.credible):
+        return [], _left_out(accounts, accounts.noticed)
+
+    # Those who may not be named are ranked with the rest, so that muting one account moves no other.
+    candidates = accounts.candidates(at_least=limit)
+    scores, in_cluster = rank(candidates, settings)
+    nameable = np.flatnonzero(accounts.originals.signatures[candidates.accounts] >= 0)
+    if not len(nameable):
         return [], "its authorities are muted or ask not to be shown"
-    authorities = [
-        _authority(field, candidates, place, signatures[place], scores[place])
-        for place in listed[best(scores[listed], members[listed], limit)]
-    ]
+    best = nameable[top(scores[nameable], in_cluster[nameable], limit)]
 
     notes = []
-    doubted = np.setdiff1d(field.noticed, field.credible, assume_unique=True)
-    if len(missed := doubted[field.credit.people[doubted] >= MISSED_AUDIENCE]):
-        notes.append(_left_out(field, missed))
-    elif len(authorities) < limit and len(field.noticed) == len(authorities):
-        notes.append(f"no other writer was reposted or mentioned by {field.quorum} people")
-    elif len(authorities) < limit and len(doubted):
-        notes.append(_left_out(field, doubted))
+    rejected = np.setdiff1d(accounts.noticed, accounts.credible, assume_unique=True)
+    if len(missed := rejected[accounts.votes.audience[rejected] >= LIMITS.min_noted_audience]):
+        notes.append(_left_out(accounts, missed))
+    elif len(best) < limit and len(accounts.noticed) == len(best):
+        notes.append(f"no other writer was reposted or mentioned by {accounts.min_audience} people")
+    elif len(best) < limit and len(rejected):
+        notes.append(_left_out(accounts, rejected))
     if not len(topic.follows):
         notes.append("reposts and replies stand in for follows")
-    return authorities, "; ".join(notes)
+    return [_authority(accounts, candidates, index, scores[index]) for index in best], "; ".join(notes)
 
 
-def _authority(field: Field, candidates: Candidates, place: int, signature: int, score: float) -> Authority:
-    account, byline = candidates.accounts[place], field.writings.byline(signature)
-    features = {name: round(float(column[place]), 4) for name, column in candidates.features.items()}
-    metrics = {name: round(float(column[place]), 4) for name, column in candidates.metrics.items()}
-    followers = int(candidates.standing.followers[place])
+def _authority(
+    accounts: TopicAccounts, candidates: AuthorityCandidates, index: int, score: float
+) -> Authority:
+    account, followers = candidates.accounts[index], int(candidates.stats.followers[index])
+    post = accounts.originals.byline(accounts.originals.signatures[account])
+    features = {name: round(float(column[index]), 4) for name, column in candidates.features.items()}
+    metrics = {name: round(float(column[index]), 4) for name, column in candidates.metrics.items()}
     reasons = []
     if metrics["RT3"]:
-        reasons.append(f"{_counted(metrics['RT3'], 'reposter')} over {_counted(metrics['RT2'], 'post')}")
+        reasons.append(
+            f"{counted(int(metrics['RT3']), 'reposter')} over {counted(int(metrics['RT2']), 'post')}"
+        )
     if metrics["M4"]:
         reasons.append(f"mentioned by {metrics['M4']:,.0f}")
-    if candidates.standing.window_posts[place] >= TELLING_POSTS:
+    if candidates.stats.window_posts[index] >= LIMITS.min_posts_for_share:
         reasons.append(f"{max(features['topical_signal'], 0.01):.0%} on topic")
+    doubtful = accounts.votes.kept_share[account] < LIMITS.caution_share
     return Authority(
-        id=byline.author_id,
-        handle=byline.handle,
+        id=post.author_id,
+        handle=post.handle,
         score=round(float(score), 4),
         features=features,
         metrics=metrics,
         reason=", ".join(reasons),
-        caution=field.credit.chief_doubt(account).value if field.credit.soundness[account] < CAUTION else "",
+        caution=accounts.votes.main_penalty(account).value if doubtful else "",
         followers=followers if followers >= 0 else None,
-        link=profile_link(byline.network, byline.author_id, byline.handle),
+        link=profile_link(post.network, post.author_id, post.handle),
     )
 
 
-def _left_out(field: Field, accounts: Indices) -> str:
-    """With the doubt that weighs most on the one with the largest audience."""
-    doubt = field.credit.chief_doubt(accounts[field.credit.people[accounts].argmax()])
-    return f"{_counted(len(accounts), 'account')} left out ({doubt.value})"
-
-
-def _counted(number: float, noun: str) -> str:
-    return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
+def _left_out(accounts: TopicAccounts, rejected: Indices) -> str:
+    """Say how many were left out, with the main penalty of the one with the largest audience."""
+    penalty = accounts.votes.main_penalty(rejected[accounts.votes.audience[rejected].argmax()])
+    return f"{counted(len(rejected), 'account')} left out ({penalty.value})"

@@ -1,48 +1,64 @@
-"""A Gaussian mixture with full covariances, fitted by expectation-maximisation.
+"""This module fits a Gaussian mixture with full covariances by expectation-maximisation (EM).
+
+Pal and Counts fit two components. Here an information criterion chooses their number, where L is the
+log likelihood of n rows and p the number of parameters:
+
+    BIC = p * log(n) - 2 L        AIC = 2 p - 2 L
+
+They regularise the covariances. Here the eigenvalues are raised to a floor instead, which is the likeliest
+fit above that floor, so that no step loses likelihood.
 
 Equal rows are fitted once, with a weight. A Gaussian's log density is linear in the products of pairs of
-(1, x), and so are the sums that refit it, so each step of every run at once is one matrix product.
+(1, x), and so are the sums that refit it, so one matrix product makes a step of every run at once.
 """
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
+from trendtop.core.analysis.authorities.rules import LIMITS, AuthorityThresholds
 from trendtop.core.common.arrays import Floats, Indices, bounds_of
 
-VARIANCE_FLOOR = 0.05
-"""The least variance in any direction. Without it a component collapses on a feature that most rows share."""
-TOLERANCE, LEAST_TOLERANCE = 0.2, 1e-5
-"""The runs have converged when a step adds less than these to the log likelihood, in all or for each row."""
-MOST_STEPS = 100
-KMEANS_STEPS = 5
 
+class Mixture(NamedTuple):
+    """A mixture is the result of a fit.
 
-@dataclass(frozen=True)
-class Mixture:
+    Attributes
+    ----------
+    means : shape (components, features)
+    membership : shape (components, rows)
+        Each row's probability of belonging to each component.
+    likelihood : float
+        The mean log likelihood of a row.
+    criterion : float
+        The BIC or AIC, of which less is better.
+    """
+
     means: Floats
-    """A row for each component."""
     membership: Floats
-    """For each component, each row's probability of belonging to it."""
     likelihood: float
-    """A row's mean log likelihood."""
     criterion: float
-    """BIC or AIC: less is better."""
 
 
 def fit_mixture(
     rows: Floats,
-    sizes: Sequence[int] = (1, 2, 3),
-    *,
-    runs: int = 3,
     criterion: Literal["bic", "aic"] = "bic",
-    floor: float = VARIANCE_FLOOR,
     seed: int = 0,
+    limits: AuthorityThresholds = LIMITS,
 ) -> Mixture:
-    """The best by the criterion of several runs, each from a k-means start, for each number of components."""
+    """Fit mixtures from several k-means starts, and return the best.
+
+    Parameters
+    ----------
+    rows : shape (rows, features)
+    criterion : "bic" or "aic"
+        Chooses among the fits.
+    seed : int
+        Seeds the starts.
+    limits : AuthorityThresholds
+        Gives the numbers of components, the runs, the variance floor and when to stop.
+    """
     random = np.random.default_rng(seed)
     count, width = rows.shape
     # Rows are equal where a random projection of them is, which is far quicker to sort.
@@ -51,22 +67,23 @@ def fit_mixture(
         projection, return_index=True, return_inverse=True, return_counts=True
     )
     distinct, shares = rows[first], repeats / count
-    tried = np.array([min(size, len(distinct)) for size in sizes for _ in range(runs if size > 1 else 1)])
-    starts = [kmeans(distinct, shares, size, random) == np.arange(size)[:, None] for size in tried]
-    tolerance = max(TOLERANCE / count, LEAST_TOLERANCE)
-    means, membership, likelihoods = _maximise(
-        distinct, shares, np.vstack(starts) * 1.0, tried, floor, tolerance
-    )
+    runs = [size for size in limits.components for _ in range(limits.runs if size > 1 else 1)]
+    sizes = np.minimum(runs, len(distinct))
+    starts = [kmeans(distinct, shares, size, random) == np.arange(size)[:, None] for size in sizes]
+    means, membership, likelihoods = _run_em(distinct, repeats, np.vstack(starts) * 1.0, sizes, limits)
 
-    parameters = tried * (1 + width + width * (width + 1) // 2) - 1
+    parameters = sizes * (1 + width + width * (width + 1) // 2) - 1
     criteria = parameters * (math.log(count) if criterion == "bic" else 2) - 2 * count * likelihoods
     best = int(criteria.argmin())
-    own = slice(*bounds_of(tried)[best : best + 2])
+    own = slice(*bounds_of(sizes)[best : best + 2])
     return Mixture(means[own], membership[own][:, inverse], float(likelihoods[best]), float(criteria[best]))
 
 
 def kmeans(rows: Floats, shares: Floats, size: int, random: np.random.Generator) -> Indices:
-    """Each row's cluster, after a k-means++ start and a few of Lloyd's steps."""
+    """Cluster rows into `size` groups with a k-means++ start and a few of Lloyd's steps.
+
+    `rows` has shape (rows, features). `shares`, their weights, and the labels returned have shape (rows,).
+    """
     centres = np.empty((size, rows.shape[1]))
     chances, nearest = shares, np.full(len(rows), np.inf)
     for centre in centres:
@@ -74,18 +91,24 @@ def kmeans(rows: Floats, shares: Floats, size: int, random: np.random.Generator)
         centre[:] = rows[running.searchsorted(random.random() * running[-1])]
         nearest = np.minimum(nearest, np.square(rows - centre).sum(axis=1))
         chances = shares * nearest
-    for _ in range(KMEANS_STEPS):
+    for _ in range(LIMITS.kmeans_steps):
         labels: Indices = (np.square(centres).sum(axis=1) - 2 * rows @ centres.T).argmin(axis=1)
         members = (labels == np.arange(size)[:, None]) * shares
         centres = members @ rows / (members.sum(axis=1, keepdims=True) + 1e-12)
     return labels
 
 
-def _maximise(
-    rows: Floats, shares: Floats, membership: Floats, sizes: Indices, floor: float, tolerance: float
+def _run_em(
+    rows: Floats, repeats: Indices, membership: Floats, sizes: Indices, limits: AuthorityThresholds
 ) -> tuple[Floats, Floats, Floats]:
-    """Means, memberships and each run's likelihood. The runs' components lie end to end."""
-    width = rows.shape[1]
+    """Run EM from every start at once, with the runs' components end to end.
+
+    `repeats`, shape (rows,), weighs the rows. `membership`, shape (sizes.sum(), rows), is the start, and
+    `sizes`, shape (runs,), each run's number of components. Returns the means, the memberships, and each
+    run's mean log likelihood.
+    """
+    width, shares = rows.shape[1], repeats / repeats.sum()
+    tolerance = max(limits.min_gain / repeats.sum(), limits.min_gain_per_row)
     left, right = np.triu_indices(width + 1)
     padded = np.vstack([np.ones(len(rows)), rows.T])
     products = padded[left] * padded[right]
@@ -95,17 +118,17 @@ def _maximise(
     halved = np.where(left == right, -0.5, -1.0)
     form = np.empty((len(runs), width + 1, width + 1))
     likelihoods = np.full(len(sizes), -np.inf)
-    for _ in range(MOST_STEPS):
+    for _ in range(limits.max_steps):
+        # The M step.
         sums = (membership * shares) @ products.T
         masses = sums[:, 0] + 1e-300
         moments = (sums / masses[:, None])[:, packed]
         means = moments[:, 0, 1:]
         covariances = moments[:, 1:, 1:] - means[:, :, None] * means[:, None, :]
-        # Raising the eigenvalues is the likeliest fit above the floor, so no step loses likelihood.
         variances, axes = np.linalg.eigh(covariances)
-        variances = np.maximum(variances, floor)
+        variances = np.maximum(variances, limits.min_variance)
 
-        # Minus twice the log of mass times density, as a quadratic form in (1, x).
+        # The E step: minus twice the log of mass times density is a quadratic form in (1, x).
         form[:, 1:, 1:] = precisions = (axes / variances[:, None, :]) @ axes.mT
         form[:, 0, 1:] = pulls = -(precisions @ means[:, :, None])[:, :, 0]
         volumes = np.log(2 * math.pi * variances).sum(axis=1)

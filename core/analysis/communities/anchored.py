@@ -1,85 +1,96 @@
-"""The anchored policy: the values worth trying as anchors, and those that an anchor's voters share."""
+"""The anchored policy, which is the default, proposes anchors first and then the rest of their tuples.
+
+It replaces the paper's Algorithm 2, which climbs from a whole seed and, taken as printed, always ends on
+a single value. It also replaces Algorithm 3: a split value is tested against the background, because a
+count of represented children cannot tell two of two from two of fifty.
+"""
 
 import math
 
 import numpy as np
 
 from trendtop.core.analysis.communities.contrast import Contrast
-from trendtop.core.analysis.communities.rules import (
-    MIN_GROUP_SIZE,
-    SLIGHT_LIFT,
-    SMALLEST_PART,
-    reaches,
-    stands_out,
-)
-from trendtop.core.analysis.communities.tally import NONE, Records
+from trendtop.core.analysis.communities.records import NONE, Values
+from trendtop.core.analysis.communities.rules import reaches
+from trendtop.core.analysis.communities.significance import fisher_log_p
 from trendtop.core.common.arrays import Floats, Indices, Mask, run_starts
 
-_LOG_PART = math.log(0.01)
 
+class AnchoredPolicy:
+    """A policy proposes the values from which the search builds tuples."""
 
-class Anchored:
     needs_seed = True
+    """Whether the search must still check that a seed reaches each anchor."""
 
-    def anchors(self, whole: Contrast, allowed: Mask) -> Records:
-        """Every value that reaches the support, and at each level the sets of the most surprising."""
-        rules = whole.rules
-        common = allowed & whole.known & (whole.entries["depth"] > 0) & (whole.counts >= MIN_GROUP_SIZE)
-        at = np.flatnonzero(common)
-        at = at[stands_out(whole.shares[at], whole.expected[at])]
-        log_p = whole.log_p(at)
-        at, log_p = at[log_p <= _LOG_PART], log_p[log_p <= _LOG_PART]
+    def anchors(self, in_topics: Contrast, allowed: Mask) -> Values:
+        """Propose each value that reaches the support, and at each level the sets of the most significant.
 
-        large = at[reaches(whole.shares[at], rules.support)]
-        singles = np.full((len(large), rules.widest), NONE)
+        `allowed`, shape (entries + 1,), marks the entries of `in_topics` that may be part of an anchor.
+        The values come back tested, each with its topic as its `group`.
+        """
+        limits, holders, shares = in_topics.limits, in_topics.holders, in_topics.shares
+        usable = allowed & in_topics.well_known & (in_topics.entries["depth"] > 0)
+        at = np.flatnonzero(usable & (holders >= limits.min_authors))
+        at = at[limits.stands_out(shares[at], in_topics.expected[at])]
+        known = in_topics.entries["known"][at]
+        log_p = fisher_log_p(holders[at], known, in_topics.others[at], in_topics.others_known[at])
+        unlikely = log_p <= math.log(limits.max_anchor_p)
+        at, log_p = at[unlikely], log_p[unlikely]
+
+        large = at[reaches(shares[at], limits.support)]
+        singles = np.full((len(large), limits.max_parts), NONE)
         singles[:, 0] = large
-        ranked, levels = _leaders(whole, at, log_p)
+        ranked, levels = _top_of_each_level(in_topics, at, log_p)
         # A split must explain its level's excess: three of ten countries that stand out are a patchwork.
-        excess = _whole_number(whole.shares - whole.expected)
-        fits = reaches(excess[ranked].cumsum(1), rules.keep * np.bincount(levels, excess[at])[:, None])
-        fits &= reaches(whole.shares[ranked].cumsum(1), rules.split_support) & (ranked != NONE)
-        splits = [
-            np.where(np.arange(rules.widest) <= last, ranked[fits[:, last]], NONE)
-            for last in range(1, rules.widest)
-        ]
+        # The excess is made a whole number so that its sum does not depend on the order of the nodes.
+        excess = np.rint((shares - in_topics.expected) * 2**30)
+        fits = reaches(excess[ranked].cumsum(1), limits.min_kept * np.bincount(levels, excess[at])[:, None])
+        fits &= reaches(shares[ranked].cumsum(1), limits.min_split_support) & (ranked != NONE)
+        columns = np.arange(limits.max_parts)
+        splits = [np.where(columns <= last, ranked[fits[:, last]], NONE) for last in columns[1:]]
         parts = np.concatenate([singles, *splits])
-        return whole.judge(parts[_even(whole, parts)])
+        return in_topics.test(parts[_is_even(in_topics, parts)])
 
-    def companions(self, within: Contrast, anchors: Records) -> Records:
-        """At each level of each attribute, the smallest set of values that keeps 1 - ε of a group."""
-        rules = within.rules
-        possible = within.known & (within.entries["depth"] > 0)
-        at = np.flatnonzero(possible & reaches(within.shares, rules.keep / rules.widest * SMALLEST_PART))
-        ranked, _ = _leaders(within, at, -within.shares[at])
-        enough = reaches(within.shares[ranked].cumsum(1), rules.keep)
-        parts = np.where(np.arange(rules.widest) <= enough.argmax(1)[:, None], ranked, NONE)[enough[:, -1]]
-        sound = reaches(within.shares[parts], SLIGHT_LIFT * within.expected[parts])
-        sound = ((sound & (within.counts[parts] >= MIN_GROUP_SIZE)) | (parts == NONE)).all(1)
+    def companions(self, in_holders: Contrast, anchors: Values) -> Values:
+        """Propose, at each level of each attribute, the smallest set that keeps 1 - ε of an anchor's holders.
+
+        `in_holders` has a group for each of `anchors`, shape (anchors,). The values come back tested,
+        each with its anchor's index as its `group`.
+        """
+        limits, shares = in_holders.limits, in_holders.shares
+        at = np.flatnonzero(in_holders.well_known & (in_holders.entries["depth"] > 0))
+        ranked, _ = _top_of_each_level(in_holders, at, -shares[at])
+        enough = reaches(shares[ranked].cumsum(1), limits.min_kept)
+        parts = np.where(np.arange(limits.max_parts) <= enough.argmax(1)[:, None], ranked, NONE)[
+            enough[:, -1]
+        ]
+        valid = reaches(shares[parts], limits.min_slight_lift * in_holders.expected[parts])
+        valid = ((valid & (in_holders.holders[parts] >= limits.min_authors)) | (parts == NONE)).all(1)
         single = (parts != NONE).sum(1) == 1
-        return within.judge(parts[single | (sound & _even(within, parts))])
+        return in_holders.test(parts[single | (valid & _is_even(in_holders, parts))])
 
 
-def _leaders(contrast: Contrast, at: Indices, order_by: Floats) -> tuple[Indices, Indices]:
-    """A row for each group, attribute and depth, holding its first few entries; and each entry's row."""
-    entries = contrast.entries.take(at)
+def _top_of_each_level(contrast: Contrast, at: Indices, order_by: Floats) -> tuple[Indices, Indices]:
+    """Rank the entries `at`, shape (n,), within each level: a group, an attribute and a depth.
+
+    Returns each level's first entries, shape (levels, max_parts), padded with `NONE`; and each entry's
+    level, shape (n,).
+    """
+    entries, width = contrast.entries.take(at), contrast.limits.max_parts
     levels = (np.cumsum(run_starts(entries[["group", "attribute"]])) << 32) + entries["depth"]
     order = np.lexsort((entries["key"], order_by, levels))
     starts = run_starts(levels[order])
     rows = np.cumsum(starts) - 1
     columns = np.arange(len(at)) - np.flatnonzero(starts)[rows]
-    first = columns < contrast.rules.widest
-    leaders = np.full((np.count_nonzero(starts), contrast.rules.widest), NONE)
-    leaders[rows[first], columns[first]] = at[order[first]]
+    first = columns < width
+    top = np.full((np.count_nonzero(starts), width), NONE)
+    top[rows[first], columns[first]] = at[order[first]]
     levels[order] = rows
-    return leaders, levels
+    return top, levels
 
 
-def _whole_number(shares: Floats) -> Floats:
-    """Scaled and rounded, so that their sum does not depend on their order."""
-    return np.rint(shares * 2**30)
-
-
-def _even(contrast: Contrast, parts: Indices) -> Mask:
+def _is_even(contrast: Contrast, parts: Indices) -> Mask:
+    """Test each row of `parts`, shape (n, max_parts), for having no part far smaller than its largest."""
     shares = contrast.shares[parts]
-    large = reaches(shares, SMALLEST_PART * shares.max(1, keepdims=True))
+    large = reaches(shares, contrast.limits.min_part_ratio * shares.max(1, keepdims=True))
     return np.asarray((large | (parts == NONE)).all(1))

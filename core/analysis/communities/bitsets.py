@@ -1,107 +1,114 @@
-"""Sets of voters as bits, for counting those who match a whole tuple."""
+"""This module counts the authors who match a whole tuple, mostly by keeping sets of them as bits."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache, reduce
-from itertools import repeat
-from typing import NamedTuple, TypeAlias
+from collections.abc import Iterable
+from functools import reduce
+from itertools import compress
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from trendtop.core.analysis.communities.space import cut_at
+from trendtop.core.analysis.communities.records import TupleValue
+from trendtop.core.analysis.communities.space import SearchSpace
 from trendtop.core.common.arrays import Indices
-from trendtop.core.model.hierarchy import ROOT, Hierarchy, Nodes
+from trendtop.core.model.hierarchy import ROOT, Nodes
+from trendtop.core.model.population import Population
 
 Bits: TypeAlias = NDArray[np.uint64]
+"""One bit for each author, shape (⌈authors / 64⌉,). The padding is authors of whom nothing is known."""
 
-_MOST_BYTES = 32 << 20
-
-
-class Value(NamedTuple):
-    """One attribute's value in a tuple: several nodes of one depth if it is split."""
-
-    attribute: int
-    depth: int
-    nodes: frozenset[int]
+MAX_CACHED_BYTES = 32 << 20
+MIN_BITSET_SHARE = 0.01
+"""A bitset costs the whole population's length, so the holders of a rarer anchor are listed instead."""
 
 
 class Bitsets:
-    def __init__(self, trees: Sequence[Hierarchy], column: Callable[[int], Nodes]) -> None:
-        self._trees = trees
-        self._column = cache(column)
-        self._cuts: dict[tuple[int, int], NDArray[np.unsignedinteger]] = {}
-        self._bits: dict[Value | tuple[int, int, int], Bits] = {}
-        self._lists: dict[tuple[int, int], Indices] = {}
-        self._lineages = [tree.lineage for tree in trees]
+    """Bitsets answer which of the authors in a population's `slots`, by default all, match a value."""
 
-    def holding(self, value: Value) -> Bits:
+    def __init__(self, space: SearchSpace, population: Population, slots: Indices | None = None) -> None:
+        self._space, self._population = space, population
+        self._slots = slice(None) if slots is None else slots
+        self._columns: dict[tuple[int, int], NDArray[np.unsignedinteger]] = {}
+        self._bits: dict[tuple[int, int, int | frozenset[int]], Bits] = {}
+
+    def holding(self, value: TupleValue) -> Bits:
+        """Return those who are known to hold the value."""
         return self._any_of(value, value.nodes)
 
-    def allowing(self, value: Value) -> Bits:
-        """Those who hold the value, or are not known well enough to contradict it."""
+    def allowing(self, value: TupleValue) -> Bits:
+        """Return those who hold the value, or are not known well enough to contradict it."""
         if value not in self._bits:
             self._keep(value, self._any_of(value, self._compatible(value)))
         return self._bits[value]
 
-    def members(self, values: Sequence[Value]) -> int:
-        """How many hold the first value and contradict none of the rest."""
-        bits = self.holding(values[0]).copy()
-        for value in values[1:]:
-            bits &= self.allowing(value)
-        return count(bits)
+    def members(self, tuples: list[list[TupleValue]], shares: list[float]) -> list[int]:
+        """Count, for each tuple, the authors who hold its first value and contradict none of the rest.
 
-    def list_holders(self, values: Iterable[Value]) -> None:
-        """Prepare `listed_members` for tuples that start with these, in one pass for each level."""
+        `shares` has each first value's share of the slots. It only chooses the quicker way to count.
+        """
+        rare = [share < MIN_BITSET_SHARE for share in shares]
+        lists = self._list_holders(values[0] for values in compress(tuples, rare))
+        counts = []
+        for (anchor, *companions), is_rare in zip(tuples, rare, strict=True):
+            if not is_rare:
+                allowing = map(self.allowing, companions)
+                counts.append(count(reduce(np.bitwise_and, allowing, self.holding(anchor))))
+                continue
+            at = np.concatenate([lists[anchor.attribute, node] for node in anchor.nodes])
+            for value in companions:
+                theirs = self._column(value.attribute, value.depth).take(at)
+                at = at.compress(reduce(np.logical_or, [theirs == node for node in self._compatible(value)]))
+            counts.append(len(at))
+        return counts
+
+    def _list_holders(self, values: Iterable[TupleValue]) -> dict[tuple[int, int], Indices]:
+        """Return the positions of each part's holders, by attribute and node, in one pass for each level."""
         levels: defaultdict[tuple[int, int], set[int]] = defaultdict(set)
         for attribute, depth, nodes in values:
             levels[attribute, depth].update(nodes)
-        for (attribute, depth), wanted in levels.items():
-            column, tree = self._column(attribute), self._trees[attribute]
-            rows = np.flatnonzero(np.isin(tree.lineage[depth - 1], list(wanted), kind="table").take(column))
-            codes = np.sort(tree.lineage[depth - 1].take(column.take(rows)).astype(np.int64) << 32 | rows)
-            ordered = np.array(sorted(wanted))
-            lists = np.split(codes & 0xFFFFFFFF, codes.searchsorted(ordered[1:] << 32))
-            self._lists.update(zip(zip(repeat(attribute), ordered.tolist()), lists, strict=True))
+        lists: dict[tuple[int, int], Indices] = {}
+        for (attribute, depth), parts in levels.items():
+            wanted, theirs = sorted(parts), self._nodes(attribute)
+            ancestors = self._space.trees[attribute].lineage[depth - 1]
+            at = np.flatnonzero(np.isin(ancestors, wanted, kind="table").take(theirs))
+            codes = np.sort(ancestors.take(theirs.take(at)).astype(np.int64) << 32 | at)
+            pieces = np.split(codes & 0xFFFFFFFF, codes.searchsorted(np.array(wanted)[1:] << 32))
+            lists |= {(attribute, node): piece for node, piece in zip(wanted, pieces, strict=True)}
+        return lists
 
-    def listed_members(self, values: Sequence[Value]) -> int:
-        rows = np.concatenate([self._lists[values[0].attribute, node] for node in values[0].nodes])
-        for value in values[1:]:
-            cuts = self._cut(value.attribute, value.depth).take(rows)
-            rows = rows.compress(reduce(np.logical_or, [cuts == node for node in self._compatible(value)]))
-        return len(rows)
+    def _compatible(self, value: TupleValue) -> set[int]:
+        """Return the nodes that do not contradict a value: its parts, their ancestors and the root."""
+        lineage = self._space.trees[value.attribute].lineage
+        return {ROOT}.union(*(lineage[: value.depth, node].tolist() for node in value.nodes))
 
-    def _compatible(self, value: Value) -> set[int]:
-        lineage, nodes = self._lineages[value.attribute], {ROOT}
-        for node in value.nodes:
-            nodes.update(lineage[: value.depth, node].tolist())
-        return nodes
-
-    def _any_of(self, value: Value, nodes: Iterable[int]) -> Bits:
+    def _any_of(self, value: TupleValue, nodes: Iterable[int]) -> Bits:
         return reduce(np.bitwise_or, (self._exactly(value.attribute, value.depth, node) for node in nodes))
 
     def _exactly(self, attribute: int, depth: int, node: int) -> Bits:
-        bits = self._bits.get((attribute, depth, node))
-        if bits is None:
-            cuts = self._cut(attribute, depth)
-            bits = np.zeros(-(-len(cuts) // 64), np.uint64)
-            packed = np.packbits(cuts == node)
-            bits.view(np.uint8)[: len(packed)] = packed
-            self._keep((attribute, depth, node), bits)
-        return bits
+        key = attribute, depth, node
+        if key not in self._bits:
+            self._keep(key, np.packbits(self._column(attribute, depth) == node).view(np.uint64))
+        return self._bits[key]
 
-    def _keep(self, name: Value | tuple[int, int, int], bits: Bits) -> None:
-        if len(self._bits) * bits.nbytes > _MOST_BYTES:
+    def _keep(self, key: tuple[int, int, int | frozenset[int]], bits: Bits) -> None:
+        if len(self._bits) * bits.nbytes > MAX_CACHED_BYTES:
             self._bits.clear()
-        self._bits[name] = bits
+        self._bits[key] = bits
 
-    def _cut(self, attribute: int, depth: int) -> NDArray[np.unsignedinteger]:
-        if (attribute, depth) not in self._cuts:
-            tree = self._trees[attribute]
-            cuts = cut_at(tree, depth, self._column(attribute))
-            self._cuts[attribute, depth] = cuts.astype(np.min_scalar_type(len(tree)))
-        return self._cuts[attribute, depth]
+    def _nodes(self, attribute: int) -> Nodes:
+        return self._population.values[self._space.names[attribute]][self._slots]
+
+    def _column(self, attribute: int, depth: int) -> NDArray[np.unsignedinteger]:
+        """Return each author's node, cut off at a depth, in the narrowest type and padded like `Bits`."""
+        if (attribute, depth) not in self._columns:
+            tree, nodes = self._space.trees[attribute], self._nodes(attribute)
+            column = np.zeros(len(nodes) + -len(nodes) % 64, np.min_scalar_type(len(tree)))
+            column[: len(nodes)] = tree.truncate(nodes, depth)
+            self._columns[attribute, depth] = column
+        return self._columns[attribute, depth]
 
 
 def count(bits: Bits) -> int:
+    """Count the authors in a set."""
     return int(np.bitwise_count(bits).sum())

@@ -1,176 +1,159 @@
-"""Judging values: a tally set against the background."""
+"""This module tests the values in groups of authors against the background.
+
+The paper tests only the finished tuple. That tuple is chosen after looking, so here each value takes an
+exact test that is corrected for the search, and must also differ by enough to matter.
+"""
 
 import math
-from functools import cache
 
 import numpy as np
 
 from trendtop.core.analysis.communities.background import Background
-from trendtop.core.analysis.communities.bitsets import Value
-from trendtop.core.analysis.communities.rules import (
-    LOG_ALPHA,
-    MIN_GROUP_SIZE,
-    SLIGHT_LIFT,
-    Rules,
-    enough_known,
-    reaches,
-    stands_out,
-)
-from trendtop.core.analysis.communities.significance import log_excess, log_factorial
-from trendtop.core.analysis.communities.tally import NONE, SENTIMENT_OF_POSTS, Records, Tally
+from trendtop.core.analysis.communities.counts import ValueCounts
+from trendtop.core.analysis.communities.records import NONE, SENTIMENT_OF_POSTS, Values, value_dtype
+from trendtop.core.analysis.communities.rules import reaches
+from trendtop.core.analysis.communities.significance import fisher_log_p, log_factorial
 from trendtop.core.common.arrays import Floats, Indices, Mask
 from trendtop.core.model.hierarchy import ROOT
 
-_LOG_SHARPER = math.log(0.002)
-
-
-@cache
-def value_record(widest: int) -> np.dtype[np.void]:
-    """One attribute's value in one group, judged."""
-    return np.dtype(
-        [
-            ("group", "i8"),
-            ("attribute", "i8"),
-            ("depth", "i8"),
-            ("size", "i8"),
-            ("nodes", "i8", (widest,)),  # `size` of them, then `NONE`
-            ("key", "u8"),
-            ("count", "f8"),
-            ("share", "f8"),
-            ("others", "f8"),
-            ("others_known", "f8"),
-            ("expected", "f8"),
-            ("log_p", "f8"),  # corrected for the search
-            ("marked", "?"),  # commoner than in the background, by enough to mention
-            ("telling", "?"),  # and beyond chance
-            ("sharper", "?"),  # says more than its parents would
-        ],
-        align=True,
-    )
-
-
-def plain_values(values: Records) -> list[Value]:
-    fields = (values[name].tolist() for name in ("attribute", "depth", "size", "nodes"))
-    return [Value(a, depth, frozenset(nodes[:size])) for a, depth, size, nodes in zip(*fields, strict=True)]
-
 
 class Contrast:
-    """Has an array for each fact about the tally's entries."""
+    """A contrast sets each entry of some `ValueCounts` beside the background.
 
-    def __init__(
-        self, tally: Tally, topics: Indices, sizes: Indices, background: Background, rules: Rules
-    ) -> None:
-        """`topics` and `sizes` give each group's topic and its number of voters."""
-        self.tally, self.entries, self.rules = tally, tally.entries, rules
-        self._incidental = background.space.incidental
-        entries = tally.entries
-        self.counts: Floats = entries["count"].copy()
-        self.shares: Floats = np.minimum(self.counts / entries["known"], 1)
-        self.parents = tally.find(entries["group"], entries["attribute"], entries["parent"])
+    `topics`, shape (groups,), gives each group's topic. The array attributes have shape (entries + 1,),
+    like `entries`, whose last is blank.
+
+    Attributes
+    ----------
+    holders, shares
+        The node's holders in its group, and their share of those known.
+    others, others_known, expected
+        In the background: its holders, the authors known to its level, and the ratio of the two.
+    parents
+        The index of the parent's entry.
+    well_known
+        Whether the entry's level is known for enough of its group. If not, it is ⊥.
+    """
+
+    def __init__(self, counts: ValueCounts, topics: Indices, background: Background) -> None:
+        self.counts, self.background, self.space = counts, background, background.space
+        self.entries, self.limits = entries, limits = counts.entries, self.space.limits
+        self.holders: Floats = entries["count"].copy()
+        self.shares: Floats = np.minimum(self.holders / entries["known"], 1)
+        self.parents = counts.find(entries["group"], entries["attribute"], entries["parent"])
         self.parents[NONE] = NONE
-        self.others, self.others_known = background.of(tally, topics, self.parents)
+        self.others, self.others_known = background.count(entries, topics, self.parents)
         self.others[NONE] = self.others_known[NONE] = 0
         self.expected: Floats = self.others / np.maximum(self.others_known, 1)
 
-        needed = np.append(enough_known(sizes), 0)[entries["group"]]
-        self.known: Mask = (entries["known"] >= needed) & (entries["attribute"] != SENTIMENT_OF_POSTS)
-        """Whether the entry's level is known for enough of its group."""
-        self.known[NONE] = False
-        searched = entries["group"][self.known & (entries["node"] == ROOT)]
-        self._attributes_searched = np.bincount(searched, minlength=len(sizes))
+        needed = np.clip(counts.sizes * limits.min_known_share, limits.min_authors, limits.enough_known)
+        self.well_known: Mask = entries["known"] >= np.append(needed, 0)[entries["group"]]
+        self.well_known &= entries["attribute"] != SENTIMENT_OF_POSTS
+        self.well_known[NONE] = False
+        searched = entries["group"][self.well_known & (entries["node"] == ROOT)]
+        self._attributes_searched = np.bincount(searched, minlength=len(topics))
 
-    def log_p(self, at: Indices) -> Floats:
-        """Of single entries, uncorrected."""
-        return log_excess(self.counts[at], self.entries["known"][at], self.others[at], self.others_known[at])
-
-    def share_of(self, groups: Indices, values: Records) -> Floats:
-        """Each value's share in the group given for it, which need not be its own."""
-        at = self.tally.find(groups[:, None], values["attribute"][:, None], values["nodes"])
+    def share_of(self, groups: Indices, values: Values) -> Floats:
+        """Return each value's share in the group given for it, which need not be its own; shapes are (n,)."""
+        at = self.counts.find(groups[:, None], values["attribute"][:, None], values["nodes"])
         return np.asarray(self.shares[at].sum(1))
 
-    def known_in(self, groups: Indices, attributes: Indices) -> Mask:
-        return self.known[self.tally.find(groups, attributes, ROOT)]
+    def is_known(self, groups: Indices | int, attributes: Indices) -> Mask:
+        """Test whether each attribute is known for enough of its group not to be ⊥; shapes are (n,)."""
+        return self.well_known[self.counts.find(groups, attributes, ROOT)]
 
-    def nearly_all(self, values: Records, counts: Floats, shares: Floats) -> Mask:
-        """Whether values are all but the whole of wider ones, most of which are known that exactly."""
-        well_known = reaches(values["count"], counts / 2)
-        return reaches(values["share"], (1 - self.rules.epsilon / 3) * shares) & well_known
+    def nearly_all(self, values: Values, holders: Floats, shares: Floats) -> Mask:
+        """Test whether each value is nearly all of a wider one with these `holders` and `shares`.
 
-    def judge(self, parts: Indices) -> Records:
-        """A value for each row of entries. A row is padded with `NONE`, and has one attribute and depth."""
-        first = self.entries.take(parts[:, 0])
-        used = parts != NONE
-        values = np.zeros(len(parts), value_record(self.rules.widest))
+        All the arrays have shape (n,).
+        """
+        limits = self.limits
+        covered = reaches(values["count"], limits.min_parent_coverage * holders)
+        return covered & reaches(values["share"], (1 - limits.max_parent_loss * limits.epsilon) * shares)
+
+    def test(self, parts: Indices) -> Values:
+        """Make values of entries, and test them against the background.
+
+        Parameters
+        ----------
+        parts : shape (n, max_parts)
+            Each row has the entries of one value, padded with `NONE`. They share a group, an attribute
+            and a depth.
+
+        Returns
+        -------
+        values : shape (n,)
+        """
+        limits, first, used = self.limits, self.entries.take(parts[:, 0]), parts != NONE
+        values = np.zeros(len(parts), value_dtype(limits.max_parts))
         for name in ("group", "attribute", "depth"):
             values[name] = first[name]
         values["size"] = used.sum(1)
         values["nodes"] = np.where(used, self.entries["node"][parts], NONE)
         values["key"] = self.entries["key"][parts].sum(1)
-        count = values["count"] = self.counts[parts].sum(1)
+        count = values["count"] = self.holders[parts].sum(1)
         share = values["share"] = np.minimum(self.shares[parts].sum(1), 1)
         others = values["others"] = self.others[parts].sum(1)
         expected = values["expected"] = self.expected[parts].sum(1)
-        values["others_known"] = np.divide(
-            others, expected, out=self.others_known[parts[:, 0]], where=others > 0
-        )
+        others_known = np.divide(others, expected, out=self.others_known[parts[:, 0]], where=others > 0)
+        values["others_known"] = others_known
 
-        log_p = log_excess(count, count / share, others, values["others_known"])
-        values["log_p"] = np.minimum(log_p + self._log_search(parts, values), 0)
-        known = (self.known[parts] | ~used).all(1) & (count >= MIN_GROUP_SIZE)
-        values["marked"] = self._marked(values)
-        values["telling"] = known & values["marked"] & (values["log_p"] <= LOG_ALPHA)
-        values["sharper"] = self._sharper(parts, values)
+        log_p = fisher_log_p(count, count / share, others, others_known)
+        values["log_p"] = np.minimum(log_p + self._log_correction(parts, values), 0)
+        enough = (self.well_known[parts] | ~used).all(1) & (count >= limits.min_authors)
+        values["large_effect"] = self._large_effect(values)
+        values["significant"] = enough & values["large_effect"] & (values["log_p"] <= math.log(limits.max_p))
+        values["beats_parent"] = self._beats_parent(parts, values)
         return values
 
-    def _marked(self, values: Records) -> Mask:
-        """A value that most people have still stands out if its exceptions all but vanish."""
-        share, expected = values["share"], values["expected"]
-        usual = stands_out(share, expected) | stands_out(share, expected, lift=SLIGHT_LIFT, odds=20)
-        strict = np.where(
-            values["size"] > 1, stands_out(share, expected, lift=2), stands_out(share, expected, odds=3)
-        )
-        return np.where(self._incidental[values["attribute"]], strict, usual)
+    def _large_effect(self, values: Values) -> Mask:
+        limits, shares = self.limits, (values["share"], values["expected"])
+        slight = limits.stands_out(*shares, lift=limits.min_slight_lift, odds=limits.min_slight_odds_ratio)
+        weak_single = limits.stands_out(*shares, odds=limits.min_weak_odds_ratio)
+        weak_split = limits.stands_out(*shares, lift=limits.min_weak_split_lift)
+        weak = np.where(values["size"] > 1, weak_split, weak_single)
+        return np.where(self.space.is_weak[values["attribute"]], weak, limits.stands_out(*shares) | slight)
 
-    def _log_search(self, parts: Indices, values: Records) -> Floats:
-        """A weighted Bonferroni correction, whose weights sum to at most 1 over all that could be tried.
+    def _log_correction(self, parts: Indices, values: Values) -> Floats:
+        """Return the log of a weighted Bonferroni correction for each value.
 
-        Attributes weigh the same, deeper and wider values weigh less, and each part weighs its
-        share of topic and background together, on which Fisher's test is conditioned.
+        The weights sum to at most 1 over all that could be tried. Attributes weigh the same, deeper and
+        wider values weigh less, and each part weighs its share of topic and background together, on
+        which Fisher's test is conditioned.
         """
-        pooled = (self.counts[parts] + self.others[parts]) / (
-            self.entries["known"][parts] + self.others_known[parts]
-        )
+        known = self.entries["known"][parts] + self.others_known[parts]
+        pooled = (self.holders[parts] + self.others[parts]) / known
         size, depth = values["size"].astype(np.float64), values["depth"].astype(np.float64)
         log_weight = np.log(np.where(parts == NONE, 1, pooled)).sum(1) + log_factorial(size)
         attributes = np.maximum(self._attributes_searched[values["group"]], 1)
         return np.asarray(np.log(attributes / _weight(size) / _weight(depth)) - log_weight)
 
-    def _sharper(self, parts: Indices, values: Records) -> Mask:
-        """Whether each value is better than going up a level.
+    def _beats_parent(self, parts: Indices, values: Values) -> Mask:
+        """Test whether each value is better than going up a level.
 
-        Going up is pointless while each part is nearly all of its own parent. Where it would
-        merge parts or gain voters, the value must be commoner within those parents than it is
-        in the background: all three of a region's cities are just the region.
+        Going up is pointless while each part is nearly all of its own parent. Where it would merge
+        parts or gain holders, the value must be commoner within those parents than it is in the
+        background: all three of a region's cities are just the region.
         """
-        sharper = np.ones(len(parts), np.bool_)
+        limits, beats = self.limits, np.ones(len(parts), np.bool_)
         earlier = np.tri(parts.shape[1], k=-1, dtype=np.bool_)
         undecided, above = np.arange(len(parts)), parts
-        while (going := self.entries["depth"][above[:, 0]] > 1).any():
-            undecided, above = undecided[going], self.parents[above[going]]
-            above[((above[:, :, None] == above[:, None, :]) & earlier).any(2)] = NONE
-            value = values.take(undecided)
-            alone = (above != NONE).sum(1) == value["size"]
-            alone &= self.nearly_all(value, self.counts[above].sum(1), self.shares[above].sum(1))
+        while (has_parent := self.entries["depth"][above[:, 0]] > 1).any():
+            undecided, above = undecided[has_parent], self.parents[above[has_parent]]
+            above[((above[:, :, None] == above[:, None, :]) & earlier).any(2)] = NONE  # Each parent once.
+            value, shares = values.take(undecided), self.shares[above].sum(1)
+            same = (above != NONE).sum(1) == value["size"]
+            same &= self.nearly_all(value, self.holders[above].sum(1), shares)
 
-            within = self.shares[above].sum(1) * value["count"] / value["share"]
-            others_within = self.expected[above].sum(1) * value["others_known"]
-            commoner = value["count"] * others_within >= SLIGHT_LIFT * value["others"] * within
-            commoner &= log_excess(value["count"], within, value["others"], others_within) <= _LOG_SHARPER
-            sharper[undecided] = alone | commoner
-            undecided, above = undecided[alone], above[alone]
-        return sharper
+            count, within = value["count"], shares * value["count"] / value["share"]
+            others, others_within = value["others"], self.expected[above].sum(1) * value["others_known"]
+            commoner = count * others_within >= limits.min_slight_lift * others * within
+            commoner &= fisher_log_p(count, within, others, others_within) <= math.log(limits.max_parent_p)
+            beats[undecided] = same | commoner
+            undecided, above = undecided[same], above[same]
+        return beats
 
 
 def _weight(n: Floats) -> Floats:
-    """Sums to 1 over n = 1, 2, 3..., so that no limit on depth or size need be known."""
+    """Return weights that sum to 1 over n = 1, 2, 3..., so that no limit on depth or size need be known."""
     return np.where(n == 1, 0.75, 0.5 / (n * (n + 1)))

@@ -1,70 +1,75 @@
-"""Finds every candidate's communities, remembering what it counted for the topics that did not change."""
+"""This module is the entry point of the community search: it runs the steps in order."""
 
 import numpy as np
 
-from trendtop.core.analysis.communities.anchored import Anchored
+from trendtop.core.analysis.communities.anchored import AnchoredPolicy
 from trendtop.core.analysis.communities.background import Background
+from trendtop.core.analysis.communities.cache import RefreshCache
 from trendtop.core.analysis.communities.contrast import Contrast
+from trendtop.core.analysis.communities.counts import ValueCounts
 from trendtop.core.analysis.communities.findings import Findings
-from trendtop.core.analysis.communities.lattice import Accepted
-from trendtop.core.analysis.communities.memory import Memory
-from trendtop.core.analysis.communities.paper import PaperPolicy
-from trendtop.core.analysis.communities.rules import MIN_GROUP_SIZE, Rules
-from trendtop.core.analysis.communities.scoring import score
-from trendtop.core.analysis.communities.search import Policy, Search
-from trendtop.core.analysis.communities.space import Rows, Space
-from trendtop.core.analysis.communities.tally import tally_of
-from trendtop.core.common.hashing import scramble
+from trendtop.core.analysis.communities.paper import Accepted, PaperPolicy
+from trendtop.core.analysis.communities.rules import CommunityThresholds
+from trendtop.core.analysis.communities.scoring import ScoredCommunities
+from trendtop.core.analysis.communities.search import CommunitySearch
+from trendtop.core.analysis.communities.space import SearchSpace
 from trendtop.core.model.hierarchy import Hierarchy
 from trendtop.core.model.population import Population, TopicPopulations
 from trendtop.core.model.settings import Settings
 
 
 class CommunityFinder:
+    """A finder searches topics for communities, and reuses its counts for those that have not changed.
+
+    Keep one for a whole run. What it remembers affects only its speed, never its results.
+    """
+
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._rules = Rules.of(settings)
+        self._settings, self._limits = settings, CommunityThresholds.of(settings)
         self._trees: dict[str, Hierarchy] = {}
-        self._topics: Memory[bytes] = Memory()
-        self._anchors: Memory[bytes] = Memory()
-        self._tuples: Memory[list[Accepted]] = Memory()
+        self._topic_counts: RefreshCache[bytes] = RefreshCache()
+        self._holder_counts: RefreshCache[bytes] = RefreshCache()
+        self._tuples: RefreshCache[Accepted] = RefreshCache()
 
     @property
     def climbs(self) -> int:
-        """Topics climbed so far. One that has not changed is only judged again."""
-        return self._topics.misses
+        """Return how many topics were counted so far. An unchanged topic is only tested again."""
+        return self._topic_counts.misses
 
     def find(
         self,
-        voters: Population,
+        population: Population,
         topics: TopicPopulations,
         *,
         topic_count: int,
         baseline: Population | None = None,
     ) -> Findings:
-        """`topic_count` is all the topics in the window, candidates or not."""
-        rules = self._rules
-        for memory in (self._topics, self._anchors, self._tuples):
-            memory.turn(forget_all=voters.trees != self._trees)
-        self._trees = dict(voters.trees)
+        """Find and score the communities of every topic.
 
-        space = Space(voters, topics, self._settings.seed)
-        keys = scramble(scramble(topics.keys) + topics.fingerprints)
-        rows = _without_tiny(space.rows)
-        tally = tally_of(space, rows, rules.floor, self._topics, keys)
-        background = Background(space, tally, baseline)
-        whole = Contrast(tally, np.arange(len(rows)), rows.sizes, background, rules)
+        Parameters
+        ----------
+        population : Population
+            Everybody in the window.
+        topics : TopicPopulations
+            The authors of each topic to search.
+        topic_count : int
+            The number of topics in the window, searched or not. It is the numerator in icf.
+        baseline : Population, optional
+            A background to use instead of the window. It must use the same trees as `population`.
+        """
+        for cache in (self._topic_counts, self._holder_counts, self._tuples):
+            cache.start_refresh(clear=population.trees != self._trees)  # New trees number nodes anew.
+        self._trees = dict(population.trees)
 
-        policy: Policy = Anchored()
-        if self._settings.policy != "anchored":
-            policy = PaperPolicy(space, self._tuples, keys, exact=self._settings.policy == "exact")
-        search = Search(space, whole, background, policy, self._anchors, keys)
-        climbs = search.run()
-        scored = score(space, background, climbs, search.tried[:0], topic_count)
-        return Findings(space, whole, background.exists, search, climbs, scored)
+        space = SearchSpace(population, topics, self._limits, self._settings.seed)
+        authors, large = space.authors, space.authors.sizes >= self._limits.min_authors
+        if not large.all():  # A tiny topic is emptied, since its make-up would be one person's.
+            authors = authors.regroup(np.flatnonzero(large[authors.group_of]), authors.sizes * large)
+        counts = ValueCounts(space, authors, self._topic_counts, space.states)
+        background = Background(space, counts, baseline)
+        in_topics = Contrast(counts, np.arange(len(authors)), background)
 
-
-def _without_tiny(rows: Rows) -> Rows:
-    """Empties the topics too small to describe, whose make-up would be one person's."""
-    large = rows.sizes >= MIN_GROUP_SIZE
-    return rows if large.all() else rows.taking(np.flatnonzero(large[rows.groups]), rows.sizes * large)
+        name = self._settings.policy
+        policy = AnchoredPolicy() if name == "anchored" else PaperPolicy(self._tuples, exact=name == "exact")
+        search = CommunitySearch(in_topics, policy, self._holder_counts)
+        return Findings(search, ScoredCommunities(search.run(), background, topic_count))

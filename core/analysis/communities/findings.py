@@ -1,4 +1,4 @@
-"""What a search found: arrays for ranking every topic, and objects for the few that are shown."""
+"""This module hands out a search's results: arrays to rank every topic, and objects for those shown."""
 
 import math
 import sys
@@ -6,125 +6,102 @@ from functools import cached_property
 
 import numpy as np
 
-from trendtop.core.analysis.communities.contrast import Contrast, plain_values
-from trendtop.core.analysis.communities.explain import Explainer, paths_of
+from trendtop.core.analysis.communities.contrast import Contrast
+from trendtop.core.analysis.communities.explain import ClimbExplainer, paths_of
+from trendtop.core.analysis.communities.records import NONE
 from trendtop.core.analysis.communities.rules import reaches
-from trendtop.core.analysis.communities.scoring import Scored
-from trendtop.core.analysis.communities.search import Climb, Search
-from trendtop.core.analysis.communities.space import Space
-from trendtop.core.analysis.communities.tally import NONE
-from trendtop.core.common.arrays import Indices, Mask, bounds_of, run_starts
+from trendtop.core.analysis.communities.scoring import ScoredCommunities
+from trendtop.core.analysis.communities.search import CommunitySearch
+from trendtop.core.common.arrays import Indices, Mask, run_starts
 from trendtop.core.model.events import ValuePath
-from trendtop.core.model.hierarchy import ROOT
 from trendtop.core.model.snapshot import Community, Facet
 
 
 class Findings:
-    """Topics are numbered as in the `TopicVoters` searched."""
+    """Findings hold the communities of every topic, numbered as in the `TopicPopulations` searched.
 
-    def __init__(
-        self, space: Space, whole: Contrast, judged: Mask, search: Search, climbs: list[Climb], scored: Scored
-    ) -> None:
-        self._space, self._whole, self._judged, self._search = space, whole, judged, search
-        self._climbs, self._scored = climbs, scored
-        self._offsets = bounds_of([len(climb.anchors) for climb in climbs])
+    Attributes
+    ----------
+    scores : shape (topics,)
+        The best community's |P| * rp * icf (Equation 5), or 0 for a topic without one.
+    weights : shape (topics,)
+        From 0 to 1, and less where the score rests on language or device, or on few known authors.
+    """
+
+    def __init__(self, search: CommunitySearch, scored: ScoredCommunities) -> None:
+        self._search, self._scored = search, scored
+        self._in_topics, self._space = search.in_topics, search.in_topics.space
         self._order = np.lexsort((-scored.scores, scored.anchors["group"]))
         self._topics = scored.anchors["group"][self._order]
         self._best = self._order[run_starts(self._topics)]
-
-        self.scores = np.zeros(len(judged))
-        """The paper's |P| x rp x icf; 0 with no community."""
-        self.weights = np.zeros(len(judged))
-        """From 0 to 1: less where a score rests on language or device, or on few known voters."""
+        self.scores, self.weights = np.zeros((2, len(self._space.authors)))
         topics = scored.anchors["group"][self._best]
         self.scores[topics], self.weights[topics] = scored.scores[self._best], scored.weights[self._best]
 
     @cached_property
     def members(self) -> Mask:
-        """Beside `TopicVoters.slots`: who is known to hold the anchor of their topic's best community."""
-        members = np.zeros(len(self._space.rows.pairs), np.bool_)
-        best = np.zeros(self._offsets[-1], np.bool_)
-        best[self._scored.origins[self._best]] = True
-        for climb, start in zip(self._climbs, self._offsets, strict=False):
-            members[climb.rows.pairs[best[start + climb.rows.groups]]] = True
+        """Mark who holds the anchor of their topic's best community, parallel to `TopicPopulations.slots`."""
+        members = np.zeros(len(self._space.authors.slots), np.bool_)
+        round_of, group_of = self._scored.round_of[self._best], self._scored.group_of[self._best]
+        for number, climb in enumerate(self._scored.rounds):
+            members[climb.holders.select(group_of[round_of == number]).indices] = True
         return members
 
     def communities(self, topic: int) -> list[Community]:
-        """Best first."""
-        return [self._community(topic, found) for found in self._found(topic).tolist()]
+        """Return a topic's communities, best first."""
+        return [self._community(topic, index) for index in self._indices(topic)]
 
     def best_values(self, topic: int) -> dict[str, list[ValuePath]]:
-        """The best community's `values`, without the cost of the rest of it; empty if there is none."""
-        space, scored = self._space, self._scored
-        return {
-            space.names[attribute]: paths_of(space, attribute, list(nodes))
-            for found in self._found(topic)[:1]
-            for attribute, _, nodes in plain_values(
-                scored.values[scored.bounds[found] : scored.bounds[found + 1]]
-            )
-        }
+        """Return the tuple of a topic's best community, which is empty if it has none."""
+        return next((self._community(topic, index).values for index in self._indices(topic)), {})
 
     def makeup(self, topic: int) -> list[Facet]:
-        """Each known attribute's commonest value, as deep as it keeps the support."""
-        whole = self._whole
-        at = whole.tally.entries_of(topic)
-        at = at[whole.known[at] & (whole.entries["depth"][at] > 0)]
-        entries = whole.entries.take(at)
-        large = reaches(whole.shares[at], whole.rules.support)
-        order = np.lexsort((entries["key"], -entries["count"], entries["depth"]))
-        chosen: dict[int, tuple[int, int]] = {}
-        for index, attribute, node, parent, is_large in zip(
-            *(
-                column[order].tolist()
-                for column in (at, entries["attribute"], entries["node"], entries["parent"], large)
-            ),
-            strict=True,
-        ):
-            if attribute not in chosen or (is_large and parent == chosen[attribute][1]):
-                chosen[attribute] = index, node
-        return [self._facet(topic, whole, np.array([chosen[attribute][0]])) for attribute in sorted(chosen)]
+        """Return each known attribute's commonest value in a topic, as deep as it keeps the support."""
+        in_topics = self._in_topics
+        at = in_topics.counts.entries_of(topic)
+        at = at[in_topics.well_known[at] & (in_topics.entries["depth"][at] > 0)]
+        entries = in_topics.entries.take(at)
+        at = at[np.lexsort((entries["key"], -entries["count"], entries["depth"]))]
+        large = reaches(in_topics.shares[at], in_topics.limits.support)
+        columns = (at, in_topics.entries["attribute"][at], in_topics.parents[at], large)
+        chosen: dict[int, int] = {}
+        for index, attribute, parent, is_large in np.column_stack(columns).tolist():
+            if attribute not in chosen or (is_large and parent == chosen[attribute]):
+                chosen[attribute] = index
+        return [self._facet(topic, in_topics, np.array([chosen[attribute]])) for attribute in sorted(chosen)]
 
     def climb(self, topic: int) -> list[str]:
-        """The steps to the topic's best community, or why it has none."""
-        explainer = Explainer(self._space, self._whole, topic)
-        found = self._found(topic)
-        if not len(found):
-            return explainer.failure(bool(self._judged[topic]), self._search)
-        return explainer.steps(*self._origin(found[0]), self._community(topic, found[0]))
+        """Return, as sentences, the steps to a topic's best community or the reasons that it has none."""
+        explainer, indices = ClimbExplainer(self._in_topics, topic), self._indices(topic)
+        if not len(indices):
+            return explainer.failure(self._search)
+        climb, group = self._scored.origin(indices[0])
+        return explainer.steps(climb, group, self._community(topic, indices[0]))
 
-    def _found(self, topic: int) -> Indices:
+    def _indices(self, topic: int) -> Indices:
         return self._order[slice(*np.searchsorted(self._topics, [topic, topic + 1]))]
 
-    def _origin(self, found: int) -> tuple[Climb, int]:
-        origin = self._scored.origins[found]
-        number = int(np.searchsorted(self._offsets, origin, "right")) - 1
-        return self._climbs[number], int(origin - self._offsets[number])
-
-    def _community(self, topic: int, found: int) -> Community:
+    def _community(self, topic: int, index: int) -> Community:
         scored, space = self._scored, self._space
-        climb, group = self._origin(found)
+        climb, group = scored.origin(index)
         facets = []
-        for value in scored.values[scored.bounds[found] : scored.bounds[found + 1]]:
-            nodes = value["nodes"][: value["size"]]
-            contrast, parts = self._whole, self._whole.tally.find(topic, value["attribute"], nodes)
-            if (
-                NONE in parts
-            ):  # Known almost only within the community, so too rare to be in the topic's tally.
-                contrast, parts = climb.within, climb.within.tally.find(group, value["attribute"], nodes)
+        for value in scored.values[scored.bounds[index] : scored.bounds[index + 1]]:
+            attribute, nodes = value["attribute"], value["nodes"][: value["size"]]
+            contrast, parts = self._in_topics, self._in_topics.counts.find(topic, attribute, nodes)
+            if NONE in parts:  # It is common among the anchor's holders, but too rare to count in the topic.
+                contrast, parts = climb.in_holders, climb.in_holders.counts.find(group, attribute, nodes)
             facets.append(self._facet(topic, contrast, parts))
 
-        anchor, members = scored.anchors[found], int(scored.members[found])
-        present = np.array(space.present)
-        unknown = present[~climb.within.known[climb.within.tally.find(group, present, ROOT)]]
+        anchor, members, present = scored.anchors[index], int(scored.members[index]), np.array(space.present)
         return Community(
             values={facet.attribute: facet.paths for facet in facets},
-            unknown=[space.names[attribute] for attribute in unknown],
+            unknown=[space.names[a] for a in present[~climb.in_holders.is_known(group, present)]],
             support=members / facets[0].known,
-            expected=float(scored.expected[found]),
+            expected=float(scored.expected[index]),
             focus=1 - members / float(anchor["count"]),
             p=max(math.exp(anchor["log_p"]), sys.float_info.min),
-            rp=float(scored.rp[found]),
-            icf=float(scored.icf[found]),
+            rp=float(scored.rp[index]),
+            icf=float(scored.icf[index]),
             members=members,
             known=facets[0].known,
             facets=facets,
@@ -133,11 +110,11 @@ class Findings:
     def _facet(self, topic: int, contrast: Contrast, parts: Indices) -> Facet:
         entries = contrast.entries.take(parts)
         attribute, share = int(entries["attribute"][0]), min(math.fsum(contrast.shares[parts]), 1.0)
-        judged = self._judged[topic] and contrast.others_known[parts].any()
+        compared = contrast.background.exists[topic] and contrast.others_known[parts].any()
         return Facet(
             attribute=self._space.names[attribute],
             paths=paths_of(self._space, attribute, entries["node"].tolist()),
             share=share,
-            expected=min(math.fsum(contrast.expected[parts]), 1.0) if judged else None,
+            expected=min(math.fsum(contrast.expected[parts]), 1.0) if compared else None,
             known=int(entries["count"].sum() / share + 1e-6),
         )

@@ -1,93 +1,121 @@
-"""Which of a group's voters hold a value and which contradict it, for many values at once."""
+"""This module finds which authors of a group hold a value and which contradict it, for many at once."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from trendtop.core.analysis.communities.rules import Rules, reaches
-from trendtop.core.analysis.communities.space import Rows, Space, cut_at
-from trendtop.core.analysis.communities.tally import NONE, Records
-from trendtop.core.common.arrays import Floats, Indices, Mask, bounds_of, run_starts
+from trendtop.core.analysis.communities.records import NONE, Values, deepest
+from trendtop.core.analysis.communities.rules import reaches
+from trendtop.core.analysis.communities.space import AuthorGroups, SearchSpace
+from trendtop.core.common.arrays import Floats, Indices, Mask, bounds_of
 from trendtop.core.model.hierarchy import ROOT
 
 
-def holders(space: Space, anchors: Records) -> tuple[Rows, Indices]:
-    """Each anchor's voters, and how many seeds it takes to draw one of them.
+def holders_of(space: SearchSpace, anchors: Values) -> tuple[AuthorGroups, Indices]:
+    """Find each anchor's holders in its topic, and how many seeds it takes to draw one of them.
 
-    Seeds are drawn among the voters known well enough to tell. Checking an anchor against them
-    gives what climbing from each would, without sorting the voters.
+    Seeds are drawn among the authors known well enough to tell. Checking an anchor against them
+    gives what climbing from each seed would (Algorithm 1), without sorting the authors.
+
+    Parameters
+    ----------
+    anchors : shape (anchors,)
+        Their `group` is a topic.
+
+    Returns
+    -------
+    holders : AuthorGroups
+        One group for each anchor.
+    seeds : shape (anchors,)
     """
-    owners, pairs = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
+    owners, indices = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
     seeds = np.ones(len(anchors), np.int64)
-    for which, rows, holding, against in _match(space, anchors, space.rows):
-        held, draws = np.flatnonzero(holding), space.draws(anchors["group"][which], rows)
-        starts = np.searchsorted(held, rows.bounds)
-        lowest = np.minimum.reduceat(draws.take(held), starts[:-1])
-        earlier = np.flatnonzero(against & (draws < np.repeat(lowest, rows.sizes)))
-        seeds[which] += np.diff(np.searchsorted(earlier, rows.bounds))
-        owners.append(np.repeat(which, np.diff(starts)))
-        pairs.append(rows.pairs.take(held))
+    for which, authors, holding, contradicting in _match(space, anchors, space.authors):
+        held, draws = np.flatnonzero(holding), space.draws(anchors["group"][which], authors)
+        bounds = np.searchsorted(held, authors.bounds)
+        lowest = np.minimum.reduceat(draws.take(held), bounds[:-1])
+        earlier = np.flatnonzero(contradicting & (draws < np.repeat(lowest, authors.sizes)))
+        seeds[which] += np.diff(np.searchsorted(earlier, authors.bounds))
+        owners.append(np.repeat(which, np.diff(bounds)))
+        indices.append(authors.indices.take(held))
     groups = np.concatenate(owners)
-    in_order = np.concatenate(pairs).take(np.argsort(groups, kind="stable"))
-    return space.rows.taking(in_order, np.bincount(groups, minlength=len(anchors))), seeds
+    in_order = np.concatenate(indices).take(np.argsort(groups, kind="stable"))
+    return space.authors.regroup(in_order, np.bincount(groups, minlength=len(anchors))), seeds
 
 
-def focus(space: Space, anchors: Records, rows: Rows, rungs: Records, rules: Rules) -> tuple[Records, Floats]:
-    """Generalise the weakest values until each tuple is focused. Gives its values and its members.
+def generalise(
+    space: SearchSpace, anchors: Values, holders: AuthorGroups, shared: Values
+) -> tuple[Values, Floats]:
+    """Generalise each tuple's weakest values until its focus is at most ε and its support at least ξ.
 
-    `rungs` are the values, at any depth, that each anchor's `rows` share. Giving up a rung
-    leaves the one above it, so the climb is one pass: take them strongest first while they last.
+    Giving up a value leaves the one above it, so Algorithm 2's climb becomes one pass: take the
+    values strongest first, for as long as enough members remain.
+
+    Parameters
+    ----------
+    anchors : shape (anchors,)
+    holders : AuthorGroups
+        One group for each anchor.
+    shared : shape (n,)
+        The values, at any depth, that the holders share. Their `group` is an index in `anchors`.
+
+    Returns
+    -------
+    companions : shape (m,)
+        The values kept: at most one for each group and attribute, in that order.
+    members : shape (anchors,)
+        Each tuple's number of members.
     """
-    rungs = rungs.take(np.lexsort((rungs["key"], rungs["depth"], -rungs["share"], rungs["group"])))
-    needed = anchors["count"] * np.maximum(rules.keep, rules.support / anchors["share"])
-    members = _members(space, rows, deepest(rungs))
-    blurred = ~reaches(members, needed)
-    if blurred.any():
-        doubtful = np.flatnonzero(blurred[rungs["group"]])
-        groups = rungs["group"][doubtful]
-        lost = bounds_of(_first_objections(space, rows, rungs.take(doubtful)))
-        left = rows.sizes[groups] - (lost[1:] - lost[np.searchsorted(groups, groups)])
-        rungs = np.delete(rungs, doubtful[~reaches(left, needed[groups])])
-        members[blurred] = _members(space, rows, deepest(rungs[blurred[rungs["group"]]]))[blurred]
-    return deepest(rungs), members
+    shared = shared.take(np.lexsort((shared["key"], shared["depth"], -shared["share"], shared["group"])))
+    needed = anchors["count"] * np.maximum(space.limits.min_kept, space.limits.support / anchors["share"])
+    members = _members(space, holders, deepest(shared))
+    unfocused = ~reaches(members, needed)
+    if unfocused.any():
+        at = np.flatnonzero(unfocused[shared["group"]])
+        groups = shared["group"][at]
+        lost = bounds_of(_first_contradictions(space, holders, shared.take(at)))
+        left = holders.sizes[groups] - (lost[1:] - lost[np.searchsorted(groups, groups)])
+        shared = np.delete(shared, at[~reaches(left, needed[groups])])
+        members[unfocused] = _members(space, holders, deepest(shared[unfocused[shared["group"]]]))[unfocused]
+    return deepest(shared), members
 
 
-def deepest(rungs: Records) -> Records:
-    """One for each group and attribute, in their order."""
-    rungs = rungs.take(np.lexsort((-rungs["depth"], rungs["attribute"], rungs["group"])))
-    return rungs[run_starts(rungs[["group", "attribute"]])]
+def _members(space: SearchSpace, authors: AuthorGroups, values: Values) -> Floats:
+    """Count the authors of each group who contradict none of its values."""
+    lost = np.bincount(values["group"], _first_contradictions(space, authors, values), len(authors))
+    return authors.sizes.astype(np.float64) - lost
 
 
-def _members(space: Space, rows: Rows, values: Records) -> Floats:
-    lost = np.bincount(values["group"], _first_objections(space, rows, values), len(rows))
-    return rows.sizes.astype(np.float64) - lost
-
-
-def _first_objections(space: Space, rows: Rows, values: Records) -> Indices:
-    """For each value, the voters who contradict it and none before it."""
-    first = np.full(len(rows.pairs), len(values))
-    for which, part, _, against in _match(space, values, rows):
-        objecting = np.flatnonzero(against)
-        counts = np.diff(np.searchsorted(objecting, part.bounds))
-        objecting += np.repeat(rows.bounds[values["group"][which]] - part.bounds[:-1], counts)
-        np.minimum.at(first, objecting, np.repeat(which, counts))
+def _first_contradictions(space: SearchSpace, authors: AuthorGroups, values: Values) -> Indices:
+    """Count, for each value, the authors of its group who contradict it and no value before it."""
+    first = np.full(len(authors.slots), len(values))
+    for which, selected, _, contradicting in _match(space, values, authors):
+        at = np.flatnonzero(contradicting)
+        counts = np.diff(np.searchsorted(at, selected.bounds))
+        at += np.repeat(authors.bounds[values["group"][which]] - selected.bounds[:-1], counts)
+        np.minimum.at(first, at, np.repeat(which, counts))
     return np.bincount(first, minlength=len(values) + 1)[:-1]
 
 
-def _match(space: Space, values: Records, rows: Rows) -> Iterator[tuple[Indices, Rows, Mask, Mask]]:
-    """A level at a time: its values, each one's group of rows, who holds it and who contradicts it."""
+def _match(
+    space: SearchSpace, values: Values, authors: AuthorGroups
+) -> Iterator[tuple[Indices, AuthorGroups, Mask, Mask]]:
+    """Match the values against their groups, one attribute and depth at a time.
+
+    Yields the indices of that level's values, a group of authors for each of them, and two masks over
+    those authors: who holds the value, and who contradicts it.
+    """
     levels = values["attribute"] << 32 | values["depth"]
     for level in sorted(set(levels.tolist())):
         which = np.flatnonzero(levels == level)
-        batch = values.take(which)
-        attribute, depth = int(batch["attribute"][0]), int(batch["depth"][0])
-        tree, part = space.trees[attribute], rows.only(batch["group"])
-        cuts = cut_at(tree, depth, space.nodes(attribute, part.slots))
+        batch, (attribute, depth) = values.take(which), divmod(level, 1 << 32)
+        tree, selected = space.trees[attribute], authors.select(batch["group"])
+        theirs = tree.truncate(space.nodes(attribute, selected.slots), depth)
 
-        holding, vague = np.zeros(len(cuts), np.bool_), cuts == ROOT
+        holding, vague = np.zeros(len(theirs), np.bool_), theirs == ROOT
         for nodes in batch["nodes"].T[: batch["size"].max()]:
             lineage = np.where(nodes == NONE, np.int32(NONE), tree.lineage[:depth, nodes])
-            holding |= cuts == np.repeat(lineage[-1], part.sizes)
+            holding |= theirs == np.repeat(lineage[-1], selected.sizes)
             for ancestors in lineage[:-1]:
-                vague |= cuts == np.repeat(ancestors, part.sizes)
-        yield which, part, holding, ~(holding | vague)
+                vague |= theirs == np.repeat(ancestors, selected.sizes)
+        yield which, selected, holding, ~(holding | vague)

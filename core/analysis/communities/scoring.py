@@ -1,110 +1,109 @@
-"""Equation 5: a community scores |P| x rp x icf, and a topic takes its best."""
+"""This module scores communities by the paper's Equation 5.
 
-from dataclasses import dataclass
-from itertools import islice
+    score = |P| * rp * icf
+    rp    = members in the topic / members in topic and background together
+    icf   = the product, over the tuple's values, of ln(topics / topics whose communities have the value)
+
+where |P| is the topic's number of authors. Departures from the paper: each factor of icf has a floor, a
+split value is as common as its commonest part, and the default ranking multiplies the score by a weight.
+"""
 
 import numpy as np
 
 from trendtop.core.analysis.communities.background import Background
-from trendtop.core.analysis.communities.contrast import plain_values
-from trendtop.core.analysis.communities.search import Climb
-from trendtop.core.analysis.communities.space import Space
-from trendtop.core.analysis.communities.tally import NONE, Records, join
-from trendtop.core.common.arrays import Floats, Indices, bounds_of, distinct, locate, ranges, run_starts
+from trendtop.core.analysis.communities.bitsets import Bitsets
+from trendtop.core.analysis.communities.records import NONE, join, tuple_values
+from trendtop.core.analysis.communities.search import ClimbRound
+from trendtop.core.common.arrays import Floats, bounds_of, distinct, group_sums, run_starts
 from trendtop.core.common.hashing import scramble
 
-_LEAST_ICF = 0.01
-"""A value that every topic has would otherwise score as no community at all."""
-_MOST_LOG_ICF = 500
-"""Keeps the product finite over hundreds of attributes."""
-_INCIDENTAL_ALONE = 0.25
-_WELL_KNOWN = 0.2
+MAX_LOG_ICF = 500
+"""This bound keeps the product finite over hundreds of attributes."""
 
 
-@dataclass(frozen=True)
-class Scored:
-    """The communities of all the climbs, end to end."""
+class ScoredCommunities:
+    """This class gathers the accepted tuples of all rounds, and scores them.
 
-    origins: Indices
-    """Where each stands among all the climbs' anchors."""
-    anchors: Records
-    values: Records
-    """Community `c` has `values[bounds[c]:bounds[c + 1]]`, the anchor first."""
-    bounds: Indices
-    members: Floats
-    expected: Floats
-    rp: Floats
-    icf: Floats
-    scores: Floats
-    weights: Floats
+    `topic_count` is the number of topics in the window, searched or not. Unless another is given, each
+    attribute has shape (communities,).
 
-
-def score(
-    space: Space, background: Background, climbs: list[Climb], blank: Records, topic_count: int
-) -> Scored:
-    """`blank` is an empty array of values, for when nothing was climbed."""
-    offsets = bounds_of([len(climb.anchors) for climb in climbs])
-    origins = np.flatnonzero(np.concatenate([np.zeros(0, np.bool_), *(climb.stands for climb in climbs)]))
-    anchors = join([blank, *(climb.anchors for climb in climbs)]).take(origins)
-    members = np.concatenate([np.zeros(0), *(climb.members for climb in climbs)])[origins]
-    rest = [
-        (part, offsets[at]) for at, climb in enumerate(climbs) for part in (climb.companions, climb.tones)
-    ]
-    owners = locate(origins, np.concatenate([origins, *(part["group"] + offset for part, offset in rest)]))
-    values = join([anchors, *(part for part, _ in rest)])
-    values["group"] = owners
-    values = values.take(np.argsort(owners, kind="stable"))[np.count_nonzero(owners == NONE) :]
-
-    traits = values[values["attribute"] != space.sentiment]
-    others = _others(background, anchors, traits, members)
-    expected = others / np.maximum(anchors["others_known"], 1)
-    rp = members / (members + others)
-    log_icfs = _log_icfs(values, anchors["group"], topic_count)
-    icf = np.exp(np.bincount(values["group"], log_icfs, len(anchors)).clip(-_MOST_LOG_ICF, _MOST_LOG_ICF))
-    sizes = space.rows.sizes[anchors["group"]]
-    bounds = bounds_of(np.bincount(values["group"], minlength=len(anchors)))
-    weights = _weights(space, anchors, values, log_icfs, sizes)
-    return Scored(origins, anchors, values, bounds, members, expected, rp, icf, sizes * rp * icf, weights)
-
-
-def _others(background: Background, anchors: Records, traits: Records, members: Floats) -> Floats:
-    """Each community's members outside its topic. Only a tuple of several values needs counting."""
-    others = anchors["others"].copy()
-    bounds = bounds_of(np.bincount(traits["group"], minlength=len(anchors)))
-    several = np.flatnonzero(np.diff(bounds) > 1)
-    if len(several):
-        keys = np.add.reduceat(traits["key"], bounds[:-1]) + scramble(anchors["key"])
-        _, firsts, repeats = np.unique(keys[several], return_index=True, return_inverse=True)
-        unlike = several[firsts]
-        values = iter(plain_values(traits.take(ranges(bounds[unlike], bounds[unlike + 1]))))
-        tuples = [list(islice(values, size)) for size in np.diff(bounds)[unlike].tolist()]
-        counts = background.members(tuples, (others + anchors["count"])[unlike])[repeats]
-        others[several] = counts - members[several] * background.is_the_window
-    return others
-
-
-def _log_icfs(values: Records, topics: Indices, topic_count: int) -> Floats:
-    """The logarithm of each value's icf. A split value is as common as its commonest part."""
-    used = values["nodes"] != NONE
-    codes = (values["attribute"][:, None] << 31) + values["nodes"]
-    seen, places = np.unique(codes[used], return_inverse=True)
-    holders = np.repeat(topics[values["group"]], values["size"])
-    pairs = distinct(places << 32 | holders)
-    sharing = np.append(np.bincount(pairs >> 32), 0)[locate(seen, codes.ravel())].reshape(codes.shape)
-    return np.asarray(np.log(np.maximum(np.log(max(topic_count, 1) / sharing.max(1)), _LEAST_ICF)))
-
-
-def _weights(space: Space, anchors: Records, values: Records, log_icfs: Floats, sizes: Indices) -> Floats:
-    """How much of its score each community has earned, from 0 to 1.
-
-    Every value multiplies icf several times over. A language, device or sentiment added to a
-    tuple says too little for that, and would make ranks jump as it came and went.
+    Attributes
+    ----------
+    rounds : list of ClimbRound
+    round_of, group_of
+        The index of the round that built each community, and its group there.
+    anchors : Values
+        Their `group` is a topic.
+    values, bounds : shapes (values,) and (communities + 1,)
+        Each community's values, anchor first, in the ragged layout. Their `group` is a community.
+    members, expected
+        The number of members, and the tuple's share of the background.
+    rp, icf, scores
+        The factors and the result of Equation 5.
+    weights
+        From 0 to 1: how much of its score a community keeps in the default ranking.
     """
-    owners, count = values["group"], len(anchors)
-    slight = space.incidental[values["attribute"]] | (values["attribute"] == space.sentiment)
-    about_people = np.bincount(owners, ~slight, count) > 0
-    added = slight & (about_people[owners] | ~run_starts(owners))
-    unearned = np.bincount(owners, np.maximum(log_icfs, 0) * added, count)
-    known = anchors["count"] / anchors["share"] / sizes
-    weights = np.where(about_people, 1, _INCIDENTAL_ALONE) * np.minimum(known / _WELL_KNOWN, 1)
-    return np.asarray(weights * np.exp(-unearned))
+
+    def __init__(self, rounds: list[ClimbRound], background: Background, topic_count: int) -> None:
+        self._space, self.rounds = background.space, rounds
+        self.round_of = np.repeat(np.arange(len(rounds)), [climb.accepted.sum() for climb in rounds])
+        self.group_of = np.concatenate([np.flatnonzero(climb.accepted) for climb in rounds])
+        self.anchors = join([climb.anchors.compress(climb.accepted) for climb in rounds])
+        self.members = np.concatenate([climb.members[climb.accepted] for climb in rounds])
+        tuples = [climb.tuples() for climb in rounds]
+        self.values = join(tuples)
+        owners = np.cumsum(np.concatenate([run_starts(values["group"]) for values in tuples])) - 1
+        self.values["group"], self.bounds = owners, bounds_of(np.bincount(owners))
+
+        others, log_icfs = self._others(background), self._log_icfs(topic_count)
+        self.expected = others / np.maximum(self.anchors["others_known"], 1)
+        self.rp = self.members / (self.members + others)
+        self.icf = np.exp(np.bincount(owners, log_icfs).clip(-MAX_LOG_ICF, MAX_LOG_ICF))
+        self._topic_sizes = self._space.authors.sizes[self.anchors["group"]]
+        self.scores = self._topic_sizes * self.rp * self.icf
+        self.weights = self._weights(log_icfs)
+
+    def origin(self, index: int) -> tuple[ClimbRound, int]:
+        """Return the round that built a community, and its group there."""
+        return self.rounds[self.round_of[index]], int(self.group_of[index])
+
+    def _others(self, background: Background) -> Floats:
+        """Count each community's members in the background. Only a tuple with companions needs bitsets."""
+        traits = self.values.compress(self.values["attribute"] != self._space.sentiment)
+        others, bounds = self.anchors["others"].copy(), bounds_of(np.bincount(traits["group"]))
+        several = np.flatnonzero(np.diff(bounds) > 1)
+        # Many topics have the same tuple, which is counted once.
+        keys = group_sums(traits["key"], bounds) + scramble(self.anchors["key"])
+        _, firsts, inverse = np.unique(keys[several], return_index=True, return_inverse=True)
+        tuples = [tuple_values(traits[bounds[at] : bounds[at + 1]]) for at in several[firsts]]
+        shares = (others + self.anchors["count"])[several[firsts]] / len(background.population.keys)
+        counts = np.array(Bitsets(self._space, background.population).members(tuples, shares.tolist()))
+        others[several] = counts[inverse] - self.members[several] * background.is_window
+        return others
+
+    def _log_icfs(self, topic_count: int) -> Floats:
+        """Return the logarithm of each value's factor of icf, shape (values,)."""
+        values, used = self.values, self.values["nodes"] != NONE
+        _, parts = np.unique(
+            ((values["attribute"][:, None] << 31) + values["nodes"])[used], return_inverse=True
+        )
+        topics = np.repeat(self.anchors["group"][values["group"]], values["size"])
+        sharing = np.zeros(used.shape, np.int64)
+        sharing[used] = np.bincount(distinct(parts << 32 | topics) >> 32)[parts]
+        factors = np.log(max(topic_count, 1) / sharing.max(1))
+        return np.asarray(np.log(np.maximum(factors, self._space.limits.min_icf)))
+
+    def _weights(self, log_icfs: Floats) -> Floats:
+        """Weigh down the communities that rest on weak attributes, or on few known authors.
+
+        Every value multiplies icf several times over. A language, device or sentiment added to a
+        tuple says too little for that, and would make ranks jump as it came and went.
+        """
+        space, limits, owners = self._space, self._space.limits, self.values["group"]
+        weak = space.is_weak[self.values["attribute"]] | (self.values["attribute"] == space.sentiment)
+        has_strong = np.bincount(owners, ~weak) > 0
+        added = weak & (has_strong[owners] | ~run_starts(owners))
+        log_added = np.bincount(owners, np.maximum(log_icfs, 0) * added)
+        known = self.anchors["count"] / self.anchors["share"] / self._topic_sizes
+        coverage = np.minimum(known / limits.full_weight_known_share, 1)
+        return np.asarray(np.where(has_strong, 1, limits.weak_weight) * coverage * np.exp(-log_added))

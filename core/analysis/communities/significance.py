@@ -1,4 +1,13 @@
-"""Fisher's exact test, one-sided, on arrays and in logarithms."""
+"""This module computes Fisher's one-sided exact test, on arrays and in logarithms.
+
+The paper uses chi-squared (section 4.4), which fails on the small counts that most topics have. For a
+table with a holders and b other authors in the topic, and c and d in the background,
+
+    p = sum over i >= 0 of P(a + i, b - i, c - i, d + i)
+    P(a, b, c, d) = (a + b)! (c + d)! (a + c)! (b + d)! / (a! b! c! d! (a + b + c + d)!)
+
+SciPy has the test, but importing it would slow every start.
+"""
 
 import math
 
@@ -10,11 +19,12 @@ _SMALL_FACTORIALS = np.array([math.lgamma(n + 1) for n in range(64)])
 _TERMS = 12
 
 
-def log_excess(count: Floats, known: Floats, others: Floats, others_known: Floats) -> Floats:
-    """The log chance of `count` or more in `known`, were the two groups alike; 0 if it is no excess.
+def fisher_log_p(count: Floats, known: Floats, others: Floats, others_known: Floats) -> Floats:
+    """Return log p for `count` holders of `known`, against `others` of `others_known`.
 
-    The tail's first terms are summed and the rest bounded by a geometric series, so the result
-    is never too small. Sizes are rounded, since missing levels make them fractions.
+    All the arrays have shape (n,). The result is 0 where the first share is not the greater. The
+    tail's first terms are summed and the rest bounded by a geometric series, so p is never too small.
+    The sizes are rounded, since missing levels make them fractions.
     """
     a, c = np.rint(count), np.rint(others)
     b, d = np.maximum(np.rint(known) - a, 0), np.maximum(np.rint(others_known) - c, 0)
@@ -35,7 +45,7 @@ def log_excess(count: Floats, known: Floats, others: Floats, others_known: Float
 
 
 def log_factorial(n: Floats) -> Floats:
-    """By table, then by Stirling's series: importing SciPy would slow every start."""
+    """Return log(n!) for each whole number in `n`: from a table, or by Stirling's series beyond it."""
     large = np.maximum(n, len(_SMALL_FACTORIALS))
     series = (large + 0.5) * np.log(large) - large + math.log(2 * math.pi) / 2 + 1 / (12 * large)
     return np.where(n < large, _SMALL_FACTORIALS.take(n.astype(np.int64), mode="clip"), series)

@@ -1,4 +1,4 @@
-"""The attributes of one window, and groups of its voters."""
+"""This module numbers one window's attributes, and arranges its authors in groups."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,21 +6,31 @@ from typing import Self
 
 import numpy as np
 
-from trendtop.core.analysis.communities.rules import INCIDENTAL, MIN_GROUP_SIZE
-from trendtop.core.common.arrays import Indices, bounds_of, ranges, run_starts
+from trendtop.core.analysis.communities.rules import CommunityThresholds
+from trendtop.core.common.arrays import Bounds, Indices, bounds_of, ranges, run_starts
 from trendtop.core.common.hashing import Keys, key_of, scramble
 from trendtop.core.model.attributes import PRIVATE, SENTIMENT
-from trendtop.core.model.hierarchy import ROOT, Hierarchy, Nodes
+from trendtop.core.model.hierarchy import ROOT, Nodes
 from trendtop.core.model.population import Population, TopicPopulations
+
+WEAK_ATTRIBUTES = ("language", "device")
 
 
 @dataclass(frozen=True)
-class Rows:
-    """Groups of voters, end to end. A group is a topic, or a topic's voters who share a value."""
+class AuthorGroups:
+    """Groups of authors lie here in the ragged layout. A group is a topic, or an anchor's holders.
 
-    bounds: Indices
-    pairs: Indices
-    """Indices into `TopicPopulations.slots` and the arrays beside it."""
+    Attributes
+    ----------
+    bounds : shape (groups + 1,)
+    indices : shape (authors,)
+        Each author's index in `TopicPopulations.slots` and the arrays parallel to it.
+    slots : shape (authors,)
+        Each author's slot in the `Population`.
+    """
+
+    bounds: Bounds
+    indices: Indices
     slots: Indices
 
     def __len__(self) -> int:
@@ -28,72 +38,95 @@ class Rows:
 
     @cached_property
     def sizes(self) -> Indices:
+        """Return each group's number of authors, shape (groups,)."""
         return np.diff(self.bounds)
 
     @cached_property
-    def groups(self) -> Indices:
+    def group_of(self) -> Indices:
+        """Return each author's group, shape (authors,)."""
         return np.repeat(np.arange(len(self)), self.sizes)
 
-    def only(self, groups: Indices) -> Self:
-        """A group may be taken more than once."""
+    def select(self, groups: Indices) -> Self:
+        """Return these groups, in this order. A group may be selected more than once."""
         if np.array_equal(groups, np.arange(len(self))):
             return self
-        return self.taking(ranges(self.bounds[groups], self.bounds[groups + 1]), self.sizes[groups])
+        return self.regroup(ranges(self.bounds[groups], self.bounds[groups + 1]), self.sizes[groups])
 
-    def taking(self, rows: Indices, sizes: Indices) -> Self:
-        return type(self)(bounds_of(sizes), self.pairs.take(rows), self.slots.take(rows))
+    def regroup(self, positions: Indices, sizes: Indices) -> Self:
+        """Take the authors at `positions`, and cut them into new groups of these `sizes`."""
+        return type(self)(bounds_of(sizes), self.indices.take(positions), self.slots.take(positions))
 
 
-class Space:
-    """Attributes are numbered in the order of their names."""
+class SearchSpace:
+    """A search space holds the input of one search, with attributes numbered in the order of their names.
 
-    def __init__(self, voters: Population, topics: TopicPopulations, seed: int) -> None:
-        self.voters = voters
-        self.topics = topics
-        self.names = sorted(voters.trees)
-        self.trees = [voters.trees[name] for name in self.names]
+    Attributes
+    ----------
+    names, trees, keys, is_weak : length (attributes,)
+        Each attribute's name, hierarchy and hash, and whether it is language or device.
+    present : list of int
+        The attributes that are known for somebody.
+    sentiment, neutral : int
+        The number of the sentiment attribute, or -1; and its neutral node, if it has one.
+    authors : AuthorGroups
+        Each topic's authors.
+    states : shape (topics,)
+        A hash that changes when a topic's authors or their values do. The caches are keyed by it.
+    """
+
+    def __init__(
+        self, population: Population, topics: TopicPopulations, limits: CommunityThresholds, seed: int
+    ) -> None:
+        self.population, self.topics, self.limits = population, topics, limits
+        self.names = sorted(population.trees)
+        self.trees = [population.trees[name] for name in self.names]
         self.keys = np.array([key_of(name) for name in self.names], np.uint64)
+        self.is_weak = np.array([name in WEAK_ATTRIBUTES for name in self.names], np.bool_)
+        self.present = [a for a, name in enumerate(self.names) if population.counts[name][1:].any()]
         self.sentiment = self.names.index(SENTIMENT) if SENTIMENT in self.names else -1
-        self.neutral = voters.trees[SENTIMENT].find(("neutral",)) if SENTIMENT in self.names else None
-        self.incidental = np.array([name in INCIDENTAL for name in self.names], np.bool_)
-        self.present = [a for a, name in enumerate(self.names) if voters.counts[name][1:].any()]
-        """The attributes known for somebody."""
-        self.rows = Rows(topics.bounds, np.arange(len(topics.slots)), topics.slots.astype(np.int64))
+        self.neutral = population.trees[SENTIMENT].find(("neutral",)) if SENTIMENT in self.names else None
+        self.authors = AuthorGroups(
+            topics.bounds, np.arange(len(topics.slots)), topics.slots.astype(np.int64)
+        )
+        self.states = scramble(scramble(topics.keys) + topics.fingerprints)
         self._salts = scramble(topics.keys + np.uint64(seed))
 
     def nodes(self, attribute: int, slots: Indices) -> Nodes:
-        return self.voters.values[self.names[attribute]].take(slots)
+        """Return the attribute's node in each of `slots`; both have shape (n,)."""
+        return self.population.values[self.names[attribute]].take(slots)
 
-    def shown_nodes(self, attribute: int, rows: Rows) -> Nodes:
-        """Where posts are counted, a private attribute is unknown in a group that one author dominates."""
-        nodes = self.nodes(attribute, rows.slots)
+    def shown_nodes(self, attribute: int, authors: AuthorGroups) -> Nodes:
+        """Return each author's node, shape (authors,), hiding any that would describe one account.
+
+        Where posts are counted, a private attribute becomes unknown in every group in which one
+        account wrote more than 1 / `min_authors` of the posts for which it is known.
+        """
+        nodes = self.nodes(attribute, authors.slots)
         if self.topics.authors is None or self.names[attribute] not in PRIVATE:
             return nodes
         known = np.flatnonzero(nodes)
-        groups = rows.groups[known]
-        writers, posts = np.unique(groups << 32 | self.topics.authors[rows.pairs[known]], return_counts=True)
-        dominant = posts * MIN_GROUP_SIZE > np.bincount(groups)[writers >> 32]
-        return np.where(np.isin(rows.groups, writers[dominant] >> 32, kind="table"), np.int32(ROOT), nodes)
+        groups, accounts = authors.group_of[known], self.topics.authors[authors.indices[known]]
+        codes, posts = np.unique(groups << 32 | accounts, return_counts=True)
+        dominant = posts * self.limits.min_authors > np.bincount(groups)[codes >> 32]
+        return np.where(np.isin(authors.group_of, codes[dominant] >> 32, kind="table"), np.int32(ROOT), nodes)
 
-    def draws(self, topics: Indices, rows: Rows) -> Keys:
-        """A topic's seeds are its voters with the lowest draws, so they hold between refreshes."""
-        return scramble(self.voters.keys.take(rows.slots) ^ np.repeat(self._salts[topics], rows.sizes))
+    def draws(self, topics: Indices, authors: AuthorGroups) -> Keys:
+        """Hash each author with their group's topic, which `topics`, shape (groups,), gives.
 
-    def first_of_each_text(self, rows: Rows) -> Indices:
-        """One row for each text whose sentiment is known: a thousand reposts are one opinion."""
-        sentiment = self.topics.sentiment.take(rows.pairs)
+        The result has shape (authors,). A topic's seeds are its authors with the lowest draws, so
+        the sample holds from one refresh to the next.
+        """
+        salts = np.repeat(self._salts[topics], authors.sizes)
+        return scramble(self.population.keys.take(authors.slots) ^ salts)
+
+    def first_of_each_text(self, authors: AuthorGroups) -> Indices:
+        """Return the position of one author for each group and text whose sentiment is known.
+
+        Counting only these makes a thousand reposts one opinion.
+        """
+        sentiment = self.topics.sentiment.take(authors.indices)
         known = np.flatnonzero(sentiment)
-        context = (rows.groups[known] << 32 | sentiment[known]).astype(np.uint64)
-        opinions = self.topics.texts.take(rows.pairs[known]) + scramble(context)
+        context = (authors.group_of[known] << 32 | sentiment[known]).astype(np.uint64)
+        opinions = self.topics.texts.take(authors.indices[known]) + scramble(context)
         order = np.argsort(opinions)
         return known[order].compress(run_starts(opinions[order]))
-
-
-def cut_at(tree: Hierarchy, depth: int, nodes: Nodes) -> Nodes:
-    """Each node's ancestor at a depth, or the node itself if it is no deeper."""
-    if depth >= len(tree.lineage):
-        return nodes
-    if len(nodes) > len(tree):
-        return cut_at(tree, depth, np.arange(len(tree), dtype=np.int32)).take(nodes)
-    cuts = tree.lineage[depth - 1].take(nodes)
-    return np.where(cuts == ROOT, nodes, cuts)

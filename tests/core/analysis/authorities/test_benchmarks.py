@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from benchmarks import authority_speed
-from benchmarks.authority_models import Contest, standardised
+from benchmarks.authority_models import ModelInputs, standardised
 from benchmarks.authority_planted import roles_listed
 from benchmarks.authority_weights import PRIOR, fit_weights
 from trendtop.core import Engine
@@ -38,7 +38,7 @@ def test_the_fit_learns_what_gives_spammers_away():
 def test_the_mixture_is_as_likely_as_scikit_learns_on_a_whole_topic():
     engine = Engine()
     engine.feed(authority_speed.posts(3000))
-    rows = standardised(Contest(engine.topic_posts(authority_speed.TOPIC)).features)
+    rows = standardised(ModelInputs(engine.topic_posts(authority_speed.TOPIC)).features)
     _, theirs, _, ours = authority_speed.compare(rows, floor=0.05)
     assert ours >= theirs
 

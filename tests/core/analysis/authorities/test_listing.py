@@ -78,9 +78,9 @@ def test_experts_who_share_a_small_crowd_are_no_farm(crowd):
 def test_a_ring_is_left_out_without_follower_counts(reach):
     stream = with_experts()
     ring = [f"ring{number}" for number in range(12)]
-    for place, member in enumerate(ring):
+    for index, member in enumerate(ring):
         for _ in range(2):
-            stream.repost(stream.post(member), *(ring * 2)[place + 1 : place + 1 + reach])
+            stream.repost(stream.post(member), *(ring * 2)[index + 1 : index + 1 + reach])
     found, note = stream.authorities()
     assert {one.handle for one in found} == EXPERTS
     assert "12 accounts left out (reposts are traded within a circle)" in note
@@ -186,7 +186,7 @@ def test_weights_change_the_order():
 
 
 @pytest.mark.parametrize("seed", range(25))
-def test_any_tangle_gives_a_sound_list(seed):
+def test_any_tangle_gives_a_valid_list(seed):
     stream = tangle(seed, follows=seed % 2)
     for post in stream.events[:12]:
         stream.repost(getattr(post, "repost_of", None) or stream.events[0], *stream.strangers(seed % 7))

@@ -7,10 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.core.analysis.authorities.streams import tangle
-from trendtop.core.analysis.authorities.features import derive
-from trendtop.core.analysis.authorities.metrics import measure
-from trendtop.core.analysis.authorities.similarity import self_similarity
-from trendtop.core.analysis.authorities.ties import Interactions
+from trendtop.core.analysis.authorities.features import compute_features
+from trendtop.core.analysis.authorities.interactions import Interactions
+from trendtop.core.analysis.authorities.metrics import compute_metrics, self_similarity
 from trendtop.core.analysis.original_posts import OriginalPosts
 from trendtop.core.common.hashing import key_of
 from trendtop.core.model.authority_weights import FEATURES
@@ -87,19 +86,21 @@ def brute_force(events):
 @pytest.mark.parametrize("seed", range(30))
 def test_the_metrics_are_their_definitions(seed):
     stream = tangle(seed, follows=seed % 2)
-    writings = OriginalPosts(stream.topic())
-    metrics = measure(writings, Interactions(writings), np.arange(len(writings.accounts)))
+    topic = OriginalPosts(stream.topic())
+    metrics = compute_metrics(topic, Interactions(topic), np.arange(len(topic.accounts)))
     expected = dict(brute_force(stream.events))
-    assert sorted(map(key_of, expected)) == writings.accounts.tolist()
+    assert sorted(map(key_of, expected)) == topic.accounts.tolist()
     for account, values in expected.items():
-        place = writings.accounts.tolist().index(key_of(account))
-        assert {name: column[place] for name, column in metrics.items()} == pytest.approx(values), account
+        index = topic.accounts.tolist().index(key_of(account))
+        assert {name: column[index] for name, column in metrics.items()} == pytest.approx(values), account
 
 
 def test_the_features_follow_the_papers_formulas():
     counts = {"OT1": 6, "OT2": 3, "OT3": 0.25, "OT4": 9, "CT1": 3, "CT2": 1, "RT1": 2, "RT2": 4, "RT3": 19}
     counts |= {"M1": 2, "M2": 1, "M3": 7, "M4": 4, "G1": 9, "G2": 1, "G3": 5, "G4": 2}
-    features = derive({name: np.array([value, 0.0]) for name, value in counts.items()}, np.array([22, 0]))
+    features = compute_features(
+        {name: np.array([value, 0.0]) for name, value in counts.items()}, np.array([22, 0])
+    )
     assert tuple(features) == FEATURES
     assert [column[0] for column in features.values()] == pytest.approx(
         [0.5, 0.75, 6 / 9 + 0.05 * 2 / 4, 4 * math.log(20), 7 * math.log(5) - 2 * math.log(2),

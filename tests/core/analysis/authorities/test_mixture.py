@@ -1,9 +1,15 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.mixture import GaussianMixture
 
-from trendtop.core.analysis.authorities import mixture
 from trendtop.core.analysis.authorities.mixture import fit_mixture
+from trendtop.core.analysis.authorities.rules import LIMITS
+
+
+def fit(rows, components, criterion="bic", **changes):
+    return fit_mixture(rows, criterion, limits=replace(LIMITS, components=components, **changes))
 
 
 def blobs(seed, count, width=3, apart=8):
@@ -18,7 +24,7 @@ def blobs(seed, count, width=3, apart=8):
 @pytest.mark.parametrize("criterion", ["bic", "aic"])
 def test_agrees_with_scikit_learn(count, criterion):
     rows = blobs(count, count)
-    ours = fit_mixture(rows, [count], criterion=criterion, floor=1e-9)
+    ours = fit(rows, [count], criterion, min_variance=1e-9)
     theirs = GaussianMixture(count, reg_covar=1e-9, n_init=3, random_state=0).fit(rows)
     assert ours.likelihood == pytest.approx(theirs.score(rows), abs=1e-4)
     assert ours.criterion == pytest.approx(getattr(theirs, criterion)(rows), abs=0.1)
@@ -28,21 +34,18 @@ def test_agrees_with_scikit_learn(count, criterion):
 
 @pytest.mark.parametrize("count", [1, 2, 3])
 def test_bic_finds_the_number_of_components(count):
-    assert len(fit_mixture(blobs(7, count), [1, 2, 3, 4]).means) == count
+    assert len(fit(blobs(7, count), [1, 2, 3, 4]).means) == count
 
 
 def test_repeated_rows_weigh_as_they_would_one_by_one():
     rows = np.repeat(blobs(0, 2), np.random.default_rng(0).integers(1, 9, 220), axis=0)
     theirs = GaussianMixture(2, reg_covar=1e-9, random_state=0).fit(rows)
-    assert fit_mixture(rows, [2], floor=1e-9).likelihood == pytest.approx(theirs.score(rows), abs=1e-4)
+    assert fit(rows, [2], min_variance=1e-9).likelihood == pytest.approx(theirs.score(rows), abs=1e-4)
 
 
-def test_no_step_loses_likelihood(monkeypatch):
+def test_no_step_loses_likelihood():
     rows = blobs(3, 3, apart=1.5).round()
-    likelihoods = []
-    for steps in range(1, 15):
-        monkeypatch.setattr(mixture, "MOST_STEPS", steps)
-        likelihoods.append(fit_mixture(rows, [3], runs=1, floor=0.3).likelihood)
+    likelihoods = [fit(rows, [3], runs=1, min_variance=0.3, max_steps=n).likelihood for n in range(1, 15)]
     assert likelihoods == sorted(likelihoods)
     assert likelihoods[-1] > likelihoods[0]
 

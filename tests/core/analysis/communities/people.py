@@ -40,7 +40,7 @@ def tuple_of(**planted):
     return {name: sorted(map(path, text.split("|"))) for name, text in planted.items()}
 
 
-def voters_from(people, trees=None, slots=None):
+def population_from(people, trees=None, slots=None):
     """`slots` may scatter the people, leaving gaps."""
     names = sorted({name for each in people for name in each})
     trees = {name: Hierarchy() for name in names} if trees is None else trees
@@ -54,7 +54,7 @@ def voters_from(people, trees=None, slots=None):
     return Population(keys, values, counts, trees, len(people))
 
 
-def topics_from(voters, topics, slots=None, **more):
+def topics_from(population, topics, slots=None, **more):
     """`topics` maps each name to its people's numbers. Everybody writes a text of their own."""
     groups = [sorted(slots[number] if slots else number for number in each) for each in topics.values()]
     members = np.array([slot for group in groups for slot in group], np.int32)
@@ -63,16 +63,16 @@ def topics_from(voters, topics, slots=None, **more):
         fingerprints=np.array([key_of(str(sorted(each))) for each in topics.values()], np.uint64),
         bounds=bounds_of([len(group) for group in groups]),
         slots=members,
-        sentiment=voters.values.get("sentiment", np.zeros(len(voters.keys), np.int32))[members],
-        texts=voters.keys[members],
+        sentiment=population.values.get("sentiment", np.zeros(len(population.keys), np.int32))[members],
+        texts=population.keys[members],
         **more,
     )
 
 
 def findings_of(topic, others, **settings):
-    voters = voters_from(topic + others)
-    topics = topics_from(voters, {"#topic": range(len(topic))})
-    return CommunityFinder(Settings(**settings)).find(voters, topics, topic_count=100)
+    population = population_from(topic + others)
+    topics = topics_from(population, {"#topic": range(len(topic))})
+    return CommunityFinder(Settings(**settings)).find(population, topics, topic_count=100)
 
 
 def tuples_of(topic, others, **settings):

@@ -10,7 +10,7 @@ from benchmarks.recovery import outcome
 from trendtop.core.analysis.communities import CommunityFinder
 from trendtop.core.model.settings import Settings
 from trendtop.core.runs.saved_input import analyse
-from trendtop.fixtures.populations import VARIANTS, population
+from trendtop.fixtures.populations import VARIANTS, planted_population
 
 SMALL = (5000, 10_000)
 
@@ -21,13 +21,14 @@ SMALL = (5000, 10_000)
 )
 def test_the_papers_protocol(variant, policy):
     cases = [
-        outcome(seed, population(seed, variant, rows=SMALL), Settings(policy=policy)) for seed in range(10)
+        outcome(seed, planted_population(seed, variant, rows=SMALL), Settings(policy=policy))
+        for seed in range(10)
     ]
     assert sum(case.focused and case.exact for case in cases) >= 9
 
 
 def test_the_protocol_notices_a_wrong_tuple():
-    case = population(0, rows=SMALL)
+    case = planted_population(0, rows=SMALL)
     right = {
         name: [case.trees[name].paths[node] for node in nodes if node] for name, nodes in case.planted.items()
     }
@@ -37,8 +38,8 @@ def test_the_protocol_notices_a_wrong_tuple():
 
 
 def test_many_tiny_topics():
-    voters, topics = busy_window(20_000, [1 + number % 12 for number in range(6000)])
-    scores = CommunityFinder(Settings()).find(voters, topics, topic_count=6000).scores.reshape(-1, 12)
+    population, topics = busy_window(20_000, [1 + number % 12 for number in range(6000)])
+    scores = CommunityFinder(Settings()).find(population, topics, topic_count=6000).scores.reshape(-1, 12)
     assert not scores[:, :4].any() and scores[:, 11].any()
 
 
@@ -48,9 +49,9 @@ def engine_of(path):
 
 
 def test_random_and_planted_groups_of_real_authors(corpus):
-    voters = engine_of(corpus / "streams/sample-2015-08").population()
-    assert community_real.false_alarms(voters, 1000) <= 0.02
-    assert community_real.planted(voters, 200)[0] >= 0.95
+    population = engine_of(corpus / "streams/sample-2015-08").population()
+    assert community_real.false_alarms(population, 1000) <= 0.02
+    assert community_real.planted(population, 200)[0] >= 0.95
 
 
 CANADA, BRAZIL = {"location": [("CA",)]}, {"location": [("BR",)], "language": [("pt",)]}

@@ -7,10 +7,10 @@ from tests.core.analysis.communities.people import (
     SHAPES,
     crowd,
     findings_of,
+    population_from,
     topics_from,
     tuple_of,
     tuples_of,
-    voters_from,
 )
 from trendtop.core import Engine
 from trendtop.core.analysis.communities import CommunityFinder
@@ -158,33 +158,38 @@ def test_equation_3_gives_the_papers_sample_sizes():
 
 @pytest.mark.parametrize(("how", "chance"), [({"samples": 1}, 0.4), ({"success": 0.6}, 1 - 0.6**3)])
 def test_seeds_reach_a_community_as_often_as_equation_3_says(how, chance):
-    voters = voters_from(crowd(80, plan="4") + crowd(120, plan="0|1|2|3|5") + crowd(900, plan="0|1|2|3|5"))
-    topics = topics_from(voters, {f"#{number}": range(200) for number in range(600)})
-    found = CommunityFinder(Settings(**how)).find(voters, topics, topic_count=1000).scores > 0
+    population = population_from(
+        crowd(80, plan="4") + crowd(120, plan="0|1|2|3|5") + crowd(900, plan="0|1|2|3|5")
+    )
+    topics = topics_from(population, {f"#{number}": range(200) for number in range(600)})
+    found = CommunityFinder(Settings(**how)).find(population, topics, topic_count=1000).scores > 0
     assert found.mean() == pytest.approx(chance, abs=0.06)
 
 
 def test_a_topic_that_fills_the_window_claims_nothing_without_a_baseline():
-    voters = voters_from(crowd(400, place="3") + crowd(12))
-    topics = topics_from(voters, {"#all": range(400)})
-    alone = CommunityFinder(Settings()).find(voters, topics, topic_count=9)
+    population = population_from(crowd(400, place="3") + crowd(12))
+    topics = topics_from(population, {"#all": range(400)})
+    alone = CommunityFinder(Settings()).find(population, topics, topic_count=9)
     assert alone.communities(0) == [] and "fills the window" in alone.climb(0)[0]
     assert {facet.expected for facet in alone.makeup(0)} == {None}
 
-    baseline = voters_from([{"place": each["place"]} for each in OTHERS], voters.trees)
+    baseline = population_from([{"place": each["place"]} for each in OTHERS], population.trees)
     [community] = (
-        CommunityFinder(Settings()).find(voters, topics, topic_count=9, baseline=baseline).communities(0)
+        CommunityFinder(Settings()).find(population, topics, topic_count=9, baseline=baseline).communities(0)
     )
     assert community.values == tuple_of(place="3")
     assert community.expected == pytest.approx(np.mean([each["place"][0] == "3" for each in OTHERS]))
 
 
 def test_evidence_from_a_topics_own_posts_does_not_anchor_it():
-    voters = voters_from(crowd(100, team="5") + OTHERS)
+    population = population_from(crowd(100, team="5") + OTHERS)
     topics = topics_from(
-        voters, {"#a": range(100), "#b": range(100)}, self_evidenced={"team": np.array([1, 0], bool)}
+        population, {"#a": range(100), "#b": range(100)}, self_evidenced={"team": np.array([1, 0], bool)}
     )
-    assert list(CommunityFinder(Settings()).find(voters, topics, topic_count=9).scores > 0) == [False, True]
+    assert list(CommunityFinder(Settings()).find(population, topics, topic_count=9).scores > 0) == [
+        False,
+        True,
+    ]
 
 
 def test_fewer_than_five_are_not_described():
@@ -195,9 +200,9 @@ def test_fewer_than_five_are_not_described():
 def test_two_hundred_attributes_give_finite_figures():
     shapes = {f"a{number}": (9,) for number in range(200)}
     planted = dict.fromkeys(shapes, "1")
-    voters = voters_from(crowd(40, shapes=shapes, **planted) + crowd(200, shapes=shapes))
+    population = population_from(crowd(40, shapes=shapes, **planted) + crowd(200, shapes=shapes))
     findings = CommunityFinder(Settings()).find(
-        voters, topics_from(voters, {"#a": range(40)}), topic_count=10**18
+        population, topics_from(population, {"#a": range(40)}), topic_count=10**18
     )
     [community] = findings.communities(0)
     assert community.values == tuple_of(**planted)

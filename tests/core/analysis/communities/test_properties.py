@@ -11,9 +11,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.core.analysis.communities.people import SHAPES, crowd, person, topics_from, voters_from
-from trendtop.core.analysis.communities import CommunityFinder, background
-from trendtop.core.analysis.communities.significance import log_excess
+from tests.core.analysis.communities.people import SHAPES, crowd, person, population_from, topics_from
+from trendtop.core.analysis.communities import CommunityFinder, bitsets
+from trendtop.core.analysis.communities.significance import fisher_log_p
 from trendtop.core.model.hierarchy import Hierarchy
 from trendtop.core.model.settings import Settings
 
@@ -49,8 +49,8 @@ def random_window(seed, shapes=SHAPES, gaps=(0, 0.3)):
 
 
 def find(people, topics, chosen):
-    voters = voters_from(people)
-    return CommunityFinder(chosen).find(voters, topics_from(voters, topics), topic_count=TOPIC_COUNT)
+    population = population_from(people)
+    return CommunityFinder(chosen).find(population, topics_from(population, topics), topic_count=TOPIC_COUNT)
 
 
 def holds(value, paths):
@@ -82,10 +82,10 @@ def members_of(people, community):
 
 @given(seeds, any_settings, st.sampled_from([0, 1]))
 @settings(max_examples=40)
-def test_every_figure_equals_brute_force(seed, chosen, rare):
+def test_every_figure_equals_brute_force(seed, chosen, min_bitset_share):
     people, topics = random_window(seed)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(background, "_RARE", rare)
+        patch.setattr(bitsets, "MIN_BITSET_SHARE", min_bitset_share)
         findings = find(people, topics, chosen)
     found = [findings.communities(row) for row in range(len(topics))]
     topics_with = Counter(
@@ -156,7 +156,7 @@ def test_no_clear_excess_is_missed_and_communities_barely_overlap(seed):
 @given(st.tuples(*[st.integers(0, 300)] * 4))
 def test_the_exact_test_is_fishers_and_never_flatters(cells):
     a, b, c, d = cells
-    [log_p] = log_excess(*np.array([[a], [a + b], [c], [c + d]], float))
+    [log_p] = fisher_log_p(*np.array([[a], [a + b], [c], [c + d]], float))
     tail = exact_tail(*cells)
     exact = math.log(tail.numerator) - math.log(tail.denominator)
     assert exact - 1e-6 <= log_p <= 0
@@ -174,7 +174,7 @@ def everything(findings, row, *, with_icf=True):
 
 @given(seeds, any_settings)
 @settings(max_examples=30)
-def test_results_depend_on_the_voters_and_the_settings_alone(seed, chosen):
+def test_results_depend_on_the_authors_and_the_settings_alone(seed, chosen):
     people, topics = random_window(seed, SHAPES | {"sentiment": (3,)})
     plain = find(people, topics, chosen)
 
@@ -184,19 +184,21 @@ def test_results_depend_on_the_voters_and_the_settings_alone(seed, chosen):
         for name, tree in trees.items():
             tree.node((*each.get(name, ())[:2], *["stale"] * rng.randrange(5)))
     slots = rng.sample(range(2 * len(people)), len(people))
-    voters = voters_from([each | {"gone": ()} for each in people], trees, slots)
+    population = population_from([each | {"gone": ()} for each in people], trees, slots)
     finder, names = CommunityFinder(chosen), rng.sample(list(topics), len(topics))
 
-    def find_again(voters, topics):
-        return finder.find(voters, topics_from(voters, topics, slots), topic_count=TOPIC_COUNT)
+    def find_again(population, topics):
+        return finder.find(population, topics_from(population, topics, slots), topic_count=TOPIC_COUNT)
 
-    alone = find_again(voters, {names[2]: topics[names[2]]})
-    # Remembered from a larger window, in which one topic had other voters.
+    alone = find_again(population, {names[2]: topics[names[2]]})
+    # Remembered from a larger window, in which one topic had other authors.
     find_again(
-        voters_from(people + crowd(300, shapes=SHAPES | {"gone": (2,)}), trees, [*slots, *range(5000, 5300)]),
+        population_from(
+            people + crowd(300, shapes=SHAPES | {"gone": (2,)}), trees, [*slots, *range(5000, 5300)]
+        ),
         {names[0]: topics[names[0]], names[1]: topics[names[1]][1:]},
     )
-    scattered = find_again(voters, {name: topics[name] for name in names})
+    scattered = find_again(population, {name: topics[name] for name in names})
     for row, name in enumerate(names):
         assert everything(scattered, row) == everything(plain, list(topics).index(name))
     assert everything(alone, 0, with_icf=False) == everything(scattered, 2, with_icf=False)
@@ -205,16 +207,16 @@ def test_results_depend_on_the_voters_and_the_settings_alone(seed, chosen):
 @pytest.mark.parametrize("policy", ["anchored", "greedy"])
 def test_only_changed_topics_are_climbed_again(policy):
     people = crowd(60, place="3") + crowd(500)
-    voters, finder = voters_from(people), CommunityFinder(Settings(policy=policy))
+    population, finder = population_from(people), CommunityFinder(Settings(policy=policy))
 
-    def climbs(voters, **topics):
+    def climbs(population, **topics):
         before = finder.climbs
-        finder.find(voters, topics_from(voters, topics), topic_count=9)
+        finder.find(population, topics_from(population, topics), topic_count=9)
         return finder.climbs - before
 
-    assert climbs(voters, a=range(60), b=range(30, 90)) == 2
-    assert climbs(voters, a=range(60), b=range(30, 90)) == 0
-    assert climbs(voters, a=range(60), b=range(30, 91)) == 1
-    assert climbs(voters) == 0
-    assert climbs(voters, a=range(60)) == 1, "a topic that left is forgotten"
-    assert climbs(voters_from(people), a=range(60)) == 1, "new trees have new node numbers"
+    assert climbs(population, a=range(60), b=range(30, 90)) == 2
+    assert climbs(population, a=range(60), b=range(30, 90)) == 0
+    assert climbs(population, a=range(60), b=range(30, 91)) == 1
+    assert climbs(population) == 0
+    assert climbs(population, a=range(60)) == 1, "a topic that left is forgotten"
+    assert climbs(population_from(people), a=range(60)) == 1, "new trees have new node numbers"
