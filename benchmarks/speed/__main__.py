@@ -1,4 +1,4 @@
-"""Speed and memory, on synthetic captures made from a real one.
+"""Measures speed and memory, on synthetic captures made from a real one.
 
 Needs TRENDTOP_CORPUS, Linux and a quiet machine.
 
@@ -32,6 +32,7 @@ SECTIONS = {
 
 
 def main() -> None:
+    """Run the sections that the command line names, and print their figures."""
     listing = "\n".join(f"  {name:<12}{section.__doc__}" for name, section in SECTIONS.items())
     parser = argparse.ArgumentParser(
         description=__doc__,
@@ -44,9 +45,8 @@ def main() -> None:
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - set(SECTIONS):
         parser.error(f"no section is called {unknown.pop()}")
-    print(
-        f"Python {platform.python_version()}, {len(os.sched_getaffinity(0))} cores, load {os.getloadavg()[0]:.1f}"
-    )
+    cores = len(os.sched_getaffinity(0))
+    print(f"Python {platform.python_version()}, {cores} cores, load {os.getloadavg()[0]:.1f}")
     for posts in arguments.posts:
         for name in arguments.sections or SECTIONS:
             print(f"\n{name}, {posts:,} posts. {SECTIONS[name].__doc__}", flush=True)

@@ -1,4 +1,4 @@
-"""What the product is compared with, each as a whole process: baselines.py NAME PATH."""
+"""Runs what the product is compared with, each as a whole process: baselines.py NAME PATH."""
 
 import json
 import sys
@@ -8,12 +8,14 @@ from pathlib import Path
 
 
 def parse(path: Path) -> None:
+    """Call `json.loads` on each line, and do nothing else."""
     with path.open("rb") as file:
         for line in file:
             json.loads(line)
 
 
 def count_hashtags(path: Path) -> None:
+    """Parse each line, and print the commonest hashtags."""
     counts: Counter[str] = Counter()
     with path.open("rb") as file:
         for line in file:
@@ -23,7 +25,7 @@ def count_hashtags(path: Path) -> None:
 
 
 def decompress(path: Path) -> None:
-    """A folder's files two at a time, or one file by itself."""
+    """Decompress a folder's files two at a time, or one file by itself."""
     from xopen import xopen
 
     def discard(packed: Path) -> None:

@@ -1,4 +1,4 @@
-"""A real dask scheduler on loopback, with one worker and with two, each held to a core of its own."""
+"""Times a real dask scheduler on loopback, with one worker and with two, each held to a core of its own."""
 
 import json
 import os
@@ -49,7 +49,7 @@ def loopback_cluster(workers: int) -> Iterator[tuple[Any, list[subprocess.Popen[
 
 
 def cluster(folder: Path, posts: int) -> None:
-    """`report --every` on an archive of 24 windows. The scheduler and the client share the workers' cores."""
+    """Time `report --every` on 24 windows. The scheduler and the client share the workers' cores."""
     path = warmed(made(folder, "twitter", posts))
     options = ["--json", "--every", f"{max(posts // RATE // (WINDOWS - 1), 1)}s"]
     alone = report(path, *options)

@@ -1,4 +1,4 @@
-"""One tweet as each format would hold it. All but Twitter v1.1 have only the fields that are read."""
+"""Writes a tweet as each format would hold it. All but Twitter v1.1 have only the fields that are read."""
 
 import csv
 import io
@@ -12,6 +12,8 @@ _EARLIER = "2019-07-03T06:00:00.000Z"
 
 
 class Format(NamedTuple):
+    """Says how to write a file: its `head`, a `line` for each record, and its `tail`."""
+
     line: Callable[[Record], str]
     head: bytes = b""
     tail: bytes = b""

@@ -1,4 +1,4 @@
-"""Large synthetic captures, made from a real one and kept in a folder for the next run."""
+"""Makes large synthetic captures from a real one, and keeps them in a folder for the next run."""
 
 import shutil
 import sys
@@ -43,7 +43,7 @@ def _spellings(second: int) -> tuple[bytes, bytes]:
 
 
 def pieces(name: str, posts: int, first: int = 0) -> Iterator[bytes]:
-    """The records from post number `first` on, `POSTS_A_FILE` posts at a time."""
+    """Yield the records of the format `name` from post number `first` on, `POSTS_A_FILE` posts at a time."""
     templates, words = _templates(name), capture().words
     in_a_copy = sum(is_post for _, is_post, _ in templates)
     serial, lines = first - first % in_a_copy, []
@@ -68,7 +68,7 @@ def pieces(name: str, posts: int, first: int = 0) -> Iterator[bytes]:
 
 
 def made(folder: Path, name: str, posts: int, packing: str = "", *, divided: bool = False) -> Path:
-    """One file, or if `divided` a folder of small ones."""
+    """Return the path of a synthetic capture, made if need be: one file, or if `divided` many small ones."""
     suffix = f".{packing}" if packing else ""
     path = folder / f"{name}-{posts}{'-files' if divided else ''}{suffix}"
     if path.exists():

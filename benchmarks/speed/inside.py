@@ -1,4 +1,4 @@
-"""The sections that time parts of the work, within this process."""
+"""Holds the sections that time parts of the work, within this process."""
 
 import pickle
 import time
@@ -25,7 +25,7 @@ _JOB_BYTES = 12 << 20
 
 
 def stages(folder: Path, posts: int) -> None:
-    """Processor time for each stage, on one core."""
+    """Measure the processor time of each stage, on one core."""
     path, settings = warmed(made(folder, "twitter", posts)), Settings()
     seconds: Counter[str] = Counter()
 
@@ -69,7 +69,7 @@ def stages(folder: Path, posts: int) -> None:
 
 
 def refresh(folder: Path, posts: int) -> None:
-    """A second's posts into a full window, and then all that the console draws."""
+    """Time adding a second's posts to a full window, and working out all that the console draws."""
     settings = Settings(window=posts)
     engine, enrich = analyse(made(folder, "twitter", posts), settings), Enricher(settings)
     coming = [

@@ -19,6 +19,8 @@ _LONGEST_SECONDS = 3600
 
 @dataclass
 class Run:
+    """The time, memory and standard output of one command."""
+
     seconds: float = 0.0
     megabytes: list[float] = field(default_factory=list)
     """The resident memory of all its processes together, five times a second."""
@@ -26,15 +28,18 @@ class Run:
 
     @property
     def peak(self) -> float:
+        """The most memory that was sampled, in megabytes."""
         return max(self.megabytes, default=0.0)
 
     def sample(self, pid: int) -> None:
+        """Record the memory of a process and all its descendants."""
         with suppress(psutil.NoSuchProcess):
             family = [parent := psutil.Process(pid), *parent.children(recursive=True)]
             self.megabytes.append(sum(process.memory_info().rss for process in family) / 1e6)
 
 
 def run(command: Sequence[object]) -> Run:
+    """Run a command to its end and measure it. Exit if it fails."""
     result = Run()
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         began = time.perf_counter()
@@ -60,15 +65,17 @@ def _wait(process: psutil.Popen) -> int | None:
 
 
 def baseline(name: str, path: Path) -> Run:
+    """Measure one of the functions of `baselines.py` on `path`."""
     return run([sys.executable, "-P", Path(__file__).with_name("baselines.py"), name, path])
 
 
 def report(path: Path, *options: object) -> Run:
+    """Measure `trendtop report` on `path`."""
     return run(trendtop("report", path, *options))
 
 
 def replay_in_console(path: Path, *options: object) -> Run:
-    """From launch until the status line says that it has ended."""
+    """Measure a replay at full speed, from launch until the status line says that it has ended."""
     result, began = Run(), time.perf_counter()
     with Terminal(trendtop("replay", path, "--speed", "max", *options)) as terminal:
         # Emulating the screen would take time from what is measured, so only the raw bytes are searched.
@@ -85,7 +92,7 @@ def replay_in_console(path: Path, *options: object) -> Run:
 
 
 def warmed(path: Path) -> Path:
-    """Read it once, so that the first to be timed does not pay for the disk."""
+    """Read a file or folder once, so that the first to be timed does not pay for the disk."""
     for each in path.iterdir() if path.is_dir() else [path]:
         with each.open("rb", buffering=0) as file:
             while file.read(1 << 20):
@@ -94,6 +101,7 @@ def warmed(path: Path) -> Path:
 
 
 def show(label: str, figures: str, target: str = "", met: bool | None = None) -> None:
+    """Print one result and, if it has a target, whether that was met."""
     verdict = "" if met is None else f"  [{target}: {'met' if met else 'MISSED'}]"
     print(f"  {label:<44}{figures}{verdict}", flush=True)
 
@@ -101,6 +109,7 @@ def show(label: str, figures: str, target: str = "", met: bool | None = None) ->
 def show_run(
     label: str, result: Run, posts: int, more: str = "", target: str = "", met: bool | None = None
 ) -> None:
+    """Print a run's time, rate and memory."""
     memory = f"{result.peak:6,.0f} MB" if result.megabytes else " " * 9
     show(
         label,

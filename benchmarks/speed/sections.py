@@ -1,4 +1,4 @@
-"""The sections that time whole commands. Each takes the folder of inputs and a number of posts."""
+"""Holds the sections that time whole commands. Each takes the folder of inputs and a number of posts."""
 
 import json
 import re
@@ -33,7 +33,7 @@ _FEATURES: dict[str, tuple[list[str], dict[str, object]]] = {
 
 
 def start(folder: Path, posts: int) -> None:
-    """Start-up, and a real capture."""
+    """Time start-up, and a real capture."""
     helped = statistics.median(run(trendtop("--help")).seconds for _ in range(7))
     show("--help, median of 7", f"{helped:7.2f} s", "0.2 s", helped <= 0.2)
     full = statistics.median(_until_demo_is_full() for _ in range(5))
@@ -64,7 +64,7 @@ def _until_demo_is_full() -> float:
 
 
 def headline(folder: Path, posts: int) -> None:
-    """`report` and the console on uncompressed tweets, beside the baselines."""
+    """Time `report` and the console on uncompressed tweets, beside the baselines."""
     path = warmed(made(folder, "twitter", posts))
     show("input", f"{path.stat().st_size / 1e6:,.0f} MB, with three delete notices a post")
     show_run("json.loads loop", parsed := baseline("parse", path), posts)
@@ -80,7 +80,7 @@ def headline(folder: Path, posts: int) -> None:
 
 
 def interfaces(folder: Path, posts: int) -> None:
-    """Each command on the same tweets."""
+    """Time each command on the same tweets."""
     path = warmed(made(folder, "twitter", posts))
     results = _through_each_interface("", path, posts, [], {})
     every = f"{max(posts // RATE // 10, 1)}s"
@@ -93,7 +93,7 @@ def interfaces(folder: Path, posts: int) -> None:
 
 
 def features(folder: Path, posts: int) -> None:
-    """Each feature through each interface."""
+    """Time each feature through each interface."""
     path = warmed(made(folder, "twitter", posts))
     for name, (options, settings) in _FEATURES.items():
         _through_each_interface(f"{name}: ", path, posts, options, settings)
@@ -109,7 +109,7 @@ def _through_each_interface(label: str, path: Path, posts: int, options: list[st
 
 
 def formats(folder: Path, posts: int) -> None:
-    """`report` on the same posts in each format."""
+    """Time `report` on the same posts in each format."""
     for name, form in FORMATS.items():
         path = warmed(made(folder, name, posts))
         result = report(path, "--json")
@@ -121,10 +121,11 @@ def formats(folder: Path, posts: int) -> None:
 
 
 def compressed(folder: Path, posts: int) -> None:
-    """Beside decompressing on both cores plus the uncompressed run; bzip2 on a fifth of the posts."""
+    """Compare compressed input with decompressing on both cores plus the uncompressed run."""
     plain: dict[int, Run] = {}
     cases = [("gz", False), ("gz", True), ("zst", False), ("bz2", False), ("bz2", True)]
     for packing, divided in cases:
+        # bzip2 is so slow that it gets a fifth of the posts.
         size = max(posts // 5, 1000) if packing == "bz2" else posts
         if size not in plain:
             plain[size] = report(warmed(made(folder, "twitter", size)))
@@ -138,7 +139,7 @@ def compressed(folder: Path, posts: int) -> None:
 
 
 def memory(folder: Path, posts: int) -> None:
-    """Ten windows' worth of tweets, in many gzip files."""
+    """Watch the memory while ten windows' worth of tweets are read from many gzip files."""
     result = report(made(folder, "twitter", 10 * posts, "gz", divided=True), "--window", posts, "--json")
     _check_whole(result, 10 * posts)
     show_run(f"{10 * posts:,} posts", result, 10 * posts, "", "600 MB", result.peak < 600)
@@ -153,7 +154,7 @@ def memory(folder: Path, posts: int) -> None:
 
 
 def linearity(folder: Path, posts: int) -> None:
-    """Plain posts, all in the window, and then ten times as many."""
+    """Time plain posts, all in the window, and then ten times as many."""
     for name, small in [("plain", posts), ("one-topic", posts // 5), ("distinct-topics", posts // 5)]:
         results = [report(warmed(made(folder, name, size)), "--window", size) for size in (small, 10 * small)]
         show_run(f"{name}, {small:,} posts", results[0], small)

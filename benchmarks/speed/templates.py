@@ -1,4 +1,4 @@
-"""A real capture's records with blanks in them, so that each copy can be filled in differently.
+"""Puts blanks in a real capture's records, so that each copy can be filled in differently.
 
 Every copy has new ids, authors and handles. Each text, name and bio gains a word, and a hashtag or a profile
 location that the capture has only once is new in each copy, so that no cache sees more repeats than it would.
@@ -26,24 +26,27 @@ _TEXTS = ("text", "full_text")
 
 
 class Capture(NamedTuple):
+    """A real capture's records with their blanks, and the words that its texts use."""
+
     records: list[Record]
     """Tweets and delete notices, in the capture's order."""
     words: list[bytes]
 
 
 def number(digits: str) -> str:
-    """Stands for these digits as a JSON number."""
+    """Return a string that `as_template` turns into a JSON number with these digits."""
     return f"<<{digits}>>"
 
 
 def as_template(text: str) -> bytes:
-    """For the % operator."""
+    """Turn a record's blanks into fields for the % operator."""
     text = re.sub(r'"<<([\w~]+)>>"', r"\1", text.replace("%", "%%"))
     return re.sub(r"~~(copy|word|mark|serial|twitter|iso|ms)~~", r"%(\1)s", text).encode("utf-8", "replace")
 
 
 @cache
 def capture() -> Capture:
+    """Read the real capture, and put blanks in its records."""
     paths = sorted((corpus() / "streams" / CAPTURE).glob("*.bz2"))
     records = [
         json.loads(line) for path in paths for line in bz2.decompress(path.read_bytes()).splitlines() if line
@@ -71,6 +74,7 @@ class _Blanker:
         self._serials: dict[str, int] = {}
 
     def visit(self, record: Record) -> None:
+        """Put blanks in a record and the records within it, in place."""
         for name, value in record.items():
             if isinstance(value, dict):
                 self.visit(value)

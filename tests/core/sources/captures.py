@@ -1,8 +1,10 @@
 """Invented captures, and what a reader made of them."""
 
+import io
 import json
 import random
 import time
+import zipfile
 from datetime import UTC, datetime
 
 from trendtop.core.common.hashing import key_of
@@ -51,6 +53,19 @@ def busy_lines(count, seed=0, first=1, gap=1.0):
         while chance.random() < 0.15:
             lines.append(delete(chance.randint(max(first, number - 30), number)))
     return lines
+
+
+def zip_of(members):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return buffer.getvalue()
+
+
+def saved(folder, data, name="capture"):
+    (folder / name).write_bytes(data)
+    return folder / name
 
 
 class Read:

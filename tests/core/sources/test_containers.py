@@ -6,18 +6,17 @@ import io
 import lzma
 import random
 import tarfile
-import zipfile
 import zlib
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.core.sources.captures import START, Read, delete, tweet, tweets, upto
+from tests.core.sources.captures import START, Read, delete, saved, tweet, tweets, upto, zip_of
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.common.streams import Content, Prefixed, zstd
 from trendtop.core.formats import NoPosts
-from trendtop.core.sources import files, jobs, lanes
+from trendtop.core.sources import jobs, lanes
 from trendtop.core.sources.lines import line_chunks
 from trendtop.core.sources.reading import Reading
 
@@ -32,19 +31,6 @@ def tar_of(members, mode="w"):
             entry.size = len(data)
             archive.addfile(entry, io.BytesIO(data))
     return buffer.getvalue()
-
-
-def zip_of(members):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in members.items():
-            archive.writestr(name, data)
-    return buffer.getvalue()
-
-
-def saved(folder, data, name="capture"):
-    (folder / name).write_bytes(data)
-    return folder / name
 
 
 @pytest.mark.parametrize("pack", PACKERS.values(), ids=PACKERS)
@@ -151,12 +137,6 @@ def test_a_named_file_without_posts_is_an_error_that_says_why(tmp_path, data, me
             saved(tmp_path, data),
             saved(tmp_path, tweet(1, 1), "good") if data[:2] != b"PK" else tmp_path / "capture",
         )
-
-
-def test_an_archive_that_unpacks_without_end_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "_FREE_EXPANSION_BYTES", 0)
-    with pytest.raises(TrendtopError, match="past the limit"):
-        Read(saved(tmp_path, tar_of({"zeros": bytes(3 << 20)}, "w:bz2")))
 
 
 def test_a_missing_path_is_named(tmp_path):
