@@ -18,7 +18,7 @@ from benchmarks.speed.templates import as_template, capture
 RATE = 4167
 """Posts a second: a tenth of the whole stream, as in the paper."""
 START = 1_562_135_400
-POSTS_A_FILE = 2000
+POSTS_PER_FILE = 2000
 """About a minute of the sample stream, which is how the public archives are divided."""
 _LEVELS = {"": None, "gz": 2, "zst": 3, "bz2": 9, "xz": 1}
 
@@ -42,8 +42,8 @@ def _spellings(second: int) -> tuple[bytes, bytes]:
     ).encode()
 
 
-def pieces(name: str, posts: int, first: int = 0) -> Iterator[bytes]:
-    """Yield the records of the format `name` from post number `first` on, `POSTS_A_FILE` posts at a time."""
+def record_chunks(name: str, posts: int, first: int = 0) -> Iterator[bytes]:
+    """Yield the records of the format `name` from post number `first` on, `POSTS_PER_FILE` posts at a time."""
     templates, words = _templates(name), capture().words
     in_a_copy = sum(is_post for _, is_post, _ in templates)
     serial, lines = first - first % in_a_copy, []
@@ -60,7 +60,7 @@ def pieces(name: str, posts: int, first: int = 0) -> Iterator[bytes]:
                 )
                 lines.append(template % blanks)
             serial += is_post
-            if is_post and lines and (serial == first + posts or (serial - first) % POSTS_A_FILE == 0):
+            if is_post and lines and (serial == first + posts or (serial - first) % POSTS_PER_FILE == 0):
                 yield b"".join(lines)
                 lines = []
                 if serial == first + posts:
@@ -89,12 +89,12 @@ def made(folder: Path, name: str, posts: int, packing: str = "", *, divided: boo
         draft.mkdir()
         with ThreadPoolExecutor(2) as threads:
             writing = []
-            for number, piece in enumerate(pieces(name, posts)):
-                writing.append(threads.submit(write, draft / f"{number:05}.json{suffix}", iter([piece])))
+            for number, chunk in enumerate(record_chunks(name, posts)):
+                writing.append(threads.submit(write, draft / f"{number:05}.json{suffix}", iter([chunk])))
                 if len(writing) > 2:
                     writing.pop(0).result()
         for last in writing:
             last.result()
     else:
-        write(draft, pieces(name, posts))
+        write(draft, record_chunks(name, posts))
     return draft.rename(path)

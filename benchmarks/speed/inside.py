@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.speed.inputs import RATE, made, pieces
+from benchmarks.speed.inputs import RATE, made, record_chunks
 from benchmarks.speed.measure import show, warmed
 from trendtop.core import Engine, Settings, analyse
 from trendtop.core.enrich.enricher import Enricher
@@ -73,7 +73,7 @@ def refresh(folder: Path, posts: int) -> None:
     settings = Settings(window=posts)
     engine, enrich = analyse(made(folder, "twitter", posts), settings), Enricher(settings)
     coming = [
-        enrich(decode_lines(b"".join(pieces("twitter", RATE, posts + RATE * n))).events)
+        enrich(decode_lines(b"".join(record_chunks("twitter", RATE, posts + RATE * n))).events)
         for n in range(REFRESHES)
     ]
     engine.snapshot()

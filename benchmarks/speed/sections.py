@@ -71,11 +71,11 @@ def headline(folder: Path, posts: int) -> None:
     show_run("json.loads loop with a hashtag counter", baseline("count_hashtags", path), posts)
     ratio = parsed.seconds / (reported := report(path)).seconds
     show_run("report", reported, posts, f"{ratio:.2f} x the loop", "2 x", ratio >= 2)
-    share = reported.seconds / (watched := replay_in_console(path)).seconds
+    share = reported.seconds / (in_console := replay_in_console(path)).seconds
     show_run(
-        "replay --speed max, in the console", watched, posts, f"{share:.0%} of report", "70%", share >= 0.7
+        "replay --speed max, in the console", in_console, posts, f"{share:.0%} of report", "70%", share >= 0.7
     )
-    peak = max(reported.peak, watched.peak)
+    peak = max(reported.peak, in_console.peak)
     show("most memory, all processes", f"{peak:,.0f} MB", "600 MB", peak < 600)
 
 

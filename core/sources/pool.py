@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future, wait
 from contextlib import ExitStack
-from multiprocessing import Pipe
+from multiprocessing import Pipe, current_process
 from typing import Any, TypeAlias
 
 from trendtop.core.common.errors import TrendtopError
@@ -39,7 +39,9 @@ class Pool(Executor):
     def __init__(self, workers: int | None, warm_up: Callable[[], object]) -> None:
         self.workers = 0
         """How many have been started."""
-        self._wanted, self._warm_up = workers, warm_up
+        # A worker of the caller's own `multiprocessing.Pool` may not start processes.
+        self._wanted = 0 if current_process().daemon else workers
+        self._warm_up = warm_up
         self._bytes_until_start = MIN_BYTES_FOR_WORKERS if workers is None else 0
         self._unclaimed = BoundedQueue[_Task](1 << 30)  # `_has_room` is the real bound.
         self._owned = ExitStack()

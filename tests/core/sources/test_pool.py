@@ -1,6 +1,7 @@
 """Worker processes: the same results, and nothing left behind, hanging or printed."""
 
 import gzip
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -63,6 +64,13 @@ def test_workers_start_at_24_megabytes_and_leave_a_core_free(monkeypatch, cores,
         pool.expect(1)
         pool.expect(1)
         assert pool.workers == workers
+
+
+def test_a_daemonic_process_works_alone(monkeypatch):
+    monkeypatch.setattr(multiprocessing.current_process(), "daemon", True)
+    with closing(Pool(1, int)) as pool:
+        pool.expect(0)
+        assert set(pool.map([SLOW_PID] * 3)) == {os.getpid()}
 
 
 def test_the_reader_works_while_it_would_wait():
