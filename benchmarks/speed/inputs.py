@@ -43,7 +43,7 @@ def _spellings(second: int) -> tuple[bytes, bytes]:
 
 
 def record_chunks(name: str, posts: int, first: int = 0) -> Iterator[bytes]:
-    """Yield the records of the format `name` from post number `first` on, `POSTS_PER_FILE` posts at a time."""
+    """Yield records in the format `name` from post number `first` on, `POSTS_PER_FILE` posts at a time."""
     templates, words = _templates(name), capture().words
     in_a_copy = sum(is_post for _, is_post, _ in templates)
     serial, lines = first - first % in_a_copy, []
