@@ -15,12 +15,13 @@ from trendtop.core.common.hashing import Keys
 from trendtop.core.model.attributes import SENTIMENT
 from trendtop.core.model.batch import EVIDENCE, Batch, ControlEvent, Flag, Records, empty_batch
 from trendtop.core.model.events import ValuePath
-from trendtop.core.model.settings import DEFAULT_WINDOW
 from trendtop.core.window.sliding import Window
 from trendtop.core.window.slots import NO_SLOT
 
 RECENT_POSTS = 20_000
 """How many of the latest posts are never summarised, and so how late a repeat or a delete may come."""
+MAX_COUNTED_IDS = 1_000_000
+"""Enough for a default window's posts and an original for each, so that counts match those of `report`."""
 
 
 class PostCounter:
@@ -42,7 +43,7 @@ class PostCounter:
         accounts = np.append(posts["author"], reposts["origin_author"])
         distinct, first = np.unique(ids, return_index=True)
         new = (distinct != 0) & ~np.isin(distinct, self._counted[among(self._counted, distinct)])
-        self._counted = np.append(self._counted, distinct[new])[-2 * DEFAULT_WINDOW :]
+        self._counted = np.append(self._counted, distinct[new])[-MAX_COUNTED_IDS:]
         accounts = np.append(accounts[first[new]], accounts[ids == 0])
         self._accounts, inverse = np.unique(np.append(self._accounts, accounts), return_inverse=True)
         self._posts = np.bincount(inverse, np.append(self._posts, np.ones(len(accounts)))).astype(np.int64)

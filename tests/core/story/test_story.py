@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from trendtop.core import Engine
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.enrich.enricher import Enricher
+from trendtop.core.model.batch import POST
 from trendtop.core.model.events import Account, AccountGone, Delete, Follow, Post, Profile
 from trendtop.core.model.settings import Settings
 from trendtop.core.model.topics import keys_meant
@@ -147,6 +148,15 @@ def test_a_delete_on_another_topic_is_seen_within_20000_posts(later, counted):
     parts = [*batches(events, settings, len(events)), *batches([Delete("p1")], settings)]
     told = tell("#fair", parts, settings, read_reference_data(settings))
     assert told.input.posts == 1 + counted + later
+
+
+@pytest.mark.parametrize(("later", "counted"), [(999_999, 1), (1_000_000, 2)])
+def test_a_post_counts_once_within_the_latest_million_ids(later, counted):
+    posts, counter = np.zeros(1 + later, POST), reduction.PostCounter()
+    posts["key"], posts["author"][0] = np.arange(len(posts)) + 1, 7
+    counter.add(posts)
+    counter.add(posts[:1])
+    assert counter.of(np.array([7], np.uint64)) == [counted]
 
 
 def test_a_repeat_does_not_move_a_delete_past_the_posts_after_it():
