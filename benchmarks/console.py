@@ -1,4 +1,4 @@
-"""The console on a real 120x40 pseudo-terminal: key to screen, CPU while paused, and bytes while live.
+"""Measures the console on a 120x40 pseudo-terminal: key to screen, CPU while paused, and bytes while live.
 
 Usage: python -m benchmarks.console [--window 500000] [--keys 120] [--seconds 20] [--only keys|bytes]
 
@@ -25,7 +25,7 @@ POSTS_A_KEY = 25_000
 
 
 def write_posts(path: Path, count: int) -> None:
-    """Topics by Zipf's law, most with a home region; a third of the posts are reposts."""
+    """Write synthetic posts: topics by Zipf's law, most with a home region, and a third of them reposts."""
     rng = random.Random(0)
     weights = list(accumulate(1 / rank for rank in range(1, TOPICS + 1)))
     with path.open("w", encoding="ascii") as file:
@@ -43,11 +43,12 @@ def write_posts(path: Path, count: int) -> None:
 
 
 def selection(text: str) -> list[str]:
+    """Return the selected topic's name, if the screen's text shows one."""
     return re.findall(r"Community (\S+)", text)
 
 
 def time_keys(terminal: Terminal, count: int) -> dict[str, list[float]]:
-    """Mostly the arrows, as in use, but every fourth key opens or closes a screen."""
+    """Return the seconds that each key took. Most are arrows, but one in four opens or closes a screen."""
     seconds = defaultdict(list)
     screens = cycle(
         [("?", "Reading the"), ("?", "Authorities"), ("enter", "Drivers"), ("\x1b[27u", "Authorities")]
@@ -66,7 +67,7 @@ def time_keys(terminal: Terminal, count: int) -> dict[str, list[float]]:
 
 
 def cpu_share(terminal: Terminal, seconds: float) -> float:
-    """Of one core, all processes together."""
+    """Return the share of one core that all of the command's processes use together."""
     family = terminal.family()
     before, began = sum(sum(process.cpu_times()[:2]) for process in family), time.monotonic()
     terminal.watch(seconds)
@@ -74,6 +75,7 @@ def cpu_share(terminal: Terminal, seconds: float) -> float:
 
 
 def replay(folder: Path, window: int, keys: int, seconds: float) -> None:
+    """Print the keys' times during a replay at full speed, and then the CPU while paused."""
     path = folder / "posts.jsonl"
     posts = window + keys * POSTS_A_KEY
     write_posts(path, posts)
@@ -99,6 +101,7 @@ def replay(folder: Path, window: int, keys: int, seconds: float) -> None:
 
 
 def bytes_written(name: str, command: list[str], folder: Path, seconds: float) -> None:
+    """Print the rate at which a command writes to its terminal."""
     with Terminal(command, environment={"TRENDTOP_HOME": str(folder), "COLORTERM": "truecolor"}) as terminal:
         terminal.wait_for(r"Community \S+ ─")
         terminal.watch(5)
@@ -111,6 +114,7 @@ def bytes_written(name: str, command: list[str], folder: Path, seconds: float) -
 
 
 def live(folder: Path, seconds: float) -> None:
+    """Print the output rates on a loopback live stream and on the demo."""
     context = multiprocessing.get_context("spawn")
     pipe, theirs = context.Pipe()
     server = context.Process(target=serve, args=(theirs, 1000, seconds + 120), daemon=True)
@@ -122,6 +126,7 @@ def live(folder: Path, seconds: float) -> None:
 
 
 def main() -> None:
+    """Run the measurements that the options name."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--window", type=int, default=500_000)
     parser.add_argument("--keys", type=int, default=120)

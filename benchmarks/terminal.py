@@ -38,10 +38,13 @@ _LAUNCHER = (
 
 
 def trendtop(*arguments: object) -> list[str]:
+    """Return the command that runs trendtop with these arguments, under this Python."""
     return [sys.executable, "-m", "trendtop.tui", *map(str, arguments)]
 
 
 class Terminal:
+    """A terminal of `size` columns and rows runs a command, and kills what is left of it on leaving."""
+
     def __init__(
         self,
         command: Sequence[str],
@@ -83,6 +86,7 @@ class Terminal:
 
     @property
     def text(self) -> str:
+        """Return what the screen shows, a line for each row."""
         return self._text_after(len(self.output))
 
     def _text_after(self, size: int) -> str:
@@ -94,7 +98,7 @@ class Terminal:
         )
 
     def read(self, timeout: float) -> bool:
-        """Whether anything came."""
+        """Wait up to `timeout` seconds for output, and tell whether any came."""
         if self._master < 0:
             time.sleep(timeout)
         elif select.select([self._master], [], [], timeout)[0]:
@@ -103,12 +107,13 @@ class Terminal:
         return False
 
     def watch(self, seconds: float) -> None:
+        """Read output for so many seconds."""
         until = time.monotonic() + seconds
         while (left := until - time.monotonic()) > 0:
             self.read(left)
 
     def wait_for(self, wanted: str | Callable[[], object], timeout: float = 60) -> None:
-        """Until a pattern is on the screen, or a function gives something true."""
+        """Read until a pattern is on the screen, or a function gives something true."""
         done = (lambda: re.search(wanted, self.text)) if isinstance(wanted, str) else wanted
         until = time.monotonic() + timeout
         while not done():
@@ -117,17 +122,18 @@ class Terminal:
             self.read(0.05)
 
     def wait_for_exit(self, timeout: float = 60) -> int:
+        """Read until the command ends, and return its exit code."""
         self.wait_for(lambda: self.process.poll() is not None, timeout)
         while self.read(0):
             pass
         return self.process.returncode
 
     def press(self, *keys: str) -> None:
-        """Names from `KEYS`, or text to type."""
-        os.write(self._master, "".join(KEYS.get(key, key) for key in keys).encode())
+        """Send names from `KEYS`, or text to type, in one write."""
+        os.write(self._master, "".join(KEYS.get(key, key) for key in keys).encode(errors="surrogateescape"))
 
     def time_key(self, key: str, answered: Callable[[str], object], patience: float = 0.3) -> float:
-        """Seconds from a key to the bytes that answer it. They are parsed later, off the clock."""
+        """Return the seconds from a key to the bytes that answer it. They are parsed later, off the clock."""
         self._text_after(len(self.output))
         began = time.perf_counter()
         self.press(key)
@@ -142,16 +148,18 @@ class Terminal:
         raise TimeoutError(f"{key!r} got no answer; the screen shows:\n{self.text}")
 
     def resize(self, width: int, height: int) -> None:
+        """Change the terminal's size, as dragging its window would."""
         self.screen.resize(height, width)
         fcntl.ioctl(self._master, termios.TIOCSWINSZ, struct.pack("HHHH", height, width, 0, 0))
 
     def hang_up(self) -> None:
+        """Close the terminal, as a dropped connection would."""
         if self._master >= 0:
             os.close(self._master)
             self._master = -1
 
     def family(self) -> list[psutil.Process]:
-        """The command's process and its descendants. `survivors` knows those that this has seen."""
+        """Return the command's process and its descendants, and remember them for `survivors`."""
         if self.process.poll() is not None:
             return []
         parent = psutil.Process(self.process.pid)
@@ -160,6 +168,7 @@ class Terminal:
         return family
 
     def survivors(self) -> list[psutil.Process]:
+        """Return the processes that `family` has seen and that still run."""
         alive = []
         for process in self._seen:
             with suppress(psutil.NoSuchProcess):
@@ -168,7 +177,7 @@ class Terminal:
         return alive
 
     def restored(self) -> bool:
-        """Whether echo, the main screen, the cursor and the mouse are as they were."""
+        """Tell whether echo, the main screen, the cursor and the mouse are as they were."""
         last = self.output.rfind
         undone = ((b"1049l", b"1049h"), (b"25h", b"25l"), (b"1000l", b"1000h"), (b"1003l", b"1003h"))
         modes_undone = all(last(b"\x1b[?" + after) >= last(b"\x1b[?" + before) for after, before in undone)

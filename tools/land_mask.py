@@ -12,15 +12,16 @@ from trendtop.tui.console.draw.world import NORTH, SOUTH
 
 TABLE = Path(__file__).parent.parent / "tui/console/draw/tables/land.txt"
 SAMPLES_A_DEGREE = 6
-LEAST_LAND = 0.3
+MIN_LAND_SHARE = 0.3
 """Less than half, so that narrow countries and islands survive."""
 
 
 def main() -> None:
+    """Write the table: a row of bits for each degree of latitude, set where the cell is land."""
     latitudes = NORTH - (np.arange((NORTH - SOUTH) * SAMPLES_A_DEGREE) + 0.5) / SAMPLES_A_DEGREE
     longitudes = (np.arange(360 * SAMPLES_A_DEGREE) + 0.5) / SAMPLES_A_DEGREE - 180
     samples = globe.is_land(*np.meshgrid(latitudes, longitudes, indexing="ij"))
-    land = samples.reshape(-1, SAMPLES_A_DEGREE, 360, SAMPLES_A_DEGREE).mean(axis=(1, 3)) >= LEAST_LAND
+    land = samples.reshape(-1, SAMPLES_A_DEGREE, 360, SAMPLES_A_DEGREE).mean(axis=(1, 3)) >= MIN_LAND_SHARE
     TABLE.write_text("".join(np.packbits(row).tobytes().hex() + "\n" for row in land), encoding="ascii")
 
 

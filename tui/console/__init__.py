@@ -1,1 +1,1 @@
-"""The Textual console. It draws the frames that a session sends, and computes nothing."""
+"""The console draws the frames that a session sends, with Textual, and computes nothing."""

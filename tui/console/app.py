@@ -1,167 +1,157 @@
-"""Wires a session to the view, the keys to their actions, and the view to the screens."""
+"""Connects a session to the view, the keys to their actions, and the view to the screens."""
 
 import asyncio
 import gc
 import os
 import signal
-import threading
-from collections.abc import Callable
+import sys
+import time
 from contextlib import suppress
-from importlib import import_module
-from typing import cast
+from typing import Any, ClassVar
 
+from rich.console import Console
 from textual import events
-from textual.app import App
-from textual.timer import Timer
+from textual.binding import ActiveBinding, BindingType
+from textual.filter import LineFilter
+from textual.keys import REPLACED_KEYS, key_to_character
+from textual.widget import Widget
+from textual.widgets import Input
 
 from trendtop.core.common.errors import TrendtopError
-from trendtop.core.model.messages import Frame, Session
-from trendtop.tui.console.actions import action_for
-from trendtop.tui.console.screens.main import MainPage
-from trendtop.tui.console.screens.page import Page
-from trendtop.tui.console.view import Notice, View
+from trendtop.core.common.text import clean
+from trendtop.core.model.messages import Session
+from trendtop.tui.console import keys
+from trendtop.tui.console.choices import ListActions
+from trendtop.tui.console.draw.paint import ThemeFilter
+from trendtop.tui.console.navigation import PagedApp
+from trendtop.tui.console.playback import TimeActions
+from trendtop.tui.console.view import View
 
-NOTICE_SECONDS = {"alarm": 30.0, "warn": 8.0}
-BRIEF_NOTICE_SECONDS = 4.0
-RECEIVE_SECONDS = 0.2
-SCREEN = 2
+POLL_SECONDS = 0.2
+"""How long to wait for a frame before checking the terminal and the status message."""
+MAX_WIDGET_WAIT_SECONDS = 5
+"""A widget that has crashed never answers."""
+TERMINAL_FD = 2
 """Textual draws on standard error."""
 
 
-class ConsoleApp(App[None]):
+class ConsoleApp(TimeActions, ListActions, PagedApp):
+    """The console draws the frames of a running session, and sends it the user's commands.
+
+    After the app has run, `failure` holds the exception that ended it, if one did.
+    """
+
     CSS_PATH = "console.tcss"
     TITLE = "trendtop"
-    ENABLE_COMMAND_PALETTE = False  # Ours is drawn like the rest, and so works in ASCII and any theme.
+    BINDINGS: ClassVar[list[BindingType]] = [*keys.BINDINGS]
+    ALLOW_SELECT = False
+    # Textual's palette runs its command after any keys typed ahead, so a `Picker` lists the commands.
+    ENABLE_COMMAND_PALETTE = False
 
     def __init__(self, session: Session, *, ascii_only: bool = False, theme: str | None = None) -> None:
         super().__init__(ansi_color=True)
-        self.view: View = View(session)
-        self.ascii_only = ascii_only
-        self.colours = theme or ("mono" if os.environ.get("NO_COLOR") else "dark")
-        self.failure: Exception | None = None
-        self._timed_notice: Notice | None = None
-        self._notice_timer: Timer | None = None
-        self._leaving = threading.Event()
-        self._had_terminal = os.isatty(SCREEN)
-
-    def get_default_screen(self) -> MainPage:
-        return MainPage()
-
-    @property
-    def page(self) -> Page:
-        return cast(Page, self.screen)
+        self.view = View(session, theme or ("mono" if os.environ.get("NO_COLOR") else "dark"), ascii_only)
+        self.failure: BaseException | None = None
+        self.animation_level = "none"
+        # Textual's crash report prints local variables, which may hold a token or somebody's posts.
+        self.error_console = Console(quiet=True)
+        self._had_terminal = os.isatty(TERMINAL_FD)
 
     @property
     def hung_up(self) -> bool:
-        return self._had_terminal and not os.isatty(SCREEN)
+        """Tell whether the terminal has gone away since the app was made."""
+        return self._had_terminal and not os.isatty(TERMINAL_FD)
 
     def on_mount(self) -> None:
-        loop = asyncio.get_running_loop()
+        """Handle signals, and start taking frames."""
         if not self.is_headless:
             for name in ("SIGHUP", "SIGINT", "SIGTERM"):
                 with suppress(AttributeError, NotImplementedError):  # Windows
-                    loop.add_signal_handler(getattr(signal, name), self.exit)
+                    asyncio.get_running_loop().add_signal_handler(getattr(signal, name), self.exit)
             # What start-up made lives for good; scanning it again would pause the screen.
             gc.freeze()
-        self.app_resume_signal.subscribe(self, lambda _: self.page.refresh())
-        self._receiver = threading.Thread(target=self._receive, name="frames", daemon=True)
-        self._receiver.start()
+        self.app_resume_signal.subscribe(self, lambda _: self.action_repaint())
+        self.run_worker(self._receive_frames())
 
-    async def on_unmount(self) -> None:
-        self._leaving.set()
-        await asyncio.to_thread(self._receiver.join)
-
-    def _receive(self) -> None:
-        """Takes a frame only once the last has been drawn, so that the session can skip stale ones."""
+    async def _receive_frames(self) -> None:
+        """Take a frame only once the last has been drawn, so that the session can skip stale ones."""
+        view = self.view
         try:
-            while not self._leaving.is_set():
-                if self.hung_up:  # SIGHUP does not reach a process that its shell has disowned.
-                    self.call_from_thread(self.exit)
-                    return
-                if frame := self.view.session.receive(RECEIVE_SECONDS):
-                    self.call_from_thread(self._accept, frame)
+            while not self.hung_up:  # SIGHUP does not reach a process that its shell has disowned.
+                if frame := await asyncio.to_thread(view.session.receive, POLL_SECONDS):
+                    view.accept(frame)
+                    if frame.alerts:
+                        self.bell()
+                if expired := view.message and view.message_expiry < time.monotonic():
+                    view.message = None
+                if frame or expired:
+                    self.redraw()
         except Exception as error:
-            if not self._leaving.is_set():
-                self.failure = error
-                self.call_from_thread(self.exit)
+            self.failure = error
+        self.exit()
 
-    def _accept(self, frame: Frame) -> None:
-        if self._leaving.is_set() or not self.screen_stack:
-            return
-        self.view.accept(frame)
-        if frame.alerts:
-            self.bell()
-        self.redraw()
+    def bell(self) -> None:
+        """Ring the bell. Textual also rings while it handles a crash, the one public sign of its cause."""
+        if self.return_code:
+            self.failure = self.failure or sys.exception()
+        super().bell()
 
-    def _handle_exception(self, error: Exception) -> None:
-        self.failure = self.failure or error
-        super()._handle_exception(error)
+    def panic(self, *renderables: object) -> None:
+        """Leave with an error code. Textual calls this when its thread that reads the keyboard fails."""
+        self.exit(return_code=1)
 
-    def _fatal_error(self) -> None:
-        """Textual's own report prints local variables, which may hold a token or somebody's posts."""
-        self._close_messages_no_wait()
+    def get_line_filters(self) -> list[LineFilter]:
+        """Give Textual's own widgets the theme and the character set of the panes."""
+        return [ThemeFilter(self.view.theme, ascii_only=self.view.ascii_only)]
 
-    async def on_event(self, event: events.Event) -> None:
-        # Keys skip Textual's queues, so that those typed ahead reach the screen that the last one opened.
-        if isinstance(event, events.Key):
-            self.press(event.character if event.is_printable and event.character else event.key)
-        elif isinstance(event, events.Paste):
-            if dialog := self.page.dialog:
-                dialog.type_in(event.text)
-                self.redraw()
-        elif isinstance(event, events.MouseEvent) and self._outside_dialog(event):
-            if isinstance(event, events.MouseUp):
-                self.press("escape")
-        elif not isinstance(event, events.MouseMove):
-            await super().on_event(event)
-
-    def _outside_dialog(self, event: events.MouseEvent) -> bool:
-        dialog = self.page.dialog
-        return dialog is not None and not dialog.region.contains_point(event.screen_offset)
-
-    def press(self, key: str) -> None:
-        """A printable character, or Textual's name for any other key."""
-        key = " " if key == "space" else key
-        dialog, action = self.page.dialog, action_for(key)
-        self.view.notice = None
-        if dialog is not None and key not in ("ctrl+c", "ctrl+q", "ctrl+z"):
-            self.attempt(lambda: dialog.press(key))
-        elif action:
-            self.attempt(lambda: action.run(self))
-        self.redraw()
-
-    def attempt(self, action: Callable[[], object]) -> None:
-        """What the user can mend is a notice, not the end of the session."""
+    async def run_action(self, *arguments: Any, **options: Any) -> bool:
+        """Run an action as Textual does, then redraw. An error that the user can fix becomes a message."""
+        handled = True
         try:
-            action()
+            handled = await super().run_action(*arguments, **options)
         except TrendtopError as error:
             self.view.say(str(error), "warn")
-
-    def show(self, name: str, *arguments: object) -> None:
-        """Screens other than the first are imported when they are first asked for."""
-        import_module(f"trendtop.tui.console.screens.{name}").show(self, *arguments)
-
-    def open_page(self, kind: type[Page]) -> None:
-        """A page is built once, and kept."""
-        if any(isinstance(page, kind) for page in self.screen_stack):
-            while not isinstance(self.screen, kind):
-                self.pop_screen()
-        else:
-            if not self.is_screen_installed(kind.__name__):
-                self.install_screen(kind(), kind.__name__)
-            self.push_screen(kind.__name__)
-        self.page.activate(self.page.lists[0])
-
-    def redraw(self) -> None:
-        self.page.redraw()
-        notice = self.view.notice
-        if notice is not None and notice is not self._timed_notice:
-            if self._notice_timer:
-                self._notice_timer.stop()
-            self._timed_notice = notice
-            seconds = NOTICE_SECONDS.get(notice.role, BRIEF_NOTICE_SECONDS)
-            self._notice_timer = self.set_timer(seconds, self._end_notice)
-
-    def _end_notice(self) -> None:
-        self.view.notice = None
         self.redraw()
+        return handled
+
+    async def on_event(self, event: events.Event) -> None:
+        """Handle keys and pastes strictly in order, and ignore the mouse's moves and the window's focus."""
+        if not isinstance(event, events.Key | events.Paste):
+            if not isinstance(event, events.MouseMove | events.AppBlur):
+                await super().on_event(event)
+        elif self.return_code is None:
+            self.view.message = None
+            await self._handle_input(event)
+
+    async def _handle_input(self, event: events.Key | events.Paste) -> None:
+        """Finish with one key before taking the next.
+
+        Left to itself, Textual passes each key through the widgets' queues before it looks for a binding, so
+        keys typed ahead would reach the screen that was open before the first of them.
+        """
+        if isinstance(event, events.Paste):
+            event.text = clean(event.text)
+        elif bound := self._binding_for(event):
+            await self.run_action(bound.binding.action, bound.node)
+            await _wait_for_queue(self.screen)
+            return
+        if isinstance(field := self.focused, Input) and getattr(event, "is_printable", True):
+            await super().on_event(event)
+            await _wait_for_queue(field)
+        self.redraw()
+
+    def _binding_for(self, event: events.Key) -> ActiveBinding | None:
+        """Match by character too, since the keypad's keys have other names."""
+        for key, bound in self.screen.active_bindings.items():
+            character = key_to_character(REPLACED_KEYS.get(key, key))
+            if key == event.key or (event.is_printable and character == event.character):
+                return bound
+        return None
+
+
+async def _wait_for_queue(widget: Widget) -> None:
+    """Wait until a widget is mounted and has handled the messages that it holds."""
+    done = asyncio.Event()
+    if widget.call_later(done.set):
+        with suppress(TimeoutError):
+            await asyncio.wait_for(done.wait(), MAX_WIDGET_WAIT_SECONDS)

@@ -1,5 +1,6 @@
 """Opens the console on a session that is already running."""
 
+import asyncio
 import os
 import sys
 
@@ -9,7 +10,7 @@ from trendtop.tui.console.app import ConsoleApp
 
 
 def terminal_takes_unicode() -> bool:
-    """With no locale named at all, as in a container, the terminal beyond is nearly always UTF-8."""
+    """Tell whether the locale is UTF-8. With none named, as in a container, it nearly always is."""
     variables = ["LC_ALL", "LC_CTYPE", "LANG"]
     if sys.flags.utf8_mode and os.environ.get("LC_CTYPE") == "C.UTF-8":
         variables.remove("LC_CTYPE")  # Python set that itself, on finding the C locale.
@@ -18,13 +19,15 @@ def terminal_takes_unicode() -> bool:
 
 
 def run_console(session: Session, *, ascii_only: bool = False, theme: str | None = None) -> None:
-    """Returns when the user quits or hangs up; the caller closes the session.
+    """Show a session until the user quits or the terminal hangs up. The caller closes the session.
 
-    If the analysis dies, the terminal is restored and its `TrendtopError` is raised.
+    `theme` is a name from `THEMES`. If the analysis dies, the terminal is restored and its `TrendtopError`
+    is raised.
     """
     app = ConsoleApp(session, ascii_only=ascii_only or not terminal_takes_unicode(), theme=theme)
     try:
-        app.run()
+        # Unlike `App.run`, this waits for the thread that takes frames from the session.
+        asyncio.run(app.run_async())
     except OSError:
         if not app.hung_up:
             raise

@@ -1,7 +1,9 @@
-"""What is on show: the present or a kept frame, the selection, pins and the search. No Textual here."""
+"""Holds what is on show: the present or a kept frame, the selection, pins and the search."""
 
+import time
 from collections import deque
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from msgspec.structs import replace
 
@@ -9,18 +11,38 @@ from trendtop.core.common.text import fold
 from trendtop.core.history.breakouts import Breakouts
 from trendtop.core.history.frames import History, Trails
 from trendtop.core.history.ranks import Row, SteadyRanks, ranks_of, rows_against
+from trendtop.core.model import snapshot as results
 from trendtop.core.model.messages import Chapter, Frame, Retune, Search, Select, Session, Status
 from trendtop.core.model.settings import Settings
 from trendtop.core.model.snapshot import Detail, InputCounts, Snapshot, Topic, WindowSummary
+from trendtop.core.wording.accounts import account_name
 
-KEPT_MESSAGES = 500
-EARLY = 2.0
-"""Stream seconds. After a seek the clock stands at the last post, a little short of the chapter."""
-KEEP_EVERY = 3
-"""Frames, between those that are complete."""
+MAX_MESSAGES = 500
+MESSAGE_SECONDS = {"alarm": 30, "warn": 8, "good": 4, "text": 4}
+"""How long a status message stays on screen, by its role."""
+CHAPTER_SLACK_SECONDS = 2.0
+"""After a seek the clock stands at the last post, a little short of the chapter's time."""
+KEEP_EVERY_FRAMES = 3
+"""History keeps one frame in so many, and every complete one."""
+
+AccountItem: TypeAlias = results.Authority | results.Driver | results.ShownPost
+"""A row that is by or about one account."""
+Item = TypeVar("Item", bound=AccountItem)
 
 
-class Notice(NamedTuple):
+def account_id_of(item: AccountItem) -> str:
+    """Return the id of an authority, a driver or a post's author."""
+    return item.author_id if isinstance(item, results.ShownPost) else item.id
+
+
+def name_of(item: AccountItem) -> str:
+    """Return the name to show for an authority, a driver or a post's author."""
+    return account_name(item.handle, account_id_of(item))
+
+
+class StatusMessage(NamedTuple):
+    """A message for the user has its text, the role that colours it, and the stream time when it came."""
+
     text: str
     role: str
     clock: float | None
@@ -33,8 +55,13 @@ def _blank_frame() -> Frame:
 
 
 class View:
-    def __init__(self, session: Session) -> None:
-        self.session = session
+    """The view holds all the state that the panes draw, and passes the user's choices on to the session.
+
+    It knows nothing of Textual. `theme` is a name from `THEMES`.
+    """
+
+    def __init__(self, session: Session, theme: str = "dark", ascii_only: bool = False) -> None:
+        self.session, self.theme, self.ascii_only = session, theme, ascii_only
         self.live = _blank_frame()
         """The newest frame."""
         self.started = False
@@ -52,146 +79,172 @@ class View:
         self.search = ""
         self.numbers = False
         """Whether ε, rp and icf are shown beside the words."""
-        self.notice: Notice | None = None
-        self.messages: deque[Notice] = deque(maxlen=KEPT_MESSAGES)
+        self.message: StatusMessage | None = None
+        """Shown over the timeline until the next key, or until `message_expiry` by `time.monotonic`."""
+        self.message_expiry = 0.0
+        self.messages: deque[StatusMessage] = deque(maxlen=MAX_MESSAGES)
         self.rows: list[Row] = []
         self._changes: dict[str, Any] = {}
         self._ranks = SteadyRanks()
         self._live_rows: list[Row] = []
         self._held_rows: list[Row] = []
         self._last_seen: dict[str, Topic] = {}
-        self._kept_for: Settings | None = None
-        self._unkept = 0
+        self._kept_settings: Settings | None = None
+        self._frames_since_kept = 0
         self._followed: str | None = None
-        self._asked: str | None = None
+        self._requested: str | None = None
 
     # What the panes read
 
     @property
     def frame(self) -> Frame:
+        """Return the frame on show."""
         return self.held or self.live
 
     @property
+    def clock(self) -> float:
+        """Return the stream time on show in Unix seconds, or 0 before the first post."""
+        return self.frame.status.clock or 0.0
+
+    @property
+    def saved(self) -> bool:
+        """Tell whether the source is a file of snapshots, which hold no posts and cannot be retuned."""
+        return self.live.status.mode == "saved"
+
+    @property
     def settings(self) -> Settings:
-        """With the changes asked for, which the analysis may not have answered yet."""
+        """Return the settings with the changes asked for, which the analysis may not have answered yet."""
         return replace(self.live.settings, **self._changes)
 
     @property
     def chapter(self) -> Chapter | None:
-        status = self.frame.status
-        begun = [chapter for chapter in status.chapters if chapter.time <= (status.clock or 0) + EARLY]
-        return begun[-1] if begun else next(iter(status.chapters), None)
+        """Return the demo's chapter at the time on show, or None outside the demo."""
+        chapters = self.frame.status.chapters
+        begun = [chapter for chapter in chapters if chapter.time <= self.clock + CHAPTER_SLACK_SECONDS]
+        return begun[-1] if begun else next(iter(chapters), None)
 
     @property
     def moments(self) -> list[Chapter]:
+        """Return the break-outs in time order: the source's if it knows them, else those seen so far."""
         return self.live.status.breakouts or self.breakouts.moments
 
     @property
     def selected(self) -> str | None:
+        """Return the key of the selected topic, or None if no topic is listed."""
         listed = [row.topic.key for row in self.rows]
         return self._followed if self._followed in listed else next(iter(listed), None)
 
     @property
     def topic(self) -> Topic | None:
-        """The selected topic, with authorities from the freshest frame that has them."""
+        """Return the selected topic, with authorities from the freshest frame that has them."""
         key = self.selected
         topic = next((row.topic for row in self.rows if row.topic.key == key), None)
-        return topic if topic is None or self.held else self._with_authorities(topic, self.live.detail)
+        return topic if topic is None or self.held else self._with_authorities(topic, self.live)
 
     @property
     def detail(self) -> Detail | None:
-        """A kept frame has the detail of one topic only; for any other, the present's stands in."""
+        """Return the selected topic's detail. The present's stands in where a kept frame lacks it."""
         details = (self.frame.detail, self.live.detail)
         return next((detail for detail in details if detail and detail.topic.key == self.selected), None)
+
+    def unmuted(self, items: Iterable[Item]) -> dict[str, Item]:
+        """Return the items by id, without those of muted accounts, which older frames still have."""
+        muted = {fold(name.removeprefix("@")) for name in self.settings.mute_accounts}
+        return {item.id: item for item in items if not muted & {fold(item.handle), fold(account_id_of(item))}}
 
     # What changes it
 
     def accept(self, frame: Frame) -> None:
+        """Take the session's newest frame: list its topics, add it to history, and announce its messages."""
         before, self.live, self.started = self.live, frame, True
         then, now = before.status.clock or 0.0, frame.status.clock or 0.0
         if now < then or frame.settings != before.settings or frame.status.state == "seeking":
             self._ranks = SteadyRanks()
-        exact = frame.status.state != "playing" or frame.status.mode == "saved" or bool(self.search)
+        exact = frame.status.state != "playing" or self.saved or bool(self.search)
         self._live_rows = self._ranks.update(frame.snapshot.topics, advanced=now > then, exact=exact)
         if frame.complete:
             self.last_complete = frame
-        self._unkept += now > then
-        if frame.complete or self._unkept >= KEEP_EVERY:
+        self._frames_since_kept += now > then
+        if frame.complete or self._frames_since_kept >= KEEP_EVERY_FRAMES:
             self._keep(frame)
-        news = [Notice(text, "alarm", frame.status.clock) for text in frame.alerts]
-        news += [Notice(text, "warn", frame.status.clock) for text in frame.notes]
+        news = [StatusMessage(text, "alarm", frame.status.clock) for text in frame.alerts]
+        news += [StatusMessage(text, "warn", frame.status.clock) for text in frame.notes]
         self.messages += news
         if news:
             self.say(news[0].text + (f" (a shows {len(news) - 1} more)" if news[1:] else ""), news[0].role)
         self._arrange()
 
     def hold(self, frame: Frame | None) -> None:
-        """Show this frame while intake goes on; None returns to the present."""
+        """Show this frame while intake goes on. None returns to the present."""
         self.held, self.visited = frame, None
         if frame is self.live:
-            self.held = self._filled(frame)
+            self.held = self._self_contained(frame)
             topics = {topic.key: topic for topic in self.held.snapshot.topics}
             self._held_rows = [row._replace(topic=topics[row.topic.key]) for row in self._live_rows]
         elif frame is not None:
-            time = self.history.step(frame.status.clock or 0.0, -1)
-            earlier = None if time is None else self.history.at(time)
+            before = self.history.step(self.clock, -1)
+            earlier = None if before is None else self.history.at(before)
             alike = earlier and earlier.settings == frame.settings
             ranks = ranks_of(earlier.snapshot.topics) if earlier and alike else None
             self._held_rows = rows_against(frame.snapshot.topics, ranks)
         self._arrange()
 
     def choose(self, key: str | None) -> None:
+        """Make the selection follow the topic with this key, or with None follow no particular topic."""
         self.chosen = key
         self._arrange()
 
     def set_search(self, text: str) -> None:
+        """List only the topics whose name or alias holds `text`, ignoring case."""
         self.search = text.strip()
         self.session.send(Search(self.search))
         self._ranks = SteadyRanks()
         self.choose(None)
 
     def toggle_pin(self, key: str) -> None:
+        """Pin or unpin the topic with this key, and select it."""
         self.pins = [pin for pin in self.pins if pin != key] if key in self.pins else [*self.pins, key]
         self.chosen = key
         self.retune(pin=tuple(self.pins))
 
     def retune(self, **changes: Any) -> None:
+        """Ask the analysis to change these fields of its `Settings`."""
         self._changes |= changes
         self.session.send(Retune(self.settings))
         self._arrange()
 
     def say(self, text: str, role: str = "text") -> None:
-        self.notice = Notice(text, role, self.live.status.clock)
+        """Show a status message for a few seconds. `role` is a key of `MESSAGE_SECONDS`."""
+        self.message = StatusMessage(text, role, self.live.status.clock)
+        self.message_expiry = time.monotonic() + MESSAGE_SECONDS[role]
 
     def _keep(self, frame: Frame) -> None:
         status = frame.status
-        passing = status.state in ("starting", "sorting", "seeking") or (self.search and not frame.complete)
-        if status.clock is None or passing or not frame.snapshot.window.posts:
-            self._kept_for = None
+        transient = status.state in ("starting", "sorting", "seeking") or (self.search and not frame.complete)
+        if status.clock is None or transient or not frame.snapshot.window.posts:
+            self._kept_settings = None
             return
-        self._unkept = 0
-        self.trails.add(
-            status.clock, [*frame.snapshot.topics, *([frame.detail.topic] if frame.detail else [])]
-        )
-        if status.mode != "saved":
-            comparable, self._kept_for = self._kept_for == frame.settings, frame.settings
+        self._frames_since_kept = 0
+        self.trails.add(status.clock, [*frame.snapshot.topics, *_detailed(frame)])
+        if not self.saved:
+            comparable, self._kept_settings = self._kept_settings == frame.settings, frame.settings
             landmark = self.breakouts.add(status.clock, frame.snapshot, comparable=comparable)
-            self.history.add(status.clock, self._filled(frame), landmark=landmark)
+            self.history.add(status.clock, self._self_contained(frame), landmark=landmark)
 
-    def _filled(self, frame: Frame) -> Frame:
-        """A frame that can stand alone: each topic has the authorities that it was last known to have."""
-        topics = [self._with_authorities(topic, frame.detail) for topic in frame.snapshot.topics]
+    def _self_contained(self, frame: Frame) -> Frame:
+        """Give each of a frame's topics the authorities that it was last known to have."""
+        topics = [self._with_authorities(topic, frame) for topic in frame.snapshot.topics]
         return replace(frame, snapshot=replace(frame.snapshot, topics=topics), groups=[], notes=[], alerts=[])
 
-    def _with_authorities(self, topic: Topic, detail: Detail | None) -> Topic:
+    def _with_authorities(self, topic: Topic, frame: Frame) -> Topic:
         if not (topic.authorities or topic.authority_note):
-            for other in [*([detail.topic] if detail else []), *self.last_complete.snapshot.topics]:
+            for other in [*_detailed(frame), *self.last_complete.snapshot.topics]:
                 if other.key == topic.key:
                     return replace(topic, authorities=other.authorities, authority_note=other.authority_note)
         return topic
 
     def _arrange(self) -> None:
-        """Pins come first. A pinned or chosen topic keeps a row after it has left the list."""
+        """Work out `rows`. Pins come first, and a pinned or chosen topic keeps its row off the list."""
         muted = {fold(name) for name in self.settings.mute}
         wanted = fold(self.search)
         rows = {
@@ -201,30 +254,31 @@ class View:
             and any(wanted in fold(name) for name in (row.topic.topic, *row.topic.aliases))
         }
         # The present's figures must not pass for those of a kept frame.
-        elsewhere = [*self._last_seen.values(), *([self.live.detail.topic] if self.live.detail else [])]
-        here = [
-            *([self.frame.detail.topic] if self.frame.detail else []),
-            *(row.topic for row in rows.values()),
-        ]
-        known = {topic.key: topic for topic in (*map(_faded, elsewhere), *here)}
+        elsewhere = map(_name_only, [*self._last_seen.values(), *_detailed(self.live)])
+        here = [*_detailed(self.frame), *(row.topic for row in rows.values())]
+        known = {topic.key: topic for topic in (*elsewhere, *here)}
         snapshot, chapter = self.frame.snapshot, self.chapter
         in_sight = {*rows, *(headline.key for headline in (*snapshot.largest, *snapshot.rising))}
-        told = chapter.topic if chapter and chapter.topic in in_sight and not self.search else None
-        self._followed = self.chosen or told
+        chapter_topic = chapter.topic if chapter and chapter.topic in in_sight and not self.search else None
+        self._followed = self.chosen or chapter_topic
         kept = [key for key in (*self.pins, self._followed) if key and key in known and key not in muted]
         self._last_seen = {key: known[key] for key in kept}
         for key in kept:
             rows.setdefault(key, Row(known[key], known[key].rank))
         self.rows = sorted(rows.values(), key=lambda row: row.topic.key not in self.pins)
 
-        asked = self._followed or self.selected
-        if asked != self._asked:
-            self._asked = asked
-            self.session.send(Select(asked))
+        requested = self._followed or self.selected
+        if requested != self._requested:
+            self._requested = requested
+            self.session.send(Select(requested))
 
 
-def _faded(topic: Topic) -> Topic:
-    """A topic of which only the name is still true."""
+def _detailed(frame: Frame) -> list[Topic]:
+    return [frame.detail.topic] if frame.detail else []
+
+
+def _name_only(topic: Topic) -> Topic:
+    """Strip a topic of its figures, which were true of another time."""
     return Topic(
         rank=0, topic=topic.topic, key=topic.key, aliases=[], posts=0, authors=0, score=0.0, communities=[]
     )

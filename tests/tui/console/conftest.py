@@ -26,10 +26,11 @@ class Operator:
         await self.pilot.press(*keys)
         await self.pilot.pause(0)
 
-    async def type(self, text):
-        for character in text:
-            self.app.press(character)
-        await self.pilot.pause(0)
+    async def type(self, keys):
+        """Send characters, or a list of keys' names, all at once, as a slow connection delivers them."""
+        for key in keys:
+            self.app.simulate_key(key)
+        await self.pilot.pause()
 
     @property
     def lines(self):

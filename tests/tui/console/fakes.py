@@ -41,7 +41,8 @@ def topic(name, rank, *, place=OTTAWA, attribute="location", writer=None):
     authorities = [
         Authority(
             id=f"{index}{handle}", handle=handle, score=0.9 / index, features={"topical_signal": 0.8},
-            reason="412 reposters over 9 posts", link=f"https://example.org/{handle}",
+            reason="412 reposters over 9 posts", metrics={"RT2": 9, "RT3": 412},
+            link=f"https://example.org/{handle}",
         )
         for index, handle in enumerate((writer, "second_voice"), start=1)
     ]  # fmt: skip
@@ -92,6 +93,7 @@ def frame(names=NAMES, *, clock=NOON, topics=None, settings=None, text="The brid
         ),
         complete=True,
         detail=detail(topics[0], clock, topics[1:3], text) if topics else None,
+        coordinates=[(45.4, -75.7, 237)] if topics else [],
         by_community=headlines,
         by_popularity=headlines[::-1],
         groups=[

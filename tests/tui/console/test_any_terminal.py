@@ -87,13 +87,18 @@ async def test_themes_and_no_color(console, monkeypatch):
     async with console() as user:
         seen = {}
         for _ in THEMES:
-            seen[user.app.colours] = colours(user)
+            await user.press(":")
+            in_a_dialog = colours(user)
+            await user.press("escape")
+            assert in_a_dialog <= colours(user)
+            seen[user.view.theme] = colours(user)
             await user.press("T")
     assert len(set(seen.values())) == len(THEMES)
     assert max(seen["terminal"]) < 16
     monkeypatch.setenv("NO_COLOR", "1")
     async with console() as user:
-        assert not colours(user)
+        async for _ in tour(user):
+            assert not colours(user)
 
 
 @given(

@@ -8,7 +8,7 @@ from textual import events
 from tests.tui.console.fakes import NAMES, NOON, frame, topic
 from trendtop.core.model.messages import Retune, Search
 from trendtop.core.model.settings import Settings
-from trendtop.tui.console.actions import SECTIONS
+from trendtop.tui.console.keys import SECTIONS
 from trendtop.tui.console.mutes import with_remembered
 
 
@@ -155,7 +155,7 @@ async def test_export_never_overwrites(console, tmp_path, monkeypatch):
         assert json.loads(written.read_bytes())["snapshots"][0]["topics"][0]["topic"] == "#harbor"
         written.write_text("mine")
         await user.press("e", "tab", "tab", "tab", "enter")
-        assert "already exists" in user.view.notice.text
+        assert "already exists" in user.view.message.text
         assert written.read_text() == "mine"
         await user.press("ctrl+u")
         await user.type("second.md")
@@ -166,7 +166,7 @@ async def test_export_never_overwrites(console, tmp_path, monkeypatch):
 async def test_help_lists_every_action_and_the_palette_runs_them(console):
     async with console(size=(120, 50)) as user:
         await user.press("?")
-        await user.sees(*(action.words for actions in SECTIONS.values() for action in actions))
+        await user.sees(*(action.description for actions in SECTIONS.values() for action in actions))
         await user.press("?", "ctrl+p")
         await user.type("rank rising")
         await user.press("enter")
@@ -185,12 +185,12 @@ async def test_saved_snapshots_cannot_be_retuned(console):
 async def test_any_keys_in_any_order_among_any_frames(console, seed, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     rng = random.Random(seed)
-    keys = [action.keys[0] for actions in SECTIONS.values() for action in actions]
+    keys = [action.key.split(",")[0] for actions in SECTIONS.values() for action in actions]
     keys = [key for key in keys if key not in ("q", "ctrl+z")] + ["escape"] * 8 + ["enter"] * 4
     async with console(size=(80, 24)) as user:
         for turn in range(40):
             for key in rng.choices(keys, k=rng.randrange(7)):
-                user.app.press(key)
+                user.app.simulate_key(key)
             names = rng.sample(NAMES, rng.randrange(len(NAMES)))
             state = rng.choice(["playing", "playing", "paused", "seeking", "ended"])
             await user.give(frame(names, clock=NOON + turn + rng.randrange(-9, 9), state=state))

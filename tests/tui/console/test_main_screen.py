@@ -1,5 +1,6 @@
 import pytest
 from msgspec.structs import replace
+from textual import events
 
 from tests.tui.console.fakes import NAMES, NOON, frame, topic
 from trendtop.core.model.messages import Health, Retune, Select
@@ -88,7 +89,7 @@ async def test_empty_panes_say_why(console):
         await user.give(frame([]))
         await user.sees("Warming up", "10 people")
         for key in ("enter", "down", "p", "m", "y", "tab", "enter", "m", "tab", "enter", "m", "y"):
-            user.app.press(key)
+            user.app.simulate_key(key)
         await user.give(frame([], state="failed", error="the token was refused; make a new one"))
         await user.sees("failed", "the token was refused")
         quiet = replace(topic("#quiet", 1), communities=[], marks=["one post"])
@@ -149,3 +150,38 @@ async def test_the_top_of_the_list_stays_in_sight_when_the_selection_sinks(conso
         await user.press("up")
         await user.sees("Community #tag19", "#tag17")
         assert "1     #tag00" not in user.text
+
+
+@pytest.mark.parametrize(("columns", "stacked"), [(111, True), (112, False)])
+async def test_the_panes_are_stacked_under_112_columns(console, columns, stacked):
+    async with console(size=(columns, 30)) as user:
+        assert ("Community" not in user.line_with("Topics")) == stacked
+
+
+@pytest.mark.parametrize(("rows", "whole"), [(35, False), (36, True)])
+async def test_a_topic_comes_in_halves_under_36_rows(console, rows, whole):
+    async with console(size=(120, rows)) as user:
+        await user.press("enter")
+        await user.sees("Drivers")
+        assert ("Climb" in user.text) == whole
+
+
+async def test_a_topic_is_marked_as_rising_from_twice_its_earlier_rate(console):
+    topics = [replace(topic("#slow", 1), rise=1.99), replace(topic("#fast", 2), rise=2.0)]
+    async with console(frame(topics=topics)) as user:
+        await user.sees("849  ", "848↑ ")
+
+
+async def test_the_wheel_moves_the_cursor_of_the_pane_under_it(console):
+    async with console() as user:
+        for kind in (events.MouseScrollDown, events.MouseScrollDown, events.MouseScrollUp):
+            user.app.post_message(kind(None, 10, 5, 0, 0, 0, False, False, False))
+        await user.sees("Community #quilts")
+
+
+async def test_a_status_message_goes_when_its_time_is_up(console):
+    async with console() as user:
+        await user.press("p")
+        await user.sees("Pinned #harbor")
+        user.view.message_expiry = 0
+        await user.sees("11:00:00 ━")

@@ -64,6 +64,28 @@ def test_keys_work_while_posts_come_down_a_pipe():
         pipe.close()
 
 
+def test_text_can_be_typed_ahead_pasted_and_edited(capture, tmp_path):
+    with replay(capture) as terminal:
+        opened(terminal)
+        terminal.press("/qui\r")  # As commands, q would quit.
+        terminal.wait_for(r"(?s)Topics /qui .*Community #quilts.*esc clear")
+        pasted = f"\x1b[200~{tmp_path}/q.jsn\x1b[201~"
+        terminal.press("e", "ctrl+u", pasted, "left", "o", "enter")
+        terminal.wait_for("Wrote ")
+        assert json.loads((tmp_path / "q.json").read_bytes())["snapshots"]
+        terminal.press("\x1b[200~q\x1b[201~", "?")  # Pasted text is never a command.
+        terminal.wait_for("Reading the screen")
+
+
+def test_a_keyboard_that_does_not_send_utf8_is_reported_in_one_line(capture):
+    with replay(capture) as terminal:
+        opened(terminal)
+        terminal.press("\udce9ab")
+        assert terminal.wait_for_exit() == 1
+        last_words = terminal.output.rpartition(b"\x1b[?1049l")[2]
+        assert b"UTF-8" in last_words and last_words.count(b"\n") == 1
+
+
 @pytest.mark.parametrize("how", ["ctrl+c", signal.SIGTERM])
 def test_interruption_restores_the_terminal(capture, how):
     with replay(capture) as terminal:
@@ -122,7 +144,7 @@ def test_a_crash_prints_no_local_variables():
         "def crash(self, width, height):\n"
         "    token = 'hush' + 'hush'\n"
         "    raise RuntimeError('broken')\n"
-        "widgets.topics.Topics.draw = crash\n"
+        "widgets.topics.TopicsPane.draw = crash\n"
         "terminal.run_console(FakeSession())\n"
     )
     with Terminal([sys.executable, "-c", script]) as terminal:

@@ -1,6 +1,7 @@
 import math
 
 import pytest
+from msgspec.structs import replace
 
 from tests.tui.console.fakes import NAMES, NOON, FakeSession, frame
 from trendtop.core.common.errors import TrendtopError
@@ -68,7 +69,7 @@ async def test_a_replay_seeks_beyond_what_was_kept(console):
         await user.press("left")
         assert user.session.last(Seek).time == NOON - 300
         await user.press("t", "x", "enter")
-        assert "not a time" in user.view.notice.text
+        assert "not a time" in user.view.message.text
         await user.press("backspace", "5", "0", "%", "enter")
         assert user.session.last(Seek).time == NOON
         await user.pilot.click(offset=(10, 38))
@@ -118,3 +119,10 @@ def test_other_text_is_refused(text):
     view.accept(frame())
     with pytest.raises(TrendtopError):
         playback.read_time(view, text)
+
+
+def test_every_third_refresh_is_kept():
+    view = View(FakeSession())
+    for second in range(1, 8):
+        view.accept(replace(live(second=second), complete=False))
+    assert list(view.history.times) == [NOON + 3, NOON + 6]

@@ -1,0 +1,1 @@
+"""This package turns text and numbers into styled lines."""

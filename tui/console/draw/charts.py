@@ -1,45 +1,46 @@
-"""Bars, sparklines and column charts in block characters."""
+"""Draws bars, sparklines and column charts in block characters."""
 
 import math
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 
-from trendtop.tui.console.draw.lines import GAP, Line
+from trendtop.core.wording import numerals
+from trendtop.tui.console.draw.lines import GAP, Line, cell
 
-_RISING = " ▁▂▃▄▅▆▇█"
+_BLOCKS = " ▁▂▃▄▅▆▇█"
 
 
-def resampled(values: Sequence[float], width: int) -> list[float]:
-    """The mean of the values under each of `width` equal cells."""
+def _resampled(values: Sequence[float], width: int) -> list[float]:
+    """Return the mean of the values under each of `width` equal cells."""
     if not values:
         return [0.0] * width
     count = len(values)
-    starts = [cell * count // width for cell in range(width)] + [count]
+    starts = [x * count // width for x in range(width)] + [count]
     parts = [values[start : max(end, start + 1)] for start, end in pairwise(starts)]
     return [sum(part) / len(part) for part in parts]
 
 
 def columns(values: Sequence[float], width: int, height: int) -> list[str]:
-    """Rows from the top down. Any value above zero shows."""
-    cells = resampled(values, width)
+    """Draw values as a chart of `height` rows of `width` characters, top row first. Values above 0 show."""
+    cells = _resampled(values, width)
     peak = max(cells, default=0) or 1
     eighths = [math.ceil(value / peak * height * 8) for value in cells]
     return [
-        "".join(_RISING[min(max(level - row * 8, 0), 8)] for level in eighths)
+        "".join(_BLOCKS[min(max(level - row * 8, 0), 8)] for level in eighths)
         for row in reversed(range(height))
     ]
 
 
 def sparkline(values: Sequence[float], width: int, role: str) -> Line:
-    """On a faint floor, and short of the row above."""
-    cells = resampled(values, width)
+    """Draw values in one row of `width` cells and a gap: on a faint floor, and short of the row above."""
+    cells = _resampled(values, width)
     peak = max(cells, default=0) or 1
-    line = [(_RISING[math.ceil(value / peak * 5) or 1], role if value else "faint") for value in cells]
+    line = [(_BLOCKS[math.ceil(value / peak * 5) or 1], role if value else "faint") for value in cells]
     return _with_gap(line)
 
 
 def bar(share: float, width: int, role: str, against: float | None = None) -> Line:
-    """A share of the width, with a tick where the background's share would end."""
+    """Draw a share from 0 to 1 as a bar of `width` cells and a gap, with a tick at the share `against`."""
     if width <= 0:
         return []
     filled = min(width, max(round(share * width), share > 0))
@@ -49,8 +50,12 @@ def bar(share: float, width: int, role: str, against: float | None = None) -> Li
     return _with_gap(cells)
 
 
+def share_row(name: str, name_width: int, people: int, share: float, width: int) -> Line:
+    """Draw a name, a share from 0 to 1 as a bar and a percentage, and the people, in `width` cells."""
+    line = cell(name, name_width, "strong") + bar(share, width - name_width - 12, "accent")
+    return [*line, *cell(numerals.percent(share), 4, right=True), (f"{numerals.short(people):>5}", "dim")]
+
+
 def _with_gap(cells: Line) -> Line:
-    runs = [
-        ("".join(text for text, _ in run), role) for role, run in groupby(cells, key=lambda span: span[1])
-    ]
+    runs = [("".join(text for text, _ in run), role) for role, run in groupby(cells, key=lambda one: one[1])]
     return [*runs, GAP] if runs else []

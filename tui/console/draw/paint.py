@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cache, lru_cache
 
 from rich.cells import cell_len
@@ -9,17 +10,18 @@ from rich.color import ColorSystem
 from rich.console import COLOR_SYSTEMS, Console
 from rich.segment import Segment
 from rich.style import Style
+from textual.color import Color
+from textual.content import Content
+from textual.filter import LineFilter
 from textual.strip import Strip
+from textual.style import Style as ContentStyle
 
-from trendtop.tui.console.draw.lines import SELECTED, Line, disputed_cells
+from trendtop.tui.console.draw.lines import SELECTED, Line, disputed_cells, shortened
 from trendtop.tui.console.draw.themes import THEMES
 
-_STAND_INS = dict(
-    zip(
-        "╭╮╰╯─━│┃▁▂▃▄▅▆▇█▏▎▍▌▋▊▉▲▼▶◀‖■◆●•·↑↓←→…×εξ⊥–—‘’“”›",
-        "++++-=||_.-=*###   ####^v><|#*Oo.^v<>~xex_--''\"\">",
-        strict=True,
-    )
+_STAND_INS = str.maketrans(
+    "╭╮╰╯─━│┃▁▂▃▄▅▆▇█▏▎▍▌▋▊▉▲▼▶◀‖■◆●•·↑↓←→…×εξ⊥–—‘’“”›",
+    "++++-=||_.-=*###   ####^v><|#*Oo.^v<>~xex_--''\"\">",
 )
 _BRAILLE_BLANK = "\u2800"
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
@@ -27,41 +29,45 @@ _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 @lru_cache(maxsize=4096)
 def _ascii(character: str) -> str:
-    """A stand-in of the same width."""
-    if character in _STAND_INS:
-        return _STAND_INS[character]
+    """Return an ASCII stand-in of the same width."""
     if _BRAILLE_BLANK <= character <= "\u28ff":
         return " " if (ord(character) & 0xFF).bit_count() < 4 else "."
-    letter = unicodedata.normalize("NFKD", character)[0]
+    letter = unicodedata.normalize("NFKD", character.translate(_STAND_INS))[0]
     return (letter if letter.isascii() else "?") * cell_len(character)
 
 
 @cache
 def _style(theme_name: str, role: str) -> Style:
     theme = THEMES[theme_name]
-    ink = theme.inks.get(role.removeprefix(SELECTED), "")
+    style = theme.styles.get(role.removeprefix(SELECTED), "")
     if not role.startswith(SELECTED):
-        return Style.parse(f"{ink} {theme.paper}")
+        return Style.parse(f"{style} {theme.background}")
     # Reversed colours would make a patchwork of the row.
-    return Style.parse(f"{ink} {theme.cursor}" if theme.paper else theme.cursor)
+    return Style.parse(f"{style} {theme.cursor}" if theme.background else theme.cursor)
 
 
 @lru_cache(maxsize=1024)
 def _switch(old: Style, new: Style, colours: ColorSystem) -> str:
-    """The shortest escape sequence from one style to the next."""
+    """Return the shortest escape sequence from one style to the next."""
     if old.color and new.color and old.bgcolor == new.bgcolor and old.without_color == new.without_color:
         return f"\x1b[{';'.join(new.color.downgrade(colours).get_ansi_codes())}m"
     return f"\x1b[0;{Strip.render_ansi(new, colours)}".rstrip(";") + "m"
 
 
 class LeanStrip(Strip):
-    """Sends only what changes from one segment to the next, where a `Strip` restates every style."""
+    """This strip sends only what changes between segments, where a `Strip` restates every style."""
 
     def crop(self, start: int, end: int | None = None) -> Strip:
+        """Return the cells from `start` to `end`, as a strip of the same kind."""
         cropped = super().crop(start, end)
         return cropped if cropped is self else LeanStrip(list(cropped), cropped.cell_length)
 
+    def divide(self, cuts: Iterable[int]) -> list[Strip]:
+        """Split the strip at these cells, as Textual does around a dialog, into strips of the same kind."""
+        return [part if part is self else LeanStrip(list(part)) for part in super().divide(cuts)]
+
     def render(self, console: Console) -> str:
+        """Return the text and escape sequences to write to the terminal."""
         colours = COLOR_SYSTEMS.get(console.color_system or "", ColorSystem.EIGHT_BIT)
         output = []
         current = Style.null()
@@ -77,11 +83,11 @@ class LeanStrip(Strip):
 
 
 def paint(line: Line, theme: str, *, ascii_only: bool) -> Strip:
-    """`line` must have been through `fit`."""
+    """Style a line that has been through `fit` in the named theme, with ASCII stand-ins if `ascii_only`."""
     runs: list[list[str]] = []
     for text, role in line:
-        same_paper = runs and runs[-1][1].startswith(SELECTED) == role.startswith(SELECTED)
-        if same_paper and (role == runs[-1][1] or not text.strip()):
+        same_background = runs and runs[-1][1].startswith(SELECTED) == role.startswith(SELECTED)
+        if same_background and (role == runs[-1][1] or not text.strip()):
             runs[-1][0] += text
         else:
             runs.append([text, role])
@@ -97,3 +103,31 @@ def paint(line: Line, theme: str, *, ascii_only: bool) -> Strip:
             text = text[:-1] + _BRAILLE_BLANK
         segments.append(Segment(text, _style(theme, role)))
     return LeanStrip(segments)
+
+
+def to_content(line: Line) -> Content:
+    """Convert a line for one of Textual's widgets. It is cleaned, and keeps its roles for `ThemeFilter`."""
+    parts = [(text, ContentStyle.from_meta({"role": role})) for text, role in shortened(line)]
+    return Content.assemble(*parts)
+
+
+class ThemeFilter(LineFilter):
+    """This filter paints Textual's own widgets as `paint` does the panes.
+
+    Text from `to_content` carries its role. For the rest, console.tcss sets the signs: bold is typed text,
+    a background colour is the selection, reverse is the text cursor, and anything else is a border.
+    """
+
+    def __init__(self, theme: str, *, ascii_only: bool) -> None:
+        super().__init__()
+        self._theme, self._ascii_only = theme, ascii_only
+
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        """Return one line's segments in the theme's colours, keeping what Textual needs for the mouse."""
+        return [self._painted(text, style or Style.null()) for text, style, _ in segments]
+
+    def _painted(self, text: str, style: Style) -> Segment:
+        role = style.meta.get("role", "strong" if style.bold else "accent")
+        prefix = SELECTED if style.bgcolor and not style.bgcolor.is_default else ""
+        themed = _style(self._theme, prefix + role) + Style(reverse=style.reverse or None, meta=style.meta)
+        return Segment("".join(map(_ascii, text)) if self._ascii_only else text, themed)

@@ -1,7 +1,7 @@
-"""A map of the world in Braille dots, with marks where people are."""
+"""Draws a map of the world in Braille dots, with marks where people are."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable
 from functools import lru_cache
 from importlib.resources import files
 
@@ -29,13 +29,13 @@ def _land(width: int, height: int) -> list[str]:
     return ["".join(cell(x, y) for x in range(width)) for y in range(height)]
 
 
-def world_map(people: Mapping[tuple[float, float], int], width: int, height: int) -> list[Line]:
-    """`people` by latitude and longitude. The map is centred, and never stretched far out of shape."""
+def world_map(points: Iterable[tuple[float, float, int]], width: int, height: int) -> list[Line]:
+    """Draw (latitude, longitude, people) points on a map, centred in the cells given and kept in shape."""
     natural = 2 * 360 / (NORTH - SOUTH)
     across = max(min(width, round(height * natural * 1.1)), 1)
     down = max(min(height, round(across / natural * 1.3)), 1)
     marks: Counter[tuple[int, int]] = Counter()
-    for (latitude, longitude), count in people.items():
+    for latitude, longitude, count in points:
         x = min(int((longitude + 180) / 360 * across), across - 1)
         y = min(max(int((NORTH - latitude) / (NORTH - SOUTH) * down), 0), down - 1)
         marks[x, y] += count

@@ -1,0 +1,1 @@
+"""This package holds the pages, and the dialogs that open over them."""

@@ -1,199 +1,227 @@
-"""What opens over a page: text to read, a line to type in, or a list to pick from."""
+"""Defines the kinds of dialog: a line to type in, text to read, and a list to pick from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple, TypeAlias
 
-from textual.geometry import Size
+from rich.segment import Segment
+from textual import events
+from textual.actions import ActionParseResult
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.geometry import Region, Size
+from textual.screen import ModalScreen
+from textual.strip import Strip
+from textual.widget import Widget
+from textual.widgets import Input, Label, OptionList
 
-from trendtop.core.common.text import clean, fold
-from trendtop.tui.console.actions import FAR
-from trendtop.tui.console.draw.lines import GAP, SELECTED, Line, apart, fit, width_of
-from trendtop.tui.console.widgets.pane import ListPane
+from trendtop.core.common.text import fold
+from trendtop.tui.console.draw.lines import GAP, Line, apart, paragraph
+from trendtop.tui.console.draw.paint import LeanStrip, to_content
+from trendtop.tui.console.keys import CURSOR_BINDINGS
+from trendtop.tui.console.view import View
+from trendtop.tui.console.widgets.pane import Pane
 
-LONGEST_ENTRY = 1000
+MAX_TYPED_CHARACTERS = 1000
 
-_ROWS = {
-    "down": 1,
-    "up": -1,
-    "ctrl+n": 1,
-    "ctrl+p": -1,
-    "pagedown": 10,
-    "pageup": -10,
-    "end": FAR,
-    "home": -FAR,
-}
-_VIM_ROWS = {"j": 1, "k": -1, "G": FAR, "g": -FAR}
+Bindings: TypeAlias = list[BindingType]
 
 
-class Dialog(ListPane):
-    WIDTH = 76
-    KEYS = "esc close"
+class Dialog(ModalScreen[None], inherit_bindings=False):
+    """A dialog takes all keys until it closes, while the page under it goes on moving.
 
-    def __init__(self) -> None:
+    A text field in it keeps the keys that type and edit, and leaves the others to these bindings.
+    """
+
+    BINDINGS: ClassVar[Bindings] = [
+        *CURSOR_BINDINGS,
+        Binding("ctrl+n", "move(1)"),
+        Binding("ctrl+p", "move(-1)"),
+        Binding("escape,q", "close"),
+        Binding("enter", "accept", priority=True),
+        Binding("ctrl+c,ctrl+q", "app.quit", priority=True),
+        Binding("ctrl+z", "app.suspend_process"),
+    ]
+    AUTO_FOCUS = "Input"
+
+    def __init__(self, view: View) -> None:
         super().__init__()
-        self.active = True
+        self.view = view
 
-    def wanted_size(self, width: int, height: int) -> tuple[int, int]:
-        """Given the terminal's."""
-        raise NotImplementedError
+    def redraw(self) -> None:
+        """Catch up with the view and the typed text. The app calls this after each key and each frame."""
 
-    def place(self, terminal: Size) -> None:
-        width, height = map(min, self.wanted_size(*terminal), terminal)
-        self.styles.width, self.styles.height = width, max(height, 1)
-        top = (terminal.height - height) // 2 if self.TITLE else terminal.height - height
-        self.styles.offset = ((terminal.width - width) // 2, top)
+    def action_move(self, rows: int) -> None:
+        """Move down, or up if `rows` is negative, in a dialog that has rows."""
 
-    def pop_up(self) -> None:
-        self.console.page.set_dialog(self)
+    def action_move_pages(self, pages: int) -> None:
+        """Move by ten rows for each page."""
+        self.action_move(pages * 10)
 
-    def close(self) -> None:
-        self.console.page.set_dialog(None)
+    def action_close(self) -> None:
+        """Close the dialog."""
+        self.dismiss()
 
-    def footing(self) -> Line:
-        return [(self.KEYS, "dim")]
+    async def action_accept(self) -> None:
+        """Answer Enter, which closes the dialog unless a subclass has more to do."""
+        self.dismiss()
 
-    def items(self) -> list[str]:
-        return []
+    async def on_click(self, event: events.Click) -> None:
+        """Close on a click outside the dialog."""
+        if self.is_active and self.get_widget_at(*event.screen_offset)[0] is self:
+            await self.app.run_action("close", self)
 
-    def type_in(self, text: str) -> None:
-        """Pasted text."""
-
-    def press(self, key: str) -> None:
-        if key in ("escape", "q"):
-            self.close()
-        elif key == "enter":
-            self.open()
-        elif rows := _ROWS.get(key) or _VIM_ROWS.get(key):
-            self.move(rows)
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """Show the page's panes around the dialog. Textual's own backdrop costs more time and bytes."""
+        rows: list[list[Segment]] = [[] for _ in range(crop.bottom)]
+        for pane in sorted(self.app.screen_stack[-2].walk_children(Pane), key=lambda pane: pane.region.x):
+            for row, strip in zip(rows[pane.region.y :], pane.render_lines(pane.size.region), strict=False):
+                row += strip
+        return [LeanStrip(rows[y]).crop_extend(crop.x, crop.right, None) for y in crop.line_range]
 
 
-class Reader(Dialog):
-    """Text that scrolls when the terminal is too short for it."""
+class TextField(Input, inherit_bindings=False):
+    """This is Textual's input without the scrolling keys that it inherits, which its dialog has a use for."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._offset = 0
-        self._laid_out = lru_cache(maxsize=2)(self.text)
+    BINDINGS = Input.BINDINGS
 
-    def text(self, width: int) -> list[Line]:
-        """Asked for once for each width."""
-        raise NotImplementedError
-
-    def wanted_size(self, width: int, height: int) -> tuple[int, int]:
-        width = min(width, self.WIDTH)
-        return width, min(len(self._laid_out(width - 4)) + 2, height - 2)
-
-    def open(self) -> None:
-        self.close()
-
-    def move(self, rows: int) -> None:
-        self._offset = max(min(self._offset + rows, self._hidden()), 0)
-
-    def _hidden(self) -> int:
-        return len(self._laid_out(self.size.width - 4)) - (self.size.height - 2)
-
-    def footing(self) -> Line:
-        more: Line = [("↓ more", "warn"), (" · ", "faint")] if self._offset < self._hidden() else []
-        return more + super().footing()
-
-    def draw(self, width: int, height: int) -> list[Line]:
-        self.move(0)
-        return self._laid_out(width)[self._offset :]
+    def __init__(self, text: str = "") -> None:
+        super().__init__(text, max_length=MAX_TYPED_CHARACTERS, select_on_focus=False, compact=True)
+        self.cursor_blink = False
 
 
-class Entry(Dialog):
-    """Takes typed text."""
-
-    typed = ""
-
-    def changed(self) -> None:
-        """After each edit."""
-
-    def type_in(self, text: str) -> None:
-        self._edit(self.typed + clean(text))
-
-    def press(self, key: str) -> None:
-        if len(key) == 1:
-            self.type_in(key)
-        elif key == "backspace":
-            self._edit(self.typed[:-1])
-        elif key == "ctrl+w":
-            self._edit(self.typed.rstrip()[: self.typed.rstrip().rfind(" ") + 1])
-        elif key == "ctrl+u":
-            self._edit("")
-        else:
-            super().press(key)
-
-    def _edit(self, text: str) -> None:
-        self.typed = text[:LONGEST_ENTRY]
-        self.changed()
-
-    def field(self, label: str, width: int) -> Line:
-        """The end of the text, where the typing is, stays in sight."""
-        room = max(width - len(label) - 2, 1)
-        tail = self.typed[-room:]
-        while width_of([(tail, "")]) > room:
-            tail = tail[1:]
-        return [(f"{label} ", "title"), (tail, "strong"), ("▁", SELECTED + "accent")]
-
-
-class Prompt(Entry):
-    """One line to type in, over the key bar."""
+class Prompt(Dialog):
+    """A prompt is one line to type in, over the key bar. It starts with `text`."""
 
     LABEL = ""
+    HINT = ""
+    """The keys that it takes, or the forms of text."""
 
-    def wanted_size(self, width: int, height: int) -> tuple[int, int]:
-        return width, 1
+    def __init__(self, view: View, text: str = "") -> None:
+        super().__init__(view)
+        self.field, self._hint = TextField(text), Label(to_content([(self.HINT, "dim")]))
+
+    def compose(self) -> ComposeResult:
+        """Lay out the label, the text field and the keys."""
+        yield Horizontal(Label(to_content([(self.LABEL, "title"), GAP])), self.field, self._hint)
+
+    def redraw(self) -> None:
+        """Hide the keys when the text needs their room."""
+        self._hint.display = len(self.LABEL + self.HINT) + self.field.content_width + 4 <= self.app.size.width
+
+
+class BoxedDialog(Dialog):
+    """This dialog is a box `width` cells wide in the middle of the page, with its keys in the bottom edge."""
+
+    def __init__(self, view: View, title: Line, hint: str, width: int, *content: Widget) -> None:
+        super().__init__(view)
+        self._hint = hint
+        self._more: Line | None = None
+        self.box = Vertical(*content, classes="box")
+        self.box.border_title, self.box.styles.width = to_content(title), width
+
+    def compose(self) -> ComposeResult:
+        """Lay out the box."""
+        yield self.box
+        self.screen_layout_refresh_signal.subscribe(self, lambda _: self.redraw(), immediate=True)
+
+    def redraw(self) -> None:
+        """Say in the bottom edge whether there is more to scroll to."""
+        more: Line = [("↓ more", "warn"), (" · ", "faint")] * (self.box.scroll_y < self.box.max_scroll_y)
+        if more != self._more:
+            self._more, self.box.border_subtitle = more, to_content([*more, (self._hint, "dim")])
+
+
+class _TextPane(Pane):
+    """This pane is as tall as its text, which it lays out once for each width."""
+
+    def __init__(self, view: View, text: Callable[[int], list[Line]]) -> None:
+        super().__init__(view)
+        self._text = lru_cache(maxsize=2)(text)
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(self._text(width))
 
     def draw(self, width: int, height: int) -> list[Line]:
-        field = [GAP, *self.field(self.LABEL, width - 2)]
-        hint: Line = [(self.KEYS + " ", "dim")]
-        return [apart(field, hint, width) if width_of(field + hint) < width else field]
+        return self._text(width)
 
 
-class Choice(NamedTuple):
+class TextDialog(BoxedDialog):
+    """A text dialog shows the lines that `text` gives for a width, and scrolls if they do not fit."""
+
+    BINDINGS: ClassVar[Bindings] = [Binding("?", "close")]
+    HINT = "esc close"
+
+    def __init__(self, view: View, title: Line, width: int, text: Callable[[int], list[Line]]) -> None:
+        super().__init__(view, title, self.HINT, width, _TextPane(view, text))
+
+    def action_move(self, rows: int) -> None:
+        """Scroll the text."""
+        self.box.scroll_relative(y=rows, animate=False, immediate=True, force=True)
+
+
+class MenuItem(NamedTuple):
+    """A menu's row has a name in a role's colour, a note at its right end, and an action of the app's."""
+
     name: str
     role: str
     note: str
-    pick: Callable[[], object]
+    action: "str | ActionParseResult"
 
 
-class Picker(Entry):
-    """A list that typing narrows."""
+class Menu(BoxedDialog):
+    """A menu is a box of `height` rows around an option list, which subclasses fill through `show`."""
 
     WIDTH = 60
-    KEYS = "type to narrow · enter pick · esc close"
-    EMPTY = "Nothing matches."
 
-    def __init__(self, choices: Sequence[Choice]) -> None:
-        super().__init__()
-        self.choices = choices
+    def __init__(self, view: View, title: str, hint: str, height: int, *above: Widget) -> None:
+        self.options = OptionList(compact=True)
+        super().__init__(view, [(title, "title")], hint, self.WIDTH, *above, self.options)
+        self.options.can_focus, self.box.styles.height = False, height
+        self._lines: list[Line] = []
 
-    def wanted_size(self, width: int, height: int) -> tuple[int, int]:
-        return self.WIDTH, min(max(len(self.choices), 2) + 3, height - 4, 26)
+    def show(self, lines: list[Line], cursor: int | None) -> None:
+        """Replace the rows if they have changed, and then put the cursor on row `cursor`, if any."""
+        super().redraw()
+        if lines != self._lines:
+            self._lines = lines
+            self.options.set_options(map(to_content, lines)).highlighted = cursor
 
-    def items(self) -> list[str]:
-        words = fold(self.typed).split()
-        return [
-            str(index)
-            for index, choice in enumerate(self.choices)
-            if all(word in fold(f"{choice.name} {choice.note}") for word in words)
-        ]
+    def action_move(self, rows: int) -> None:
+        """Move the cursor, stopping at the ends."""
+        if self.options.highlighted is not None:
+            self.options.highlighted += rows
 
-    def changed(self) -> None:
-        self.point_at("")
 
-    def open(self) -> None:
-        if self.cursor is not None:
-            self.close()
-            self.choices[int(self.cursor)].pick()
+class Picker(Menu):
+    """A picker is a menu that typing narrows. It shows `empty` if there are no items at all."""
 
-    def draw(self, width: int, height: int) -> list[Line]:
-        field, items = self.field("›", width), self.items()
-        if not items:
-            return [field, *self.explain(Picker.EMPTY if self.choices else self.EMPTY, width)]
-        shown = [self.choices[int(items[index])] for index in self.visible_rows(height - 1, first_line=1)]
-        notes = [fit([(f" {choice.note}", "dim")], min(len(choice.note) + 1, width // 2)) for choice in shown]
-        rows = zip(shown, notes, strict=True)
-        return [field, *(apart([(choice.name, choice.role)], note, width) for choice, note in rows)]
+    MAX_HEIGHT = 26
+
+    def __init__(self, view: View, title: str, verb: str, items: list[MenuItem], empty: str = "") -> None:
+        self._field, self._items, self._empty = TextField(), items, "Nothing matches." if items else empty
+        hint = f"type to narrow · enter {verb} · esc close"
+        entry = Horizontal(Label(to_content([("› ", "title")])), self._field)
+        super().__init__(view, title, hint, min(max(len(items), 2) + 3, self.MAX_HEIGHT), entry)
+
+    def _matches(self) -> list[MenuItem]:
+        words = fold(self._field.value).split()
+        return [item for item in self._items if all(w in fold(f"{item.name} {item.note}") for w in words)]
+
+    def redraw(self) -> None:
+        """List the items whose name or note holds every typed word."""
+        width = min(self.WIDTH, self.app.size.width) - 4
+        rows = [apart([(one.name, one.role)], [(f" {one.note}", "dim")], width) for one in self._matches()]
+        self.show(rows or paragraph(self._empty, width), 0 if rows else None)
+
+    async def action_accept(self) -> None:
+        """Close, and run the action of the item under the cursor."""
+        if matches := self._matches():
+            self.dismiss()
+            await self.app.run_action(matches[self.options.highlighted or 0].action)
+
+    async def on_option_list_option_selected(self) -> None:
+        """Treat a click on an item as Enter."""
+        if self.is_active:
+            await self.app.run_action("accept", self)

@@ -1,0 +1,1 @@
+"""This package holds the panes that the pages are made of."""

@@ -1,17 +1,15 @@
-"""Who cares about the selected topic."""
+"""Draws who cares about the selected topic."""
 
 from trendtop.core.model.attributes import BUILT_IN
 from trendtop.core.model.snapshot import Community, Facet, Topic
 from trendtop.core.wording import numerals
 from trendtop.core.wording.attributes import brief, describe, value_name
 from trendtop.tui.console.draw.charts import bar
-from trendtop.tui.console.draw.lines import Line, cell, column_width, paragraph, squeezed, wrap
+from trendtop.tui.console.draw.lines import Line, cell, column_width, joined, paragraph, squeezed, wrap
 from trendtop.tui.console.draw.themes import role_of
-from trendtop.tui.console.widgets.pane import Pane
+from trendtop.tui.console.widgets.pane import NOTHING_SELECTED, Pane
 
-NOTHING_SELECTED = "Appears when there is a topic."
-
-_MARKS = {
+_MARK_MEANINGS = {
     "one post": "nearly all of it is one post, reposted",
     "one account": "nearly all of it comes from one account",
     "apps": "most of its people post through unusual apps",
@@ -20,14 +18,14 @@ _MARKS = {
 
 
 def _facet_name(facet: Facet, *, alone: bool) -> str:
-    """Without its attribute beside it, "23-29" must read "age 23-29"."""
+    """Name a value. Without its attribute beside it, "23-29" must read "age 23-29"."""
     if alone:
         return brief({facet.attribute: facet.paths})
     return " or ".join(value_name(facet.attribute, path) for path in facet.paths)
 
 
-def facet_table(own: list[Facet], others: list[Facet], width: int) -> list[Line]:
-    """Each value's share of the topic as a bar, with a tick at its share of everyone else."""
+def _facet_table(own: list[Facet], others: list[Facet], width: int) -> list[Line]:
+    """Draw each value's share of the topic as a bar, with a tick at its share of everyone else."""
     facets = own + others
     attribute_width = 9 if width >= 52 else 0
     known_width = 7 if width >= 44 else 0
@@ -38,20 +36,18 @@ def facet_table(own: list[Facet], others: list[Facet], width: int) -> list[Line]
     for index, (facet, name) in enumerate(zip(facets, names, strict=True)):
         role = role_of(facet.attribute) if index < len(own) else "dim"
         lift = numerals.times(facet.share / facet.expected) if facet.expected else ""
-        lines.append(
-            [
-                *cell(facet.attribute, attribute_width, "dim"),
-                *cell(name, name_width, role if index < len(own) else "text"),
-                *bar(facet.share, room - name_width, role, facet.expected),
-                *cell(numerals.percent(facet.share), 4, right=True),
-                *cell(lift, 4, "strong" if index < len(own) else "dim", right=True),
-                *cell(f"n={numerals.short(facet.known)}", known_width, "dim"),
-            ][:-1]
-        )
+        line = cell(facet.attribute, attribute_width, "dim")
+        line += cell(name, name_width, role if index < len(own) else "text")
+        line += bar(facet.share, room - name_width, role, facet.expected)
+        line += cell(numerals.percent(facet.share), 4, right=True)
+        line += cell(lift, 4, "strong" if index < len(own) else "dim", right=True)
+        line += cell(f"n={numerals.short(facet.known)}", known_width, "dim")
+        lines.append(line[:-1])
     return lines
 
 
 def numbers_of(community: Community) -> list[Line]:
+    """Return a community's ε, rp, icf and p-value, each as a labelled line."""
     values = {
         "ε": f"{community.focus:.2f}",
         "rp": f"{community.rp:.3f}",
@@ -62,14 +58,17 @@ def numbers_of(community: Community) -> list[Line]:
 
 
 class CommunityPane(Pane):
+    """This pane describes the selected topic's best community, and the commonest values among its people."""
+
     TITLE = "Community"
 
     def heading(self) -> Line:
+        """Name the topic."""
         topic = self.view.topic
         return [(topic.topic, "text")] if topic else []
 
     def footing(self) -> Line:
-        """Attributes that the source cannot supply are not in the coverage, and so appear nowhere."""
+        """Give the share of authors for whom each attribute is known, leaving out those known for nobody."""
         coverage = self.view.frame.snapshot.window.coverage
         names = dict.fromkeys([*(name for name in BUILT_IN if name in coverage), *coverage])
         parts = [(0, [(f"{name} {numerals.percent(coverage[name])}", "dim")]) for name in names]
@@ -77,6 +76,7 @@ class CommunityPane(Pane):
         return [("known: ", "dim"), *known] if known else []
 
     def draw(self, width: int, height: int) -> list[Line]:
+        """Draw a summary, a table of values and any remarks, with blank lines between if there is room."""
         topic = self.view.topic
         if topic is None:
             return paragraph(NOTHING_SELECTED, width)
@@ -88,7 +88,7 @@ class CommunityPane(Pane):
         opening = self._summary(best, width) if best else paragraph(self._why_none(topic), width, "text")
         closing = self._remarks(topic, width)
         room = max(height - len(opening) - len(closing), len(own))
-        table = facet_table(own, others[: room - len(own)], width)
+        table = _facet_table(own, others[: room - len(own)], width)
         footnotes = self._unfocused(best, width) if best else []
         blocks = [block for block in (opening, table, closing, footnotes) if block]
         airy = sum(map(len, blocks)) + len(blocks) - 1 <= height
@@ -96,15 +96,12 @@ class CommunityPane(Pane):
 
     def _summary(self, best: Community, width: int) -> list[Line]:
         sentence = describe(best.values, best.support)
-        lines = wrap([(sentence[:1].upper() + sentence[1:], "strong")], width)
-        share: Line = [
-            (numerals.percent(best.support), "text"),
-            (f" of {numerals.short(best.known)} known", "dim"),
-        ]
-        against: Line = [(", against ", "dim"), (numerals.percent(best.expected), "text")]
+        lines = paragraph(sentence[:1].upper() + sentence[1:], width, "strong")
+        share = [(numerals.percent(best.support), "text"), (f" of {numerals.short(best.known)} known", "dim")]
+        against = [(", against ", "dim"), (numerals.percent(best.expected), "text")]
         lines.append(share + against + ([(" elsewhere", "dim")] if width >= 44 else []))
         if self.view.numbers:
-            lines += wrap([span for part in numbers_of(best) for span in (*part, (" ", "text"))], width)
+            lines += wrap(joined(numbers_of(best), " "), width)
         return lines
 
     def _why_none(self, topic: Topic) -> str:
@@ -121,16 +118,12 @@ class CommunityPane(Pane):
 
     @staticmethod
     def _remarks(topic: Topic, width: int) -> list[Line]:
-        remarks: list[Line] = [
-            [
-                ("Also ", "dim"),
-                (brief(other.values), "text"),
-                (f": {numerals.percent(other.support)} against {numerals.percent(other.expected)}", "dim"),
-            ]
-            for other in topic.communities[1:]
-        ]
+        remarks: list[Line] = []
+        for other in topic.communities[1:]:
+            shares = f": {numerals.percent(other.support)} against {numerals.percent(other.expected)}"
+            remarks.append([("Also ", "dim"), (brief(other.values), "text"), (shares, "dim")])
         if topic.marks:
-            reasons = "; ".join(_MARKS.get(mark, mark) for mark in topic.marks)
+            reasons = "; ".join(_MARK_MEANINGS.get(mark, mark) for mark in topic.marks)
             remarks.append([("Demoted: ", "bad"), (reasons, "dim")])
         if topic.aliases:
             remarks.append([("Same people as ", "dim"), (", ".join(topic.aliases[:6]), "text")])

@@ -1,76 +1,82 @@
-"""The lines at the bottom: the timeline, over which notices appear, and the keys."""
+"""Draws the two lines at the bottom of a page: the timeline, over which messages appear, and the keys."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from typing import TypeAlias
 
 from textual import events
 
 from trendtop.core.wording import numerals
 from trendtop.tui.console import playback
-from trendtop.tui.console.draw.lines import GAP, Line, joined, most_needed, width_of
+from trendtop.tui.console.draw.lines import GAP, Line, joined, most_needed, part_at
+from trendtop.tui.console.keys import CHAPTER_KEYS
+from trendtop.tui.console.view import View
 from trendtop.tui.console.widgets.pane import Pane
 
-Hint = tuple[int, str, str]
-"""How much it is needed, the keys as shown, and what they do."""
+KeyHint: TypeAlias = tuple[int, str, str]
+"""A priority, the keys as shown, and what they do. The lowest priorities go first when room is short."""
 
-_KEY_NAMES = {"←/→": "left", "+/-": "+", "↑/↓": "down", "[/]": "]", "esc": "escape"}
+_CLICKED_KEYS = {"←/→": "left", "+/-": "+", "[/]": "]", "esc": "escape"}
 
 
-class Timeline(Pane):
-    """Marks the break-outs, or the demo's chapters, and where the view stands."""
+class TimelineBar(Pane):
+    """The timeline marks the break-outs, or the demo's chapters, and where the view stands."""
 
     _track = range(0)
 
     def draw(self, width: int, height: int) -> list[Line]:
+        """Draw the status message or the source's problem if there is one, and else the timeline."""
         view, status = self.view, self.view.live.status
         self._track = range(0)
-        if view.notice:
-            return [[(" ● " if view.notice.role == "alarm" else " ", "alarm"), view.notice[:2]]]
+        if view.message:
+            return [[(" ● " if view.message.role == "alarm" else " ", "alarm"), view.message[:2]]]
         if problem := status.error or (status.health and status.health.message):
             return [[GAP, (problem, "bad" if status.error else "warn")]]
-        reach, shown = playback.span(view), view.frame.status.clock
-        if reach is None or shown is None:
+        if view.frame.status.clock is None:
             return []
-        first, last = reach
-        left, right = (f" {numerals.stamp_within(time, last - first)} " for time in reach)
+        first, last = playback.time_range(view)
+        left, right = (f" {numerals.stamp_within(time, last - first)} " for time in (first, last))
         self._track = range(len(left), max(width - len(right), len(left) + 1))
         cells = len(self._track)
 
-        def place(time: float) -> int:
+        def column(time: float) -> int:
             return round(min(max((time - first) / (last - first), 0), 1) * (cells - 1)) if last > first else 0
 
-        track: Line = [("━", "dim")] * place(shown) + [("─", "faint")] * (cells - place(shown))
+        track: Line = [("━", "dim")] * column(view.clock) + [("─", "faint")] * (cells - column(view.clock))
         for moment in [] if status.chapters else view.moments:
-            track[place(moment.time)] = ("◆", "warn")
-        for key, chapter in zip(playback.CHAPTER_KEYS, status.chapters, strict=False):
-            track[place(chapter.time)] = (key, "title")
-        track[place(shown)] = ("●", "warn" if view.held else "good")
+            track[column(moment.time)] = ("◆", "warn")
+        for key, chapter in zip(CHAPTER_KEYS, status.chapters, strict=False):
+            track[column(chapter.time)] = (key, "title")
+        track[column(view.clock)] = ("●", "warn" if view.held else "good")
         return [[(left, "dim"), *track, (right, "dim")]]
 
     def on_click(self, event: events.Click) -> None:
-        reach = playback.span(self.view)
-        if reach and event.x in self._track:
+        """Go to the clicked time, or dismiss the status message."""
+        if event.x in self._track:
+            first, last = playback.time_range(self.view)
             share = (event.x - self._track.start) / max(len(self._track) - 1, 1)
-            playback.go_to(self.view, reach[0] + share * (reach[1] - reach[0]))
-        self.view.notice = None
-        self.console.redraw()
+            playback.go_to(self.view, first + share * (last - first))
+        self.view.message = None
 
 
 class KeyBar(Pane):
-    def __init__(self, hints: Callable[[], Sequence[Hint]]) -> None:
-        super().__init__()
+    """The key bar shows as many as fit of the keys that `hints` returns."""
+
+    def __init__(self, view: View, hints: Callable[[], list[KeyHint]]) -> None:
+        super().__init__(view)
         self._hints = hints
-        self._targets: list[tuple[int, str]] = []
+
+    def _shown(self) -> list[Line]:
+        parts = [
+            (need, [GAP, (keys, "accent"), (f" {label} ", "dim")]) for need, keys, label in self._hints()
+        ]
+        return most_needed(parts, self.size.width, "")
 
     def draw(self, width: int, height: int) -> list[Line]:
-        hints = self._hints()
-        parts = [(need, [(keys, "accent"), (f" {label}", "dim")]) for need, keys, label in hints]
-        kept = most_needed(parts, width - 1)
-        self._targets, x = [], 0
-        for index in kept:
-            x += width_of(parts[index][1]) + 2
-            self._targets.append((x, _KEY_NAMES.get(hints[index][1], hints[index][1])))
-        return [[GAP, *joined(parts[index][1] for index in kept)]]
+        """Draw each key with what it does."""
+        return [joined(self._shown(), "")]
 
     def on_click(self, event: events.Click) -> None:
-        if key := next((key for end, key in self._targets if event.x < end), None):
-            self.console.press(key)
+        """Press the clicked key."""
+        if (index := part_at(self._shown(), event.x)) is not None:
+            keys = self._hints()[index][1]
+            self.app.simulate_key(_CLICKED_KEYS.get(keys, keys))

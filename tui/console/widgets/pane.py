@@ -1,194 +1,193 @@
-"""The widgets that everything is drawn with: they repaint only the lines that changed."""
+"""Defines the widgets that the pages are drawn with. They repaint only the lines that changed."""
 
+from collections.abc import Sequence
 from itertools import takewhile
-from typing import TYPE_CHECKING, cast
+from typing import Generic, TypeVar
 
 from textual import events
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
-from trendtop.tui.console.draw.lines import GAP, Line, fit, paragraph, selected, width_of
+from trendtop.core.wording import numerals
+from trendtop.tui.console.draw.lines import GAP, Line, fit, paragraph, selected, shortened, width_of
 from trendtop.tui.console.draw.paint import paint
+from trendtop.tui.console.view import View
 
-if TYPE_CHECKING:
-    from trendtop.tui.console.app import ConsoleApp
+Item = TypeVar("Item")
+
+NOTHING_SELECTED = "Appears when there is a topic."
 
 
-def _same_ending(old: Strip, new: Strip) -> int:
-    """In cells."""
+def _same_ending_cells(old: Strip, new: Strip) -> int:
     pairs = takewhile(lambda pair: pair[0] == pair[1], zip(reversed(old), reversed(new), strict=False))
     return sum(segment.cell_length for segment, _ in pairs)
 
 
 class Pane(Widget):
-    """Subclasses give `draw`. One with a `TITLE` has a box around it."""
+    """A pane draws a part of the view as lines of text. Subclasses give `draw`."""
 
     TITLE = ""
-    ALLOW_SELECT = False
+    """A pane with a title has a box around it."""
+    SUBTITLE = ""
+    SHOWS_DETAIL = False
+    """Whether it draws `View.detail`, which in a kept frame may be that of the present."""
 
-    def __init__(self, classes: str | None = None) -> None:
+    def __init__(self, view: View, classes: str | None = None) -> None:
         super().__init__(classes=classes)
-        self.console = cast("ConsoleApp", self.app)
-        self.view = self.console.view
+        self.view = view
         self.active = False
         """Whether it takes the arrow keys."""
-        self._lines: list[Line] = []
-        self._strips: list[Strip] = []
-        self._painted_for: tuple[str, int] | None = None
+        self._cursor_line: int | None = None
+        self._painted: dict[int, tuple[Line, Strip]] = {}
+        self._painted_for: tuple[str, Size] | None = None
 
     def draw(self, width: int, height: int) -> list[Line]:
+        """Return the lines that fill a space, measured in cells. Whatever overflows it is cut."""
         raise NotImplementedError
 
     def heading(self) -> Line:
-        """Follows the title."""
-        return []
+        """Return the text that follows the title in the top edge."""
+        view, now = self.view, self.view.live.status.clock
+        if self.SHOWS_DETAIL and now is not None and view.detail is not view.frame.detail and view.detail:
+            return [(f"as of now, {numerals.stamp(now)}", "warn")]
+        return [(self.SUBTITLE, "dim")] if self.SUBTITLE else []
 
-    def labels(self) -> list[tuple[int, str]]:
-        """Column headings and where they start. They stand in the top edge, where the title leaves room."""
+    def column_labels(self) -> list[tuple[int, str]]:
+        """Return each column's first cell and label. They stand in the top edge, after the title."""
         return []
 
     def footing(self) -> Line:
-        """Stands in the bottom edge."""
+        """Return the text for the bottom edge."""
         return []
 
+    def why_no_detail(self) -> str:
+        """Return a sentence that tells the user why `View.detail` is missing, or "" if it is not."""
+        if self.view.detail:
+            return ""
+        if self.view.topic is None:
+            return NOTHING_SELECTED
+        if self.view.saved:
+            return "Saved snapshots hold no posts: replay the capture itself for this."
+        if self.view.held:
+            return "This was kept only for the topic selected at the time."
+        return "Looking…" if self.view.topic.authors else "It has no posts in the window."
+
     def redraw(self) -> None:
+        """Draw the pane again, and have Textual write the parts that changed."""
         width, height = self.size
+        if self._painted_for != (self.view.theme, self.size):
+            self._painted_for, self._painted = (self.view.theme, self.size), {}
         if not (width and height):
             return
         lines = (self._boxed(width, height) if self.TITLE else self.draw(width, height))[:height]
-        lines += [[]] * (height - len(lines))
-        if self._painted_for != (self.console.colours, width) or len(self._lines) != height:
-            self._painted_for = (self.console.colours, width)
-            self._lines, self._strips = [[("", "")]] * height, [Strip.blank(width)] * height
-        regions = []
-        for y, line in enumerate(lines):
-            if line != self._lines[y]:
-                strip = paint(fit(line, width), self.console.colours, ascii_only=self.console.ascii_only)
+        for y, line in enumerate(lines + [[]] * (height - len(lines))):
+            old_line, old_strip = self._painted.get(y, (None, Strip([])))
+            if line != old_line:
+                strip = paint(fit(line, width), self.view.theme, ascii_only=self.view.ascii_only)
+                self._painted[y] = line, strip
                 # Textual writes a line from its start, but can stop short of an end that is as it was.
-                if changed := width - _same_ending(self._strips[y], strip):
-                    regions.append(Region(0, y, changed, 1))
-                self._strips[y] = strip
-        self._lines = lines
-        if regions:
-            self.refresh(*regions)
+                if changed := width - _same_ending_cells(old_strip, strip):
+                    self.refresh(Region(0, y, changed, 1))
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        if (self.console.colours, self.size.width) != self._painted_for or len(
-            self._lines
-        ) != self.size.height:
+        """Give Textual the painted lines within `crop`."""
+        if self._painted_for != (self.view.theme, self.size):
             self.redraw()
-        blank = Strip.blank(crop.width)
-        return [
-            self._strips[y].crop(crop.x, crop.right) if y < len(self._strips) else blank
-            for y in crop.line_range
-        ]
+        blank: tuple[Line, Strip] = ([], Strip.blank(crop.right))
+        return [self._painted.get(y, blank)[1].crop(crop.x, crop.right) for y in crop.line_range]
 
     def _boxed(self, width: int, height: int) -> list[Line]:
         edge = "accent" if self.active else "faint"
         inner, rows = max(width - 4, 1), max(height - 2, 0)
-        body = self.draw(inner, rows)[:rows]
-        body += [[]] * (rows - len(body))
+        body = [[GAP, *fit(line, inner), GAP] for line in (self.draw(inner, rows) + [[]] * rows)[:rows]]
+        body = [selected(line) if y == self._cursor_line else line for y, line in enumerate(body)]
         heading, footing = self.heading(), self.footing()
         title = [GAP, (self.TITLE, "title"), GAP, *heading, *([GAP] if heading else [])]
         foot = [GAP, *footing, GAP] if footing else []
-        title, foot = (fit(line, min(width_of(line), inner)) for line in (title, foot))
-        for x, label in self.labels():
+        title, foot = shortened(title, inner), shortened(foot, inner)
+        for x, label in self.column_labels():
             if width_of(title) <= x < inner - len(label):
-                gap = x - width_of(title)
-                title += [(("─" * gap + " ")[1:], edge), (label + " ", "dim")]
+                title += [(("─" * (x - width_of(title)) + " ")[1:], edge), (label + " ", "dim")]
         return [
             [("╭─", edge), *title, ("─" * (inner - width_of(title)) + "─╮", edge)],
-            *([("│", edge), *self._padded(fit(line, inner), y), ("│", edge)] for y, line in enumerate(body)),
+            *([("│", edge), *line, ("│", edge)] for line in body),
             [("╰─" + "─" * (inner - width_of(foot)), edge), *foot, ("─╯", edge)],
         ]
 
-    def _padded(self, line: Line, y: int) -> Line:
-        return [GAP, *line, GAP]
 
+class ListPane(Pane, Generic[Item]):
+    """A list pane has a row for each item, and a cursor that stays on its item when the order changes.
 
-class ListPane(Pane):
-    """Rows with a cursor, which stays on its item when the order changes."""
+    Subclasses give `items`, `draw_rows` and `why_empty`.
+    """
 
-    def __init__(self, classes: str | None = None) -> None:
-        super().__init__(classes)
-        self._cursor: str | None = None
-        self._top = 0
-        self._moved = False
-        self._items_at: dict[int, str] = {}
-        """The item on each line, for the mouse."""
+    HEADER_ROWS = 0
+    """The lines that `draw_rows` puts above the items."""
+    ALWAYS_SHOWS_CURSOR = False
 
-    def items(self) -> list[str]:
+    _wanted_key: str | None = None
+    _first_shown = 0
+    _moved = False
+    _shown_keys: Sequence[str] = ()
+
+    def items(self) -> dict[str, Item]:
+        """Return the items in order, each under a key that stays the same from frame to frame."""
+        raise NotImplementedError
+
+    def draw_rows(self, items: list[Item], width: int) -> list[Line]:
+        """Return a line for each of the items in sight."""
+        raise NotImplementedError
+
+    def why_empty(self) -> str:
+        """Return a sentence that tells the user why there are no items."""
         raise NotImplementedError
 
     @property
     def cursor(self) -> str | None:
+        """Return the key of the item under the cursor, or None if there are no items."""
         items = self.items()
-        return self._cursor if self._cursor in items else next(iter(items), None)
+        return self._wanted_key if self._wanted_key in items else next(iter(items), None)
 
-    def point_at(self, item: str) -> None:
-        self._cursor = item
+    @property
+    def current(self) -> Item | None:
+        """Return the item under the cursor."""
+        return self.items().get(self.cursor or "")
 
-    def shows_cursor(self) -> bool:
-        return self.active
-
-    def open(self) -> None:
-        """Enter, or a double click."""
-
-    def mute(self) -> None:
-        self.view.say("Nothing here can be muted")
-
-    def link(self) -> str:
-        """What `y` copies."""
-        return ""
+    def point_at(self, key: str) -> None:
+        """Put the cursor on the item with this key."""
+        self._wanted_key = key
 
     def move(self, rows: int) -> None:
+        """Move the cursor down, or up if `rows` is negative, stopping at the ends."""
         if (cursor := self.cursor) is not None:
-            items = self.items()
+            keys = list(self.items())
             self._moved = True
-            self.point_at(items[min(max(items.index(cursor) + rows, 0), len(items) - 1)])
+            self.point_at(keys[min(max(keys.index(cursor) + rows, 0), len(keys) - 1)])
 
-    def visible_rows(self, rows: int, *, first_line: int = 0) -> list[int]:
-        """The positions of the items in sight.
+    def draw(self, width: int, height: int) -> list[Line]:
+        """Draw the items in sight.
 
         Only the user scrolls down: an item that sinks out of sight with the cursor takes the last line.
         """
         items, cursor = self.items(), self.cursor
-        rows = max(rows, 1)
-        at = 0 if cursor is None else items.index(cursor)
-        self._top = max(min(self._top, at, len(items) - rows), (at - rows + 1) * self._moved, 0)
-        self._moved = False
-        shown = list(range(self._top, min(self._top + rows, len(items))))
-        if shown and at > shown[-1]:
-            shown[-1] = at
-        self._items_at = {line: items[index] for line, index in enumerate(shown, start=first_line)}
-        return shown
-
-    def explain(self, text: str, width: int) -> list[Line]:
-        """Why there are no rows."""
-        self._items_at = {}
-        return paragraph(text, width)
-
-    def _padded(self, line: Line, y: int) -> Line:
-        line = super()._padded(line, y)
-        on_cursor = y in self._items_at and self.shows_cursor() and self._items_at[y] == self.cursor
-        return selected(line) if on_cursor else line
+        self._shown_keys, self._cursor_line = (), None
+        if cursor is None:
+            return paragraph(self.why_empty(), width)
+        keys, rows = list(items), max(height - self.HEADER_ROWS, 1)
+        at = keys.index(cursor)
+        first = max(min(self._first_shown, at, len(keys) - rows), (at - rows + 1) * self._moved, 0)
+        shown = keys[first : first + rows]
+        if cursor not in shown:
+            shown[-1] = cursor
+        self._first_shown, self._moved, self._shown_keys = first, False, shown
+        if self.active or self.ALWAYS_SHOWS_CURSOR:
+            self._cursor_line = self.HEADER_ROWS + shown.index(cursor)
+        return self.draw_rows([items[key] for key in shown], width)
 
     def on_click(self, event: events.Click) -> None:
-        self.console.page.activate(self)
-        if (item := self._items_at.get(event.y - 1)) is not None:
-            self.point_at(item)
-            if event.chain == 2:
-                self.console.attempt(self.open)
-        self.console.redraw()
-
-    def on_mouse_scroll_down(self) -> None:
-        self._roll(1)
-
-    def on_mouse_scroll_up(self) -> None:
-        self._roll(-1)
-
-    def _roll(self, rows: int) -> None:
-        self.console.page.activate(self)
-        self.move(rows)
-        self.console.redraw()
+        """Put the cursor on the clicked row. The page then redraws, and opens it on a double click."""
+        if 0 <= (row := event.y - 1 - self.HEADER_ROWS) < len(self._shown_keys):
+            self.point_at(self._shown_keys[row])
+        elif event.chain == 2:
+            event.stop()

@@ -1,4 +1,4 @@
-"""The lines at the top: the source and its state, a connection's health, the largest and rising topics."""
+"""Draws the lines at the top of a page: the source, its connection's health, and the headlines."""
 
 from pathlib import PurePath
 
@@ -6,7 +6,6 @@ from textual import events
 
 from trendtop.core.model.messages import Status
 from trendtop.core.model.settings import format_duration
-from trendtop.core.model.snapshot import Headline
 from trendtop.core.wording import numerals
 from trendtop.tui.console.draw.charts import bar
 from trendtop.tui.console.draw.lines import (
@@ -14,29 +13,33 @@ from trendtop.tui.console.draw.lines import (
     Line,
     apart,
     clipped,
-    column_width,
     fit,
     joined,
     most_needed,
+    part_at,
+    shortened,
     squeezed,
     width_of,
     wrap,
 )
 from trendtop.tui.console.widgets.pane import Pane
 
-SOURCE_WIDTH = 24
+MIN_SOURCE_COLUMNS = 24
 
 
 def _figure(label: str, value: str, role: str = "text") -> Line:
     return [(f"{label} ", "dim"), (value, role)]
 
 
-def _mishap(label: str, count: int, role: str = "warn") -> Line:
+def _problem_count(label: str, count: int, role: str = "warn") -> Line:
     return _figure(label, numerals.short(count), role if count else "dim")
 
 
 class StatusLine(Pane):
+    """This line shows the source, the stream's time and state, and the window's size."""
+
     def draw(self, width: int, height: int) -> list[Line]:
+        """Draw the parts that fit, the source's at the left and the counts at the right."""
         name: Line = [("trendtop", "title")]
         if not self.view.started:
             return [[GAP, *name, ("  starting…", "dim")]]
@@ -51,48 +54,43 @@ class StatusLine(Pane):
         progress = status.progress
         left: list[tuple[int, Line]] = [
             (9, name),
-            (8, fit(source, min(width_of(source), max(SOURCE_WIDTH, width // 5)))),
+            (8, shortened(source, max(MIN_SOURCE_COLUMNS, width // 5))),
             (10, [] if clock is None else [(numerals.stamp(clock, "%Y-%m-%d %H:%M:%S"), "strong")]),
             (0, [] if clock is None else [("UTC", "dim")]),
             (11, self._state(status)),
             (1, [] if progress is None else bar(progress, 10, "accent")[:-1]),
             (6, [] if progress is None else [(f"{int(progress * 100)}%", "text")]),
         ]
-        moving = status.state in ("playing", "seeking", "sorting") and status.mode != "saved"
+        moving = status.state in ("playing", "seeking", "sorting") and not self.view.saved
         right: list[tuple[int, Line]] = [
             (4, [(numerals.short(status.rate), "text"), (" posts/s", "dim")] if moving else []),
             (5, _figure("window", size)),
             (3, _figure("unresolved", numerals.percent(window.unresolved)) if window.unresolved else []),
-            (3, _mishap("late", counts.late) if counts.late else []),
-            (7 if counts.bad else 2, _mishap("bad", counts.bad)),
+            (3, _problem_count("late", counts.late) if counts.late else []),
+            (7 if counts.bad else 2, _problem_count("bad", counts.bad)),
         ]
-        parts = left + right
-        kept = most_needed(parts, width - 2)
-        ends = [joined(parts[i][1] for i in kept if (i < len(left)) == first) for first in (True, False)]
-        return [[GAP, *apart(ends[0], ends[1], width - 2)]]
+        kept = most_needed(left + right, width - 2)
+        return [[GAP, *apart(joined(kept[: len(left)]), joined(kept[len(left) :]), width - 2)]]
 
     def _state(self, status: Status) -> Line:
-        if held := self.view.held:
-            behind = (status.clock or 0) - (held.status.clock or 0)
+        if self.view.held:
+            behind = (status.clock or 0) - self.view.clock
             return [("‖ frozen" if behind < 1 else f"◀ {numerals.length(behind)} ago", "warn")]
         pace = "" if status.speed is None else f" {numerals.speed(status.speed)}"
-        match status.state:
-            case "playing":
-                return [] if status.health else [(f"▶{pace or ' playing'}", "good")]
-            case "paused":
-                return [("‖ paused", "warn"), (pace, "dim")]
-            case "ended":
-                return [("■ ended", "accent")]
-            case "failed":
-                return [("■ failed", "alarm")]
-            case _:
-                return [(f"{status.state}…", "warn")]
+        states: dict[str, Line] = {
+            "playing": [] if status.health else [(f"▶{pace or ' playing'}", "good")],
+            "paused": [("‖ paused", "warn"), (pace, "dim")],
+            "ended": [("■ ended", "accent")],
+            "failed": [("■ failed", "alarm")],
+        }
+        return states.get(status.state, [(f"{status.state}…", "warn")])
 
 
 class HealthLine(Pane):
-    """Shown only for a live source."""
+    """This line shows the state of a live source's connection."""
 
     def draw(self, width: int, height: int) -> list[Line]:
+        """Draw the parts that fit, keeping those that show a problem."""
         health = self.view.live.status.health
         if health is None:
             return []
@@ -104,8 +102,8 @@ class HealthLine(Pane):
         parts: list[tuple[int, Line]] = [
             (9, [(f"● {health.state}", role)]),
             (5, _figure("lag", f"{health.lag:.1f}s", "warn" if health.lag >= 2 else "text")),
-            (4 if health.reconnects else 0, _mishap("reconnects", health.reconnects)),
-            (7 if health.dropped else 1, _mishap("dropped", health.dropped, "bad")),
+            (4 if health.reconnects else 0, _problem_count("reconnects", health.reconnects)),
+            (7 if health.dropped else 1, _problem_count("dropped", health.dropped, "bad")),
             (6, _figure("gap", numerals.length(health.gap), "bad") if health.gap else []),
             (8 if health.budget else 2, _figure("posts", received, "warn" if nearly_spent else "text")),
             (8, [] if health.cost is None else _figure("cost", f"~${health.cost:,.2f}", "warn")),
@@ -115,53 +113,44 @@ class HealthLine(Pane):
         return [[GAP, *squeezed(parts, width - 2)]]
 
 
-class Headlines(Pane):
-    """The biggest news often has no community, and would otherwise be far down the list."""
+def _headlines(label: str, figures: list[tuple[str, str, str]], width: int) -> list[Line]:
+    """Give a line for each (name, figure, role), empty for those that do not fit in `width`."""
+    lines = [[GAP, *shortened([(name, "text")], 24), (f" {figure} ", role)] for name, figure, role in figures]
+    parts = [(0, line if index else [(f" {label} ", "dim"), *line]) for index, line in enumerate(lines)]
+    return most_needed(parts, width, "")
+
+
+class HeadlinesLine(Pane):
+    """This line names the largest and rising topics, which rank low when they have no community."""
+
+    def _parts(self) -> list[Line]:
+        """Return a line for each of the largest topics, a gap, and a line for each rising one."""
+        snapshot, width = self.view.frame.snapshot, self.size.width
+        largest = [(topic.topic, numerals.short(topic.authors), "dim") for topic in snapshot.largest]
+        rising = [(topic.topic, f"↑{numerals.times(topic.rise)}", "good") for topic in snapshot.rising]
+        right = _headlines("rising", rising, width * 9 // 20 + 1)
+        left = _headlines("largest", largest, width - sum(map(width_of, right)))
+        return [*left, fit([], width - sum(map(width_of, left + right))), *right]
 
     def draw(self, width: int, height: int) -> list[Line]:
-        snapshot = self.view.frame.snapshot
-        self._targets: list[tuple[range, str]] = []
-        largest = [(topic, numerals.short(topic.authors), "dim") for topic in snapshot.largest]
-        rising = [(topic, f"↑{numerals.times(topic.rise)}", "good") for topic in snapshot.rising]
-        right = self._strip("rising", rising, width * 9 // 20)
-        start = width - sum(width_of(entry) for entry, _ in right) - 1
-        line: Line = []
-        for x, strip in ((0, self._strip("largest", largest, start - 1)), (start, right)):
-            line = fit(line, x)
-            for entry, key in strip:
-                self._targets.append((range(width_of(line), width_of(line + entry)), key))
-                line += entry
-        return [line]
-
-    @staticmethod
-    def _strip(label: str, topics: list[tuple[Headline, str, str]], width: int) -> list[tuple[Line, str]]:
-        """As many as fit, each with its topic's key."""
-        entries: list[tuple[Line, str]] = []
-        for topic, figure, role in topics:
-            name = fit([(topic.topic, "text")], column_width([topic.topic], 24))
-            entry = [("  " if entries else f" {label}  ", "dim"), *name, (f" {figure}", role)]
-            width -= width_of(entry)
-            if width < 0 and entries:
-                break
-            entries.append((entry, topic.key))
-        return entries
+        """Draw the largest topics at the left and the rising ones at the right."""
+        return [joined(self._parts(), "")]
 
     def on_click(self, event: events.Click) -> None:
-        for cells, key in self._targets:
-            if event.x in cells:
-                self.view.choose(key)
-        self.console.redraw()
+        """Select the clicked topic."""
+        topics = [*self.view.frame.snapshot.largest, None, *self.view.frame.snapshot.rising]
+        if topic := topics[part_at(self._parts(), event.x) or 0]:
+            self.view.choose(topic.key)
 
 
-class Caption(Pane):
-    """The demo's story."""
+class CaptionLine(Pane):
+    """This line tells what the demo's chapter shows."""
 
     def draw(self, width: int, height: int) -> list[Line]:
+        """Draw the chapter's number, title and caption."""
         chapter, chapters = self.view.chapter, self.view.frame.status.chapters
         if chapter is None:
             return []
-        words = [
-            (f"{chapters.index(chapter) + 1}/{len(chapters)} {chapter.title}", "title"),
-            (f" {chapter.caption}", "text"),
-        ]
+        title = f"{chapters.index(chapter) + 1}/{len(chapters)} {chapter.title}"
+        words = [(title, "title"), (f" {chapter.caption}", "text")]
         return [[GAP, *line] for line in clipped(wrap(words, width - 2), height)]

@@ -1,26 +1,27 @@
-"""What is trending."""
+"""Draws the lists of topics: the main one, and the two rankings that are compared."""
 
 from typing import NamedTuple
 
 from trendtop.core.history.ranks import Row
-from trendtop.core.model.snapshot import Topic
+from trendtop.core.model.attributes import BUILT_IN
+from trendtop.core.model.snapshot import Headline, Topic
 from trendtop.core.wording import numerals
 from trendtop.core.wording.attributes import Values, brief, value_name
-from trendtop.tui.console import choices
 from trendtop.tui.console.draw.charts import sparkline
-from trendtop.tui.console.draw.lines import Line, cell, fit, joined, squeezed, width_of
+from trendtop.tui.console.draw.lines import GAP, Line, cell, fit, joined, squeezed, width_of
 from trendtop.tui.console.draw.themes import role_of
 from trendtop.tui.console.view import View
 from trendtop.tui.console.widgets.pane import ListPane
 
-RISING = 2.0
+MIN_RISE = 2.0
 """How many times its earlier rate earns a topic the rising mark."""
 
 NUMBERS_WIDTH = 21
-HEADLINE = 24
-"""Characters. A longer name is a title rather than a tag."""
+MAX_TAG_CHARACTERS = 24
+"""A longer name is a link's title rather than a tag."""
+COMPARED_TOPICS = 10
 
-_RANKINGS = {"paper": "the paper's score", "rising": "rise"}
+_RANKING_NAMES = {"paper": "the paper's score", "rising": "rise"}
 
 
 class _Widths(NamedTuple):
@@ -30,32 +31,28 @@ class _Widths(NamedTuple):
     who: int
 
 
-def community_in_brief(values: Values, width: int, *, muted: bool = False) -> Line:
-    """A colour to each attribute. Those that do not fit go whole, the language first: a place implies it."""
-    whole = brief(values)
-    named = sorted(
-        ((brief({name: values[name]}), name) for name in values), key=lambda part: whole.find(part[0])
-    )
+def _community_in_brief(values: Values, width: int, *, dim: bool = False) -> Line:
+    """Give each attribute its colour. Those that do not fit go, the language first: a place implies it."""
+    order = [*BUILT_IN[:-1], *sorted(values.keys() - {*BUILT_IN}), BUILT_IN[-1]]
     parts: list[tuple[int, Line]] = [
-        (index == 0 or name != "language", [(words, "dim" if muted else role_of(name))])
-        for index, (words, name) in enumerate(named)
+        (index == 0 or name != "language", [(brief({name: values[name]}), "dim" if dim else role_of(name))])
+        for index, name in enumerate(filter(values.get, order))
     ]
     return squeezed(parts, width, ", ") or [("no community", "dim")]
 
 
-def who(topic: Topic, width: int) -> Line:
-    """Its best community, after any reason for distrust."""
+def _who(topic: Topic, width: int) -> Line:
+    """Give a topic's best community, after any reason why it was demoted."""
     marks: Line = [(", ".join(topic.marks), "bad")] if topic.marks else []
     if not topic.communities:
         return marks or [("no community" if topic.authors else "not listed", "dim")]
     more: Line = [(f" +{len(topic.communities) - 1}", "dim")] if len(topic.communities) > 1 else []
     room = width - width_of(marks + more) - 3 * len(marks)
-    return joined(
-        [marks, community_in_brief(topic.communities[0].values, room, muted=bool(marks)) + more], " · "
-    )
+    community = _community_in_brief(topic.communities[0].values, room, dim=bool(marks))
+    return joined([marks, community + more], " · ")
 
 
-def why_no_topics(view: View) -> str:
+def _why_no_topics(view: View) -> str:
     frame = view.frame
     window, state = frame.snapshot.window, frame.status.state
     if frame.status.error:
@@ -72,78 +69,70 @@ def why_no_topics(view: View) -> str:
         return f"No topic matches “{view.search}”. Esc clears the search."
     if frame.settings.group and window.candidates:
         return "No topic stands out in this group. Esc shows everyone again."
-    return (
-        f"{'No topic has' if state == 'ended' else 'Warming up: no topic has yet'} "
-        f"{numerals.counted(window.min_authors, 'person', 'people')} among the window's "
-        f"{numerals.counted(window.posts, 'post')}. Press o to ask for fewer."
-    )
+    opening = "No topic has" if state == "ended" else "Warming up: no topic has yet"
+    people = numerals.counted(window.min_authors, "person", "people")
+    posts = numerals.counted(window.posts, "post")
+    return f"{opening} {people} among the window's {posts}. Press o to ask for fewer."
 
 
-class Topics(ListPane):
+class TopicsPane(ListPane[Row]):
+    """This pane lists what is trending. Its cursor is the view's selection."""
+
     TITLE = "Topics"
+    ALWAYS_SHOWS_CURSOR = True
 
-    _has_headlines = False
+    _has_titles = False
 
-    def items(self) -> list[str]:
-        return [row.topic.key for row in self.view.rows]
+    def items(self) -> dict[str, Row]:
+        """Return the view's rows by topic key."""
+        return {row.topic.key: row for row in self.view.rows}
 
     @property
     def cursor(self) -> str | None:
+        """Return the key of the selected topic."""
         return self.view.selected
 
-    def point_at(self, item: str) -> None:
-        self.view.choose(item)
+    def point_at(self, key: str) -> None:
+        """Select the topic with this key."""
+        self.view.choose(key)
 
-    def shows_cursor(self) -> bool:
-        return True
-
-    def open(self) -> None:
-        self.console.show("topic")
-
-    def mute(self) -> None:
-        choices.mute_topic(self.view)
-
-    def link(self) -> str:
-        detail = self.view.detail
-        return next((post.link for post in detail.spread.posts if post.link), "") if detail else ""
+    def why_empty(self) -> str:
+        """Say what the source is doing, or what the topics lack."""
+        return _why_no_topics(self.view)
 
     def heading(self) -> Line:
+        """Name the search, the group and the ranking. A saved snapshot does not say how it was ranked."""
         view = self.view
         rank, group = view.frame.settings.rank, view.frame.settings.group
         filters: list[Line] = [
             [(f"/{view.search}", "warn")] if view.search else [],
             [("among ", "dim"), (value_name(*group), "warn")] if group else [],
         ]
-        # A saved snapshot does not say how it was ranked.
-        unsaid = view.live.status.mode == "saved" or (rank == "community" and any(filters))
-        return joined([*filters, [] if unsaid else [(f"by {_RANKINGS.get(rank, rank)}", "dim")]], " · ")
+        unsaid = view.saved or (rank == "community" and any(filters))
+        return joined([*filters, [] if unsaid else [(f"by {_RANKING_NAMES.get(rank, rank)}", "dim")]], " · ")
 
     def footing(self) -> Line:
-        view = self.view
-        muted = len(view.settings.mute) + len(view.settings.mute_accounts)
-        listed, candidates = len(view.rows), view.frame.snapshot.window.candidates
-        return joined(
-            [
-                [(f"{muted} muted", "dim")] if muted else [],
-                [(f"{listed} of {candidates:,}", "dim")] if candidates > listed else [],
-            ],
-            " · ",
-        )
+        """Count the mutes, and the candidate topics if some are not listed."""
+        muted = len(self.view.settings.mute) + len(self.view.settings.mute_accounts)
+        listed, candidates = len(self.view.rows), self.view.frame.snapshot.window.candidates
+        unlisted = [(f"{listed} of {candidates:,}", "dim")] if candidates > listed else []
+        return joined([[(f"{muted} muted", "dim")] if muted else [], unlisted], " · ")
 
     def _widths(self, width: int) -> _Widths:
-        """They follow the pane alone, so that the columns hold still."""
+        """Size the columns by the pane rather than the rows, so that they hold still."""
         room = width - NUMBERS_WIDTH * self.view.numbers
         rank = max(len(str(max(row.rank for row in self.view.rows))), 2)
         name = min(max(width // 4 + 2, 14), 24)
         # Shared links go by their titles. Once a source has shown many such, the column stays wide.
-        headlines = sum(len(row.topic.topic) > HEADLINE for row in self.view.rows)
-        self._has_headlines |= headlines >= 3
-        if self._has_headlines:
+        titles = sum(len(row.topic.topic) > MAX_TAG_CHARACTERS for row in self.view.rows)
+        self._has_titles |= titles >= 3
+        if self._has_titles:
             name = max(name, room * 2 // 5)
         trend = 0 if room < 58 else 8 if room < 80 else 12 if room < 100 else 20
         return _Widths(rank, name, trend, who=room - rank - name - 13 - (trend and trend + 1))
 
-    def labels(self) -> list[tuple[int, str]]:
+    def column_labels(self) -> list[tuple[int, str]]:
+        """Label the columns that the width leaves."""
         if not self.view.rows:
             return []
         width = self.size.width - 4
@@ -157,15 +146,14 @@ class Topics(ListPane):
             (last, "who"),
         ]
 
-    def draw(self, width: int, height: int) -> list[Line]:
-        if not self.view.rows:
-            return self.explain(why_no_topics(self.view), width)
+    def draw_rows(self, items: list[Row], width: int) -> list[Line]:
+        """Draw each topic's rank, movement, name, people, trend and community."""
         widths = self._widths(width)
-        return [self._row(self.view.rows[index], widths) for index in self.visible_rows(height)]
+        return [self._row(row, widths) for row in items]
 
     def _row(self, row: Row, widths: _Widths) -> Line:
         topic = row.topic
-        rising = topic.rise >= RISING
+        rising = topic.rise >= MIN_RISE
         name: Line = [(topic.topic, "dim" if topic.marks or not row.rank else "strong")]
         if topic.key in self.view.pins:
             name.insert(0, ("• ", "warn"))
@@ -180,7 +168,7 @@ class Topics(ListPane):
             ("↑ " if rising else "  ", "good"),
             *sparkline(topic.trend, widths.trend, "good" if rising else "chart"),
             *([(_numbers(topic), "text")] if self.view.numbers else []),
-            *(who(topic, widths.who) if widths.who > 3 else []),
+            *(_who(topic, widths.who) if widths.who > 3 else []),
         ]
 
 
@@ -188,7 +176,7 @@ def _movement(move: int | None) -> Line:
     if move is None:
         return cell("new", 3, "warn")
     arrow = f"{'▲' if move > 0 else '▼'}{min(abs(move), 99)}" if move else ""
-    # One topic's leap moves many others by one place.
+    # One topic's leap moves many others by one rank.
     return cell(arrow, 3, "dim" if abs(move) == 1 else "good" if move > 0 else "bad")
 
 
@@ -197,3 +185,54 @@ def _numbers(topic: Topic) -> str:
     for best in topic.communities[:1]:
         text += f" {best.rp:4.2f} {best.icf:4.{int(best.icf < 99.5)}f} {best.focus:4.2f}"
     return text.ljust(NUMBERS_WIDTH)
+
+
+class RankingPane(ListPane[Headline]):
+    """This pane lists the topics by community or by popularity, each with its rank in the other list."""
+
+    HEADER_ROWS = 1
+
+    def __init__(self, view: View, *, by_community: bool) -> None:
+        super().__init__(view)
+        self.TITLE = "By community" if by_community else "By popularity"
+        self._by_community = by_community
+
+    def _ranks(self) -> list[dict[str, int]]:
+        """Return the ranks by topic key in this pane's list, and in the other."""
+        lists = [self.view.frame.by_community, self.view.frame.by_popularity]
+        ranks = [{topic.key: rank for rank, topic in enumerate(topics, start=1)} for topics in lists]
+        return ranks if self._by_community else ranks[::-1]
+
+    def _only_here(self) -> set[str]:
+        own, other = (list(ranks)[:COMPARED_TOPICS] for ranks in self._ranks())
+        return {*own} - {*other}
+
+    def items(self) -> dict[str, Headline]:
+        """Return the ranking's topics by key."""
+        frame = self.view.frame
+        return {one.key: one for one in (frame.by_community if self._by_community else frame.by_popularity)}
+
+    def why_empty(self) -> str:
+        """Say what the source is doing, or what the topics lack."""
+        return _why_no_topics(self.view)
+
+    def footing(self) -> Line:
+        """Count the top topics that are not at the top of the other list."""
+        top = min(len(self.items()), COMPARED_TOPICS)
+        return [(f"{len(self._only_here())} of its top {top} only here", "warn")] if top else []
+
+    def draw_rows(self, items: list[Headline], width: int) -> list[Line]:
+        """Draw a header, and each topic's two ranks, people and community."""
+        (own, other), only_here = self._ranks(), self._only_here()
+        name_width = min(max(width * 3 // 10, 14), 24)
+        who_width = width - name_width - 17
+        header = f" # {'topic':{name_width - 1}} people {'pop.' if self._by_community else 'comm.':>5}"
+        lines = [[(header + ("  who" if who_width > 8 else ""), "dim")]]
+        for topic in items:
+            line = cell(str(own[topic.key]), 2, "dim", right=True)
+            line += cell(topic.topic, name_width, "warn" if topic.key in only_here else "text")
+            line += cell(numerals.short(topic.authors), 5, right=True)
+            line += cell(f"#{other[topic.key]}" if topic.key in other else "-", 5, "dim", right=True)
+            who = [GAP, *_community_in_brief(topic.community or {}, who_width)] if who_width > 8 else []
+            lines.append(line + who)
+        return lines

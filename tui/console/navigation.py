@@ -1,0 +1,158 @@
+"""Holds the actions that move the cursor and open pages and dialogs."""
+
+from functools import partial
+
+from textual.app import App
+
+from trendtop.core.common.errors import TrendtopError
+from trendtop.core.history.ranks import Row
+from trendtop.core.model.events import ValuePath
+from trendtop.core.model.snapshot import Authority, Driver, Headline, ShownPost
+from trendtop.tui.console import choices
+from trendtop.tui.console.screens import pickers, prompts, readers
+from trendtop.tui.console.screens.dialog import Dialog, TextDialog
+from trendtop.tui.console.screens.pages import ComparePage, MainPage, Page, TopicPage
+from trendtop.tui.console.view import View
+
+
+class PagedApp(App[None], inherit_bindings=False):
+    """This app keeps a stack of pages, with the main page at the bottom and at most one dialog on top."""
+
+    view: View
+
+    def get_default_screen(self) -> MainPage:
+        """Return the page that the console opens on."""
+        return MainPage(self.view)
+
+    @property
+    def page(self) -> Page:
+        """Return the page on show, which may lie under a dialog."""
+        return next(screen for screen in reversed(self.screen_stack) if isinstance(screen, Page))
+
+    def redraw(self) -> None:
+        """Bring the page, and any dialog over it, up to date with the view."""
+        if isinstance(self.screen, Dialog):
+            self.screen.redraw()
+        self.page.redraw()
+
+    def _open_page(self, kind: type[Page]) -> None:
+        """Go back to the page if it is in the stack, or else push it. A page is built once, and kept."""
+        if not any(isinstance(page, kind) for page in self.screen_stack):
+            if not self.is_screen_installed(kind.__name__):
+                self.install_screen(kind(self.view), kind.__name__)
+            self.push_screen(kind.__name__)
+        while not isinstance(self.screen, kind):
+            self.pop_screen()
+        self.page.activate(self.page.lists[0])
+
+    def action_move(self, rows: int) -> None:
+        """Move the active pane's cursor down, or up if `rows` is negative."""
+        self.page.active.move(rows)
+
+    def action_move_pages(self, pages: int) -> None:
+        """Move the cursor by whole panes, less one row."""
+        self.action_move(pages * max(self.page.active.size.height - 3, 1))
+
+    async def action_back(self) -> None:
+        """Leave the page, or else return to the first pane, or else clear one filter."""
+        if len(self.screen_stack) > 1:
+            self.pop_screen()
+        elif self.page.active is not self.page.lists[0]:
+            self.page.activate(self.page.lists[0])
+        else:
+            choices.clear_one_filter(self.view)
+
+    def action_open(self) -> None:
+        """Open the topic, authority or post under the cursor. A driver opens to its leading post."""
+        view, item = self.view, self.page.active.current
+        if isinstance(item, Driver) and view.detail:
+            item = next((post for post in view.detail.spread.posts if post.author_id == item.id), None)
+        if isinstance(item, Authority | ShownPost):
+            self.push_screen(readers.AccountDialog(view, item))
+        elif isinstance(item, Row | Headline):
+            view.choose(item.key if isinstance(item, Headline) else view.chosen or view.selected)
+            if not isinstance(self.page, TopicPage):
+                self._open_page(TopicPage)
+
+    @property
+    def _subject(self) -> object:
+        """Return the post or authority that is open in a dialog, or else the item under the cursor."""
+        screen = self.screen
+        return screen.item if isinstance(screen, readers.AccountDialog) else self.page.active.current
+
+    def action_mute(self) -> None:
+        """Mute the topic or account that is open or under the cursor, closing its dialog."""
+        item = self._subject
+        if isinstance(self.screen, Dialog):
+            self.pop_screen()
+        choices.mute(self.view, item)
+
+    def action_copy_link(self) -> None:
+        """Copy the link of a post or an account, or of a topic's leading post, to the clipboard."""
+        item, detail = self._subject, self.view.detail
+        if isinstance(item, Row) and detail:
+            item = next((post for post in detail.spread.posts if post.link), None)
+        if not (isinstance(item, Authority | ShownPost) and item.link):
+            raise TrendtopError("There is no link to copy here")
+        self.copy_to_clipboard(item.link)
+        self.view.say(f"Sent to the clipboard: {item.link}")
+
+    def action_compare(self) -> None:
+        """Open or close the page that compares two rankings."""
+        if self.view.saved:
+            raise TrendtopError("Saved snapshots hold one ranking only: replay the capture itself for this")
+        if isinstance(self.screen, ComparePage):
+            self.pop_screen()
+        else:
+            self._open_page(ComparePage)
+
+    def action_set_group(self, group: tuple[str, ValuePath] | None) -> None:
+        """List the topics of one group, given as an attribute and a value, or of everyone."""
+        self._open_page(MainPage)
+        self.view.hold(None)
+        self.view.choose(None)
+        self.view.retune(group=group)
+
+    def action_search(self) -> None:
+        """Ask for text to narrow the main page's topics by."""
+        self._open_page(MainPage)
+        self.push_screen(prompts.SearchPrompt(self.view, self.view.search))
+
+    def action_ask_time(self) -> None:
+        """Ask for a time to go to."""
+        self.push_screen(prompts.TimePrompt(self.view))
+
+    def action_export(self) -> None:
+        """Ask for a file to export to."""
+        self.push_screen(prompts.ExportPrompt(self.view))
+
+    def action_pick_group(self) -> None:
+        """Ask for a group whose topics to list."""
+        if choices.can_retune(self.view):
+            self.push_screen(pickers.group_picker(self.view))
+
+    def action_tune(self) -> None:
+        """Open the analysis's settings."""
+        if choices.can_retune(self.view):
+            self.push_screen(pickers.TuningDialog(self.view))
+
+    def action_list_mutes(self) -> None:
+        """List the mutes, to undo one."""
+        self.push_screen(pickers.mute_picker(self.view))
+
+    def action_list_commands(self) -> None:
+        """Open the command palette."""
+        self.push_screen(pickers.command_picker(self.view))
+
+    def action_messages(self) -> None:
+        """Show this run's alerts and warnings."""
+        text = partial(readers.messages_text, self.view)
+        self.push_screen(TextDialog(self.view, [("Alerts and messages", "title")], 100, text))
+
+    def action_help(self) -> None:
+        """Show the keys, and how to read the screen."""
+        self.push_screen(TextDialog(self.view, [("Help", "title")], 84, readers.help_text))
+
+    def action_repaint(self) -> None:
+        """Write the whole screen to the terminal again."""
+        self.screen.refresh()

@@ -1,0 +1,93 @@
+"""Defines the prompts that ask for a search, a time and a file's name."""
+
+import os
+from pathlib import Path
+from typing import ClassVar
+
+from textual.binding import Binding
+
+from trendtop.core.common.errors import TrendtopError
+from trendtop.core.model.messages import Complete
+from trendtop.core.wording import numerals
+from trendtop.tui.console import playback
+from trendtop.tui.console.choices import next_after
+from trendtop.tui.console.screens.dialog import Bindings, Prompt
+from trendtop.tui.console.view import View
+from trendtop.tui.console.widgets.topics import TopicsPane
+
+
+class SearchPrompt(Prompt):
+    """This prompt narrows the topics as the user types, while the arrows move among them."""
+
+    LABEL = "search"
+    HINT = "enter keep · esc clear"
+
+    def action_move(self, rows: int) -> None:
+        """Move among the topics that match."""
+        self.app.screen_stack[0].query_one(TopicsPane).move(rows)
+
+    def redraw(self) -> None:
+        """Search for the typed text, if it has changed."""
+        if self.field.value.strip() != self.view.search:
+            self.view.set_search(self.field.value)
+        super().redraw()
+
+    def action_close(self) -> None:
+        """Clear the search, and close."""
+        self.view.set_search("")
+        self.dismiss()
+
+
+class TimePrompt(Prompt):
+    """This prompt asks for a time to go to."""
+
+    LABEL = "go to"
+    HINT = "14:30 · 2014-10-22 14:30 · -15m · 50% · in UTC"
+
+    async def action_accept(self) -> None:
+        """Go to the typed time and close, or stay open if it cannot be read."""
+        if self.field.value.strip():
+            playback.go_to(self.view, playback.read_time(self.view, self.field.value))
+        self.dismiss()
+
+
+class ExportPrompt(Prompt):
+    """This prompt asks for a file's name, and writes what is on show to it.
+
+    It imports the exporters only when it needs them, so that they do not delay the first screen.
+    """
+
+    LABEL = "export to"
+    HINT = "tab format · enter write · esc cancel"
+    BINDINGS: ClassVar[Bindings] = [Binding("tab", "next_format")]
+
+    def __init__(self, view: View) -> None:
+        super().__init__(view, numerals.stamp(view.clock, "trendtop-%Y%m%d-%H%M%S.html"))
+        # Every topic's authorities arrive while the name is being typed.
+        view.session.send(Complete())
+
+    def action_next_format(self) -> None:
+        """Give the name the suffix of the next format."""
+        from trendtop.core.exports import FORMATS
+
+        name = self.field.value
+        suffix = next((suffix for suffix in FORMATS if name.lower().endswith(suffix)), "")
+        following = next_after(suffix, FORMATS) if suffix else next(iter(FORMATS))
+        self.field.replace(following, len(name) - len(suffix), len(name))
+
+    async def action_accept(self) -> None:
+        """Write the file and close, or stay open if that fails."""
+        from trendtop.core.exports import AlreadyExists, Provenance, export
+
+        frame = self.view.held or self.view.last_complete
+        if not frame.snapshot.window.posts:
+            raise TrendtopError("There is nothing to export yet")
+        status = frame.status
+        provenance = Provenance(frame.settings, status.inputs or [status.source], frame.snapshot.synthetic)
+        path = Path(os.path.expanduser(self.field.value.strip()))  # noqa: PTH111 (Path's raises for ~nobody)
+        try:
+            export(path, [frame.snapshot], provenance)
+        except AlreadyExists:
+            raise TrendtopError(f"{path} already exists; choose another name") from None
+        self.dismiss()
+        self.view.say(f"Wrote {path.absolute()}", "good")
