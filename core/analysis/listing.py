@@ -48,8 +48,7 @@ class Listing:
         topics = [self._topic(row) for row in rows[kept].tolist()]
         for row, topic in zip(rows[kept].tolist(), topics, strict=True) if authorities else ():
             if not (topic.authorities or topic.authority_note):
-                posts = self._gatherer.gather(analysis.topics.rows(row))
-                topic.authorities, topic.authority_note = find_authorities(posts, settings)
+                topic.authorities, topic.authority_note = find_authorities(self._posts(row), settings)
         tracked = [topic_name(phrase) for phrase in settings.track if phrase.strip()]
         silent = {topic_key(name): name for name in tracked if analysis.row_of(topic_key(name)) is None}
         for rank, name in enumerate(silent.values(), len(self._order) + 1) if not search else ():
@@ -82,8 +81,14 @@ class Listing:
 
     def _topic(self, row: int) -> Topic:
         if row not in self._topics:
-            self._topics[row] = self.analysis.topic(row, int(self._ranks[row]), float(self._scores[row]))
+            topic = self.analysis.topic(row, int(self._ranks[row]), float(self._scores[row]))
+            breadth = self.analysis.measures.breadth
+            one_post = bool(breadth.one_text[row]) and TopicSpread(self._posts(row)).is_one_post
+            self._topics[row] = replace(topic, marks=breadth.marks(row, one_post=one_post))
         return self._topics[row]
+
+    def _posts(self, row: int) -> TopicPosts:
+        return self._gatherer.gather(self.analysis.topics.rows(row))
 
     def _find(self, name: str) -> tuple[Candidates, int] | None:
         """Find the topic of that very name or, failing that, its tag. An alias stands for its row."""

@@ -20,7 +20,7 @@ from trendtop.core.model.snapshot import Authority, Driver, ShownPost, Spread
 MAX_LISTED = 10
 """How many posts, and how many drivers, a `Spread` lists."""
 ONE_POST = 0.8
-"""The share of a topic's authors that one post must bring for the topic to be that post."""
+"""The share of a topic's authors that one original must bring. It leaves room for replies and quotes."""
 MAX_POSTS_PER_AUTHORITY = 3
 
 
@@ -38,6 +38,12 @@ class TopicSpread:
         self._reach = np.bincount(credited, minlength=len(originals.row))
         self._brought = np.bincount(originals.writer[credited], minlength=len(originals.accounts))
 
+    @property
+    def is_one_post(self) -> bool:
+        """Tell whether the topic is one post: one original and its reposts brought most of its authors."""
+        authors = int(self._reach.sum())
+        return authors > 1 and int(self._reach.max()) >= ONE_POST * authors
+
     def spread(self) -> Spread:
         """Return the originals and the accounts that brought the most authors."""
         originals, reach = self._originals, self._reach
@@ -50,7 +56,7 @@ class TopicSpread:
             )
         return Spread(
             originals=len(reach),
-            one_post=authors > 1 and int(reach.max()) >= ONE_POST * authors,
+            one_post=self.is_one_post,
             posts=self._show(self._by_reach[reach[self._by_reach] > 0][:MAX_LISTED]),
             drivers=drivers,
         )

@@ -146,7 +146,7 @@ class Analysis:
         return Headline(topic=name, key=fold(name), authors=int(self.topics.authors[row]), rise=rise)
 
     def topic(self, row: int, rank: int, score: float) -> Topic:
-        """Return a row in full, but for its authorities."""
+        """Return a row in full, but for its marks and authorities, which need its posts."""
         return Topic(
             rank=rank,
             topic=self.name(row),
@@ -157,7 +157,6 @@ class Analysis:
             score=float(f"{score:.6g}"),
             communities=self.findings.communities(row),
             breadth=round(float(self.measures.breadth.factor[row]), 4),
-            marks=self.measures.breadth.marks(row),
             rise=round(float(self.measures.rise.ratio[row]), 3),
             trend=volume(self.window.posts["time"][self.topics.rows(row)], self.start, self.end, TREND_SPANS),
             makeup=self.findings.makeup(row),

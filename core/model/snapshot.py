@@ -1,12 +1,30 @@
 """Defines the results that the engine returns. Scripts rely on the field names (docs/snapshots.md)."""
 
 from datetime import datetime
+from enum import StrEnum
 
 from msgspec import Struct
 
 from trendtop.core.model.events import ValuePath
 
 SNAPSHOT_VERSION = 1
+
+
+class Mark(StrEnum):
+    """Names the reasons for which a topic is demoted. docs/ranking.md gives their limits."""
+
+    ONE_POST = "one post"
+    """One original and its reposts brought most of its authors, as in `Spread.one_post`."""
+    SAME_TEXT = "same text"
+    """Nearly all its authors have the same words, but typed or pasted rather than from one post."""
+    ONE_ACCOUNT = "one account"
+    """Nearly all its authors repost one account."""
+    ONE_APP = "one app"
+    """Most of its authors post through one unusual client."""
+    APPS = "apps"
+    """Most of its authors post through automated or unusual clients."""
+    EMPTY_ACCOUNTS = "empty accounts"
+    """Most of its authors have next to no followers."""
 
 
 class Facet(Struct, kw_only=True):
@@ -78,7 +96,7 @@ class Topic(Struct, kw_only=True):
     """Why the list is empty or short, or what stands in for follow edges."""
     breadth: float = 1.0
     marks: list[str] = []
-    """Why it was demoted: "one post", "one app"."""
+    """Why it was demoted: values of `Mark`, as plain strings so that unknown ones still decode."""
     rise: float = 1.0
     """Recent authors over what the earlier rate would have given."""
     trend: list[int] = []
@@ -180,6 +198,7 @@ class Spread(Struct, kw_only=True):
     originals: int
     """Distinct original posts, those seen only inside reposts included."""
     one_post: bool
+    """Whether one original and its reposts brought most of the topic's authors."""
     posts: list[ShownPost]
     """Greatest reach first."""
     drivers: list[Driver]

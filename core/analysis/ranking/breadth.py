@@ -12,6 +12,7 @@ from trendtop.core.common.arrays import Floats, Mask, group_sums
 from trendtop.core.model.attributes import HANDSETS
 from trendtop.core.model.batch import Flag
 from trendtop.core.model.population import Population
+from trendtop.core.model.snapshot import Mark
 
 
 @dataclass(frozen=True)
@@ -65,15 +66,15 @@ class Breadth:
         """Tell which topics have any mark."""
         return self.one_text | self.one_writer | self.artificial
 
-    def marks(self, topic: int) -> list[str]:
-        """Say why a topic was demoted, if it was."""
+    def marks(self, topic: int, *, one_post: bool) -> list[str]:
+        """Say why a topic was demoted, if it was. `one_post` matters only for a topic with `one_text`."""
         marks = {
-            "one post": self.one_text[topic],
-            "one account": self.one_writer[topic] and not self.one_text[topic],
-            "one app" if self.one_client[topic] else "apps": self.apps[topic],
-            "empty accounts": self.empty_accounts[topic] and not self.apps[topic],
+            Mark.ONE_POST if one_post else Mark.SAME_TEXT: self.one_text[topic],
+            Mark.ONE_ACCOUNT: self.one_writer[topic] and not self.one_text[topic],
+            Mark.ONE_APP if self.one_client[topic] else Mark.APPS: self.apps[topic],
+            Mark.EMPTY_ACCOUNTS: self.empty_accounts[topic] and not self.apps[topic],
         }
-        return [mark for mark, holds in marks.items() if holds]
+        return [mark.value for mark, holds in marks.items() if holds]
 
 
 def breadth_of(topics: Candidates, authors: Population, in_community: Mask) -> Breadth:
