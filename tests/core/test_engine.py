@@ -9,15 +9,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.core.analysis.scenes import START, crowd, names, post, snapshot_of
 from trendtop.core import Engine
 from trendtop.core.common.errors import SettingsError, TrendtopError
 from trendtop.core.enrich.enricher import Enricher
+from trendtop.core.model.attributes import BUILT_IN
 from trendtop.core.model.events import Account, Delete, Post, Profile
 from trendtop.core.model.settings import Settings
 from trendtop.core.runs.intervals import interval_snapshots
 from trendtop.core.window import sliding as window_module
 
-START = 1_700_000_100
 PLACES = [
     ("CA", "Ontario", "Ottawa"),
     ("CA", "Ontario", "Toronto"),
@@ -25,35 +26,6 @@ PLACES = [
     ("US", "Ohio"),
     ("FR",),
 ]
-
-
-def post(number, author, *topics, time=None, text=None, client="", repost_of=None, **attributes):
-    return Post(
-        str(number),
-        START + (number if time is None else time),
-        Account(author, author),
-        f"note {number}" if text is None else text,
-        client=client,
-        topics=topics or None,
-        repost_of=repost_of,
-        attributes=attributes,
-    )
-
-
-def crowd(count, start=0, **attributes):
-    """Authors spread evenly over twenty cities, on no topic."""
-    return [post(start + n, f"crowd{n}", city=f"c{n % 20}", **attributes) for n in range(count)]
-
-
-def snapshot_of(events, **changes):
-    engine = Engine(Settings(**changes))
-    engine.feed(events)
-    engine.finish()
-    return engine.snapshot()
-
-
-def names(snapshot):
-    return [topic.topic for topic in snapshot.topics]
 
 
 def random_stream(rng, count):
@@ -214,7 +186,7 @@ def test_values_leave_with_their_posts():
     assert "plan" not in engine.snapshot().window.coverage
 
 
-def test_a_later_profile_names_and_places_an_author():
+def test_a_later_profile_names_and_locates_an_author():
     engine = Engine(Settings(window=3))
     engine.feed([Post("1", START, Account("did:x"), "#tag")])
     engine.feed([Profile(Account("did:x", "ana.example", location="Ottawa, Ontario"))])
@@ -236,9 +208,18 @@ def test_values_that_left_are_forgotten(monkeypatch, scene):
     assert engine.snapshot().topics == snapshot_of(scene).topics
 
 
-def test_too_many_attributes_are_refused():
+def test_more_than_256_attributes_are_refused():
+    events = [post(n, "ana", **{f"name{n}": "x"}) for n in range(257)]
+    assert len(snapshot_of(events[:256], without=BUILT_IN).window.coverage) == 256
     with pytest.raises(TrendtopError, match="different attributes"):
-        snapshot_of([post(n, "ana", **{f"name{n}": "x"}) for n in range(300)])
+        snapshot_of(events, without=BUILT_IN)
+
+
+@pytest.mark.parametrize(("length", "shown"), [(1000, 1000), (1001, 1000)])
+def test_1000_characters_of_a_text_are_kept(length, shown):
+    engine = Engine()
+    engine.feed([post(0, "ana", "#long", text="x" * length)])
+    assert len(engine.detail("#long").latest[0].text) == shown
 
 
 @pytest.mark.parametrize("step", [1, 4, 100])

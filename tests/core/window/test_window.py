@@ -11,6 +11,7 @@ from trendtop.core.enrich.enricher import Enricher
 from trendtop.core.model.clock import Clock
 from trendtop.core.model.events import Account, AccountGone, Delete, Post
 from trendtop.core.model.settings import Settings
+from trendtop.core.window.ring import RingBuffer
 from trendtop.core.window.sliding import Window
 from trendtop.core.window.slots import Slots
 
@@ -76,10 +77,10 @@ def test_window_holds_what_a_plain_list_would(seed, size):
     assert window.authors.counts.sum() == len(ids)
 
 
-@pytest.mark.parametrize("place", [0, 1, 50, 99])
+@pytest.mark.parametrize("index", [0, 1, 50, 99])
 @pytest.mark.parametrize("step", [1, 100])
-def test_one_absurd_time_does_not_empty_the_window(place, step):
-    posts = [Post(str(n), START + n if n != place else 4e9, Account(f"a{n}")) for n in range(100)]
+def test_one_absurd_time_does_not_empty_the_window(index, step):
+    posts = [Post(str(n), START + n if n != index else 4e9, Account(f"a{n}")) for n in range(100)]
     window = Window(None, 600)
     for at in range(0, 100, step):
         window.add(enrich(posts[at : at + step]))
@@ -95,6 +96,42 @@ def test_clock_follows_a_real_gap():
     assert (clock.now, clock.latest) == (START + 1, START + 9000)
     assert clock.observe(np.array([START + 9001.0])).correction is None
     assert clock.now == START + 9001
+
+
+@pytest.mark.parametrize(("size", "limit"), [((None, 600), 600), ((100, None), 182 * 86_400)])
+@pytest.mark.parametrize("beyond", [0, 1])
+def test_a_lone_post_may_lead_the_clock_by_the_span_or_half_a_year(size, limit, beyond):
+    window = Window(*size)
+    times = [START, START, START + limit + beyond, START]
+    window.add(enrich([Post(str(n), time, Account("a")) for n, time in enumerate(times)]))
+    assert window.clock.now == (START if beyond else START + limit)
+
+
+def test_the_default_window_holds_500_000_posts():
+    settings = Settings()
+    window, batch = Window(settings.capacity, settings.span), enrich([Post("", START, Account("a"))] * 1000)
+    for _ in range(500):
+        window.add(batch)
+    window.evict()
+    assert (len(window.posts), window.has_slid) == (500_000, False)
+    window.add(batch.split(1)[0])
+    window.evict()
+    assert (len(window.posts), window.has_slid) == (500_000, True)
+
+
+@given(st.integers(0, 10**6))
+def test_a_ring_buffer_holds_what_a_list_would(seed):
+    rng = random.Random(seed)
+    buffer, rows = RingBuffer({"field": "i8", "argument": "i8", "neither": "i8"}), []
+    for _ in range(40):
+        new = np.arange(buffer.next, buffer.next + rng.choice([0, 1, 3, 50]))
+        buffer.append(new.view([("field", "i8")]), argument=-new)
+        count = rng.choice([0, 0, rng.randint(0, len(buffer)), len(buffer)])
+        buffer.drop(count)
+        rows = [*rows, *new.tolist()][count:]
+        assert buffer["field"].tolist() == rows == list(range(buffer.first, buffer.next))
+        assert (-buffer["argument"]).tolist() == rows
+        assert not buffer["neither"].any()
 
 
 def test_posts_without_ids_are_never_repeats():
