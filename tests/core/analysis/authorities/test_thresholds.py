@@ -1,0 +1,249 @@
+"""Each threshold of the authority ranking is tested from both sides, with literal numbers."""
+
+import math
+
+import numpy as np
+import pytest
+
+from tests.core.analysis.authorities.streams import TOPIC, Stream
+from tests.core.analysis.authorities.test_mixture import blobs
+from trendtop.core.analysis.authorities import mixture
+from trendtop.core.analysis.authorities.candidates import AuthorityCandidates, TopicAccounts
+from trendtop.core.analysis.authorities.interactions import Edges
+from trendtop.core.analysis.authorities.ranking import cluster, standardise
+from trendtop.core.analysis.authorities.votes import AccountStats, VoteWeights
+from trendtop.core.analysis.original_posts import OriginalPosts
+from trendtop.core.model.authority_weights import FEATURES
+from trendtop.core.model.events import Account
+from trendtop.core.model.settings import Settings
+
+ACCOUNTS = 1000
+
+
+def with_audience(*followers):
+    """A stream in which ada has one post, reposted by people with these follower counts."""
+    stream = Stream()
+    post = stream.post(Account("ada", "ada", followers=5000))
+    for count in followers:
+        stream.repost(post, *stream.strangers(1, followers=count))
+    return stream
+
+
+@pytest.mark.parametrize(("accounts", "needed"), [(99, 2), (100, 3)])
+def test_a_candidate_needs_three_people_or_two_in_a_topic_of_under_a_hundred(accounts, needed):
+    def handles(audience):
+        stream = with_audience(*[500] * audience)
+        for person in stream.strangers(accounts - 1 - audience):
+            stream.post(person)
+        return stream.handles()
+
+    assert (handles(needed), handles(needed - 1)) == (["ada"], [])
+
+
+def test_the_votes_are_worth_three_quarters_of_the_audience_needed():
+    assert (with_audience(25, 13).handles(), with_audience(25, 12).handles()) == (["ada"], [])
+
+
+def test_an_account_that_keeps_under_35_percent_is_left_out():
+    assert with_audience(9, 9, 9, 9, 9, 8).handles() == ["ada"]
+    assert with_audience(9, 9, 9, 9, 8, 8).handles() == []
+
+
+def test_an_account_that_keeps_under_60_percent_carries_a_caution():
+    assert not with_audience(15, 15, 15, 16).authorities()[0][0].caution
+    assert with_audience(15, 15, 15, 14).authorities()[0][0].caution
+
+
+@pytest.mark.parametrize(("audience", "noted"), [(10, True), (9, False)])
+def test_a_full_list_notes_an_account_left_out_from_an_audience_of_ten(audience, noted):
+    stream = with_audience(*[0] * audience)
+    stream.publish("bo", 1, 3, followers=500)
+    assert ("1 account left out" in stream.authorities(limit=1)[1]) == noted
+
+
+@pytest.mark.parametrize(("posts", "given"), [(5, True), (4, False)])
+def test_the_reason_gives_the_share_on_topic_from_five_posts(posts, given):
+    stream = Stream()
+    stream.publish("ada", 1, 3, elsewhere=posts - 1)
+    assert ("on topic" in stream.authorities()[0][0].reason) == given
+
+
+def test_three_hundred_candidates_are_ranked_unless_more_are_asked_for():
+    stream = Stream()
+    for number in range(302):
+        stream.publish(f"writer{number}", 1, 3)
+    assert len(TopicAccounts(OriginalPosts(stream.topic())).candidates().accounts) == 300
+    assert len(stream.handles(limit=301)) == 301
+
+
+@pytest.mark.parametrize(("candidates", "texts"), [(1, 20), (100, 10), (300, 4)])
+def test_self_similarity_reads_the_latest_four_to_twenty_texts(candidates, texts):
+    stream = Stream()
+    for number in range(candidates - 1):
+        stream.publish(f"writer{number}", 2, 2)
+    for text in [stream.prose() for _ in range(50)] + ["much the same words"] * 2:
+        stream.repost(stream.post("ada", text, topics=[TOPIC]), *stream.strangers(1))
+    [ada] = [one for one in stream.authorities(limit=300)[0] if one.handle == "ada"]
+    assert ada.metrics["OT3"] == round(1 / math.comb(texts, 2), 4)
+
+
+def votes(pairs, automated=False, **stats):
+    """Weigh one repost for each (reposter, target). Each of `stats` maps account numbers to counts."""
+    columns = {name: np.full(ACCOUNTS, -1) for name in AccountStats._fields}
+    for name, counts in stats.items():
+        columns[name][list(counts)] = list(counts.values())
+    edges = Edges(np.arange(len(pairs)), *np.array(pairs).T, ACCOUNTS)
+    return VoteWeights(edges, AccountStats(**columns), np.broadcast_to(automated, len(pairs)))
+
+
+def audience(target, first, size):
+    return [(voter, target) for voter in range(first, first + size)]
+
+
+@pytest.mark.parametrize(
+    ("most", "followers", "vote"),
+    [(5000, 25, 1), (5000, 24, 0.96), (5000, 0, 0.01), (50, 10, 1), (50, 9, 0.9)],
+)
+def test_a_full_vote_takes_25_followers_or_a_fifth_of_the_most(most, followers, vote):
+    assert votes([(1, 0)], followers={0: most, 1: followers}).kept_share[0] == pytest.approx(vote)
+
+
+def test_automated_and_returned_votes_keep_a_tenth():
+    assert votes([(1, 0), (1, 0)], automated=True).kept_share[0] == pytest.approx(0.1)
+    assert votes([(1, 0), (1, 0)], automated=[True, False]).kept_share[0] == 1
+    assert votes([(1, 0), (0, 1)]).kept_share[0] == pytest.approx(0.1)
+
+
+@pytest.mark.parametrize(
+    ("size", "peers", "their_audience", "circle"),
+    [
+        (8, 5, 4, True),
+        (8, 4, 4, False),  # Only half are peers.
+        (9, 5, 4, False),  # They have under half the audience.
+        (4, 4, 3, True),
+        (4, 4, 2, False),  # A peer needs an audience of three.
+        (3, 3, 3, False),  # A circle needs an audience of four.
+    ],
+)
+def test_an_audience_mostly_of_peers_is_a_circle(size, peers, their_audience, circle):
+    pairs = audience(0, 1, size)
+    for peer in range(1, peers + 1):
+        pairs += audience(peer, 100 * peer, their_audience)
+    assert votes(pairs).kept_share[0] == pytest.approx(1 - circle * 0.9 * peers / size)
+
+
+@pytest.mark.parametrize(("repeats", "vote"), [(2, 1), (3, 4 / 9), (4, 1 / 4)])
+def test_a_vote_shrinks_above_two_repeats(repeats, vote):
+    assert votes([(1, 0)] * repeats + audience(2, 10, 20)).kept_share[0] == pytest.approx(vote)
+
+
+def test_repeats_are_free_up_to_half_again_the_average():
+    assert votes([(1, 0)] * 12 + [(2, 0)] * 4).kept_share[0] == 1
+    assert votes([(1, 0)] * 13 + [(2, 0)] * 3).kept_share[0] == pytest.approx((1 + (12 / 13) ** 2) / 2)
+
+
+def beside_established(reference, **suspects):
+    """The kept share of an audience of 100 beside `reference` established voters, in audiences of ten."""
+    theirs, others = range(100, 200), range(200, 200 + reference)
+    stats = {
+        name: dict.fromkeys(theirs, count) | dict.fromkeys(others, 9000) for name, count in suspects.items()
+    }
+    pairs = audience(0, 100, 100) + [(voter, voter // 10) for voter in others]
+    return votes(pairs, **stats).kept_share[0]
+
+
+def test_an_established_account_has_200_followers_and_2000_posts():
+    # Three quarters are established on the topic; 40% of that is needed, and two are credited.
+    penalised = pytest.approx((2 / (0.4 * 75)) ** 2)
+    assert beside_established(30, followers=200, lifetime_posts=2000) == 1
+    assert beside_established(30, followers=199, lifetime_posts=2000) == penalised
+    assert beside_established(30, followers=200, lifetime_posts=1999) == penalised
+
+
+def test_without_counts_an_established_account_does_something_else():
+    assert beside_established(30, window_posts=2) == 1
+    assert beside_established(30, window_posts=1) == pytest.approx((2 / (0.15 * 75)) ** 2)
+
+
+def test_the_usual_share_of_established_accounts_needs_thirty_votes():
+    assert beside_established(20, followers=100) < 1
+    assert beside_established(19, followers=100) == 1
+
+
+@pytest.mark.parametrize(
+    ("size", "automated", "weight"), [(10, 3, 0.73), (10, 4, 0.64 * (0.64 / 0.7) ** 2), (9, 4, 0.6)]
+)
+def test_an_audience_of_ten_that_keeps_under_70_percent_shrinks_as_a_whole(size, automated, weight):
+    assert votes(audience(0, 1, size), np.arange(size) < automated).mean_weight[0] == pytest.approx(weight)
+
+
+def gap(feature, first=0.0, second=0.0, lifetime_posts=(0, 0), window_posts=(1, 1)):
+    """The z-score of the second of two candidates with one post each, less that of the first."""
+    features = dict.fromkeys(FEATURES, np.zeros(2)) | {feature: np.array([first, second])}
+    metrics = {"OT1": np.ones(2), "CT1": np.zeros(2), "RT1": np.zeros(2)}
+    stats = AccountStats(np.zeros(2), np.array(lifetime_posts), np.array(window_posts))
+    standard = standardise(AuthorityCandidates(np.arange(2), metrics, features, stats))
+    return (standard[1] - standard[0])[FEATURES.index(feature)]
+
+
+@pytest.mark.parametrize(
+    ("feature", "first", "second", "expected"),
+    [
+        ("signal_strength", 0, 0.1, 0.1 / 0.2),
+        ("non_chat_signal", 0, 0.1, 0.1 / 0.2),
+        ("repost_impact", 0, 0.1, math.log(1.1) / 0.3),
+        ("mention_impact", 0, 0.1, math.log(1.1) / 1.0),
+        ("information_diffusion", 0, 0.1, 0.1 / 0.5),
+        ("network_score", 0, 0.1, 0.1 / 0.5),
+        ("link_rate", 0.9, 3, 0.1 / 0.3),
+        ("hashtag_rate", 0, 2.1, -0.1 / 1.0),
+        ("self_similarity", 0, 0.4, -0.1 / 0.2),
+    ],
+)
+def test_a_small_gap_is_measured_against_the_features_floor(feature, first, second, expected):
+    assert gap(feature, first, second) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("more", [{"window_posts": (1, 2)}, {"lifetime_posts": (0, 20_000)}], ids=str)
+def test_topical_signal_adds_six_posts_and_one_for_every_20_000_of_a_lifetime(more):
+    assert gap("topical_signal", **more) == pytest.approx(math.log(7 / 8) / 0.5)
+
+
+def clustered(scores, chances):
+    """The cluster of candidates with these z-scores, given their chances of being in the only component."""
+    standard, weights = np.outer(scores, np.ones(len(FEATURES))), np.full(len(FEATURES), 0.1)
+    return cluster(standard, weights, Settings(), lambda rows, _: np.array([chances])).tolist()
+
+
+@pytest.mark.parametrize(("candidates", "in_cluster"), [(30, 1), (29, 29)])
+def test_thirty_candidates_are_clustered(candidates, in_cluster):
+    only_first = np.eye(candidates)[0]
+    assert sum(clustered(only_first, only_first)) == in_cluster
+
+
+def test_the_cluster_takes_a_chance_over_90_percent():
+    assert clustered([1] * 28 + [0, 0], [1] * 28 + [0.91, 0.9])[-2:] == [True, False]
+
+
+def test_whoever_would_be_in_the_clusters_best_quarter_joins_it():
+    scores = np.array([*range(40), 30.5, 29.5]) / 40
+    assert clustered(scores, [1] * 40 + [0, 0])[-2:] == [True, False]
+
+
+def test_the_mixture_tries_one_to_three_components_with_three_starts(monkeypatch):
+    sizes, kmeans = [], mixture.kmeans
+
+    def recorded(rows, shares, size, random):
+        sizes.append(size)
+        return kmeans(rows, shares, size, random)
+
+    monkeypatch.setattr(mixture, "kmeans", recorded)
+    assert len(mixture.fit_mixture(blobs(7, 4)).means) == 3
+    assert sizes == [1, 2, 2, 2, 3, 3, 3]
+
+
+@pytest.mark.parametrize(("spread", "variance"), [(0.2, 0.05), (0.3, 0.09)])
+def test_a_variance_is_at_least_five_hundredths(spread, variance):
+    rows = np.array([[-spread], [spread]])
+    expected = -(math.log(2 * math.pi * variance) + spread**2 / variance) / 2
+    assert mixture.fit_mixture(rows).likelihood == pytest.approx(expected)
