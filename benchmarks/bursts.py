@@ -15,7 +15,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from trendtop.core.common.streams import open_file
-from trendtop.core.enrich.topics.bursts import Bursts
+from trendtop.core.enrich.topics.bursts import BurstDetector
 from trendtop.core.formats import decode_lines
 from trendtop.core.model.events import Post
 
@@ -33,7 +33,7 @@ def originals(paths: list[Path]) -> list[Post]:
 
 
 def tags_given(posts: list[Post]) -> list[list[str]]:
-    bursts, copies = Bursts(), [replace(post, tags=()) for post in posts]
+    bursts, copies = BurstDetector(), [replace(post, tags=()) for post in posts]
     for post in copies:
         bursts.observe(post)
     return [list(post.tags) for post in copies]
@@ -52,14 +52,14 @@ def main() -> None:
         news = [post for post in originals([path]) if not post.reply_to][:STORY_POSTS]
         story = [replace(post, text=re.sub(r"#\w+", "", post.text), language="") for post in news]
         for share in SHARES:
-            chance, mixed, places = random.Random(0), [replace(post, language="") for post in background], []
+            rng, mixed, positions = random.Random(0), [replace(post, language="") for post in background], []
             position = len(mixed) // 2
             for post in story:
-                position += 1 + int(chance.expovariate(share))
+                position += 1 + int(rng.expovariate(share))
                 mixed.insert(position, post)
-                places.append(min(position, len(mixed) - 1))
+                positions.append(min(position, len(mixed) - 1))
             tags = tags_given(mixed)
-            first = next((number for number, place in enumerate(places, 1) if tags[place]), None)
+            first = next((number for number, index in enumerate(positions, 1) if tags[index]), None)
             names = dict.fromkeys(tag for each in tags for tag in each)
             print(
                 f"{path.name.partition('.')[0]} at {share:.1%}: caught at post {first} of {len(story)}:",

@@ -3,12 +3,12 @@
 from collections import defaultdict
 
 from tools.common import corpus, records, write_rows
-from trendtop.core.enrich.attributes.gender import SHORTEST_JOINED_NAME
+from trendtop.core.enrich.attributes.gender import THRESHOLDS
 from trendtop.core.enrich.attributes.place_names import name_key
 from trendtop.core.model.tables import rows_of
 
-SURE = 0.93
-JOINABLE_FROM = 50_000
+MIN_GENDER_SHARE = 0.93
+MIN_JOINABLE_PEOPLE = 50_000
 """People counted with a name before it is looked for at the start of a longer word."""
 
 NAMES_BEFORE_WORDS = """
@@ -41,8 +41,12 @@ def main() -> None:
     groups: dict[tuple[str, str, str], set[str]] = defaultdict(set)
     for row in records(corpus() / "tables/first-names/names.csv"):
         name, female, count = row["name"], float(row["p_female"]), int(row["count"])
-        if name not in left_out and max(female, 1 - female) >= SURE and (len(name) > 3 or count >= 10_000):
-            joinable = count >= JOINABLE_FROM and len(name) >= SHORTEST_JOINED_NAME
+        if (
+            name not in left_out
+            and max(female, 1 - female) >= MIN_GENDER_SHARE
+            and (len(name) > 3 or count >= 10_000)
+        ):
+            joinable = count >= MIN_JOINABLE_PEOPLE and len(name) >= THRESHOLDS.min_joined_letters
             groups["female" if female > 0.5 else "male", "joinable" if joinable else "whole", name[0]].add(
                 name
             )

@@ -14,7 +14,7 @@ from tools.place_spellings import Spelling, all_spellings
 from trendtop.core.common.arrays import bounds_of
 from trendtop.core.common.hashing import key_of
 from trendtop.core.enrich.attributes.place_names import is_unspaced
-from trendtop.core.enrich.attributes.places import BUCKET_SHIFT, KEY_MASK, OPENS_A_NAME
+from trendtop.core.enrich.attributes.places import BUCKET_SHIFT, KEY_MASK, PREFIX
 from trendtop.core.model.tables import TABLES
 
 
@@ -22,7 +22,7 @@ def main() -> None:
     places = all_places()
     numbers = {place: number for number, place in enumerate(places)}
     entries = sorted(name_entries(all_spellings(places), numbers))
-    buckets, keys, ranks, targets, trusts = np.array(entries, np.int64).T
+    buckets, keys, ranks, targets, reliabilities = np.array(entries, np.int64).T
     names = [place.name.encode() for place in places]
     levels = [place.level for place in places]
     np.savez(
@@ -38,26 +38,26 @@ def main() -> None:
         keys=keys.astype("<u4"),
         places=targets.astype("<u4"),
         priors=(-ranks).astype(np.uint8),
-        trusts=trusts.astype(np.uint8),
+        reliabilities=reliabilities.astype(np.uint8),
     )
     size = (TABLES / "places.npz").stat().st_size
     print(f"places.npz: {len(places):,} places, {len(entries):,} names, {size:,} bytes")
 
 
 def name_entries(spellings: Iterable[Spelling], numbers: dict[Place, int]) -> Iterable[tuple[int, ...]]:
-    """Bucket, key, minus the prior (so that the likeliest sorts first), place and trust."""
-    senses: dict[str, dict[int, tuple[int, int]]] = defaultdict(dict)
-    for name, place, prior, trust in spellings:
+    """Bucket, key, minus the prior (so that the likeliest sorts first), place and reliability."""
+    candidates: dict[str, dict[int, tuple[int, int]]] = defaultdict(dict)
+    for name, place, prior, reliability in spellings:
         number = numbers[place.part_of or place]
-        known_prior, known_trust = senses[name].get(number, (0, 0))
-        senses[name][number] = max(prior, known_prior), max(trust, known_trust)
-    for name, meanings in senses.items():
+        known_prior, known_reliability = candidates[name].get(number, (0, 0))
+        candidates[name][number] = max(prior, known_prior), max(reliability, known_reliability)
+    for name, meanings in candidates.items():
         key = key_of(name)
-        for number, (prior, trust) in meanings.items():
-            yield key >> BUCKET_SHIFT, key & KEY_MASK, -prior, number, trust
-    for opening in {opening for name in senses for opening in openings(name)}:
+        for number, (prior, reliability) in meanings.items():
+            yield key >> BUCKET_SHIFT, key & KEY_MASK, -prior, number, reliability
+    for opening in {opening for name in candidates for opening in openings(name)}:
         key = key_of(opening)
-        yield key >> BUCKET_SHIFT, key & KEY_MASK, 0, 0, OPENS_A_NAME
+        yield key >> BUCKET_SHIFT, key & KEY_MASK, 0, 0, PREFIX
 
 
 def openings(name: str) -> list[str]:

@@ -13,8 +13,8 @@ from babel import Locale
 
 from tools.common import corpus, records
 from tools.place_list import Place
-from trendtop.core.enrich.attributes.location import RIVAL
-from trendtop.core.enrich.attributes.place_names import Trust, is_unspaced, name_key
+from trendtop.core.enrich.attributes.place_names import Reliability, is_unspaced, name_key
+from trendtop.core.enrich.attributes.places import THRESHOLDS
 from trendtop.core.model.tables import rows_of
 
 # A rough guess at the share of a country's people who post, beside that in the United States.
@@ -29,7 +29,7 @@ POSTING_SHARES = {
 USUAL_SHARE = 0.1
 
 # Priors from which a name is believed: tenths of a power of ten of the people there who post.
-ALONE_FROM, ANYWHERE_FROM, WORD_ALONE_FROM = 35, 49, 50
+MIN_ALONE_PRIOR, MIN_ANYWHERE_PRIOR, MIN_WORD_ALONE_PRIOR = 35, 49, 50
 OTHER_NAME_PENALTY = 4
 
 LANGUAGES = """
@@ -66,14 +66,14 @@ SHORT_FORMS = [
     ("the ", ""),
     ("al ", ""),
 ]
-MARKS = {"?": Trust.WORD, "^": Trust.CODE, "=": Trust.ALONE}
+MARKS = {"?": Reliability.WORD, "^": Reliability.CODE, "=": Reliability.ALONE}
 
 
 class Spelling(NamedTuple):
     name: str
     place: Place
     prior: int
-    trust: Trust
+    reliability: Reliability
 
 
 def all_spellings(places: list[Place]) -> Iterator[Spelling]:
@@ -85,15 +85,16 @@ def all_spellings(places: list[Place]) -> Iterator[Spelling]:
         for spelling in _country_names(place) if place.level == 1 else _local_names(place, taken):
             likeliest[spelling.name] = max(likeliest[spelling.name], spelling.prior)
             if spelling.name in reserved:
-                yield spelling._replace(trust=Trust.WORD)
+                yield spelling._replace(reliability=Reliability.WORD)
             elif spelling.name:
                 yield spelling
-                if spelling.trust == Trust.ANYWHERE and spelling.name.count(" ") == 1:
+                if spelling.reliability == Reliability.ANYWHERE and spelling.name.count(" ") == 1:
                     yield spelling._replace(name=spelling.name.replace(" ", ""))
     for alias in aliases:
         # What the list says a name means outranks its namesakes, and a town a state: "LA".
-        prior = max(alias.prior, likeliest[alias.name] + RIVAL) + RIVAL * (alias.place.level == 3)
-        yield alias._replace(prior=prior) if alias.trust else alias
+        gap = THRESHOLDS.rival_gap
+        prior = max(alias.prior, likeliest[alias.name] + gap) + gap * (alias.place.level == 3)
+        yield alias._replace(prior=prior) if alias.reliability else alias
 
 
 def prior_of(place: Place) -> int:
@@ -110,17 +111,21 @@ def _country_names(country: Place) -> Iterator[Spelling]:
         name_key(name) for name in [*country.other_names, _locale("en").territories.get(country.name, "")]
     }
     for name in english:
-        yield Spelling(name, country, prior, Trust.ALONE if _is_word(name) or prior < 50 else Trust.ANYWHERE)
+        yield Spelling(
+            name, country, prior, Reliability.ALONE if _is_word(name) or prior < 50 else Reliability.ANYWHERE
+        )
     for language in LANGUAGES.split():
         name = name_key(_locale(language).territories.get(country.name, ""))
         if name not in english:
             obscure = (
                 _is_word(name) or country.population < 1_000_000 or len(name) < (5 if name.isascii() else 4)
             )
-            sure = Trust.SMALL if _is_word(name) and country.population < 5_000_000 else Trust.ALONE
-            yield Spelling(name, country, prior - 3, sure if obscure else Trust.ANYWHERE)
+            sure = (
+                Reliability.SMALL if _is_word(name) and country.population < 5_000_000 else Reliability.ALONE
+            )
+            yield Spelling(name, country, prior - 3, sure if obscure else Reliability.ANYWHERE)
     for code in (country.name, country.code):
-        yield Spelling(code.lower(), country, 1, Trust.WORD)
+        yield Spelling(code.lower(), country, 1, Reliability.WORD)
 
 
 def _local_names(place: Place, taken: set[str]) -> Iterator[Spelling]:
@@ -144,26 +149,26 @@ def _local_names(place: Place, taken: set[str]) -> Iterator[Spelling]:
         names.setdefault(LONG_ENDING.sub("", own), prior - OTHER_NAME_PENALTY)
     for name, weight in names.items():
         if len(name) >= 2 + name.isascii() or name == own:
-            trust = _trust(name, weight, place)
-            yield Spelling(name, place, weight, trust)
+            reliability = _reliability(name, weight, place)
+            yield Spelling(name, place, weight, reliability)
             if namesake_region:
                 # Regions come without other names, so they borrow their namesakes'.
-                yield Spelling(name, place.parent, min(weight - 1, prior_of(place.parent)), trust)
+                yield Spelling(name, place.parent, min(weight - 1, prior_of(place.parent)), reliability)
 
 
-def _trust(name: str, prior: int, place: Place) -> Trust:
+def _reliability(name: str, prior: int, place: Place) -> Reliability:
     short = len(name) < (2 if is_unspaced(name) else 4) or (
         name[0] > "\u0600" and len(name) < 3 and name[0] < "\u3000"
     )
     if _is_word(name) or short:
-        if prior >= WORD_ALONE_FROM + 5 * short:
-            return Trust.ALONE
-        return Trust.SMALL if place.population >= 30_000 else Trust.WORD
+        if prior >= MIN_WORD_ALONE_PRIOR + 5 * short:
+            return Reliability.ALONE
+        return Reliability.SMALL if place.population >= 30_000 else Reliability.WORD
     if all(word in _words()[0] for word in name.split()) and prior < 58:
-        return Trust.ALONE if prior >= ALONE_FROM + 8 else Trust.SMALL
-    if prior >= ANYWHERE_FROM + 12 * (is_unspaced(name) and len(name) == 2) or name.endswith("市"):
-        return Trust.ANYWHERE
-    return Trust.ALONE if prior >= ALONE_FROM else Trust.SMALL
+        return Reliability.ALONE if prior >= MIN_ALONE_PRIOR + 8 else Reliability.SMALL
+    if prior >= MIN_ANYWHERE_PRIOR + 12 * (is_unspaced(name) and len(name) == 2) or name.endswith("市"):
+        return Reliability.ANYWHERE
+    return Reliability.ALONE if prior >= MIN_ALONE_PRIOR else Reliability.SMALL
 
 
 def _is_worth_keeping(name: str, town: Place) -> bool:
@@ -190,15 +195,15 @@ def _aliases(places: list[Place]) -> Iterator[Spelling]:
             path, names = line.split("\t")
             place = by_path[tuple(filter(None, path.split("/")))]
             for name in names.split("|"):
-                trust = MARKS.get(name[0], Trust.ANYWHERE)
+                reliability = MARKS.get(name[0], Reliability.ANYWHERE)
                 key = name_key(name.lstrip("".join(MARKS)))
                 listed.add((key, place))
-                yield from _with_dots(Spelling(key, place, max(prior_of(place), 58), trust))
+                yield from _with_dots(Spelling(key, place, max(prior_of(place), 58), reliability))
     regions = {place.code: place for place in places if place.level == 2}
     for row in records(corpus() / "tables/geonames-admin1/admin1_abbreviations.csv"):
         key, region = row["abbreviation"].lower(), regions[row["admin1_key"]]
         if (key, region) not in listed:
-            yield from _with_dots(Spelling(key, region, prior_of(region), Trust.WORD))
+            yield from _with_dots(Spelling(key, region, prior_of(region), Reliability.WORD))
 
 
 def _with_dots(spelling: Spelling) -> Iterator[Spelling]:

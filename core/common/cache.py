@@ -1,4 +1,4 @@
-"""A dictionary of bounded size."""
+"""Provides a mapping of bounded size, for the ids in an endless stream."""
 
 from collections import OrderedDict
 from typing import Generic, TypeVar
@@ -9,13 +9,17 @@ Value = TypeVar("Value")
 
 
 class LruCache(Generic[Value]):
-    """Forgets what was used longest ago. Names are kept as 64-bit hashes, since URIs are long."""
+    """Maps up to `capacity` names to values other than None, and forgets the least recently used.
+
+    Names are kept as 64-bit hashes, since URIs are long.
+    """
 
     def __init__(self, capacity: int) -> None:
         self._capacity = capacity
         self._values: OrderedDict[int, Value] = OrderedDict()
 
     def get(self, name: str) -> Value | None:
+        """Return a name's value, or None. This counts as a use."""
         key = xxh3_64_intdigest(name.encode())
         value = self._values.get(key)
         if value is not None:
@@ -23,7 +27,7 @@ class LruCache(Generic[Value]):
         return value
 
     def put(self, name: str, value: Value) -> bool:
-        """Returns whether the name is new."""
+        """Store a value, and return whether the name is new."""
         key, size = xxh3_64_intdigest(name.encode()), len(self._values)
         self._values[key] = value
         if len(self._values) == size:
@@ -34,4 +38,5 @@ class LruCache(Generic[Value]):
         return True
 
     def pop(self, name: str) -> Value | None:
+        """Remove a name, and return its value or None."""
         return self._values.pop(xxh3_64_intdigest(name.encode()), None)

@@ -1,4 +1,4 @@
-"""The one place where outside text is made safe to show, and where names are folded."""
+"""Makes outside text safe to show, and folds names so that they can be compared."""
 
 import json
 import re
@@ -11,18 +11,18 @@ _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-
 
 
 def clean(text: str) -> str:
-    """One line, with nothing that a terminal would obey."""
+    """Return the text as one line, with a space for each run of characters that could steer a terminal."""
     return _UNSAFE.sub(" ", text)
 
 
 def json_line(value: object) -> bytes:
-    """JSON that is also safe on a terminal, and stays one line for every reader."""
+    """Encode a value as one line of JSON, with its newline. Whatever `clean` removes is escaped."""
     line = msgspec.json.encode(value).decode()
     return (_UNSAFE.sub(lambda run: json.dumps(run[0])[1:-1], line) + "\n").encode()
 
 
 def fold(name: str) -> str:
-    """The same for spellings that differ only in case or Unicode form."""
+    """Return a form of a name that is the same for spellings that differ only in case or Unicode form."""
     if name.isascii():
         return name.lower()
     # Turkish İ folds to i and a dot above, which nobody types.

@@ -1,4 +1,4 @@
-"""What each post of a batch says. A repost says what its original does."""
+"""Reads the text, topics, links and hashtags of each post in a batch. A repost has its original's."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,36 +7,39 @@ import numpy as np
 
 from trendtop.core.common.arrays import Indices
 from trendtop.core.common.hashing import Keys, keys_of
-from trendtop.core.enrich.topics.extraction import (
-    Found,
-    Tracker,
-    card_topics,
-    handles_in,
-    named_topics,
-    prose_of,
-    topics_in,
-)
+from trendtop.core.common.text import fold
+from trendtop.core.enrich.markup import handles_in, prose_of
+from trendtop.core.enrich.topics import extraction
+from trendtop.core.enrich.topics.extraction import ExtractedTopic, card_topics, named_topics, topics_in
 from trendtop.core.model.events import Post
 from trendtop.core.model.settings import Settings
 
 
 class PostContents(NamedTuple):
-    """An entry for each post."""
+    """Holds what the posts of a batch say. Each field has one entry for each post."""
 
     texts: list[str]
     keys: Keys
-    """Of the text without its links and mentions; 0 if nothing else is there."""
-    topics: list[list[Found]]
+    """The hash of the text without its links and mentions; 0 if nothing else is there."""
+    topics: list[list[ExtractedTopic]]
+    """The post's distinct topics."""
     links: Indices
+    """How many links the post has."""
     hashtags: Indices
+    """How many # signs its prose has."""
 
 
 class ContentReader:
+    """Finds the topics of posts, including the phrases and mentions that the settings ask for."""
+
     def __init__(self, settings: Settings) -> None:
-        self._tracker = Tracker(settings.track) if settings.track else None
+        self._tracked = {
+            topic: extraction.phrase_pattern(topic.name) for topic in named_topics(settings.track)
+        }
         self._mention_topics = settings.mention_topics
 
     def read(self, posts: Sequence[Post]) -> PostContents:
+        """Return the contents of the posts, in their order."""
         # Some sources give a repost's original by id alone, and put its text in the repost.
         sources = [
             original
@@ -46,48 +49,45 @@ class ContentReader:
         ]
         texts = [source.text for source in sources]
         # A popular post comes many times in one batch, and is read once.
-        numbers: dict[tuple[str, str], int] = {}
-        order = [numbers.setdefault((source.text, source.language), len(numbers)) for source in sources]
-        proses = [prose_of(text) for text, _ in numbers]
-        found = list(map(topics_in, proses, [language[:2] for _, language in numbers]))
-        topics = [found[number] for number in order]
-        links = np.array([text.count("://") for text, _ in numbers], np.int64)[order]
+        distinct: dict[tuple[str, str], int] = {}
+        order = [distinct.setdefault((source.text, source.language), len(distinct)) for source in sources]
+        proses = [prose_of(text) for text, _ in distinct]
+        in_text = list(map(topics_in, proses, [language[:2] for _, language in distinct]))
+        topics = [in_text[index] for index in order]
+        links = np.array([text.count("://") for text, _ in distinct], np.int64)[order]
 
-        always = self._tracker is not None or self._mention_topics
+        always = self._tracked or self._mention_topics
         for row, (post, source) in enumerate(zip(posts, sources, strict=True)):
             given = post.topics is not None or source.topics is not None
             if always or given or source.quote_of or source.card or source.tags or post.tags:
-                topics[row] = self._beyond_the_text(post, source, topics[row], proses[order[row]])
+                topics[row] = self._all_topics(post, source, topics[row], proses[order[row]])
                 if source.card:
                     texts[row] = texts[row] or source.card.title
                     links[row] = links[row] or 1
-        return PostContents(
-            texts,
-            keys_of([prose.strip("|: \n") for prose in proses])[order],
-            [
-                each if len(each) < 2 else list({topic.key: topic for topic in each}.values())
-                for each in topics
-            ],
-            links,
-            np.array([prose.count("#") for prose in proses], np.int64)[order],
-        )
+        topics = [each if len(each) < 2 else list({one.key: one for one in each}.values()) for each in topics]
+        keys = keys_of([prose.strip("|: \n") for prose in proses])[order]
+        hashtags = np.array([prose.count("#") for prose in proses], np.int64)[order]
+        return PostContents(texts, keys, topics, links, hashtags)
 
-    def _beyond_the_text(self, post: Post, source: Post, in_text: list[Found], prose: str) -> list[Found]:
+    def _all_topics(
+        self, post: Post, source: Post, in_text: list[ExtractedTopic], prose: str
+    ) -> list[ExtractedTopic]:
+        """Add the topics from outside the text to those in it. `source` is the post or its original."""
         given = source.topics if post.topics is None else post.topics
         topics = in_text + _attached(source) if given is None else named_topics([*given, *source.tags])
         if given is None and (quoted := source.quote_of):
-            in_quoted = topics_in(prose_of(quoted.text), quoted.language[:2])
-            topics += in_quoted + _attached(quoted)
+            topics += topics_in(prose_of(quoted.text), quoted.language[:2]) + _attached(quoted)
         if post is not source:
             topics += named_topics(post.tags)
         if self._mention_topics:
             topics += named_topics(["@" + handle for handle in handles_in(source.text)])
-        if self._tracker:
-            topics += self._tracker.find(f"{prose} | {source.card.title}" if source.card else prose)
+        if self._tracked:
+            folded = fold(f"{prose} | {source.card.title}" if source.card else prose)
+            topics += [topic for topic, pattern in self._tracked.items() if pattern.search(folded)]
         return topics
 
 
-def _attached(post: Post) -> list[Found]:
-    """The topics that come with a post, but not in its text."""
+def _attached(post: Post) -> list[ExtractedTopic]:
+    """Return the topics that come with a post but are not in its text: its card's and its tags."""
     tags = named_topics(post.tags) if post.tags else []
     return card_topics(post.card, post.language[:2]) + tags if post.card else tags

@@ -1,73 +1,69 @@
-"""Events to columns.
+"""Turns events into the columns of a `Batch`.
 
-This runs in the worker processes for every post, so it works a column at a time: a comprehension
-or a `map` costs a fraction of a loop's body.
+This runs for every post, so it works a column at a time: a comprehension or a `map` costs a fraction
+of a loop's body.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
 from trendtop.core.common.arrays import Indices
-from trendtop.core.common.hashing import Keys, handle_keys, keys_of
-from trendtop.core.enrich.attributes import Inference
+from trendtop.core.common.hashing import Keys, handle_key, handle_keys, key_of, keys_of
+from trendtop.core.enrich.attributes.inference import Inference
 from trendtop.core.enrich.content import ContentReader, PostContents
-from trendtop.core.enrich.topics.extraction import Found, handles_in
+from trendtop.core.enrich.markup import handles_in
+from trendtop.core.enrich.topics.extraction import ExtractedTopic
 from trendtop.core.formats.fields import TYPED_REPOST
-from trendtop.core.model.batch import (
-    CONTROL,
-    EVIDENCE,
-    MENTION,
-    POST,
-    TOPIC,
-    Batch,
-    ControlEvent,
-    Flag,
-    KnownProfile,
-    Records,
-)
+from trendtop.core.model import batch
+from trendtop.core.model.batch import Batch, ControlEvent, Flag, KnownProfile, Records
 from trendtop.core.model.events import Account, AccountGone, Delete, Event, Follow, Post, Profile, ValuePath
 from trendtop.core.model.settings import Settings
 
-LONGEST_KEPT_TEXT = 1000
-"""Characters kept for showing; topics are read from the whole text."""
+MAX_SHOWN_CHARS = 1000
+"""This much of a text is kept for display. Topics are read from the whole text."""
 
 _NO_POST = Post("", 0.0, Account())
 _pack = msgspec.msgpack.Encoder().encode
 
 
 class Enricher:
-    """Turns events into a `Batch`. The result for a post depends on that post alone."""
+    """Finds posts' topics and attributes, and makes a `Batch`. A post's result depends on it alone."""
 
     def __init__(self, settings: Settings) -> None:
         self._inference = Inference(settings)
         self._reader = ContentReader(settings)
 
     def __call__(self, events: Sequence[Event], other: int = 0, bad: int = 0) -> Batch:
-        posts, notices, looked_up, unknown = _sort_out(events)
+        """Make one batch of the events. `other` and `bad` count the records that gave no event."""
+        posts, controls, accounts, unresolved = _separate(events)
         inferred = self._inference.infer(posts)
         contents = self._reader.read(posts)
-        vocabulary = _Vocabulary()
-        values = {
-            name: vocabulary.column(name, paths) for name, paths in inferred.values.items() if any(paths)
-        }
-        evidence = [
-            (at, vocabulary.number(name, path), weight) for at, name, path, weight in inferred.evidence
-        ]
+
+        vocabulary: dict[tuple[str, ValuePath], int] = {("", ()): 0}
+
+        def number(attribute: str, path: ValuePath) -> int:
+            return vocabulary.setdefault((attribute, path), len(vocabulary)) if path else 0
+
+        values = {}
+        for name, paths in inferred.values.items():
+            if any(paths):
+                numbers = {path: number(name, path) for path in dict.fromkeys(paths)}
+                values[name] = np.fromiter(map(numbers.__getitem__, paths), np.int32, len(paths))
+        evidence = [(row, number(name, path), weight) for row, name, path, weight in inferred.evidence]
         return Batch(
             posts=_post_records(posts, contents, inferred.automated),
-            strings=_strings(posts, contents),
+            strings=list(map(_packed_strings, posts, contents.texts, contents.topics)),
             topics=_topic_records(contents.topics),
             mentions=_mention_records(posts),
-            evidence=np.array(evidence, EVIDENCE),
-            controls=notices,
-            vocabulary=list(vocabulary.numbers),
+            evidence=np.array(evidence, batch.EVIDENCE),
+            controls=controls,
+            vocabulary=list(vocabulary),
             values=values,
             word_scores=inferred.word_scores,
-            profiles=[self._known_profile(account) for account in looked_up],
-            other=other + unknown,
+            profiles=[self._known_profile(account) for account in accounts],
+            other=other + unresolved,
             bad=bad,
         )
 
@@ -76,74 +72,55 @@ class Enricher:
         return KnownProfile(account.handle, account.followers, account.lifetime_posts, account.hidden, values)
 
 
-class _Vocabulary:
-    """Numbers the values that one batch uses."""
-
-    def __init__(self) -> None:
-        self.numbers: dict[tuple[str, ValuePath], int] = {("", ()): 0}
-
-    def number(self, attribute: str, path: ValuePath) -> int:
-        return self.numbers.setdefault((attribute, path), len(self.numbers)) if path else 0
-
-    def column(self, attribute: str, paths: list[ValuePath]) -> NDArray[np.int32]:
-        numbers = {path: self.number(attribute, path) for path in dict.fromkeys(paths)}
-        return np.fromiter(map(numbers.__getitem__, paths), np.int32, len(paths))
-
-
-def _sort_out(events: Sequence[Event]) -> tuple[list[Post], Records, list[Account], int]:
-    """The posts, the `CONTROL` records, the accounts looked up, and how many events were none of these."""
+def _separate(events: Sequence[Event]) -> tuple[list[Post], Records, list[Account], int]:
+    """Return the posts, the `CONTROL` records, the accounts looked up, and the number of other events."""
     posts: list[Post] = []
-    notices: list[tuple[int, int, str, str]] = []
-    looked_up: list[Account] = []
-    unknown, delete = 0, ControlEvent.DELETE.value
+    controls: list[tuple[int, int, int, int]] = []
+    accounts: list[Account] = []
+    unresolved, delete = 0, ControlEvent.DELETE.value
     for event in events:
-        if type(event) is Delete:
-            notices.append((len(posts), delete, event.id, ""))
-        elif type(event) is Post:
+        if type(event) is Post:
             if event.replaces:
-                notices += [
-                    (len(posts), ControlEvent.SUPERSEDE, old, "") for old in event.replaces if old != event.id
-                ]
+                earlier = [key_of(old) for old in event.replaces if old != event.id]
+                controls += [(len(posts), ControlEvent.SUPERSEDE, key, 0) for key in earlier]
             unmarked = event.repost_of is None and event.reply_to is None
             posts.append(_with_typed_references(event) if unmarked and "@" in event.text[:4] else event)
+        elif type(event) is Delete:
+            controls.append((len(posts), delete, key_of(event.id), 0))
         elif type(event) is Follow:
             kind = ControlEvent.UNFOLLOW if event.undone else ControlEvent.FOLLOW
-            notices.append((len(posts), kind, event.follower, event.followed))
+            controls.append((len(posts), kind, key_of(event.follower), key_of(event.followed)))
         elif type(event) is AccountGone:
-            notices.append((len(posts), ControlEvent.ACCOUNT_GONE, event.id, ""))
+            controls.append((len(posts), ControlEvent.ACCOUNT_GONE, key_of(event.id), 0))
         elif type(event) is Profile:
-            notices.append((len(posts), ControlEvent.PROFILE, event.account.id, ""))
-            looked_up.append(event.account)
+            controls.append((len(posts), ControlEvent.PROFILE, key_of(event.account.id), len(accounts)))
+            accounts.append(event.account)
         else:
-            unknown += 1
-    records = np.zeros(len(notices), CONTROL)
-    if notices:
-        records["post"], records["kind"], ids, other_ids = zip(*notices, strict=True)
-        records["key"], records["other"] = keys_of(ids), keys_of(other_ids) if any(other_ids) else 0
-        records["other"][records["kind"] == ControlEvent.PROFILE] = np.arange(len(looked_up))
-    return posts, records, looked_up, unknown
+            unresolved += 1
+    return posts, np.array(controls, batch.CONTROL), accounts, unresolved
 
 
 def _with_typed_references(post: Post) -> Post:
-    """Where the source marks no repost or reply, a leading "RT @name:" or "@name" does."""
+    """Read a leading "RT @name:" as a repost and a leading "@name" as a reply, in an unmarked post."""
     if typed := TYPED_REPOST.match(post.text):
         original = Post("", 0.0, Account(handle=typed[1]), post.text[typed.end() :], language=post.language)
         return msgspec.structs.replace(post, repost_of=original)
-    if post.mentions is None and post.text.startswith("@") and (handles := handles_in(post.text)):
+    if post.text[0] == "@" and post.mentions is None and (handles := handles_in(post.text)):
         return msgspec.structs.replace(post, reply_to=Post("", 0.0, Account(handle=handles[0])))
     return post
 
 
 def _post_records(posts: list[Post], contents: PostContents, automated: list[bool]) -> Records:
-    records = np.zeros(len(posts), POST)
+    """Return a `POST` record for each post."""
+    records = np.zeros(len(posts), batch.POST)
     records["origin_followers"] = records["origin_lifetime_posts"] = Account().followers
-    flags = np.array(automated, np.uint8) * np.uint8(Flag.AUTOMATED)
+    records["links"], records["hashtags"] = contents.links.clip(max=255), contents.hashtags.clip(max=255)
 
-    def raise_flag(flag: Flag, rows: Indices | slice, where: Sequence[bool] | bool = True) -> None:
-        flags[rows] |= np.array(where, np.uint8) * np.uint8(flag)
+    def set_flag(flag: Flag, rows: Indices | slice, where: Sequence[bool] | bool = True) -> None:
+        records["flags"][rows] |= np.array(where, np.uint8) * np.uint8(flag)
 
-    def describe(rows: Indices | slice, key: str, prefix: str, described: list[Post]) -> None:
-        """The same facts are kept of a post and of the original that it reposts."""
+    def fill(rows: Indices | slice, key: str, prefix: str, described: list[Post]) -> None:
+        """Fill the columns that a post and the original that it reposts both have."""
         authors = [post.author for post in described]
         records[key][rows] = keys_of([post.id for post in described])
         records[prefix + "time"][rows] = [post.time for post in described]
@@ -151,18 +128,23 @@ def _post_records(posts: list[Post], contents: PostContents, automated: list[boo
         records[prefix + "followers"][rows] = [author.followers for author in authors]
         records[prefix + "lifetime_posts"][rows] = [author.lifetime_posts for author in authors]
 
-    describe(slice(None), "key", "", posts)
-    records["links"], records["hashtags"] = contents.links.clip(max=255), contents.hashtags.clip(max=255)
+    fill(slice(None), "key", "", posts)
+    set_flag(Flag.AUTOMATED, slice(None), automated)
+    hidden = _rows([post.hidden or post.author.hidden for post in posts])
+    set_flag(Flag.HIDDEN_AUTHOR, hidden, [posts[row].author.hidden for row in hidden])
+    # A text is hidden for its writer's sake, and a reposter is not its writer.
+    set_flag(Flag.HIDDEN, hidden, [posts[row].hidden or not posts[row].repost_of for row in hidden])
 
     reposts = _rows([post.repost_of is not None for post in posts])
     originals = [post.repost_of for post in posts if post.repost_of is not None]
-    describe(reposts, "origin", "origin_", originals)
-    raise_flag(Flag.REPOST, reposts)
-    raise_flag(Flag.REPOSTS_REPLY, reposts, [original.reply_to is not None for original in originals])
-    unnamed = reposts[records["origin"][reposts] == 0]
-    records["origin"][unnamed] = records["origin_author"][unnamed] ^ contents.keys[unnamed]
+    fill(reposts, "origin", "origin_", originals)
+    set_flag(Flag.REPOST, reposts)
+    set_flag(Flag.REPOSTS_REPLY, reposts, [original.reply_to is not None for original in originals])
+    set_flag(Flag.HIDDEN, reposts, [original.hidden or original.author.hidden for original in originals])
+    without_id = reposts[records["origin"][reposts] == 0]
+    records["origin"][without_id] = records["origin_author"][without_id] ^ contents.keys[without_id]
     wordless = reposts[contents.keys[reposts] == 0]
-    raise_flag(
+    set_flag(
         Flag.UNRESOLVED, wordless, [not (contents.texts[row] or contents.topics[row]) for row in wordless]
     )
 
@@ -171,84 +153,59 @@ def _post_records(posts: list[Post], contents: PostContents, automated: list[boo
     records["origin"][answers] = keys_of([target.id for target in targets if target])
     records["origin_author"][answers] = _account_keys([target.author for target in targets if target])[0]
     replies = np.array([posts[row].reply_to is not None for row in answers.tolist()], np.bool_)
-    raise_flag(Flag.REPLY, answers[replies])
-    raise_flag(Flag.QUOTE, answers[~replies])
+    set_flag(Flag.REPLY, answers[replies])
+    set_flag(Flag.QUOTE, answers[~replies])
 
-    raise_flag(Flag.HIDDEN, reposts, [original.hidden or original.author.hidden for original in originals])
-    for row in [row for row, post in enumerate(posts) if post.hidden or post.author.hidden]:
-        post = posts[row]
-        flags[row] |= Flag.HIDDEN_AUTHOR * post.author.hidden | Flag.HIDDEN * (
-            post.hidden or not post.repost_of
-        )
-    records["flags"] = flags
-
-    # Posts without words are as many texts as they are originals.
+    # Posts without words do not share one text: each original counts as a text of its own.
     records["text"] = np.where(contents.keys, contents.keys, records["key"])
     records["text"][wordless] = records["origin"][wordless]
     return records
 
 
 def _rows(chosen: list[bool]) -> Indices:
+    # Stating the type spares NumPy a pass over the list.
     return np.flatnonzero(np.array(chosen, np.bool_))
 
 
-def _strings(posts: list[Post], contents: PostContents) -> list[bytes]:
-    originals = [post.repost_of or _NO_POST for post in posts]
-    return [
-        _pack(
-            (
-                post.network,
-                post.id,
-                post.author.id,
-                post.author.handle,
-                text[:LONGEST_KEPT_TEXT],
-                [topic.name for topic in topics] if topics else (),
-                original.id,
-                original.author.id,
-                original.author.handle,
-            )
-        )
-        for post, original, text, topics in zip(
-            posts, originals, contents.texts, contents.topics, strict=True
-        )
-    ]
+def _packed_strings(post: Post, text: str, topics: list[ExtractedTopic]) -> bytes:
+    """Pack the fields of a post's `Strings`, in their order."""
+    names = [topic.name for topic in topics] if topics else ()
+    own = post.network, post.id, post.author.id, post.author.handle, text[:MAX_SHOWN_CHARS], names
+    original = post.repost_of or _NO_POST
+    return _pack(own + (original.id, original.author.id, original.author.handle))  # noqa: RUF005
 
 
-def _topic_records(topics: list[list[Found]]) -> Records:
-    found = [topic for each in topics for topic in each]
-    records = np.empty(len(found), TOPIC)
-    records["post"] = np.repeat(np.arange(len(topics)), list(map(len, topics)))
-    records["key"] = [topic.key for topic in found]
-    records["spelling"] = [topic.spelling for topic in found]
-    records["kind"] = [topic.kind for topic in found]
-    return records
+def _topic_records(topics: list[list[ExtractedTopic]]) -> Records:
+    rows = [(row, topic.key, topic.spelling, topic.kind) for row, each in enumerate(topics) for topic in each]
+    return np.array(rows, batch.TOPIC)
 
 
 def _mention_records(posts: list[Post]) -> Records:
-    typed: list[tuple[int, str]] = []
-    given: list[tuple[int, Account]] = []
-    for row, post in enumerate(posts):
-        if post.repost_of is not None:
-            continue
-        if post.mentions:
-            addressee = post.reply_to.author.id if post.reply_to else None
-            distinct = {account.id or account.handle: account for account in post.mentions}
-            given += [(row, account) for name, account in distinct.items() if name != addressee]
-        elif post.mentions is None and "@" in post.text:
-            handles = dict.fromkeys(map(str.lower, handles_in(post.text)))
-            if post.reply_to is not None:
-                # Where the addressee has no handle, the text's leading one is theirs.
-                leading = next(iter(handles), "") if post.text[0] == "@" else ""
-                handles.pop(post.reply_to.author.handle.lower() or leading, None)
-            typed += [(row, handle) for handle in handles]
-    records = np.empty(len(typed) + len(given), MENTION)
-    records["post"] = [row for row, _ in [*typed, *given]]
-    by_handle, by_id = handle_keys([name for _, name in typed]), _account_keys([each for _, each in given])[0]
-    records["account"] = np.append(by_handle, by_id)
-    return records[np.argsort(records["post"], kind="stable")]
+    rows = [
+        (row, key)
+        for row, post in enumerate(posts)
+        if post.repost_of is None and (post.mentions or "@" in post.text)
+        for key in _mentioned(post)
+    ]
+    return np.array(rows, batch.MENTION)
+
+
+def _mentioned(post: Post) -> Iterable[int]:
+    """Return the keys of the distinct accounts that a post mentions, apart from the one that it answers."""
+    if post.mentions is not None:
+        accounts = {account.id or account.handle: account for account in post.mentions}
+        if post.reply_to:
+            accounts.pop(post.reply_to.author.id, None)
+        return [key_of(account.id) or handle_key(account.handle) for account in accounts.values()]
+    handles = dict.fromkeys(map(str.lower, handles_in(post.text)))
+    if post.reply_to:
+        # Where the account that is answered has no handle, the text's leading one is taken for it.
+        leading = next(iter(handles), "") if post.text[0] == "@" else ""
+        handles.pop(post.reply_to.author.handle.lower() or leading, None)
+    return map(handle_key, handles)
 
 
 def _account_keys(accounts: Sequence[Account]) -> tuple[Keys, Keys]:
-    """Each account's key, and that of its handle. Where the source gives no id, they are the same."""
+    """Return each account's key, and that of its handle. Where the source gives no id, they are the same."""
     ids, handles = keys_of([each.id for each in accounts]), handle_keys([each.handle for each in accounts])
     return np.where(ids == 0, handles, ids), handles

@@ -1,7 +1,7 @@
-"""The memory that Bluesky's and Mastodon's events need before they can enter the window.
+"""Resolves the references to earlier posts, profiles and follows in Bluesky's and Mastodon's events.
 
-What comes out depends on the sequence of events alone: not on the wall clock, nor on how the sequence
-is cut into batches. That is why a recording replays to the same topics as the live run.
+The result depends on the sequence of events alone: not on the wall clock, nor on how the sequence is cut
+into batches. That is why a recording replays to the same topics as the live run.
 """
 
 from collections.abc import Sequence
@@ -10,54 +10,66 @@ import msgspec
 from msgspec.structs import replace
 
 from trendtop.core.common.cache import LruCache
-from trendtop.core.enrich.topics.bursts import Bursts
-from trendtop.core.enrich.topics.terms import LONGEST_TEXT
-from trendtop.core.formats.unresolved import (
-    FollowEnded,
-    FollowMade,
-    LocalDelete,
-    LocalEdit,
-    LocalId,
-    Renamed,
-    Subject,
-    Withheld,
-)
+from trendtop.core.enrich.topics.bursts import BurstDetector
+from trendtop.core.enrich.topics.terms import MAX_TEXT_CHARS
+from trendtop.core.formats import unresolved
 from trendtop.core.model.events import Account, AccountGone, Card, Delete, Event, Follow, Post, Profile
 from trendtop.core.model.settings import DEFAULT_WINDOW
 
-SUBJECTS = 100_000
-PROFILES = 50_000
-FOLLOWS = 100_000
-CLOSED_ACCOUNTS = 20_000
+
+class ResolverLimits(msgspec.Struct, frozen=True):
+    """Bounds the resolver's memory. Past a limit, the entry that was used longest ago is forgotten."""
+
+    max_posts: int = 100_000
+    """Posts whose text a repost or quote can take. Each use renews one, so popular posts stay."""
+    max_profiles: int = 50_000
+    """Profiles that were looked up. They are the largest entries, and look-ups bring them slowly."""
+    max_follows: int = 100_000
+    """Follows that can still be undone, since an unfollow names the follow and not the account."""
+    max_closed_accounts: int = 20_000
+    """Closed accounts, whose posts must not return through a repost. Few close while a post is kept."""
+    max_local_ids: int = DEFAULT_WINDOW
+    """Mastodon posts that can still be edited or deleted: as many as the default window holds."""
+
+
+LIMITS = ResolverLimits()
 
 # Packed, a post is one object instead of a dozen.
 _pack = msgspec.msgpack.Encoder().encode
-_unpack_subject = msgspec.msgpack.Decoder(
+_unpack = msgspec.msgpack.Decoder(
     tuple[float, str, str, list[str], tuple[str, str] | None, bool, bool]
 ).decode
+_DELETED = b""
 
 
 class Resolver:
+    """Remembers recent posts, profiles and follows, and completes the events that refer to them.
+
+    It also tags posts with bursting words, which likewise depend on what came before.
+    """
+
     def __init__(self) -> None:
         self.withheld: tuple[str, ...] = ()
         """Attributes that the recording says are not to be inferred."""
-        self._subjects: LruCache[bytes] = LruCache(SUBJECTS)
-        self._profiles: LruCache[Account] = LruCache(PROFILES)
-        self._followed: LruCache[str] = LruCache(FOLLOWS)
-        self._closed: LruCache[bool] = LruCache(CLOSED_ACCOUNTS)
-        self._uris: LruCache[str] = LruCache(DEFAULT_WINDOW)
-        self._bursts = Bursts()
+        self._posts: LruCache[bytes] = LruCache(LIMITS.max_posts)
+        self._profiles: LruCache[Account] = LruCache(LIMITS.max_profiles)
+        self._followed: LruCache[str] = LruCache(LIMITS.max_follows)
+        self._closed: LruCache[bool] = LruCache(LIMITS.max_closed_accounts)
+        self._uris: LruCache[str] = LruCache(LIMITS.max_local_ids)
+        self._bursts = BurstDetector()
 
     def resolve(self, events: Sequence[Event]) -> list[Event]:
-        """Complete the posts, in place, and turn memos into events. A memo that leads to none stays."""
+        """Return the events in order, with the posts completed in place.
+
+        Each `UnresolvedEvent` is replaced by the event that it stands for, or stays if there is none.
+        """
         resolved = []
         for event in events:
-            if isinstance(event, LocalId):
-                # It comes with its post, and is no record of its own. A repeat must not undo an edit.
-                if not self._uris.get(event.local_id):
-                    self._uris.put(event.local_id, event.uri)
-            else:
+            if not isinstance(event, unresolved.LocalId):
                 resolved.append(self._resolve(event))
+            # A local id comes with its post, and is no record of its own. A repeat must not undo an edit.
+            elif not self._uris.get(event.local_id):
+                self._uris.put(event.local_id, event.uri)
         return resolved
 
     def _resolve(self, event: Event) -> Event:
@@ -65,81 +77,68 @@ class Resolver:
             case Post(network="bluesky"):
                 self._complete(event)
             case Post(network="mastodon"):
-                self._add_bursts(event)
-            case FollowMade(uri, follower, followed):
+                self._tag_bursts(event)
+            case unresolved.FollowMade(uri, follower, followed):
                 self._followed.put(uri, followed)
                 return Follow(follower, followed)
-            case FollowEnded(uri) if unfollowed := self._followed.pop(uri):
+            case unresolved.FollowEnded(uri) if unfollowed := self._followed.pop(uri):
                 return Follow(uri.split("/")[2], unfollowed, undone=True)
             case Delete(uri):
-                self._subjects.put(uri, b"")  # so that a look-up under way cannot bring it back
+                self._posts.put(uri, _DELETED)  # so that a look-up under way cannot bring it back
             case AccountGone(did):
                 self._profiles.pop(did)
                 self._closed.put(did, True)
             case Profile(account):
                 self._profiles.put(account.id, account)
-            case Renamed(did, handle):
+            case unresolved.Renamed(did, handle):
                 return self._resolve(Profile(replace(self._profiles.get(did) or Account(did), handle=handle)))
-            case Subject(post):
-                self._remember(post)
+            case unresolved.Subject(post):
+                self._store(post)
                 if not self._profiles.get(post.author.id):
                     return self._resolve(Profile(post.author))
-            case LocalEdit(local_id, post) if (earlier := self._uris.get(local_id)) and earlier != post.id:
+            case unresolved.LocalEdit(local_id, post) if (
+                uri := self._uris.get(local_id) or post.id
+            ) != post.id:
                 self._uris.put(local_id, post.id)
-                post.replaces = (earlier,)
-                self._bursts.stamp(post)
+                post.replaces = (uri,)
+                self._bursts.tag(post)
                 return post
-            case Withheld(attributes):
+            case unresolved.Withheld(attributes):
                 self.withheld = attributes
-            case LocalDelete(local_id):
+            case unresolved.LocalDelete(local_id):
                 return Delete(self._uris.pop(local_id) or local_id)
         return event
 
     def _complete(self, post: Post) -> None:
         self._closed.pop(post.author.id)
         post.author = self._profiles.get(post.author.id) or post.author
-        if post.repost_of:
-            self._recall(post.repost_of)
-        else:
-            self._remember(post)
-            if post.quote_of:
-                self._recall(post.quote_of)
-        self._add_bursts(post)
+        if not post.repost_of:
+            self._store(post)
+        if original := post.repost_of or post.quote_of:
+            self._fill_in(original)
+        self._tag_bursts(post)
 
-    def _add_bursts(self, post: Post) -> None:
+    def _tag_bursts(self, post: Post) -> None:
         if not post.repost_of:
             self._bursts.observe(post)
         elif post.repost_of.text:
-            self._bursts.stamp(post.repost_of)
+            self._bursts.tag(post.repost_of)
 
-    def _remember(self, post: Post) -> None:
-        if self._subjects.get(post.id) != b"":
-            card = post.card and (post.card.url, post.card.title)
-            hidden = post.hidden or post.author.hidden
-            self._subjects.put(
-                post.id,
-                _pack(
-                    (
-                        post.time,
-                        post.text[:LONGEST_TEXT],
-                        post.language,
-                        post.tags,
-                        card,
-                        hidden,
-                        bool(post.reply_to),
-                    )
-                ),
+    def _store(self, post: Post) -> None:
+        if self._posts.get(post.id) != _DELETED:
+            text, card = post.text[:MAX_TEXT_CHARS], post.card and (post.card.url, post.card.title)
+            hidden, is_reply = post.hidden or post.author.hidden, bool(post.reply_to)
+            self._posts.put(
+                post.id, _pack((post.time, text, post.language, post.tags, card, hidden, is_reply))
             )
 
-    def _recall(self, subject: Post) -> None:
-        """Fill in a post that is named only by its URI."""
-        subject.author = self._profiles.get(subject.author.id) or subject.author
-        packed = self._subjects.get(subject.id)
-        if packed and not self._closed.get(subject.author.id):
-            subject.time, subject.text, subject.language, subject.tags, card, subject.hidden, is_reply = (
-                _unpack_subject(packed)
-            )
-            subject.card = card and Card(*card)
-            subject.mentions = ()
+    def _fill_in(self, post: Post) -> None:
+        """Complete a post that is named only by its URI, if it is remembered."""
+        post.author = self._profiles.get(post.author.id) or post.author
+        packed = self._posts.get(post.id)
+        if packed and not self._closed.get(post.author.id):
+            post.time, post.text, post.language, post.tags, card, post.hidden, is_reply = _unpack(packed)
+            post.card = card and Card(*card)
+            post.mentions = ()
             if is_reply:
-                subject.reply_to = Post("", 0.0, Account())
+                post.reply_to = Post("", 0.0, Account())

@@ -1,21 +1,22 @@
-"""An author's age band, where the profile states an age."""
+"""Reads an author's age band from a bio that states an age."""
 
 import re
 from collections.abc import Sequence
 from functools import lru_cache
 
 from trendtop.core.enrich.attributes.given import age_band
-from trendtop.core.enrich.attributes.tokens import LONGEST_TEXT
+from trendtop.core.enrich.attributes.tokens import MAX_READ_CHARS
 from trendtop.core.model.events import Post, ValuePath
 
-YOUNGEST = 13
-OLDEST_BARE_NUMBER = 39
+MIN_AGE = 13
+"""The services admit nobody younger, so a lower number is something else."""
+MAX_BARE_AGE = 39
 """Above this, a number with no unit is more often a birth year or a shirt than an age."""
 
 _NUMBER = re.compile(r"[1-7](?<![\dA-Za-z#$@_+:].)(?<!\d[-./,~•・ ].)\d(?!\d|[-./,:~•・]\d)")
-_MARK = r"[^\w\s'’\"#$%+&@()↑↓⬆<>=*-]|[\n\r]"
-_CLAUSE_OPENS = re.compile(rf"(?:^|{_MARK})\s*+$")
-_CLAUSE_ENDS = re.compile(rf"[ \u3000]*+(?:$|{_MARK}|- )")
+_PUNCTUATION = r"[^\w\s'’\"#$%+&@()↑↓⬆<>=*-]|[\n\r]"
+_CLAUSE_OPENS = re.compile(rf"(?:^|{_PUNCTUATION})\s*+$")
+_CLAUSE_ENDS = re.compile(rf"[ \u3000]*+(?:$|{_PUNCTUATION}|- )")
 _SAYS_AGE = re.compile(
     r"(?:\b(?:i['’]?m|i am|aged?|tengo|tenho|j['’]ai|edad|idade|мне|umur)|年齢|나이|อายุ)[ :：]*+$"
 )
@@ -35,28 +36,26 @@ _EASTERN_AGE = re.compile(
 
 
 def ages(posts: Sequence[Post]) -> list[ValuePath]:
+    """Return the age band of each post's author; empty where the bio states no age."""
     find = _NUMBER.search
-    return [_stated(bio[:LONGEST_TEXT]) if find(bio := post.author.bio) else () for post in posts]
+    return [_stated(bio[:MAX_READ_CHARS]) if find(bio := post.author.bio) else () for post in posts]
 
 
 @lru_cache(1 << 11)
 def _stated(bio: str) -> ValuePath:
+    """Return the band of the first number that is called an age, or else of the only bare number."""
     bare = []
-    number = _NUMBER.search(bio)
-    while number:
+    for number in _NUMBER.finditer(bio):
         years, (start, end) = int(number[0]), number.span()
+        if years < MIN_AGE:
+            continue
         before, after = bio[max(start - 16, 0) : start].lower(), bio[end : end + 16].lower()
-        if years >= YOUNGEST:
-            if _EASTERN_AGE.match(bio, start):
-                return age_band(years)
-            if _UNIT.match(after):
-                # Not "mother of a 16 year old", nor "married for 20 years".
-                if _CLAUSE_OPENS.search(before) or _SAYS_AGE.search(before) or _ARTICLE.search(before):
-                    return age_band(years)
-            elif _CLAUSE_ENDS.match(after) or after.startswith(" and "):
-                if _SAYS_AGE.search(before):
-                    return age_band(years)
-                if years <= OLDEST_BARE_NUMBER and _CLAUSE_OPENS.search(before):
-                    bare.append(years)
-        number = _NUMBER.search(bio, end)
+        unit, clause_ends = _UNIT.match(after), _CLAUSE_ENDS.match(after) or after.startswith(" and ")
+        if _EASTERN_AGE.match(bio, start) or ((unit or clause_ends) and _SAYS_AGE.search(before)):
+            return age_band(years)
+        # Not "mother of a 16 year old", nor "married for 20 years".
+        if unit and (_CLAUSE_OPENS.search(before) or _ARTICLE.search(before)):
+            return age_band(years)
+        if clause_ends and years <= MAX_BARE_AGE and _CLAUSE_OPENS.search(before):
+            bare.append(years)
     return age_band(bare[0]) if len(bare) == 1 else ()

@@ -1,15 +1,15 @@
-"""The device behind a posting app's name, and whether a person sent the post by hand."""
+"""Classifies the app that sent a post as a mobile client, a desktop client or an automated app."""
 
-import html
 import re
 from collections.abc import Sequence
 from functools import lru_cache
 
 from trendtop.core.common.text import fold
+from trendtop.core.formats.fields import client_name
 from trendtop.core.model.events import Post, ValuePath
 
 APP = "app"
-"""The class of everything that is not an ordinary client: bots, feeds, games, private apps."""
+"""This class holds everything that is not an ordinary client: bots, feeds, games, private apps."""
 
 # Clients that people read and write with, by the first words of their names. An unlisted name is
 # taken for an app, because apps are countless and ordinary clients are few.
@@ -67,15 +67,13 @@ _PLATFORMS: dict[str, ValuePath] = {
 }
 _ON_DESKTOP = re.compile(r"\b(?:mac|macos|windows(?! phone)|desktop|chrome|firefox|web)\b")
 _ON_MOBILE = re.compile(r"\b(?:android|iphone|ipad|i[oο]s|blackberry|mobile)\b")
-_LONGEST_NAME = 200
+MAX_NAME_CHARS = 200
 
 
 @lru_cache(8192)
 def device_of(client: str) -> ValuePath:
-    """(class, client), from an app's name or the link around it."""
-    name = " ".join(html.unescape(re.sub("<[^<>]*>", "", client[: _LONGEST_NAME * 10])).split())[
-        :_LONGEST_NAME
-    ]
+    """Return the class and the client for an app's name, which may still be in its HTML link."""
+    name = " ".join(client_name(client).split())[:MAX_NAME_CHARS]
     if not name:
         return ()
     folded = fold(name)
@@ -89,4 +87,5 @@ def device_of(client: str) -> ValuePath:
 
 
 def devices(posts: Sequence[Post]) -> list[ValuePath]:
+    """Return the device of each post; empty where the source names no app."""
     return [device_of(post.client) for post in posts]

@@ -1,17 +1,32 @@
-"""An author's gender: what the profile states, then the first name."""
+"""Infers an author's gender from the pronouns or role in the profile, or else from the first name."""
 
 import re
 from collections.abc import Sequence
 from functools import cache
 
+from msgspec import Struct
+
 from trendtop.core.enrich.attributes.place_names import plain_spelling
-from trendtop.core.enrich.attributes.tokens import LONGEST_TEXT, latin_words_in
+from trendtop.core.enrich.attributes.tokens import MAX_READ_CHARS, latin_words_in
 from trendtop.core.model.events import Post, ValuePath
 from trendtop.core.model.tables import rows_of
 
 FEMALE, MALE, NONBINARY = ("female",), ("male",), ("nonbinary",)
-SHORTEST_JOINED_NAME = 5
-"""Letters. Shorter names open too many other words for "annabanana" to say anything."""
+
+
+class GenderThresholds(Struct, frozen=True):
+    """Holds the thresholds for a first name that is joined to other letters, as in "sarahjones".
+
+    Those that choose the first names themselves are in tools/build_first_names.py.
+    """
+
+    min_joined_letters: int = 5
+    """Shorter names open too many other words for "annabanana" to say anything."""
+    min_letters_after: int = 2
+    """One more letter often makes another name, of the other gender: Daniel, Daniela."""
+
+
+THRESHOLDS = GenderThresholds()
 
 _PRONOUN_WORDS = {
     **dict.fromkeys(["she", "her", "hers", "ela", "dela", "ella", "elle", "sie", "ihr", "она"], FEMALE),
@@ -43,27 +58,28 @@ _NOT_A_PERSON = re.compile(
 
 
 def genders(posts: Sequence[Post]) -> list[ValuePath]:
-    return [
-        gender_of((author := post.author).name or author.handle, author.bio, author.location)
-        for post in posts
-    ]
+    """Return the gender of each post's author. The handle stands in for a missing display name."""
+    authors = [post.author for post in posts]
+    return [gender_of(author.name or author.handle, author.bio, author.location) for author in authors]
 
 
 def gender_of(name: str, bio: str = "", location: str = "") -> ValuePath:
-    """People put their pronouns in any of the three."""
+    """Return the gender that a profile's display name, bio and location show; empty if unclear."""
+    # People put their pronouns in any of the three fields.
     for field in (bio, name, location):
         if "/" in field and _SLASH_BEFORE_PRONOUN.search(field) and (gender := _by_pronouns(field)):
             return gender
     if bio and not _ROLE_WORDS.isdisjoint(latin_words_in(bio)):
-        stated = {_ROLES[role] for role in _OWN_ROLE.findall(bio[:LONGEST_TEXT].lower())}
+        stated = {_ROLES[role] for role in _OWN_ROLE.findall(bio[:MAX_READ_CHARS].lower())}
         if len(stated) == 1:
             return stated.pop()
+    # Skipping the East Asian scripts only saves time: the table has no names in them.
     first = not _FIRST_KANA <= name < _AFTER_HANGUL and _FIRST_WORD.match(name)
     return _by_name(name, first) if first else ()
 
 
 def _by_pronouns(text: str) -> ValuePath:
-    """The first of a pair decides: "she/they"."""
+    """Return the gender of the first pronoun of a pair, such as "she/they"; empty for "he/she"."""
     pair = _PRONOUNS.search(text.lower())
     if not pair or {_PRONOUN_WORDS[pair[1]], _PRONOUN_WORDS.get(pair[2])} == {FEMALE, MALE}:
         return ()
@@ -71,26 +87,25 @@ def _by_pronouns(text: str) -> ValuePath:
 
 
 def _by_name(name: str, first: re.Match[str]) -> ValuePath:
+    """Return the gender of a display name's `first` word, unless the rest shows that it is no person."""
     word = first[1].lower() if first[1].isascii() else plain_spelling(first[1])
     names, joinable = _first_names()
-    gender = names.get(word, ())
-    if not gender and " " not in name and word[:SHORTEST_JOINED_NAME] in joinable:
-        # "sarahjones"; the longest name wins, so that Danielle is not taken for Daniel.
-        opening = next(
-            filter(names.__contains__, (word[:end] for end in range(min(len(word) - 2, 12), 0, -1))), ""
-        )
-        gender = names[opening] if opening in joinable[word[:SHORTEST_JOINED_NAME]] else ()
-    rest = gender and name[len(first[0]) if word in names else SHORTEST_JOINED_NAME :]
-    return () if rest and _NOT_A_PERSON.search(rest.lower()) else gender
+    gender, end, shortest = names.get(word, ()), first.end(), THRESHOLDS.min_joined_letters
+    if not gender and " " not in name and (common := joinable.get(word[:shortest])):
+        # The longest name wins, so that Danielle is not taken for Daniel.
+        openings = (word[:at] for at in range(min(len(word) - THRESHOLDS.min_letters_after, 12), 0, -1))
+        opening = next(filter(names.__contains__, openings), "")
+        gender, end = names[opening] if opening in common else (), shortest
+    return () if gender and _NOT_A_PERSON.search(name[end:].lower()) else gender
 
 
 @cache
 def _first_names() -> tuple[dict[str, ValuePath], dict[str, set[str]]]:
-    """Each name's gender; and the common names that may open a longer word, by their first letters."""
+    """Load each name's gender, and the common names that may open a longer word, by their first letters."""
     names: dict[str, ValuePath] = {}
     joinable: dict[str, set[str]] = {}
     for gender, use, listed in rows_of("first_names.tsv"):
         names.update(dict.fromkeys(listed.split(), (gender,)))
         for name in listed.split() if use == "joinable" else ():
-            joinable.setdefault(name[:SHORTEST_JOINED_NAME], set()).add(name)
+            joinable.setdefault(name[: THRESHOLDS.min_joined_letters], set()).add(name)
     return names, joinable

@@ -1,7 +1,8 @@
-"""Every attribute of a batch of posts. The result for a post depends on that post alone."""
+"""Infers every attribute of a batch of posts. The result for a post depends on that post alone."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,23 +27,27 @@ INFERRED: dict[str, Callable[[Sequence[Post]], list[ValuePath]]] = {
     "device": devices,
     "sentiment": sentiments,
 }
-"""What one post can tell. Politics and the sports build up over several: see `leanings.py`."""
+"""One post is enough for these. Politics and the sports build up over several: see `leanings.py`."""
 
 
-@dataclass(frozen=True)
-class Inferred:
+class InferredAttributes(NamedTuple):
+    """Holds what was inferred from a batch of posts."""
+
     values: dict[str, list[ValuePath]]
-    """One path for each post. An attribute that no post has may be absent."""
+    """For each attribute, one path for each post. An attribute that no post has may be absent."""
     evidence: list[Evidence]
-    """Post (ascending), attribute, path and weight: what `settle_evidence` sums for each author."""
+    """The posts' leanings, in the order of the posts. The window sums them for each author."""
     word_scores: NDArray[np.float32] | None
-    """A row for each post, when the lexica are in use: what `settle_words` sums for each author."""
+    """The result of `Lexica.scores`, of shape (posts, 3); None unless the lexica are in use."""
     automated: list[bool]
     """Whether each post was sent by an app that is not an ordinary client."""
 
 
 class Inference:
-    """Raises `TrendtopError` if one of the user's tables cannot be read."""
+    """Infers the attributes that the settings leave on, using the user's tables and lexica if there are any.
+
+    Creating one raises `TrendtopError` if a table or a lexicon cannot be read.
+    """
 
     def __init__(self, settings: Settings) -> None:
         self._off = frozenset(name.strip().lower() for name in settings.without)
@@ -57,31 +62,28 @@ class Inference:
         folder = lexica_folder(settings.lexica)
         self._lexica = Lexica(folder, self._off) if folder and not self._off >= {"age", "gender"} else None
 
-    def infer(self, posts: Sequence[Post]) -> Inferred:
-        values = {name: infer(posts) for name, infer in self._inferred.items()}
+    def infer(self, posts: Sequence[Post]) -> InferredAttributes:
+        """Return the attributes of the posts. A value that the input or the user gives replaces inference."""
+        values: dict[str, list[ValuePath]] = defaultdict(lambda: [()] * len(posts))
+        values |= {name: infer(posts) for name, infer in self._inferred.items()}
         automated = [bool(path) and path[0] == APP for path in values.get("device") or devices(posts)]
         for index, post in enumerate(posts):
             if post.attributes or self._profiles:
                 for name, path in self._given(post).items():
-                    if name not in values:
-                        values[name] = [()] * len(posts)
-                    values[name][index] = path
+                    if name.lower() not in self._off:
+                        values[name][index] = path
         scores = self._lexica.scores(posts) if self._lexica else None
-        return Inferred(values, self._leanings.evidence(posts), scores, automated)
+        return InferredAttributes(dict(values), self._leanings.evidence(posts), scores, automated)
 
     def profile(self, account: Account) -> dict[str, ValuePath]:
-        """What is known of an account by itself, for one that is looked up after its posts."""
+        """Return the attributes that an account's profile shows, without any of its posts."""
         values = self.infer([Post("", 0.0, account)]).values
         return {name: path for name, (path,) in values.items() if path}
 
     def _given(self, post: Post) -> dict[str, ValuePath]:
-        """What the user's profiles state about its author, and over that what the post itself carries."""
+        """Return the values that the user's profiles give the author, overridden by the post's own."""
         author, profiles = post.author, self._profiles
         given = dict(profiles.get(author.id.lower()) or profiles.get(author.handle.lower()) or {})
         for name, value in (post.attributes or {}).items():
             given[name] = given_path(name, value)
-        return (
-            {name: path for name, path in given.items() if name.lower() not in self._off}
-            if self._off
-            else given
-        )
+        return given

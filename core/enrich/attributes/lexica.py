@@ -1,4 +1,4 @@
-"""Age and gender from an author's own words, by the WWBP lexica (Sap et al., EMNLP 2014)."""
+"""Scores an author's own words for age and gender, with the WWBP lexica (Sap et al., EMNLP 2014)."""
 
 import csv
 import math
@@ -15,33 +15,35 @@ from trendtop.core.common.folders import data_folder
 from trendtop.core.enrich.attributes.device import APP, device_of
 from trendtop.core.enrich.attributes.language import ENGLISH, language_of
 from trendtop.core.enrich.attributes.sentiment import is_english
+from trendtop.core.enrich.markup import REPOSTED_TEXT, prose_of
 from trendtop.core.model.events import Post
 
 FILES = {
     "emnlp14age.csv": "e7ea6de87b1d73a0e8e7615d27fdbfe25322949d2dfe66ea0b400c193b06ce1b",
     "emnlp14gender.csv": "2ed49285defa8c9c5b16f8443cbe134985b412071b7fdf8e4cc35d15294fcdab",
 }
-"""Their names and SHA-256 sums."""
+"""Maps each lexicon's file name to its SHA-256 sum."""
 INTERCEPT = "_intercept"
 
-
-_NOT_OWN_WORDS = re.compile(r"https?://\S*|@\w+|\bRT @.*")
 # The lexica weigh faces and punctuation as well as words.
 _TERM = re.compile(r"[:;=]['-]?[()\[\]/|dp](?![a-z])|<3|\w+(?:['-]\w+)*|\.{2,}|\S")
 
 
 def download_folder() -> Path:
+    """Return the folder into which `trendtop lexica` downloads."""
     return data_folder() / "lexica"
 
 
 def lexica_folder(chosen: str | None) -> Path | None:
-    """The folder that the user named, or else the one that `trendtop lexica` filled, if it has."""
+    """Return the folder that the user named, or else the download folder if it is filled, or None."""
     if chosen is not None:
         return Path(chosen).expanduser()
     return download_folder() if all((download_folder() / name).exists() for name in FILES) else None
 
 
 class Lexica:
+    """Holds the two linear models, read from `folder`. An attribute in `off` scores zero."""
+
     def __init__(self, folder: Path, off: frozenset[str]) -> None:
         # A model with no weights scores zero, which is neither an age nor a gender.
         age, gender = (
@@ -53,14 +55,16 @@ class Lexica:
         self._weights = {term: complex(age.get(term, 0), gender.get(term, 0)) for term in age | gender}
 
     def scores(self, posts: Sequence[Post]) -> NDArray[np.float32]:
-        """A row for each post, of zeros unless it is its author's own words, in English.
+        """Return an array of shape (posts, 3): the number of terms, and their summed age and gender scores.
 
-        Scores are whole numbers, so that their sums do not depend on the order of the posts.
+        A row is zero unless the post is its author's own words, in English. Scores are whole numbers, so that
+        their sums do not depend on the order of the posts.
         """
         rows = np.zeros((len(posts), 3), np.float32)
         for index, post in enumerate(posts):
             if post.repost_of is None and _is_english_by_hand(post):
-                terms = _TERM.findall(_NOT_OWN_WORDS.sub(" ", post.text).replace("’", "'").lower())
+                own_words = prose_of(REPOSTED_TEXT.sub(" ", post.text), " ")
+                terms = _TERM.findall(own_words.replace("’", "'").lower())
                 total = sum(map(self._weights.get, terms, repeat(0)), self._intercept * len(terms))
                 rows[index] = len(terms), total.real, total.imag
         return rows.round()
@@ -68,9 +72,8 @@ class Lexica:
 
 def _is_english_by_hand(post: Post) -> bool:
     language = language_of(post.language)
-    return device_of(post.client)[:1] != (APP,) and (
-        language == ENGLISH if language else is_english(post.text)
-    )
+    by_hand = device_of(post.client)[:1] != (APP,)
+    return by_hand and (language == ENGLISH if language else is_english(post.text))
 
 
 def _read_weights(path: Path) -> dict[str, float]:

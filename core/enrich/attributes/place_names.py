@@ -1,26 +1,28 @@
-"""One spelling for a place's name, shared by the gazetteer's builder and its readers."""
+"""Normalises the spelling of place names, in the same way for the gazetteer's builder and its readers."""
 
 import unicodedata
 from enum import IntEnum
+from itertools import filterfalse
 
 NEXT_PART = ","
-"""Parts of one address: "Kenton, TN"."""
+"""Separates the parts of one address: "Kenton, TN"."""
 NEXT_PLACE = "/"
-"""Perhaps another place altogether: "London / Lagos"."""
+"""Separates what may be two addresses: "London / Lagos"."""
 
 
-class Trust(IntEnum):
-    """What a name needs before it is believed to mean a place."""
+class Reliability(IntEnum):
+    """Says how surely a name means a place. The lower it is, the more context the name needs."""
 
     WORD = 0
-    """Also an ordinary word or a country's code: its region beside it, or a town to confirm."""
+    """Also an ordinary word or a country's code. It needs its region beside it, or a town to confirm."""
     SMALL = 1
-    """Its region or its country beside it."""
+    """A small place, which needs its region or its country beside it."""
     CODE = 2
-    """A part of its own, in capitals: "IN", "OR"."""
+    """Must be a whole part of the address, in capitals: "IN", "OR"."""
     ALONE = 3
-    """A part of its own."""
+    """Must be a whole part of the address."""
     ANYWHERE = 4
+    """Counts even among other words."""
 
 
 _PLAIN_LETTERS = {
@@ -49,46 +51,38 @@ _LAST_ALPHABET_WITH_ACCENTS = "\u06ff"
 
 
 class _Spelling(dict[int, str]):
-    """A table for `str.translate` that works each character out on first meeting it."""
+    """Serves as a table for `str.translate`, and works out each character when it first meets it."""
 
     def __missing__(self, code: int) -> str:
         character = chr(code)
-        kind = unicodedata.category(character)[0]
-        if character in _SIGNS:
-            plain = _SIGNS[character]
-        elif kind not in "LMN":
-            plain = " " if character.isspace() else NEXT_PART
-        elif (letters := unicodedata.normalize("NFD", character.casefold()))[
-            0
-        ] <= _LAST_ALPHABET_WITH_ACCENTS:
-            plain = "".join(
-                _PLAIN_LETTERS.get(part, part) for part in letters if not unicodedata.combining(part)
-            )
+        letters = unicodedata.normalize("NFD", character.casefold())
+        if unicodedata.category(character)[0] not in "LMN":
+            self[code] = " " if character.isspace() else NEXT_PART
+        elif letters[0] <= _LAST_ALPHABET_WITH_ACCENTS:
+            unaccented = filterfalse(unicodedata.combining, letters)
+            self[code] = "".join(_PLAIN_LETTERS.get(letter, letter) for letter in unaccented)
         else:
-            plain = character
-        self[code] = plain
-        return plain
+            self[code] = character
+        return self[code]
 
 
-_SPELLING = _Spelling()
-# The same as bytes, which are several times quicker to translate.
+_SPELLING = _Spelling(str.maketrans(_SIGNS))
+# The same table for bytes, which are several times quicker to translate.
 _ASCII_SPELLING = "".join(_SPELLING[code][:1] or " " for code in range(128)).encode().ljust(256)
 
 
 def plain_spelling(text: str) -> str:
-    """Lower case without accents, with all punctuation reduced to spaces and the two separators."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", text)
-    elif "&" not in text:
+    """Return text in lower case without accents, with punctuation reduced to spaces and separators."""
+    if text.isascii() and "&" not in text:
         return text.replace(" - ", NEXT_PART).encode().translate(_ASCII_SPELLING, b"'`").decode()
-    return text.replace(" - ", NEXT_PART).translate(_SPELLING)
+    return unicodedata.normalize("NFKC", text).replace(" - ", NEXT_PART).translate(_SPELLING)
 
 
 def name_key(name: str) -> str:
-    """A name as the gazetteer files it."""
+    """Return the spelling under which the gazetteer files a name."""
     return " ".join(plain_spelling(name).replace(NEXT_PART, " ").replace(NEXT_PLACE, " ").split())
 
 
 def is_unspaced(word: str) -> bool:
-    """Thai, Japanese and Chinese run an address together; Korean joins suffixes to it."""
+    """Tell whether a word may hold several names, as in Thai, Japanese, Chinese and Korean."""
     return word[0] >= "\u3040" or "\u0e00" <= word[0] <= "\u0e7f"

@@ -1,6 +1,6 @@
-"""Whether an English post is positive, negative or neutral: a linear model over the words present.
+"""Classifies an English post as positive, negative or neutral, with a linear model over its words.
 
-tools/train_sentiment.py fits the weights, and chooses how sure a call must be.
+tools/train_sentiment.py fits the weights, and the probability that each class needs.
 """
 
 import re
@@ -10,14 +10,17 @@ from itertools import repeat
 from math import exp
 
 import numpy as np
+from msgspec import Struct
 
 from trendtop.core.enrich.attributes.language import ENGLISH, tagged_texts
-from trendtop.core.enrich.attributes.tokens import LONGEST_TEXT, words_in
+from trendtop.core.enrich.attributes.tokens import MAX_READ_CHARS, words_in
+from trendtop.core.enrich.markup import NOT_WORDS
 from trendtop.core.model.events import Post, ValuePath
 from trendtop.core.model.tables import TABLES
 
 POSITIVE, NEGATIVE, NEUTRAL = ("positive",), ("negative",), ("neutral",)
 WEIGHT_UNIT = 0.02
+"""The weights are stored as whole multiples of this."""
 NEGATED = b"~"
 """Marks a word that follows a negation."""
 
@@ -25,10 +28,9 @@ _NEGATIONS = frozenset(
     b"not no never dont doesnt didnt isnt wasnt arent werent aint wont wouldnt shouldnt couldnt cant cannot "
     b"havent hasnt without hardly".split()
 )
-_NEGATION_REACH = 2
 _FACE = re.compile(r"[:;=<](?:-?[()]|[DP3](?!\w))")
-_NOT_PROSE = re.compile(r"[h@\d\u2000-\u2018\u201a-\u2bff\U0001f000-\U0001faff](?:(?<=h)ttps?:\S*|(?<!h)\w*)")
 _HALF = 1 << 17
+"""A word's two weights are packed into one number. Any sum of the lower ones lies within this of zero."""
 
 # The commonest words of the languages that could pass for English, where English has no use for them.
 _FOREIGN_WORDS = """
@@ -38,7 +40,23 @@ _FOREIGN_WORDS = """
 _FOREIGN = frozenset(_FOREIGN_WORDS.encode().split())
 
 
-class Model:
+class SentimentThresholds(Struct, frozen=True):
+    """Holds the thresholds that are not fitted. The model must be fitted again if `negated_words` changes."""
+
+    negated_words: int = 2
+    """Words after a negation that count apart. Two reach the adjective in "not very good"."""
+    min_english_share: float = 0.6
+    """Untagged text is English above this share of known words, which leaves room for names and slang."""
+    foreign_penalty: int = 3
+    """Known words that one foreign word cancels, since many short words belong to several languages."""
+
+
+THRESHOLDS = SentimentThresholds()
+
+
+class SentimentModel:
+    """Holds the fitted logistic regression, read from sentiment.npz."""
+
     def __init__(self) -> None:
         with np.load(TABLES / "sentiment.npz") as table:
             # Both weights in one whole number: one exact sum, whatever the order of the words.
@@ -46,27 +64,28 @@ class Model:
             # Equal weights share one object, which keeps the table in the processor's cache.
             packed = list(map({weight: weight for weight in packed}.__getitem__, packed))
             self.weights = dict(zip(table["features"].tobytes().split(b" "), packed, strict=False))
-            self.polar_from, self.neutral_from = table["thresholds"].tolist()
+            self.min_polar, self.min_neutral = table["thresholds"].tolist()
         self.intercept: int = packed[-1]
 
-    def call(self, features: set[bytes]) -> ValuePath:
+    def classify(self, features: set[bytes]) -> ValuePath:
+        """Return the class of a set of features; empty if no class is likely enough."""
         high, low = divmod(sum(map(self.weights.get, features, repeat(0)), self.intercept + _HALF), 2 * _HALF)
         # Each class's odds against neutral.
         positive, negative = exp(high * WEIGHT_UNIT), exp((low - _HALF) * WEIGHT_UNIT)
         total = 1 + positive + negative
-        if positive >= self.polar_from * total:
+        if positive >= self.min_polar * total:
             return POSITIVE
-        if negative >= self.polar_from * total:
+        if negative >= self.min_polar * total:
             return NEGATIVE
-        return NEUTRAL if self.neutral_from * total <= 1 else ()
+        return NEUTRAL if self.min_neutral * total <= 1 else ()
 
 
-@cache
-def model() -> Model:
-    return Model()
+model = cache(SentimentModel)
+"""Returns the one `SentimentModel`, which is loaded on first use."""
 
 
 def sentiments(posts: Sequence[Post]) -> list[ValuePath]:
+    """Return the sentiment of each post, or of its original; empty where it is not in English."""
     return [
         () if language and language != ENGLISH else sentiment_of(text, bool(language))
         for text, language in tagged_texts(posts)
@@ -75,21 +94,21 @@ def sentiments(posts: Sequence[Post]) -> list[ValuePath]:
 
 @lru_cache(1 << 12)
 def sentiment_of(text: str, known_english: bool = False) -> ValuePath:
-    """Unknown when the model is unsure, or the text is not plainly English."""
+    """Return a text's sentiment; empty when the model is unsure, or the text is not plainly English."""
     features = (known_english or is_english(text)) and features_of(text)
-    return model().call(features) if features else ()
+    return model().classify(features) if features else ()
 
 
 def features_of(text: str) -> set[bytes]:
-    """Its words, those after a negation marked as such, and its faces and emoji."""
-    text = text[:LONGEST_TEXT]
+    """Return a text's words, faces, emoji, ! and ?. Words after a negation are marked with `NEGATED`."""
+    text = text[:MAX_READ_CHARS]
     words = words_in(text)
     features = set(words)
     if not _NEGATIONS.isdisjoint(features):
         negated = []
         for negation in features & _NEGATIONS:
             at = words.index(negation) + 1
-            negated += words[at : at + _NEGATION_REACH]
+            negated += words[at : at + THRESHOLDS.negated_words]
         features.difference_update(negated)
         features.update([NEGATED + word for word in negated])
     if "!" in text:
@@ -102,7 +121,7 @@ def features_of(text: str) -> set[bytes]:
 
 
 def is_english(text: str) -> bool:
-    """For sources that tag no language: most of its words are the model's, and next to none foreign."""
-    words = words_in(_NOT_PROSE.sub(" ", text[:LONGEST_TEXT]))
+    """Guess whether untagged text is English: the model knows most of its words, and few are foreign."""
+    words = words_in(NOT_WORDS.sub(" ", text[:MAX_READ_CHARS]))
     known, foreign = sum(map(model().weights.__contains__, words)), sum(map(_FOREIGN.__contains__, words))
-    return known - 3 * foreign > 0.6 * len(words)
+    return known - THRESHOLDS.foreign_penalty * foreign > THRESHOLDS.min_english_share * len(words)

@@ -1,12 +1,12 @@
-"""A quick split into lower-case words, for the English word lists.
+"""Splits a text into lower-case words, for look-ups in the English word lists.
 
-Working on UTF-8 makes it a few calls into C. Letters outside ASCII stay in their words, unfolded.
+Working on bytes makes this a few calls into C. Letters outside ASCII stay in their words, unfolded.
 """
 
 import string
 
-LONGEST_TEXT = 1000
-"""Characters read of a post or a bio: enough for any attribute, and a bound on what one can cost."""
+MAX_READ_CHARS = 1000
+"""Only this much of a post or a bio is read. It is enough for any attribute, and bounds the cost."""
 
 _WORD_CHARACTERS = (string.ascii_letters + string.digits + "@_").encode()
 _SPACED = bytes(byte if byte in _WORD_CHARACTERS or byte > 127 else ord(" ") for byte in range(256)).lower()
@@ -22,7 +22,10 @@ _REWRITES = [
 
 
 def words_in(text: str) -> list[bytes]:
-    """Apostrophes go ("dont"), a hashtag is its word, a mention keeps its @, and an emoji starts a word."""
+    """Return a text's words, in UTF-8.
+
+    Apostrophes go ("dont"), a hashtag becomes its word, a mention keeps its @, and an emoji starts a word.
+    """
     encoded = text.encode("utf-8", "ignore")
     if len(encoded) > len(text):
         for old, new in _REWRITES:
@@ -31,5 +34,5 @@ def words_in(text: str) -> list[bytes]:
 
 
 def latin_words_in(text: str) -> list[bytes]:
-    """Quicker still: only the words of Western European alphabets, in Latin-1."""
+    """Return only the words in Western European alphabets, in Latin-1. This is quicker than `words_in`."""
     return text.encode("latin-1", "replace").translate(_SPACED).split()

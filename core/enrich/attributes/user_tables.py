@@ -1,4 +1,4 @@
-"""The user's own tables of accounts and values: `--accounts` and `--profiles`.
+"""Reads the user's own tables of accounts and values, for `--accounts` and `--profiles`.
 
 Either has a column of accounts, and then a column for each attribute, or the two columns
 `attribute` and `value`. No message here quotes a value beside its account.
@@ -6,6 +6,7 @@ Either has a column of accounts, and then a column for each attribute, or the tw
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,14 +29,15 @@ _REMARK_COLUMNS = frozenset(
 _PROFILE_LINK = re.compile(r"https?://(?:www\.)?(?:twitter\.com|x\.com|bsky\.app/profile)/([^/?]+).*")
 _CODE = re.compile(r"0[0-9]+")
 """Leading zeros make a column one of codes, such as postcodes."""
-MOSTLY = 0.75
+MIN_NUMERIC_SHARE = 0.75
+"""From this share of numbers, a column is numeric, and a word in it is a mistake."""
 _GENDERS = {
     **dict.fromkeys(["f", "female", "woman", "women"], "female"),
     **dict.fromkeys(["m", "male", "man", "men"], "male"),
 }
 
 
-class Entry(NamedTuple):
+class _TableValue(NamedTuple):
     line: int
     account: str
     """An id, or a handle in lower case."""
@@ -44,27 +46,34 @@ class Entry(NamedTuple):
 
 
 def read_accounts(paths: Sequence[str]) -> list[tuple[str, tuple[str, ValuePath]]]:
-    """Accounts, and the values to which those who deal with them lean."""
-    return [(entry.account, (entry.attribute, entry.path)) for path in paths for entry in _entries(path)]
+    """Return each account in the files, with the attribute and value that it stands for.
+
+    An account is an id, or a handle in lower case. A table that cannot be used raises `TrendtopError`.
+    """
+    return [(value.account, (value.attribute, value.path)) for path in paths for value in _values(path)]
 
 
 def read_profiles(paths: Sequence[str]) -> dict[str, dict[str, ValuePath]]:
-    """Authors and their own values. A later file overrides an earlier one."""
+    """Return each account's own values, by attribute. A later file overrides an earlier one.
+
+    An account is an id, or a handle in lower case. A table that cannot be used raises `TrendtopError`.
+    """
     profiles: dict[str, dict[str, ValuePath]] = {}
     for path in paths:
-        first: dict[tuple[str, str], Entry] = {}
-        for entry in _entries(path):
-            earlier = first.setdefault((entry.account, entry.attribute), entry)
-            if earlier.path != entry.path:
+        first: dict[tuple[str, str], _TableValue] = {}
+        for value in _values(path):
+            earlier = first.setdefault((value.account, value.attribute), value)
+            if earlier.path != value.path:
                 raise TrendtopError(
-                    f"{path}: lines {earlier.line} and {entry.line} give one account two values of "
-                    f"{quoted(entry.attribute)}; keep one"
+                    f"{path}: lines {earlier.line} and {value.line} give one account two values of "
+                    f"{quoted(value.attribute)}; keep one"
                 )
-            profiles.setdefault(entry.account, {})[entry.attribute] = entry.path
+            profiles.setdefault(value.account, {})[value.attribute] = value.path
     return profiles
 
 
-def _entries(path: str) -> Iterator[Entry]:
+def _values(path: str) -> Iterator[_TableValue]:
+    """Yield the checked values of one table, an attribute at a time."""
     cells: dict[str, list[tuple[int, str, str]]] = {}
     for line, account, attribute, cell in _cells(path):
         cells.setdefault(attribute, []).append((line, account, cell))
@@ -79,21 +88,19 @@ def _entries(path: str) -> Iterator[Entry]:
             f"{path}: sentiment belongs to posts, not accounts; give that attribute another name"
         )
     for attribute, column in cells.items():
-        spellings = list(dict.fromkeys(cell for _, _, cell in column))
-        decimal_mark = _decimal_mark(path, attribute, column)
-        paths = {cell: _path(attribute, cell, decimal_mark) for cell in spellings}
-        # "Labour" and "labour" are one value, spelled as it first was.
-        first: dict[str, ValuePath] = {}
-        paths = {cell: first.setdefault(fold(">".join(value)), value) for cell, value in paths.items()}
+        parse = cache(partial(_path, attribute, _decimal_mark(path, attribute, column)))
+        first_spelling: dict[str, ValuePath] = {}
         for line, account, cell in column:
-            if len(paths[cell]) > MAX_PATH_DEPTH:
+            # "Labour" and "labour" are one value, spelled as it first was.
+            levels = first_spelling.setdefault(fold(">".join(parse(cell))), parse(cell))
+            if len(levels) > MAX_PATH_DEPTH:
                 raise TrendtopError(f"{path}: line {line} has a value of more than {MAX_PATH_DEPTH} levels")
-            if paths[cell]:
-                yield Entry(line, account, attribute, paths[cell])
+            if levels:
+                yield _TableValue(line, account, attribute, levels)
 
 
 def _cells(path: str) -> Iterator[tuple[int, str, str, str]]:
-    """Line, account, attribute and the value as written."""
+    """Yield the line, the account, the attribute and the value as written, for each filled cell."""
     rows = read_rows(Path(path).expanduser())
     _, header = next(rows, (0, list[str]()))
     names = [name.lower() for name in header]
@@ -139,21 +146,21 @@ def _account(cell: str) -> str:
 
 
 def _decimal_mark(path: str, attribute: str, column: list[tuple[int, str, str]]) -> str:
-    """How a column writes its numbers; empty for a column of names."""
+    """Return the decimal mark of a column of numbers; empty for a column of names."""
     words = {cell: line for line, _, cell in reversed(column) if not decimal_mark_of([cell])}
     numbers = [cell for _, _, cell in column if cell not in words]
     # Ages may mix years with bands. Elsewhere one slip would turn every number into a name.
     if words and attribute != "age":
-        if len(numbers) >= MOSTLY * len(column) and not all(map(_CODE.fullmatch, words)):
+        if len(numbers) >= MIN_NUMERIC_SHARE * len(column) and not all(map(_CODE.fullmatch, words)):
             line = min(line for cell, line in words.items() if not _CODE.fullmatch(cell))
             raise TrendtopError(
-                f"{path}: line {line} has no number for {quoted(attribute)}; mend or empty it"
+                f"{path}: line {line} has no number for {quoted(attribute)}; correct or empty it"
             )
         return ""
     return decimal_mark_of(numbers)
 
 
-def _path(attribute: str, cell: str, decimal_mark: str) -> ValuePath:
+def _path(attribute: str, decimal_mark: str, cell: str) -> ValuePath:
     if decimal_mark and (number := cell_number(cell, decimal_mark)) is not None:
         return given_path(attribute, number)
     levels = tuple(level.strip() for level in cell.split(">"))

@@ -1,9 +1,10 @@
-"""Words that suddenly fill many people's posts, and so become topics.
+"""Detects bursting words: terms that suddenly fill many people's posts, and so become topics.
 
-Each term is watched by Page's CUSUM for a rise to `RISE` times its usual share of the posts in its
-language. The run of posts since the rise began is then compared with all before it by a G-test, which
-asks for more evidence the less history there is: so no warm-up is needed. Rare terms are forgotten by
-lossy counting (Manku and Motwani). Everything is measured in posts, so the stream's speed is of no account.
+Each term is watched by Page's CUSUM for a rise over its baseline, which is its usual share of the posts in
+its language. The term's run, its posts since the rise began, is then compared with all before it by a
+G-test. That asks for more evidence the less history there is, so no warm-up is needed. Rare terms are
+forgotten by lossy counting (Manku and Motwani). Time is measured in posts, so the stream's speed has no
+effect.
 """
 
 from collections import Counter, deque
@@ -14,223 +15,243 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from trendtop.core.common.text import fold
-from trendtop.core.enrich.topics.terms import LONGEST_TEXT, SHARED, says_nothing, terms_of, whole_name
+from trendtop.core.enrich.topics.terms import MAX_TEXT_CHARS, is_laughter, terms_of, whole_word
 from trendtop.core.model.events import Post
 
-RISE = 6
-EVIDENCE = 15.0
-"""The log likelihood ratio at which a run is no longer chance."""
-MIN_VOICES = 8
-MIN_TEXTS = 3
-EPOCH = 5000
-"""Posts between prunings."""
-KEPT = 0.95
-"""The weight that history keeps at each pruning."""
-MOST_LANGUAGES = 200
 
-_STEP = log(RISE)
-_MOST_CREDIT = 30.0
-"""Bounds how long a burst outlives its story."""
+class BurstThresholds(Struct, frozen=True):
+    """Holds the thresholds that decide when a term bursts, what the burst is called, and when it ends."""
+
+    min_rise: int = 6
+    """How many times its baseline a term's share must be. Daily rhythms move a word by less."""
+    min_log_likelihood: float = 15.0
+    """The G-test's log-likelihood ratio. It is high because every term is tested at every use."""
+    min_authors: int = 8
+    """Fewer people than this are a conversation, not news."""
+    min_texts: int = 3
+    """Different texts in a run. With fewer, and more than this many terms, a sentence was pasted."""
+    min_name_share: float = 0.8
+    """The share of a run's posts that must hold a term for it to name them all."""
+    max_cusum: float = 30.0
+    """Caps a burst's CUSUM, and so how long the burst outlives its story."""
+    prune_every: int = 5000
+    """Posts between prunings. A term that is used less often than this is forgotten."""
+    decay: float = 0.95
+    """The weight that history keeps at each pruning, so that baselines follow slow change."""
+    max_languages: int = 200
+    """Bounds memory, since a post can give any code. Further languages are counted together."""
+
+
+THRESHOLDS = BurstThresholds()
+_CUSUM_STEP = log(THRESHOLDS.min_rise)
 
 
 class _Term(Struct, gc=False):
+    """Counts one term. `start` and `last` are the positions of its run's first and latest posts."""
+
     before: float
-    """Posts that held it before the present run."""
+    """Posts that held the term before the present run."""
     start: int
     last: int
     run: int = 1
-    credit: float = _STEP
+    """Posts that hold it in the present run."""
+    cusum: float = _CUSUM_STEP
 
 
 class _Burst(Struct, gc=False):
+    """Follows a term that has burst, until its CUSUM falls to zero."""
+
     name: str
     """Empty for a hashtag or a link, which is a topic already."""
-    usual: float
+    baseline: float
     last: int
-    credit: float = _MOST_CREDIT
+    cusum: float = THRESHOLDS.max_cusum
 
 
-class _Heard(NamedTuple):
-    language: "_Language"
+class _RecentPost(NamedTuple):
+    """Keeps enough of a post to examine the run that it is part of."""
+
+    language: "_LanguageCounts"
     position: int
-    voice: str
+    author: str
+    """For a reply, the account that is answered: replies echo its words, so together they count once."""
     text: str
     link: str
 
 
-class _Language:
-    """Terms are counted against their own language, or every word would burst as a country wakes."""
+class _LanguageCounts:
+    """Counts the terms of one language. Counted together, every word would burst as a country wakes."""
 
     def __init__(self) -> None:
         self.terms: dict[str, _Term] = {}
         self.bursts: dict[str, _Burst] = {}
         self.position = 0
+        """The number of posts seen in this language."""
         self._origin = -1.0
-        """Where history would start, if all of it had its full weight."""
+        """The position at which history would start, if all of it had its full weight."""
         self._floor = 0.0
         """The most posts that a forgotten term can have had."""
 
     def count(self, terms: dict[str, str]) -> list[str]:
-        """Returns the terms whose runs are now too dense for chance."""
+        """Count one post's terms, and return those whose runs are now too dense for chance."""
         now, origin, known = self.position, self._origin, self.terms
-        ripe = []
+        excess, min_run = THRESHOLDS.min_rise - 1, THRESHOLDS.min_authors
+        significant = []
         for name in terms:
             term = known.get(name)
             if term is None:
                 known[name] = _Term(self._floor, now, now)
                 continue
-            credit = term.credit - (RISE - 1) * (term.before + 1) / max(term.start - origin, 1) * (
-                now - term.last
-            )
-            if credit <= 0:
+            # This loop runs for every word, so `baseline` and `end_run` are written out.
+            cusum = term.cusum - excess * (term.before + 1) / max(term.start - origin, 1) * (now - term.last)
+            if cusum <= 0:
                 term.before += term.run
-                term.start, term.run, credit = now, 0, 0.0
+                term.start, term.run, cusum = now, 0, 0.0
             term.run += 1
-            term.credit, term.last = credit + _STEP, now
-            if term.run >= MIN_VOICES and self.evidence(term) >= EVIDENCE:
-                ripe.append(name)
-        return ripe
+            term.cusum, term.last = cusum + _CUSUM_STEP, now
+            if term.run >= min_run and self.log_likelihood(term) >= THRESHOLDS.min_log_likelihood:
+                significant.append(name)
+        return significant
 
-    def usual(self, term: _Term) -> float:
+    def baseline(self, term: _Term) -> float:
+        """Return the term's share of the posts before its run."""
         return (term.before + 1) / max(term.start - self._origin, 1)
 
-    def evidence(self, term: _Term) -> float:
-        # A run starts at a sighting by definition, so that one is no evidence.
+    def log_likelihood(self, term: _Term) -> float:
+        """Return the log-likelihood ratio of a rise at the run's start; 0 if the rise is too small."""
+        # A run starts at a use of the term by definition, so that use is no evidence.
         seen, posts = term.run - 1, max(self.position - term.start, 1)
-        usual = self.usual(term)
-        if seen < RISE * usual * posts:
+        baseline = self.baseline(term)
+        if seen < THRESHOLDS.min_rise * baseline * posts:
             return 0.0
         earlier = term.before + 1
-        pooled = (seen + earlier) / (posts + earlier / usual)
-        return seen * log(seen / posts / pooled) + earlier * log(usual / pooled)
+        pooled = (seen + earlier) / (posts + earlier / baseline)
+        return seen * log(seen / posts / pooled) + earlier * log(baseline / pooled)
 
     def end_run(self, term: _Term) -> None:
+        """Move the term's run into its history."""
         term.before += term.run
-        term.start, term.run, term.credit = self.position, 0, 0.0
+        term.start, term.run, term.cusum = self.position, 0, 0.0
 
-    def credit(self, burst: _Burst) -> float:
-        return burst.credit - (RISE - 1) * burst.usual * (self.position - burst.last)
+    def cusum(self, burst: _Burst) -> float:
+        """Return the burst's CUSUM now. It has fallen with every post since the term's last use."""
+        return burst.cusum - (THRESHOLDS.min_rise - 1) * burst.baseline * (self.position - burst.last)
+
+    def active_bursts(self, terms: dict[str, str]) -> list[_Burst]:
+        """Return the bursts that are under way among these terms."""
+        bursts = self.bursts
+        return [bursts[name] for name in terms if name in bursts and self.cusum(bursts[name]) > 0]
 
     def prune(self) -> None:
+        """Drop ended bursts and rare terms, and let history decay."""
+        now, decay = self.position, THRESHOLDS.decay
         for name, burst in list(self.bursts.items()):
-            if self.credit(burst) <= 0:
+            if self.cusum(burst) <= 0:
                 del self.bursts[name]
-                self.terms[name] = _Term(
-                    burst.usual * (self.position - self._origin), self.position, self.position
-                )
+                self.terms[name] = _Term(burst.baseline * (now - self._origin), now, now)
         self._floor += 1
         self.terms = {name: term for name, term in self.terms.items() if term.before + term.run > self._floor}
         for term in self.terms.values():
-            if term.last < self.position - EPOCH or term.start < self._origin:
+            if term.last < now - THRESHOLDS.prune_every or term.start < self._origin:
                 self.end_run(term)
-            term.before *= KEPT
-        self._floor *= KEPT
-        self._origin += (1 - KEPT) * (self.position - self._origin)
+            term.before *= decay
+        self._floor *= decay
+        self._origin += (1 - decay) * (now - self._origin)
 
 
-class Bursts:
+class BurstDetector:
+    """Watches the posts of one stream, in order, and adds the terms that are bursting to their tags."""
+
     def __init__(self) -> None:
-        self._languages: dict[str, _Language] = {}
-        self._heard: deque[_Heard] = deque(maxlen=2 * EPOCH)
+        self._languages: dict[str, _LanguageCounts] = {}
+        self._recent: deque[_RecentPost] = deque(maxlen=2 * THRESHOLDS.prune_every)
         self._posts = 0
 
     def observe(self, post: Post) -> None:
-        """Count a post's words, and add those that are bursting to its tags."""
-        language, terms = self._language(post), _terms(post)
+        """Count a new post's terms, and add those that are bursting to `post.tags`."""
+        language, link = self._language(post), _link_term(post)
+        terms = terms_of(post.text, link)
         language.position += 1
         self._posts += 1
-        if self._posts % EPOCH == 0:
+        if self._posts % THRESHOLDS.prune_every == 0:
             for each in self._languages.values():
                 each.prune()
-        bursts = _bursts_among(terms, language)
+        bursts = language.active_bursts(terms)
         # A story has one name: the other words of its posts ("felt", "shaking") are not counted.
         if not bursts and not post.hidden:
-            # The answers to one account echo its words, so together they are one voice.
-            voice = (post.reply_to or post).author.id
-            self._heard.append(
-                _Heard(language, language.position, voice, post.text[:LONGEST_TEXT], _link(post))
-            )
-            if ripe := language.count(terms):
-                self._judge(ripe, language)
-                bursts = _bursts_among(terms, language)
+            author, text = (post.reply_to or post).author.id, post.text[:MAX_TEXT_CHARS]
+            self._recent.append(_RecentPost(language, language.position, author, text, link))
+            if significant := language.count(terms):
+                self._start_burst(significant, language)
+                bursts = language.active_bursts(terms)
         for burst in bursts:
-            burst.credit, burst.last = min(language.credit(burst) + _STEP, _MOST_CREDIT), language.position
-        _tag(post, bursts)
+            burst.cusum = min(language.cusum(burst) + _CUSUM_STEP, THRESHOLDS.max_cusum)
+            burst.last = language.position
+        _add_tags(post, bursts)
 
-    def stamp(self, post: Post) -> None:
-        """Tag a post without counting it: it is reposted or edited, and was not written just now."""
+    def tag(self, post: Post) -> None:
+        """Add the bursting terms to `post.tags` without counting it, as befits a reposted or edited post."""
         language = self._language(post)
         if language.bursts:
-            _tag(post, _bursts_among(_terms(post), language))
+            _add_tags(post, language.active_bursts(terms_of(post.text, _link_term(post))))
 
-    def _language(self, post: Post) -> _Language:
+    def _language(self, post: Post) -> _LanguageCounts:
         code = post.language[:2].lower()
-        if code not in self._languages and len(self._languages) >= MOST_LANGUAGES:
+        if code not in self._languages and len(self._languages) >= THRESHOLDS.max_languages:
             code = ""
-        return self._languages.get(code) or self._languages.setdefault(code, _Language())
+        return self._languages.get(code) or self._languages.setdefault(code, _LanguageCounts())
 
-    def _judge(self, ripe: list[str], language: _Language) -> None:
-        """Start a burst if many people are behind the densest run, in words of their own."""
-        trigger = max(ripe, key=lambda name: language.terms[name].run)
-        story = self._story(trigger, language)
-        texts = [heard.text for heard, _ in story]
-        holders = Counter(name for _, terms in story for name in terms if name in language.terms)
+    def _start_burst(self, significant: list[str], language: _LanguageCounts) -> None:
+        """Start a burst if many people are behind the longest run, in words of their own."""
+        trigger = max(significant, key=lambda name: language.terms[name].run)
+        run = self._run_of(trigger, language)
+        counts = Counter(name for _, terms in run for name in terms if name in language.terms)
         # "Earthquake!" is typed alike by many; a whole sentence is pasted.
-        varied = len({tuple(terms) for _, terms in story}) >= MIN_TEXTS or len(holders) <= MIN_TEXTS
-        if len(story) >= MIN_VOICES and varied and not says_nothing(trigger):
-            shared = [name for name, count in holders.items() if count >= SHARED * len(story)]
-            best = max(shared, key=lambda name: _fitness(name, language))
-            spellings = Counter(terms[best] for _, terms in story if best in terms)
-            name = "" if _is_topic(best) else whole_name(spellings.most_common(1)[0][0], texts)
-            language.bursts[best] = _Burst(name, language.usual(language.terms[best]), language.position)
-            for other, count in holders.items():
+        min_texts = THRESHOLDS.min_texts
+        varied = len({tuple(terms) for _, terms in run}) >= min_texts or len(counts) <= min_texts
+        if len(run) >= THRESHOLDS.min_authors and varied and not is_laughter(trigger):
+            min_count = THRESHOLDS.min_name_share * len(run)
+            shared = [name for name, count in counts.items() if count >= min_count]
+            best = max(shared, key=lambda name: _name_rank(name, language))
+            spelling = Counter(terms[best] for _, terms in run if best in terms).most_common(1)[0][0]
+            name = "" if best[0] in "#$" else whole_word(spelling, [text for text, _ in run], min_count)
+            language.bursts[best] = _Burst(name, language.baseline(language.terms[best]), language.position)
+            # Terms that owe at least half of their runs to this story must not start bursts of their own.
+            for other, count in counts.items():
                 if 2 * count >= language.terms[other].run:
                     language.end_run(language.terms[other])
-        elif language.terms[trigger].run >= 2 * MIN_VOICES:  # until then, more voices may join
-            for name in ripe:
+        elif language.terms[trigger].run >= 2 * THRESHOLDS.min_authors:  # until then, more authors may join
+            for name in significant:
                 language.end_run(language.terms[name])
 
-    def _story(self, name: str, language: _Language) -> list[tuple[_Heard, dict[str, str]]]:
-        """The posts of a term's run, one for each voice."""
+    def _run_of(self, name: str, language: _LanguageCounts) -> list[tuple[str, dict[str, str]]]:
+        """Return the text and terms of the posts in a term's run, one post for each author."""
         start = language.terms[name].start
-        same_language = (heard for heard in reversed(self._heard) if heard.language is language)
-        story = {}
-        for heard in takewhile(lambda heard: heard.position >= start, same_language):
-            if name == heard.link or name in fold(heard.text).replace("’", "'"):
-                terms = terms_of(heard.text) | ({heard.link: ""} if heard.link else {})
+        same_language = (post for post in reversed(self._recent) if post.language is language)
+        by_author = {}
+        for post in takewhile(lambda post: post.position >= start, same_language):
+            if name == post.link or name in fold(post.text).replace("’", "'"):
+                terms = terms_of(post.text, post.link)
                 if name in terms:
-                    story[heard.voice] = (heard, terms)
-        return list(story.values())
+                    by_author[post.author] = (post.text, terms)
+        return list(by_author.values())
 
 
-def _link(post: Post) -> str:
+def _link_term(post: Post) -> str:
+    """Return the term for a post's link, if it has one. The # marks it as a topic already."""
     return f"#{post.card.title}" if post.card else ""
 
 
-def _terms(post: Post) -> dict[str, str]:
-    terms = terms_of(post.text)
-    if post.card:
-        terms[_link(post)] = ""
-    return terms
-
-
-def _is_topic(name: str) -> bool:
-    return name[0] in "#$"
-
-
-def _fitness(name: str, language: _Language) -> tuple[bool, float, float, int]:
-    """To name a story: a topic that it has already, else the term in most of its posts, else the rarest."""
+def _name_rank(name: str, language: _LanguageCounts) -> tuple[bool, float, float, int]:
+    """Rank a term as a story's name: a tag or link first, then the term in most posts, then the rarest."""
     term = language.terms[name]
-    if language.evidence(term) < EVIDENCE / 2 or says_nothing(name):
+    if language.log_likelihood(term) < THRESHOLDS.min_log_likelihood / 2 or is_laughter(name):
         return (False, 0.0, 0.0, 0)
-    return (_is_topic(name), term.run / SHARED if " " in name else term.run, -term.before, len(name))
+    # A pair says more than either of its words, so it wins with slightly fewer posts.
+    posts = term.run / THRESHOLDS.min_name_share if " " in name else term.run
+    return (name[0] in "#$", posts, -term.before, len(name))
 
 
-def _bursts_among(terms: dict[str, str], language: _Language) -> list[_Burst]:
-    bursts = language.bursts
-    return [bursts[name] for name in terms if name in bursts and language.credit(bursts[name]) > 0]
-
-
-def _tag(post: Post, bursts: list[_Burst]) -> None:
+def _add_tags(post: Post, bursts: list[_Burst]) -> None:
     if names := [burst.name for burst in bursts if burst.name]:
         post.tags = [*post.tags, *names]

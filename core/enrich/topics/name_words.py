@@ -1,4 +1,4 @@
-"""Words that are often capitalised and yet are no names, beyond those usually written in lower case."""
+"""Lists words that are often capitalised but are not names, beyond those in common_words.txt."""
 
 
 def _words(text: str) -> frozenset[str]:
@@ -37,4 +37,4 @@ NOT_A_NAME_ALONE = _words(
     swedish swiss syrian thai turkish ukrainian christian catholic hindu islamic jew jewish muslim
     """
 )
-"""Suffixes, invocations and adjectives: part of many names (Theresa May, French Alps), but no topic alone."""
+"""These are part of many names (Theresa May, French Alps), but are not topics alone."""

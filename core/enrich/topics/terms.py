@@ -1,16 +1,16 @@
-"""The words and word pairs of a text that could name a story."""
+"""Splits a text into terms: the words, pairs of words and tags that could burst."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 
 from trendtop.core.common.text import fold
+from trendtop.core.enrich.markup import ANY_LINK, FULL_MENTION
 
-MOST_TOKENS = 120
-LONGEST_TEXT = 3000
-"""Characters that are read, and remembered: the most that a Bluesky post may have."""
-SHARED = 0.8
-"""The share of a story's posts that must hold a term for it to name them all."""
+MAX_TOKENS = 120
+"""Only this many words and signs of a post are counted, which bounds what a long post can cost."""
+MAX_TEXT_CHARS = 3000
+"""Only this much of a post is read and remembered. It is the most that a Bluesky post may have."""
 
 _HAN = "\u4e00-\u9fff"
 _KANA = "\u3040-\u30ff"
@@ -18,9 +18,8 @@ _KANA = "\u3040-\u30ff"
 _LETTER = rf"(?:[^\W\d_{_KANA}{_HAN}]|[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0971-\u0e4e])"
 _TOKEN = re.compile(
     rf"( ?)(?:([A-Za-z]++(?![\w'’-])|{_LETTER}++(?:['’-]{_LETTER}++)*+|[\u30a1-\u30fa\u30fc]{{3,}}+)"
-    rf"|([{_HAN}]{{2,}}+)|([#$]\w++)|@[\w.@-]++|\w|[^\w\s]|\n)"
+    rf"|([{_HAN}]{{2,}}+)|([#$]\w++)|{FULL_MENTION}|\w|[^\w\s]|\n)"
 )
-_ADDRESS = re.compile(r"https?://\S+|\b[\w-]{1,63}+\.[a-z]{2,6}/\S*")
 _LAUGHTER = re.compile(r"(..?)\1\1|^(?:[hj][aei]){2}")
 
 # A language's own function words never burst, being always frequent. These are for posts whose
@@ -54,13 +53,12 @@ STOP_WORDS = frozenset(
 )
 
 
-def terms_of(text: str) -> dict[str, str]:
-    """Each folded term with its spelling: words, pairs of neighbouring words, and tags."""
+def terms_of(text: str, link: str = "") -> dict[str, str]:
+    """Map each term of a text, folded, to its spelling. A `link` is added as a last term, with none."""
     terms: dict[str, str] = {}
-    text, previous, previous_spelling = text[:LONGEST_TEXT], "", ""
-    for space, word, han, tag in _TOKEN.findall(_ADDRESS.sub("|", text) if "/" in text else text)[
-        :MOST_TOKENS
-    ]:
+    text, previous, previous_spelling = text[:MAX_TEXT_CHARS], "", ""
+    tokens = _TOKEN.findall(ANY_LINK.sub("|", text) if "/" in text else text)
+    for space, word, han, tag in tokens[:MAX_TOKENS]:
         term = fold(word or tag).replace("’", "'")
         # Two syllables of Hangul make a word; two letters of an alphabet seldom do.
         if word and term not in STOP_WORDS and (len(word) > 2 or (len(word) == 2 and word >= "\uac00")):
@@ -74,20 +72,23 @@ def terms_of(text: str) -> dict[str, str]:
             terms[term] = tag
         elif han:
             # Chinese and Japanese have no spaces, and most of their words are two characters long.
-            terms |= {han[at : at + 2]: han[at : at + 2] for at in range(min(len(han), MOST_TOKENS) - 1)}
+            terms |= {han[at : at + 2]: han[at : at + 2] for at in range(min(len(han), MAX_TOKENS) - 1)}
+    if link:
+        terms[link] = ""
     return terms
 
 
-def says_nothing(term: str) -> bool:
+def is_laughter(term: str) -> bool:
+    """Tell whether a term is laughter or a drawn-out word, such as "jajaja" or "nooo"."""
     return bool(_LAUGHTER.search(term))
 
 
-def whole_name(name: str, texts: Sequence[str]) -> str:
-    """Grow two Han characters into the word that nearly all the texts have around them."""
+def whole_word(name: str, texts: Sequence[str], min_texts: float) -> str:
+    """Extend a term of Han characters by the neighbours that at least `min_texts` of the texts agree on."""
     while re.fullmatch(f"[{_HAN}]{{2,7}}", name):
         sides = (f"{name}[{_HAN}]", f"[{_HAN}]{name}")
-        longer = Counter(found[0] for text in texts for side in sides if (found := re.search(side, text)))
-        if not longer or max(longer.values()) < SHARED * len(texts):
+        longer = Counter(match[0] for text in texts for side in sides if (match := re.search(side, text)))
+        if not longer or max(longer.values()) < min_texts:
             break
         name = longer.most_common(1)[0][0]
     return name

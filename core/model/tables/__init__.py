@@ -1,4 +1,4 @@
-"""The built tables, which the scripts in tools/ write."""
+"""Holds the data tables that ship with trendtop. The scripts in tools/ build them."""
 
 from pathlib import Path
 
@@ -6,5 +6,5 @@ TABLES = Path(__file__).parent
 
 
 def rows_of(name: str) -> list[list[str]]:
-    """A tab-separated table. It has no header and no quoting."""
+    """Read the rows of the tab-separated table with this file name. It has no header and no quoting."""
     return [line.split("\t") for line in (TABLES / name).read_text("utf-8").splitlines()]

@@ -15,7 +15,7 @@ ZIPF = list(accumulate(1 / (rank + 2) for rank in range(len(WORDS))))
 
 class Crowd:
     def __init__(self):
-        self.chance, self.bursts, self.tags = random.Random(0), bursts.Bursts(), Counter()
+        self.chance, self.bursts, self.tags = random.Random(0), bursts.BurstDetector(), Counter()
 
     def words(self, count=5):
         return " ".join(self.chance.choices(WORDS, cum_weights=ZIPF, k=count))

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from trendtop.core.common.errors import TrendtopError
-from trendtop.core.enrich.attributes import Inference
+from trendtop.core.enrich.attributes.inference import Inference
 from trendtop.core.enrich.attributes.user_tables import read_accounts, read_profiles
 from trendtop.core.model.events import Account, Post
 from trendtop.core.model.settings import Settings

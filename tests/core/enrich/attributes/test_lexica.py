@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from trendtop.core.common.errors import TrendtopError
-from trendtop.core.enrich.attributes import Inference
+from trendtop.core.enrich.attributes.inference import Inference
 from trendtop.core.enrich.attributes.lexica import FILES, download_folder
 from trendtop.core.model.events import Account, Post
 from trendtop.core.model.settings import Settings

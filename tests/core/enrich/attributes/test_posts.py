@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from trendtop.core.enrich.attributes import Inference
 from trendtop.core.enrich.attributes.device import device_of
 from trendtop.core.enrich.attributes.given import given_path, number_bands
+from trendtop.core.enrich.attributes.inference import Inference
 from trendtop.core.model.attributes import BUILT_IN
 from trendtop.core.model.events import Account, Geotag, Post
 from trendtop.core.model.settings import Settings

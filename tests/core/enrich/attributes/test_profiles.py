@@ -2,7 +2,7 @@
 
 import pytest
 
-from trendtop.core.enrich.attributes import Inference
+from trendtop.core.enrich.attributes.inference import Inference
 from trendtop.core.model.events import Account
 from trendtop.core.model.settings import Settings
 

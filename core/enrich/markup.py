@@ -1,0 +1,39 @@
+"""Defines what a link and a mention look like in a post's text, and finds or removes them."""
+
+import re
+
+from trendtop.core.formats.fields import TYPED_REPOST
+
+NOT_A_LINK = "(?!http)"
+"""Goes before a word in a pattern. It also rejects a link that was cut short, such as "http…"."""
+FULL_MENTION = r"@[\w.@-]++"
+"""Matches a mention with its domain, as on Bluesky and Mastodon: "@ana.example", "@ana@town.example"."""
+
+_HANDLE_CHARACTERS = "A-Za-z0-9_"
+_MENTION = re.compile(f"@[{_HANDLE_CHARACTERS}]+")
+# The look-behind skips e-mail addresses and the paths of links.
+_HANDLE = re.compile(f"@(?<![{_HANDLE_CHARACTERS}/].)([{_HANDLE_CHARACTERS}]+)")
+_LINK = re.compile(r"https?://\S*")
+_PICTURE_LINK = re.compile(r"pic\.twitter\.com/\S*")
+
+ANY_LINK = re.compile(rf"{_LINK.pattern}|\b[\w-]{{1,63}}+\.[a-z]{{2,6}}/\S*")
+"""Also matches a link without its scheme, as Bluesky shows them. It is much slower than `prose_of`."""
+NOT_WORDS = re.compile(r"[h@\d\u2000-\u2018\u201a-\u2bff\U0001f000-\U0001faff](?:(?<=h)ttps?:\S*|(?<!h)\w*)")
+"""Matches what belongs to no language: links, even if cut short, mentions, numbers and emoji."""
+REPOSTED_TEXT = re.compile(rf"\b{TYPED_REPOST.pattern}.*")
+"""Matches from a typed "RT @name" to the end of its line, which are somebody else's words."""
+
+
+def handles_in(text: str) -> list[str]:
+    """Return the handles that a text mentions, in order and without the @."""
+    return _HANDLE.findall(text) if "@" in text else []
+
+
+def prose_of(text: str, replacement: str = "|") -> str:
+    """Replace each link and mention in a text. After the default bar, the next word opens a sentence."""
+    # Kept apart, each pattern opens with a literal, which the regex engine finds far sooner.
+    if "/" in text:
+        text = _LINK.sub(replacement, text)
+    if "/" in text:
+        text = _PICTURE_LINK.sub(replacement, text)
+    return _MENTION.sub(replacement, text) if "@" in text else text
