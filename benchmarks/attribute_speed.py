@@ -1,4 +1,4 @@
-"""What the attributes cost: their tables' size, start-up, and CPU time a post with cold caches.
+"""Measures what the attributes cost: their tables' size, start-up, and CPU time a post with cold caches.
 
 Usage: python -m benchmarks.attribute_speed [CAPTURE]
 """
@@ -20,6 +20,7 @@ CHUNK_LINES = 500
 
 
 def main(capture: str = "sample-2019-07") -> None:
+    """Print the costs, measured on the named capture in TRENDTOP_CORPUS."""
     tables = [path.read_bytes() for path in TABLES.iterdir()]
     plain, packed = sum(map(len, tables)), sum(len(zlib.compress(table)) for table in tables)
     print(f"Tables: {plain / 1e6:.1f} MB installed, {packed / 1e6:.1f} MB in the wheel")

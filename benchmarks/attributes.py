@@ -1,4 +1,4 @@
-"""How often each attribute is right, on the labelled sets in TRENDTOP_CORPUS.
+"""Measures how often each attribute is right, on the labelled sets in TRENDTOP_CORPUS.
 
 Usage: python -m benchmarks.attributes
 """
@@ -24,42 +24,52 @@ SAMPLE_SIZE, SAMPLE_SEED = 500, 2027
 
 
 class Score(NamedTuple):
+    """Counts the right answers, the answers given, and the cases in which one could have been given."""
+
     right: int
-    calls: int
+    answers: int
     cases: int
 
     @property
     def precision(self) -> float:
-        return self.right / self.calls
+        """Return the share of answers that are right."""
+        return self.right / self.answers
 
     @property
     def coverage(self) -> float:
-        return self.calls / self.cases
+        """Return the share of cases that got an answer."""
+        return self.answers / self.cases
 
     @property
     def recall(self) -> float:
+        """Return the share of cases that got the right answer."""
         return self.right / self.cases
 
     def __str__(self) -> str:
-        return f"precision {self.precision:.1%} ({self.right:,} of {self.calls:,} calls)"
+        return f"precision {self.precision:.1%} ({self.right:,} of {self.answers:,} answers)"
 
 
-def score(calls: Iterable[ValuePath], truths: Sequence[ValuePath]) -> Score:
-    made = [call == truth for call, truth in zip(calls, truths, strict=True) if call]
+def score(answers: Iterable[ValuePath], truths: Sequence[ValuePath]) -> Score:
+    """Compare answers with the truths beside them. An empty answer is no answer."""
+    made = [answer == truth for answer, truth in zip(answers, truths, strict=True) if answer]
     return Score(sum(made), len(made), len(truths))
 
 
 class Author(msgspec.Struct):
+    """Holds the fields of a tweet's user that the location sample needs."""
+
     id: int | str
     location: str | None = None
 
 
 class Tweet(msgspec.Struct):
+    """Holds the one field of a tweet that the location sample needs."""
+
     user: Author
 
 
 def location_sample() -> list[str]:
-    """The profile text of 500 of the captures' authors who give one."""
+    """Return the location text of 500 of the captures' authors who give one."""
     first: dict[str, str] = {}
     for tweet in map(msgspec.json.Decoder(Tweet).decode, captured_lines("*")):
         if (text := tweet.user.location or "").strip():
@@ -68,7 +78,7 @@ def location_sample() -> list[str]:
 
 
 def location_scores(sample: Sequence[str]) -> tuple[Score, Score]:
-    """Countries and cities, out of the strings that name one. A label may accept several cities."""
+    """Score countries and cities, out of the strings that name one. A label may accept several cities."""
     with LABELS.open(encoding="utf-8", newline="") as file:
         by_hash = {row["hash"]: row for row in csv.DictReader(file, delimiter="\t")}
     labels = [by_hash[hashlib.sha256(text.encode()).hexdigest()[:12]] for text in sample]
@@ -91,23 +101,25 @@ def _is_among(city: str, accepted: str) -> bool:
 
 
 def geotag_agreement() -> Score:
+    """Score the country in authors' profiles against that of their geotags."""
     rows = records(corpus() / "labels/locations/location_vs_place.csv")
-    calls = [location_of(row["user_location"])[:1] for row in rows]
-    return score(calls, [(row["place_country_code"],) for row in rows])
+    answers = [location_of(row["user_location"])[:1] for row in rows]
+    return score(answers, [(row["place_country_code"],) for row in rows])
 
 
 def sentiment_scores(
     texts: Sequence[str], truths: Sequence[ValuePath], tagged: bool = True
 ) -> tuple[Score, Score]:
-    """Positive and negative calls, and neutral ones."""
-    calls = [sentiment_of(text, tagged) for text in texts]
+    """Score the positive and negative answers, and the neutral ones. `tagged` texts are surely English."""
+    answers = [sentiment_of(text, tagged) for text in texts]
     return (
-        score([call if call != NEUTRAL else () for call in calls], truths),
-        score([call if call == NEUTRAL else () for call in calls], truths),
+        score([answer if answer != NEUTRAL else () for answer in answers], truths),
+        score([answer if answer == NEUTRAL else () for answer in answers], truths),
     )
 
 
 def tweeteval() -> tuple[list[str], list[ValuePath]]:
+    """Return the texts and labels of the TweetEval test set."""
     folder = corpus() / "labels/sentiment-tweeteval"
     labels = (folder / "test_labels.txt").read_text("utf-8").split()
     texts = (folder / "test_text.txt").read_text("utf-8").split("\n")[: len(labels)]
@@ -115,28 +127,30 @@ def tweeteval() -> tuple[list[str], list[ValuePath]]:
 
 
 def airline_tweets() -> tuple[list[str], list[ValuePath]]:
+    """Return the texts and labels of the tweets to airlines."""
     rows = records(corpus() / "formats/csv-airline/Tweets.csv.gz")
     return [row["text"] for row in rows], [(row["airline_sentiment"],) for row in rows]
 
 
 def gender_score(labels: set[str], with_bio: bool) -> Score:
-    """On the accounts whose raters all agreed, with the handle standing in for the name."""
+    """Score the accounts whose raters all agreed, with the handle standing in for the name."""
     rows = records(corpus() / "labels/gender/gender-classifier-DFE-791531.csv.gz")
     sure = {
         row["name"]: row for row in rows if row["gender"] in labels and float(row["gender:confidence"]) == 1
     }
-    calls = [gender_of(name, row["description"] * with_bio) for name, row in sure.items()]
-    return score(calls, [(row["gender"],) for row in sure.values()])
+    answers = [gender_of(name, row["description"] * with_bio) for name, row in sure.items()]
+    return score(answers, [(row["gender"],) for row in sure.values()])
 
 
 def english_score(tweets: Iterable[dict]) -> Score:
-    """The guess made where a source tags no language, against X's own tags."""
+    """Score the guess that untagged text is English, against X's own tags."""
     tagged = {tweet["text"]: tweet["lang"] for tweet in tweets if tweet.get("lang", "und") != "und"}
-    calls = [language == "en" for text, language in tagged.items() if is_english(text)]
-    return Score(sum(calls), len(calls), list(tagged.values()).count("en"))
+    answers = [language == "en" for text, language in tagged.items() if is_english(text)]
+    return Score(sum(answers), len(answers), list(tagged.values()).count("en"))
 
 
 def main() -> None:
+    """Print every score."""
     countries, cities = location_scores(location_sample())
     print(f"Country: {countries}, recall {countries.recall:.1%} of {countries.cases}")
     print(f"City: {cities}, recall {cities.recall:.1%} of {cities.cases}")

@@ -1,4 +1,4 @@
-"""Bursting words on real text: false alarms, and how soon a story is caught.
+"""Measures bursting words on real text: false alarms, and how soon a story is caught.
 
 Usage: TRENDTOP_CORPUS=... python -m benchmarks.bursts
 
@@ -24,6 +24,7 @@ STORY_POSTS = 60
 
 
 def originals(paths: list[Path]) -> list[Post]:
+    """Return the posts in the files that are not reposts."""
     posts = []
     for path in sorted(paths):
         with open_file(path) as stream:
@@ -33,6 +34,7 @@ def originals(paths: list[Path]) -> list[Post]:
 
 
 def tags_given(posts: list[Post]) -> list[list[str]]:
+    """Return the bursting words that a new detector gives each post."""
     bursts, copies = BurstDetector(), [replace(post, tags=()) for post in posts]
     for post in copies:
         bursts.observe(post)
@@ -40,6 +42,7 @@ def tags_given(posts: list[Post]) -> list[list[str]]:
 
 
 def main() -> None:
+    """Print the bursts in ordinary captures, and then when each mixed-in story is caught."""
     streams = Path(os.environ["TRENDTOP_CORPUS"]) / "streams"
     for name in ("sample-2011-09", "sample-2016-01", "sample-2019-07"):
         background = originals(list((streams / name).glob("*.bz2")))

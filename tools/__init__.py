@@ -1,1 +1,1 @@
-"""Scripts that build the tables in core/model/tables. See docs/attributes.md."""
+"""Holds the scripts that build the tables in core/model/tables. See docs/attributes.md."""

@@ -1,4 +1,4 @@
-"""The accounts of parties and teams, as rows of attribute, value and account."""
+"""Builds parties.tsv and teams.tsv, whose rows are an attribute, a value and an account."""
 
 from tools.common import corpus, records, write_rows
 
@@ -14,6 +14,7 @@ MORE_HANDLES = {
 
 
 def main() -> None:
+    """Write both tables."""
     tables = corpus() / "tables"
     teams = records(tables / "sports/teams.csv")
     write_rows("teams.tsv", [(SPORT_OF[team["league"]], team["team"], team["handle"]) for team in teams])

@@ -1,4 +1,4 @@
-"""English names for country and language codes, from the Unicode CLDR by way of Babel."""
+"""Builds code_names.tsv: English names for country and language codes, from the Unicode CLDR in Babel."""
 
 from babel import Locale
 
@@ -18,6 +18,7 @@ THREE_LETTER_LANGUAGES = {"ckb", "yue", "ceb", "haw", "kab", "ast", "gsw", "sco"
 
 
 def main() -> None:
+    """Write the table."""
     english = Locale("en")
     countries = [code for code in english.territories if code.isalpha()]
     languages = [code for code in english.languages if len(code) == 2 or code in THREE_LETTER_LANGUAGES]

@@ -1,4 +1,4 @@
-"""Words that are usually written in lower case, so that a capital does not make them names.
+"""Builds common_words.txt: words that are usually in lower case, so that a capital does not make them names.
 
 Usage: python -m tools.build_common_words WORD_LIST TOKENIZER
 
@@ -20,11 +20,12 @@ WORD = re.compile(r"[^\W\d_]{2,}")
 LATIN_OR_CYRILLIC = re.compile(r"[a-zß-ɏḀ-ỿ]{2,20}|[а-яёіїєґ]{2,20}")
 MID_SENTENCE = re.compile(r"(?<=[\w,] )([^\W\d_]{2,})(?![\w…'’/:]|\.\w)")
 MIN_WRITERS = 3
-RAREST_PIECE = -12.2
+MIN_LOG_PROBABILITY = -12.2
 """The log probability below which most of the vocabulary is parts of words, or other languages."""
 
 
 def main(word_list: Path, tokenizer: Path) -> None:
+    """Write the table, weighing the word list, the tokenizer and the captured posts."""
     dictionary = set(word_list.read_text("utf-8").split())
     vocabulary = json.loads(tokenizer.read_text("utf-8"))["model"]["vocab"]
     pieces = {piece[1:]: score for piece, score in vocabulary if piece.startswith("▁")}
@@ -45,14 +46,14 @@ def main(word_list: Path, tokenizer: Path) -> None:
             return on_the_web > 1 and (share >= 0.7 or not writers)
         if writers >= MIN_WRITERS:
             return share >= (0.9 if on_the_web < -1 else 0.6 if word in pieces else 0.7)
-        return word in pieces and on_the_web > 0.5 and (word in seen or pieces[word] > RAREST_PIECE)
+        return word in pieces and on_the_web > 0.5 and (word in seen or pieces[word] > MIN_LOG_PROBABILITY)
 
     words = [word for word in seen.keys() | pieces if LATIN_OR_CYRILLIC.fullmatch(word) and is_common(word)]
     write_rows("common_words.txt", [(fold(word),) for word in words])
 
 
 def count_cases() -> tuple[Counter[str], Counter[str], Counter[str]]:
-    """Uses of each word; and how many writers put each in lower case, and with a capital, in mid-sentence."""
+    """Count the uses of each word, and the writers who put it in lower case and in capitals mid-sentence."""
     seen: Counter[str] = Counter()
     uses: set[tuple[str, str]] = set()
     for text, writer in dict(texts()).items():
@@ -71,6 +72,7 @@ def count_cases() -> tuple[Counter[str], Counter[str], Counter[str]]:
 
 
 def texts() -> Iterator[tuple[str, str]]:
+    """Yield each captured post, bio and training example, with its writer."""
     for tweet in captured_tweets():
         original = tweet.get("retweeted_status") or tweet
         yield (

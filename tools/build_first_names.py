@@ -1,4 +1,7 @@
-"""First names that nearly always go with one gender, from nomquamgender. Build the common words first."""
+"""Builds first_names.tsv: the names in nomquamgender that nearly always go with one gender.
+
+Build the common words first.
+"""
 
 from collections import defaultdict
 
@@ -8,6 +11,7 @@ from trendtop.core.enrich.attributes.place_names import name_key
 from trendtop.core.model.tables import rows_of
 
 MIN_GENDER_SHARE = 0.93
+"""At least this share of the people with a name must be of one gender."""
 MIN_JOINABLE_PEOPLE = 50_000
 """People counted with a name before it is looked for at the start of a longer word."""
 
@@ -36,6 +40,7 @@ OTHER_SCRIPTS = {
 
 
 def main() -> None:
+    """Write the table. A row is a gender, whether the names may open a longer word, and the names."""
     words = {name_key(word) for (word,) in rows_of("common_words.txt")}
     left_out = words - set(NAMES_BEFORE_WORDS.split()) | set(NOT_NAMES.split())
     groups: dict[tuple[str, str, str], set[str]] = defaultdict(set)

@@ -1,4 +1,4 @@
-"""What the table builders share."""
+"""Reads the source data and writes the tables, for the builders and the benchmarks."""
 
 import csv
 import gzip
@@ -16,13 +16,13 @@ from trendtop.core.model.tables import TABLES
 
 
 def corpus() -> Path:
-    """The folder of source data, which the project does not ship."""
+    """Return the folder of source data, which the project does not ship."""
     return Path(os.environ.get("TRENDTOP_CORPUS") or sys.exit("Set TRENDTOP_CORPUS to the data folder."))
 
 
 def records(path: Path) -> list[dict[str, str]]:
-    opener = gzip.open if path.suffix == ".gz" else open
-    with opener(path, "rt", encoding="utf-8", errors="replace", newline="") as file:
+    """Read a CSV file, which may be compressed, as a dictionary for each row."""
+    with xopen(path, "rt", threads=0, encoding="utf-8", errors="replace", newline="") as file:
         return list(csv.DictReader(file))
 
 
@@ -34,11 +34,12 @@ def write_rows(name: str, rows: Iterable[Sequence[object]]) -> None:
 
 
 def captured_tweets(captures: str = "*") -> Iterator[dict[str, Any]]:
+    """Yield the decoded tweets of `captured_lines`."""
     return map(msgspec.json.decode, captured_lines(captures))
 
 
 def captured_lines(captures: str) -> Iterator[bytes]:
-    """Every tweet of the real captures whose folders match, in a fixed order."""
+    """Yield the JSON of each tweet in the captures whose folders match this pattern, in a fixed order."""
     for path in sorted(corpus().glob(f"streams/{captures}/*")):
         if path.suffix in (".gz", ".bz2", ".zip"):
             opened = (
@@ -51,6 +52,6 @@ def captured_lines(captures: str) -> Iterator[bytes]:
 
 
 def sentiment_examples() -> list[tuple[int, str]]:
-    """The SemEval training tweets: 0 is negative, 1 neutral and 2 positive."""
+    """Return the SemEval training tweets with their labels: 0 is negative, 1 neutral and 2 positive."""
     with gzip.open(corpus() / "labels/sentiment-semeval-train/train.tsv.gz", "rt", encoding="utf-8") as file:
         return [(int(line[0]), line[2:].rstrip("\n")) for line in list(file)[1:]]

@@ -1,4 +1,4 @@
-"""The names by which each place is found, and how far each can be trusted."""
+"""Lists the names by which each place is found, and how reliable each name is."""
 
 import math
 import re
@@ -70,6 +70,8 @@ MARKS = {"?": Reliability.WORD, "^": Reliability.CODE, "=": Reliability.ALONE}
 
 
 class Spelling(NamedTuple):
+    """Pairs a plainly spelled name with one place that it may mean."""
+
     name: str
     place: Place
     prior: int
@@ -77,6 +79,7 @@ class Spelling(NamedTuple):
 
 
 def all_spellings(places: list[Place]) -> Iterator[Spelling]:
+    """Yield every name of every place, and then the project's aliases."""
     aliases = list(_aliases(places))
     reserved = {alias.name for alias in aliases if not alias.place.level}
     taken = {name_key(place.name) for place in places if place.level == 3 and place.population >= 50_000}
@@ -98,6 +101,7 @@ def all_spellings(places: list[Place]) -> Iterator[Spelling]:
 
 
 def prior_of(place: Place) -> int:
+    """Return ten times the base-10 logarithm of roughly how many people in a place post."""
     share = next(
         (share for share, codes in POSTING_SHARES.items() if place.country in codes.split()), USUAL_SHARE
     )
@@ -129,7 +133,7 @@ def _country_names(country: Place) -> Iterator[Spelling]:
 
 
 def _local_names(place: Place, taken: set[str]) -> Iterator[Spelling]:
-    """A region's or a town's names, but no old one that a sizeable town has `taken`: Austin was Waterloo."""
+    """Yield a region's or town's names, but no old one that a large town has `taken`: Austin was Waterloo."""
     prior = prior_of(place) - OTHER_NAME_PENALTY * bool(place.part_of)
     assert place.parent
     own = name_key(place.name)
@@ -187,7 +191,7 @@ def _shortened(name: str) -> set[str]:
 
 
 def _aliases(places: list[Place]) -> Iterator[Spelling]:
-    """The project's own list, and the postal codes of states and provinces."""
+    """Yield the project's own list, and the postal codes of states and provinces."""
     by_path = {place.path: place for place in sorted(places, key=lambda place: place.population)}
     listed = set()
     for line in Path(__file__).with_name("place_aliases.tsv").read_text("utf-8").splitlines():
@@ -213,7 +217,7 @@ def _with_dots(spelling: Spelling) -> Iterator[Spelling]:
 
 
 def _is_word(name: str) -> bool:
-    """An ordinary word or a common first name."""
+    """Tell whether a name is also an ordinary word or a common first name."""
     words, first_names = _words()
     return name in words or name in first_names
 

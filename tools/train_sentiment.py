@@ -35,6 +35,7 @@ SYMBOLS = {
 
 
 def main() -> None:
+    """Write sentiment.npz: the features, their weights against neutral, and the two thresholds."""
     labels, texts = zip(*sentiment_examples(), strict=True)
     truth, present = np.array(labels), [features_of(text) for text in texts]
     valence = valences()
@@ -82,6 +83,7 @@ def main() -> None:
 
 
 def valences() -> dict[bytes, float]:
+    """Return VADER's score for each word, plain and negated, and ours for faces and emoji."""
     lexicon = SentimentIntensityAnalyzer().lexicon
     words = {word.encode(): score for word, score in lexicon.items() if word.isascii() and word.isalpha()}
     symbols = {symbol.encode(): score for score, listed in SYMBOLS.items() for symbol in listed.split()}
@@ -89,14 +91,14 @@ def valences() -> dict[bytes, float]:
 
 
 def is_general(feature: bytes) -> bool:
-    """Handles and numbers are about one person or one day."""
+    """Tell whether a feature is of general use. Handles and numbers are about one person or one day."""
     return not any(character in feature for character in b"@_0123456789")
 
 
-def threshold(kind: str, sureness: NDArray[Any], right: NDArray[Any], wanted: float) -> float:
-    """The least probability from which the calls are as precise as wanted."""
-    least = next(step / 100 for step in range(50, 100) if right[sureness >= step / 100].mean() >= wanted)
-    called = sureness >= least
+def threshold(kind: str, probability: NDArray[Any], right: NDArray[Any], wanted: float) -> float:
+    """Return the least probability from which the predictions are as precise as wanted."""
+    least = next(step / 100 for step in range(50, 100) if right[probability >= step / 100].mean() >= wanted)
+    called = probability >= least
     print(f"{kind} calls from {least}: {right[called].mean():.1%} right, on {called.mean():.1%} of tweets")
     return least
 

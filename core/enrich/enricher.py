@@ -15,7 +15,7 @@ from trendtop.core.enrich.attributes.inference import Inference
 from trendtop.core.enrich.content import ContentReader, PostContents
 from trendtop.core.enrich.markup import handles_in
 from trendtop.core.enrich.topics.extraction import ExtractedTopic
-from trendtop.core.formats.fields import TYPED_REPOST
+from trendtop.core.formats.fields import TYPED_REPOST, with_text
 from trendtop.core.model import batch
 from trendtop.core.model.batch import Batch, ControlEvent, Flag, KnownProfile, Records
 from trendtop.core.model.events import Account, AccountGone, Delete, Event, Follow, Post, Profile, ValuePath
@@ -75,37 +75,44 @@ class Enricher:
 def _separate(events: Sequence[Event]) -> tuple[list[Post], Records, list[Account], int]:
     """Return the posts, the `CONTROL` records, the accounts looked up, and the number of other events."""
     posts: list[Post] = []
-    controls: list[tuple[int, int, int, int]] = []
+    controls: list[tuple[int, int, str, str]] = []
     accounts: list[Account] = []
     unresolved, delete = 0, ControlEvent.DELETE.value
     for event in events:
-        if type(event) is Post:
+        # Deletes can outnumber posts, so they come first, and their ids are hashed in bulk below.
+        if type(event) is Delete:
+            controls.append((len(posts), delete, event.id, ""))
+        elif type(event) is Post:
             if event.replaces:
-                earlier = [key_of(old) for old in event.replaces if old != event.id]
-                controls += [(len(posts), ControlEvent.SUPERSEDE, key, 0) for key in earlier]
+                earlier = [old for old in event.replaces if old != event.id]
+                controls += [(len(posts), ControlEvent.SUPERSEDE, old, "") for old in earlier]
             unmarked = event.repost_of is None and event.reply_to is None
             posts.append(_with_typed_references(event) if unmarked and "@" in event.text[:4] else event)
-        elif type(event) is Delete:
-            controls.append((len(posts), delete, key_of(event.id), 0))
         elif type(event) is Follow:
             kind = ControlEvent.UNFOLLOW if event.undone else ControlEvent.FOLLOW
-            controls.append((len(posts), kind, key_of(event.follower), key_of(event.followed)))
+            controls.append((len(posts), kind, event.follower, event.followed))
         elif type(event) is AccountGone:
-            controls.append((len(posts), ControlEvent.ACCOUNT_GONE, key_of(event.id), 0))
+            controls.append((len(posts), ControlEvent.ACCOUNT_GONE, event.id, ""))
         elif type(event) is Profile:
-            controls.append((len(posts), ControlEvent.PROFILE, key_of(event.account.id), len(accounts)))
+            controls.append((len(posts), ControlEvent.PROFILE, event.account.id, ""))
             accounts.append(event.account)
         else:
             unresolved += 1
-    return posts, np.array(controls, batch.CONTROL), accounts, unresolved
+    records = np.zeros(len(controls), batch.CONTROL)
+    if controls:
+        records["post"], records["kind"], ids, other_ids = zip(*controls, strict=True)
+        records["key"], records["other"] = keys_of(ids), keys_of(other_ids) if any(other_ids) else 0
+        records["other"][records["kind"] == ControlEvent.PROFILE] = np.arange(len(accounts))
+    return posts, records, accounts, unresolved
 
 
 def _with_typed_references(post: Post) -> Post:
     """Read a leading "RT @name:" as a repost and a leading "@name" as a reply, in an unmarked post."""
-    if typed := TYPED_REPOST.match(post.text):
-        original = Post("", 0.0, Account(handle=typed[1]), post.text[typed.end() :], language=post.language)
+    if TYPED_REPOST.match(post.text):
+        original = with_text(_NO_POST, post.text)
+        original.language = post.language
         return msgspec.structs.replace(post, repost_of=original)
-    if post.text[0] == "@" and post.mentions is None and (handles := handles_in(post.text)):
+    if post.mentions is None and post.text[0] == "@" and (handles := handles_in(post.text)):
         return msgspec.structs.replace(post, reply_to=Post("", 0.0, Account(handle=handles[0])))
     return post
 
@@ -172,7 +179,8 @@ def _packed_strings(post: Post, text: str, topics: list[ExtractedTopic]) -> byte
     names = [topic.name for topic in topics] if topics else ()
     own = post.network, post.id, post.author.id, post.author.handle, text[:MAX_SHOWN_CHARS], names
     original = post.repost_of or _NO_POST
-    return _pack(own + (original.id, original.author.id, original.author.handle))  # noqa: RUF005
+    origin = original.id, original.author.id, original.author.handle
+    return _pack(own + origin)
 
 
 def _topic_records(topics: list[list[ExtractedTopic]]) -> Records:

@@ -66,7 +66,7 @@ class Inference:
         """Return the attributes of the posts. A value that the input or the user gives replaces inference."""
         values: dict[str, list[ValuePath]] = defaultdict(lambda: [()] * len(posts))
         values |= {name: infer(posts) for name, infer in self._inferred.items()}
-        automated = [bool(path) and path[0] == APP for path in values.get("device") or devices(posts)]
+        automated = [path[0] == APP if path else False for path in values.get("device") or devices(posts)]
         for index, post in enumerate(posts):
             if post.attributes or self._profiles:
                 for name, path in self._given(post).items():

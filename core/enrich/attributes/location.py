@@ -112,6 +112,8 @@ def _unconfirmed(toponym: Toponym) -> int:
             if wider.country == best.country and not wider.region:
                 return wider.place
     floor = best.prior - THRESHOLDS.rival_gap
+    if best is candidates[0] and candidates[1].prior <= floor:
+        return best.place
     return _shared(best, [each for each in candidates if each.prior > floor and each.reliability])
 
 
@@ -126,17 +128,23 @@ def _shared(best: PlaceCandidate, rivals: list[PlaceCandidate]) -> int:
 
 def _confirmed(toponyms: list[Toponym]) -> tuple[int, list[Toponym]]:
     """Return the best place whose region or country is named too, and the toponyms that it accounts for."""
-    meanings = [(toponym, candidate) for toponym in toponyms for candidate in toponym.candidates]
     areas: dict[int, list[tuple[Toponym, PlaceCandidate]]] = {}
-    for toponym, candidate in meanings:
-        if candidate.place and not candidate.region:
-            areas.setdefault(candidate.place, []).append((toponym, candidate))
+    for toponym in toponyms:
+        for candidate in toponym.candidates:
+            if candidate.place and not candidate.region:
+                areas.setdefault(candidate.place, []).append((toponym, candidate))
+    within_areas = [
+        (toponym, candidate)
+        for toponym in toponyms
+        for candidate in toponym.candidates
+        if candidate.country in areas or candidate.region in areas
+    ]
     readings: list[tuple[int, PlaceCandidate, list[Toponym]]] = []
     well_known, rival_gap = THRESHOLDS.min_well_known_prior, THRESHOLDS.rival_gap
-    for toponym, candidate in meanings:
+    for toponym, candidate in within_areas:
         in_region, in_country = areas.get(candidate.region, ()), areas.get(candidate.country, ())
         # An ordinary word that names a village needs more than a country: "Earth, USA".
-        if in_region or (in_country and (candidate.reliability or candidate.prior >= well_known)):
+        if in_region or candidate.reliability or candidate.prior >= well_known:
             score, used = candidate.prior, [toponym]
             for named, bonus in (in_region, THRESHOLDS.region_bonus), (in_country, THRESHOLDS.country_bonus):
                 for other, meaning in named:

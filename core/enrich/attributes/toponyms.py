@@ -77,7 +77,7 @@ def toponyms_in(text: str) -> list[Toponym]:
                     after = follows or last
                     toponyms.append(Toponym(len(toponyms), candidates, needed, not others, address, after))
             follows = True
-    for flag in () if text.isascii() else _FLAG.findall(text):
+    for flag in _FLAG.findall(text) if not text.isascii() else ():
         if country := gazetteer().countries.get(flag.translate(_FLAG_LETTERS)):
             candidates = [PlaceCandidate(country, NOWHERE, country, 0, _ANYWHERE)]
             toponyms.append(Toponym(len(toponyms), candidates, _ALONE, True, FLAGS, False))

@@ -70,7 +70,7 @@ def _name_in(language: str, match: tuple[str, str, str]) -> str:
     lone_word_counts = language == "en" or (mid_sentence and language != "de")
     if " " not in run and (not lone_word_counts or run.lower() in _common_words()):
         return ""
-    words = _POSSESSIVE.sub("", run).split(" ")
+    words = (_POSSESSIVE.sub("", run) if "'" in run or "’" in run else run).split(" ")
     run_length = len(words)
     if run_length > THRESHOLDS.max_words + 1 or not _CASED_SCRIPTS.fullmatch(run):
         return ""
@@ -85,8 +85,9 @@ def _name_in(language: str, match: tuple[str, str, str]) -> str:
     name = " ".join(words)
     if name.isupper() or len(words) > THRESHOLDS.max_words:
         return ""
-    if any(_is_filler(word) for word in words[1:-1] if word not in name_words.LINKING_WORDS):
-        return ""
+    for word in words[1:-1]:
+        if word not in name_words.LINKING_WORDS and _is_filler(word):
+            return ""
     # Ordinary words are a name within a sentence ("White House"), and a label outside one ("Full Story").
     return name if mid_sentence or before_lower_case or any(map(_is_lone_name, words)) else ""
 
@@ -94,6 +95,7 @@ def _name_in(language: str, match: tuple[str, str, str]) -> str:
 _NAME_FINDERS = {language: lru_cache(1 << 14)(partial(_name_in, language)) for language in ("en", "de", "")}
 
 
+@lru_cache(1 << 13)
 def _is_filler(word: str) -> bool:
     """Tell whether a word cannot start or end a name."""
     folded = fold(word).replace("’", "'")
@@ -108,6 +110,7 @@ def _opens_place_name(words: list[str]) -> bool:
     return len(words) > 1 and words[0].lower() in name_words.PLACE_ARTICLES and _is_lone_name(words[1])
 
 
+@lru_cache(1 << 13)
 def _is_lone_name(word: str) -> bool:
     """Tell whether a word is a name even with no capitalised word beside it."""
     folded, common, shortest = fold(word), _common_words(), THRESHOLDS.min_letters

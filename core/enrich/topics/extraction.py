@@ -72,7 +72,7 @@ def phrase_pattern(phrase: str) -> re.Pattern[str]:
 
 def _topic(kind: TopicKind, name: str) -> ExtractedTopic:
     name = name[:MAX_TOPIC_CHARS].rstrip()
-    return ExtractedTopic(key_of(fold(name)), key_of(name) & 0xFFFFFFFF, kind.value, name)
+    return ExtractedTopic(key_of(fold(name)), key_of(name) & 0xFFFFFFFF, int(kind), name)
 
 
 _cached = lru_cache(1 << 13)

@@ -13,15 +13,15 @@ WORDS = ["".join(random.Random(number).choices("bcdfglmnprst", k=6)) for number 
 ZIPF = list(accumulate(1 / (rank + 2) for rank in range(len(WORDS))))
 
 
-class Crowd:
+class SyntheticStream:
     def __init__(self):
-        self.chance, self.bursts, self.tags = random.Random(0), bursts.BurstDetector(), Counter()
+        self.rng, self.bursts, self.tags = random.Random(0), bursts.BurstDetector(), Counter()
 
     def words(self, count=5):
-        return " ".join(self.chance.choices(WORDS, cum_weights=ZIPF, k=count))
+        return " ".join(self.rng.choices(WORDS, cum_weights=ZIPF, k=count))
 
     def say(self, text, author=None, language="en", **details):
-        post = Post("", 0, Account(author or str(self.chance.random())), text, language=language, **details)
+        post = Post("", 0, Account(author or str(self.rng.random())), text, language=language, **details)
         self.bursts.observe(post)
         self.tags.update(post.tags)
         return post.tags
@@ -53,28 +53,28 @@ class Crowd:
     ],
 )
 def test_a_story_gets_one_name(text, language, name):
-    tags = Crowd().chat(1500, language).story(text, language=language)
+    tags = SyntheticStream().chat(1500, language).story(text, language=language)
     assert list(tags) == [name]
     assert tags[name] >= 8
 
 
 def test_a_word_in_daily_use_can_burst_and_then_stops():
-    crowd = Crowd()
+    stream = SyntheticStream()
     for _ in range(8):
-        crowd.chat(400).say(f"earthquake, {crowd.words()}")
-    assert not crowd.tags
-    assert list(crowd.story("{}, earthquake, {}")) == ["earthquake"]
+        stream.chat(400).say(f"earthquake, {stream.words()}")
+    assert not stream.tags
+    assert list(stream.story("{}, earthquake, {}")) == ["earthquake"]
     for _ in range(35):
-        last = crowd.chat(400).say(f"earthquake, {crowd.words()}")
+        last = stream.chat(400).say(f"earthquake, {stream.words()}")
     assert not last
 
 
 def test_steady_talk_gives_nothing_from_the_first_post_nor_when_a_language_joins(monkeypatch):
-    monkeypatch.setattr(bursts, "EPOCH", 1000)
-    crowd = Crowd().chat(8000)
+    monkeypatch.setattr(bursts, "THRESHOLDS", bursts.BurstThresholds(prune_every=1000))
+    stream = SyntheticStream().chat(8000)
     for _ in range(300):
-        crowd.say(f"palavra, {crowd.words()}", language="pt")
-    assert not crowd.tags
+        stream.say(f"palavra, {stream.words()}", language="pt")
+    assert not stream.tags
 
 
 @pytest.mark.parametrize(
@@ -92,15 +92,53 @@ def test_steady_talk_gives_nothing_from_the_first_post_nor_when_a_language_joins
     ],
 )
 def test_what_is_no_story_or_has_a_topic_already_gives_nothing(text, details):
-    assert not Crowd().chat(1500).story(text, **details)
+    assert not SyntheticStream().chat(1500).story(text, **details)
+
+
+def after_silence(texts, authors=None):
+    """Return the tags given to these texts, which follow 2,000 posts that have no words."""
+    stream = SyntheticStream()
+    for _ in range(2000):
+        stream.say("")
+    for text, author in zip(texts, authors or [None] * len(texts), strict=True):
+        stream.say(text, author)
+    return list(stream.tags)
+
+
+def test_a_burst_needs_eight_people():
+    assert after_silence(["earthquake"] * 8) == ["earthquake"]
+    assert after_silence(["earthquake"] * 7) == []
+    assert after_silence(["earthquake"] * 8, "abcdefga") == []
+
+
+@pytest.mark.parametrize(("gap", "expected"), [(16, ["earthquake"]), (17, [])])
+def test_a_burst_needs_a_sixfold_rise(gap, expected):
+    # The word is in one post of 100, and then in one of `gap`: 6.25 or 5.88 times as many.
+    stream = SyntheticStream()
+    for spacing in [100] * 45 + [gap] * 28:
+        for _ in range(spacing - 1):
+            stream.say("")
+        stream.say("earthquake")
+    assert list(stream.tags) == expected
+
+
+def test_a_sentence_needs_three_wordings():
+    wordings = [f"earthquake, {WORDS[n]}, {WORDS[n + 10]}" for n in range(3)]
+    assert after_silence(wordings * 3) == ["earthquake"]
+    assert after_silence(wordings[:2] * 5) == []
+
+
+@pytest.mark.parametrize(("tagged", "expected"), [(7, []), (6, ["earthquake"])])
+def test_a_hashtag_in_80_percent_of_the_posts_names_the_story(tagged, expected):
+    assert after_silence(["earthquake"] * (8 - tagged) + ["earthquake #quake"] * tagged) == expected
 
 
 def test_memory_is_bounded_when_every_word_is_new(monkeypatch):
-    monkeypatch.setattr(bursts, "EPOCH", 200)
-    crowd = Crowd()
+    monkeypatch.setattr(bursts, "THRESHOLDS", bursts.BurstThresholds(prune_every=200))
+    stream = SyntheticStream()
     for _ in range(4100):
-        crowd.say("".join(crowd.chance.choices("abcdefgh ", k=40)))
-    assert len(crowd.bursts._languages["en"].terms) < 200 * 12
+        stream.say("".join(stream.rng.choices("abcdefgh ", k=40)))
+    assert len(stream.bursts._languages["en"].terms) < 200 * 12
 
 
 def test_terms_are_words_pairs_and_tags():

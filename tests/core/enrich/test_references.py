@@ -7,7 +7,8 @@ from trendtop.core.common.cache import LruCache
 from trendtop.core.enrich.references import Resolver
 from trendtop.core.formats import decode_lines
 from trendtop.core.formats.networks import recording
-from trendtop.core.model.events import Delete, Follow, Post, UnresolvedEvent
+from trendtop.core.formats.unresolved import Subject
+from trendtop.core.model.events import Account, Delete, Follow, Post, UnresolvedEvent
 from trendtop.fixtures.loopback import wire
 from trendtop.fixtures.loopback.traffic import Item, old_post, traffic
 
@@ -40,12 +41,12 @@ def looked_up(post):
     return recording.encode("bluesky.post", view)
 
 
-def test_a_repost_and_a_quote_take_their_subjects_words_and_card():
+def test_a_repost_and_a_quote_take_their_originals_words_and_card():
     quote = wire.jetstream_frame(Item("post", 3001, 1.7e9, 3, "look"))
     quote["commit"]["record"]["embed"] = {"record": {"uri": wire.uri(POST)}}
     post, reposted, quoted = resolved(POST, repost(POST), quote)
-    for subject in reposted.repost_of, quoted.quote_of:
-        assert (subject.text, subject.tags, subject.card, subject.time) == (
+    for original in reposted.repost_of, quoted.quote_of:
+        assert (original.text, original.tags, original.card, original.time) == (
             post.text,
             ["#expo"],
             post.card,
@@ -53,7 +54,7 @@ def test_a_repost_and_a_quote_take_their_subjects_words_and_card():
         )
 
 
-def test_a_looked_up_subject_resolves_later_reposts_and_is_no_post():
+def test_a_looked_up_original_resolves_later_reposts_and_is_no_post():
     old = old_post(5)
     early, late = [
         event for event in resolved(repost(old), looked_up(old), repost(old)) if isinstance(event, Post)
@@ -68,7 +69,7 @@ def test_what_was_withdrawn_does_not_come_back():
         assert not resolved(*records, repost(POST))[-1].repost_of.text
 
 
-def test_a_profile_is_stamped_on_later_posts_and_survives_a_new_handle():
+def test_a_profile_is_added_to_later_posts_and_survives_a_new_handle():
     renaming = {"did": wire.did(4850), "time_us": 1, "identity": {"handle": "new.example"}}
     profile = recording.encode("bluesky.profile", wire.bluesky_profile(4850))
     author = resolved(profile, renaming, Item("post", 1, 1.7e9, 4850))[-1].author
@@ -101,24 +102,38 @@ def test_mastodon_edits_and_deletes_follow_the_local_id():
 
 def test_the_result_does_not_depend_on_the_batches():
     lines = [line_of(item) for item in islice(traffic(1.7e9, story_at=1.7e9 + 20, story_share=0.1), 4000)]
-    whole, chance, resolver, pieces = resolved(*lines), random.Random(0), Resolver(), []
+    whole, rng, resolver, pieces = resolved(*lines), random.Random(0), Resolver(), []
     while lines:
-        size = chance.randint(1, 300)
+        size = rng.randint(1, 300)
         pieces += resolver.resolve(decode_lines(b"\n".join(lines[:size])).events)
         del lines[:size]
     assert pieces == whole
-    subjects = [event.repost_of for event in whole if isinstance(event, Post) and event.repost_of]
-    assert any("earthquake" in subject.tags for subject in subjects)
+    originals = [event.repost_of for event in whole if isinstance(event, Post) and event.repost_of]
+    assert any("earthquake" in original.tags for original in originals)
 
 
-def test_recent_forgets_what_was_used_longest_ago():
-    chance, recent, model = random.Random(0), LruCache(5), {}
+def test_the_last_100_000_posts_are_remembered():
+    def looked_up_post(number):
+        return Subject(Post(str(number), 1.0, Account("ana"), "hello"))
+
+    def text_of(number):
+        original = Post(str(number), 0.0, Account("ana"))
+        resolver.resolve([Post("r", 2.0, Account("bo"), network="bluesky", repost_of=original)])
+        return original.text
+
+    resolver = Resolver()
+    resolver.resolve([looked_up_post(number) for number in range(100_001)])
+    assert (text_of(0), text_of(1)) == ("", "hello")
+
+
+def test_the_cache_forgets_what_was_used_longest_ago():
+    rng, cache, model = random.Random(0), LruCache(5), {}
     for step in range(1, 2000):
-        name = str(chance.randrange(12))
+        name = str(rng.randrange(12))
         expected = model.pop(name, None)
-        if chance.random() < 0.5:
-            assert recent.put(name, step) == (expected is None)
+        if rng.random() < 0.5:
+            assert cache.put(name, step) == (expected is None)
             expected = step
         else:
-            assert recent.get(name) == expected
+            assert cache.get(name) == expected
         model = dict(list((model | ({name: expected} if expected else {})).items())[-5:])

@@ -51,6 +51,48 @@ def test_entities(text, language, expected):
     assert topics(text, language=language) == expected
 
 
+@pytest.mark.parametrize(
+    ("counts", "does_not"),
+    [
+        ("Zorb Quux Blat Frob", "Zorb Quux Blat Frob Grue"),
+        ("Zqx", "Zq"),
+        ("ZQXJKV", "ZQXJKVW"),
+    ],
+    ids=["four words", "three letters", "six capitals"],
+)
+def test_the_size_of_an_entity(counts, does_not):
+    assert topics(f"they were talking about {counts} today", language="en") == [counts]
+    assert topics(f"they were talking about {does_not} today", language="en") == []
+
+
+def test_over_three_capitalised_words_for_each_long_plain_one_are_a_headline():
+    names = ["Zorb", "Quux", "Blat", "Frob", "Grue", "Plugh", "Xyzzy"]
+    assert topics(", ".join(names[:6]) + " were there", language="en") == names[:6]
+    assert topics(", ".join(names) + " were there", language="en") == []
+
+
+def test_1000_characters_are_kept_for_display_and_all_are_read():
+    strings = unpack_strings(enriched("a" * 1000 + " #late").strings[0])
+    assert (strings.text, strings.topics) == ("a" * 1000, ["#late"])
+
+
+@pytest.mark.parametrize(
+    ("hidden", "reposted", "flags"),
+    [
+        ("post", False, Flag.HIDDEN),
+        ("author", False, Flag.HIDDEN | Flag.HIDDEN_AUTHOR),
+        ("author", True, Flag.REPOST | Flag.HIDDEN_AUTHOR),
+        ("original", True, Flag.REPOST | Flag.HIDDEN),
+        ("writer", True, Flag.REPOST | Flag.HIDDEN),
+    ],
+)
+def test_a_text_is_hidden_for_its_own_label_or_its_writer(hidden, reposted, flags):
+    original = Post("0", 1e9, Account("bo", hidden=hidden == "writer"), "hi", hidden=hidden == "original")
+    post = Post("1", 1e9, Account("ana", hidden=hidden == "author"), "hi", hidden=hidden == "post")
+    post.repost_of = original if reposted else None
+    assert Enricher(Settings())([post]).posts["flags"].tolist() == [flags]
+
+
 def test_spellings_fold_to_one_key():
     assert len({topic_key(name) for name in ["#Café", "#CAFE\u0301", "#ｃａｆé"]}) == 1
     assert topic_key("#İstanbul") == topic_key("#istanbul")
@@ -74,10 +116,10 @@ def test_links_are_named_by_their_cards():
     assert topics("", card=Card("https://example.org/a", "Home")) == ["Home (example.org/a)"]
 
 
-def test_reposts_and_quotes_take_their_subjects_topics():
-    subject = Post("0", 1e9, Account("bo"), "the whole text #end")
-    assert topics("RT @bo: the whole…", repost_of=subject) == ["#end"]
-    assert topics("so #true", quote_of=subject) == ["#true", "#end"]
+def test_reposts_and_quotes_take_their_originals_topics():
+    original = Post("0", 1e9, Account("bo"), "the whole text #end")
+    assert topics("RT @bo: the whole…", repost_of=original) == ["#end"]
+    assert topics("so #true", quote_of=original) == ["#true", "#end"]
 
 
 def test_typed_reposts_and_replies_stand_in_for_missing_fields():

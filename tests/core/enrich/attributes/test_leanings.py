@@ -51,7 +51,7 @@ def test_handles_and_ids_hold_only_on_their_own_network():
 
 
 @given(st.lists(st.tuples(st.integers(0, 4), st.integers(1, 3), st.sampled_from([0.25, 0.5, 1.0]))))
-def test_settling_against_brute_force(rows):
+def test_values_from_evidence_against_brute_force(rows):
     sums = Counter()
     for author, value, weight in rows:
         sums[author, value] += weight
@@ -62,8 +62,8 @@ def test_settling_against_brute_force(rows):
         and weight >= 2 * sum(sums[other] for other in sums if other[0] == pair[0] and other != pair)
     ]
     authors, values, weights = np.array(rows).reshape(-1, 3).T
-    settled = values_from_evidence(authors.astype(int), values.astype(int), weights.astype(np.float32))
-    assert list(zip(*settled, strict=True)) == expected
+    inferred = values_from_evidence(authors.astype(int), values.astype(int), weights.astype(np.float32))
+    assert list(zip(*inferred, strict=True)) == expected
 
 
 @pytest.fixture

@@ -30,7 +30,7 @@ def folder(tmp_path):
     return tmp_path / "source"
 
 
-def settled(folder, posts, **settings):
+def age_and_gender(folder, posts, **settings):
     scores = Inference(Settings(lexica=str(folder), **settings)).infer(posts).word_scores
     found = values_from_word_scores(scores.sum(axis=0, keepdims=True))
     return [found[name][1][found[name][0][0]] for name in ("age", "gender")]
@@ -41,10 +41,10 @@ def said(text, times=100, **fields):
 
 
 def test_enough_words_give_an_age_and_a_gender(folder):
-    assert settled(folder, said("so much Homework to do @mortgage")) == [("13-18",), ("female",)]
-    assert settled(folder, said("paid the mortgage off :)")) == [("30+",), ("male",)]
-    assert settled(folder, said("nothing much to say today")) == [("23-29",), ()]
-    assert settled(folder, said("so much homework to do"), without=("age",)) == [(), ("female",)]
+    assert age_and_gender(folder, said("so much Homework to do @mortgage")) == [("13-18",), ("female",)]
+    assert age_and_gender(folder, said("paid the mortgage off :)")) == [("30+",), ("male",)]
+    assert age_and_gender(folder, said("nothing much to say today")) == [("23-29",), ()]
+    assert age_and_gender(folder, said("so much homework to do"), without=("age",)) == [(), ("female",)]
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,7 @@ def test_enough_words_give_an_age_and_a_gender(folder):
     ],
 )
 def test_too_few_of_ones_own_english_words_give_nothing(folder, posts):
-    assert settled(folder, posts) == [(), ()]
+    assert age_and_gender(folder, posts) == [(), ()]
 
 
 def test_bad_lexica_are_named(folder):
