@@ -58,7 +58,9 @@ class AnchoredPolicy:
         each with its anchor's index as its `group`.
         """
         limits, shares = in_holders.limits, in_holders.shares
-        at = np.flatnonzero(in_holders.well_known & (in_holders.entries["depth"] > 0))
+        # No rarer entry can be part of an even split, and leaving those out shortens the sort.
+        common = reaches(shares, limits.min_kept / limits.max_parts * limits.min_part_ratio)
+        at = np.flatnonzero(common & in_holders.well_known & (in_holders.entries["depth"] > 0))
         ranked, _ = _top_of_each_level(in_holders, at, -shares[at])
         enough = reaches(shares[ranked].cumsum(1), limits.min_kept)
         parts = np.where(np.arange(limits.max_parts) <= enough.argmax(1)[:, None], ranked, NONE)[

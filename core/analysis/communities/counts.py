@@ -110,10 +110,11 @@ def _cells(groups: Indices, nodes: Nodes, group_count: int, width: int) -> tuple
         codes = np.flatnonzero(counts != 0)
         counts = counts[codes]
     else:
-        narrow = codes.astype(np.min_scalar_type(max(group_count * width, 2**16)))
-        codes, counts = np.unique(narrow, return_counts=True)
-    groups = codes.astype(np.int64) // width
-    return groups, codes.astype(np.int64) - groups * width, counts
+        codes = np.sort(codes.astype(np.min_scalar_type(max(group_count * width, 2**16))))
+        starts = np.flatnonzero(run_starts(codes))
+        codes, counts = codes[starts].astype(np.int64), np.diff(starts, append=len(codes))
+    groups = codes // width
+    return groups, codes - groups * width, counts
 
 
 def _levels(

@@ -8,13 +8,15 @@ where |P| is the topic's number of authors. Departures from the paper: each fact
 split value is as common as its commonest part, and the default ranking multiplies the score by a weight.
 """
 
+from itertools import islice
+
 import numpy as np
 
 from trendtop.core.analysis.communities.background import Background
 from trendtop.core.analysis.communities.bitsets import Bitsets
 from trendtop.core.analysis.communities.records import NONE, join, tuple_values
 from trendtop.core.analysis.communities.search import ClimbRound
-from trendtop.core.common.arrays import Floats, bounds_of, distinct, group_sums, run_starts
+from trendtop.core.common.arrays import Floats, bounds_of, distinct, group_sums, ranges, run_starts
 from trendtop.core.common.hashing import scramble
 
 MAX_LOG_ICF = 500
@@ -75,8 +77,10 @@ class ScoredCommunities:
         # Many topics have the same tuple, which is counted once.
         keys = group_sums(traits["key"], bounds) + scramble(self.anchors["key"])
         _, firsts, inverse = np.unique(keys[several], return_index=True, return_inverse=True)
-        tuples = [tuple_values(traits[bounds[at] : bounds[at + 1]]) for at in several[firsts]]
-        shares = (others + self.anchors["count"])[several[firsts]] / len(background.population.keys)
+        unique = several[firsts]
+        values = iter(tuple_values(traits.take(ranges(bounds[unique], bounds[unique + 1]))))
+        tuples = [list(islice(values, size)) for size in np.diff(bounds)[unique].tolist()]
+        shares = (others + self.anchors["count"])[unique] / len(background.population.keys)
         counts = np.array(Bitsets(self._space, background.population).members(tuples, shares.tolist()))
         others[several] = counts[inverse] - self.members[several] * background.is_window
         return others
