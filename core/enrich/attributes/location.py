@@ -56,6 +56,9 @@ def _named_in(place: str, country: int) -> ValuePath:
     toponyms = toponyms_in(place[: THRESHOLDS.max_text_chars])
     for toponym in toponyms:
         toponym.candidates = [each for each in toponym.candidates if each.country == country]
+        # The service names only real places, so even a name that is also a word is believed.
+        if toponym.min_reliability <= _ALONE:
+            toponym.min_reliability = Reliability.WORD
     return path_of(_resolve([toponym for toponym in toponyms if toponym.candidates]) or country)
 
 

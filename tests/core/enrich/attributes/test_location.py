@@ -97,6 +97,7 @@ def test_coordinates_come_before_the_place_and_the_place_before_the_profile():
     assert located(Geotag(45.42, -75.70, "", "Paris, France")) == OTTAWA
     assert located(Geotag(country="US", place="Paris, TX")) == ("US", "Texas", "Paris")
     assert located(Geotag(country="CA", place="London")) == ("CA", "Ontario", "London")
+    assert located(Geotag(country="US", place="Normal")) == ("US", "Illinois", "Normal")
     assert located(Geotag(country="FR", place="Somebody's café")) == ("FR",)
     assert located(None)[0] == "PT"
 
