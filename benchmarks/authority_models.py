@@ -19,7 +19,7 @@ from trendtop.core.analysis.authorities.ranking import (
     rank,
     top,
 )
-from trendtop.core.analysis.authorities.rules import LIMITS
+from trendtop.core.analysis.authorities.thresholds import LIMITS
 from trendtop.core.analysis.original_posts import OriginalPosts
 from trendtop.core.analysis.topic_posts import TopicPosts
 from trendtop.core.common.arrays import Floats, Indices, Mask

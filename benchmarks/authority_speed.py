@@ -16,7 +16,7 @@ from benchmarks.authority_models import ModelInputs, standardised
 from trendtop.core import Engine
 from trendtop.core.analysis.authorities import find_authorities
 from trendtop.core.analysis.authorities.mixture import fit_mixture
-from trendtop.core.analysis.authorities.rules import LIMITS
+from trendtop.core.analysis.authorities.thresholds import LIMITS
 from trendtop.core.common.arrays import Floats
 from trendtop.core.model.events import Account, Post
 from trendtop.core.model.settings import Settings

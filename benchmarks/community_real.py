@@ -30,7 +30,7 @@ PLANTED_AT = {"location": 1, "device": 2}
 def search(population: Population, groups: list[Indices]) -> Findings:
     """Search each group of slots as if it were a topic."""
     authors = replace(
-        population, trees={name: population.trees[name] for name in population.values}
+        population, hierarchies={name: population.hierarchies[name] for name in population.values}
     )  # No sentiment.
     return CommunityFinder(Settings()).find(authors, topics_of(groups), topic_count=len(groups))
 
@@ -55,11 +55,11 @@ def planted(population: Population, trials: int) -> tuple[float, float]:
     rng, slots = np.random.default_rng(0), everyone(population)
     pools = []
     for name, depth in PLANTED_AT.items():
-        tree = population.trees[name]
-        nodes = tree.lineage[depth - 1][population.values[name][slots]]
+        hierarchy = population.hierarchies[name]
+        nodes = hierarchy.lineage[depth - 1][population.values[name][slots]]
         sizes = np.bincount(nodes)
         suitable = np.flatnonzero((sizes >= 50) & (sizes < population.size / 10))
-        pools += sorted((name, tree.paths[node], slots[nodes == node]) for node in suitable if node)
+        pools += sorted((name, hierarchy.paths[node], slots[nodes == node]) for node in suitable if node)
     chosen = [pools[at] for at in rng.integers(len(pools), size=trials)]
     groups = []
     for _, _, pool in chosen:

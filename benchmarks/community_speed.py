@@ -43,19 +43,21 @@ def busy_window(author_count: int, sizes: list[int]) -> tuple[Population, TopicP
     """
     rng = np.random.default_rng(0)
 
-    def skewed(tree: EvenTree, size: int, power: int) -> Nodes:
-        leaves = tree.level(len(tree.widths) - 1)
+    def skewed(hierarchy: EvenTree, size: int, power: int) -> Nodes:
+        leaves = hierarchy.level(len(hierarchy.widths) - 1)
         return (leaves.start + len(leaves) * rng.random(size) ** power).astype(np.int32)
 
-    trees = {"location": EvenTree(40_000, 3), "device": EvenTree(2_000, 2), "language": EvenTree(40, 1)}
-    trees |= {name: EvenTree(values, 1) for name, (values, _) in FLAT.items()}
-    places = trees["location"].lineage[:, skewed(trees["location"], author_count, 5)]
-    spoken = np.where(rng.random(author_count) < 0.93, places[0], skewed(trees["language"], author_count, 3))
+    hierarchies = {"location": EvenTree(40_000, 3), "device": EvenTree(2_000, 2), "language": EvenTree(40, 1)}
+    hierarchies |= {name: EvenTree(values, 1) for name, (values, _) in FLAT.items()}
+    places = hierarchies["location"].lineage[:, skewed(hierarchies["location"], author_count, 5)]
+    spoken = np.where(
+        rng.random(author_count) < 0.93, places[0], skewed(hierarchies["language"], author_count, 3)
+    )
     values = {
         "location": places[rng.choice(3, author_count, p=[0.2, 0.2, 0.6]), np.arange(author_count)],
-        "device": skewed(trees["device"], author_count, 12),
+        "device": skewed(hierarchies["device"], author_count, 12),
         "language": spoken,
-    } | {name: skewed(trees[name], author_count, 1) for name in FLAT}
+    } | {name: skewed(hierarchies[name], author_count, 1) for name in FLAT}
     for name, known in ({"location": 0.4} | {name: known for name, (_, known) in FLAT.items()}).items():
         values[name] *= rng.random(author_count) < known
 
@@ -72,8 +74,8 @@ def busy_window(author_count: int, sizes: list[int]) -> tuple[Population, TopicP
             group[:leaning] = rng.choice(alike, leaning)
         groups.append(np.unique(group))
 
-    population, topics = population_of(values, trees), topics_of(groups)
-    population.trees["sentiment"] = EvenTree(3, 1)
+    population, topics = population_of(values, hierarchies), topics_of(groups)
+    population.hierarchies["sentiment"] = EvenTree(3, 1)
     population.counts["sentiment"] = np.array([0, 1, 1, 1]) * (author_count // 3)
     pairs = len(topics.slots)
     sentiment, texts = (
@@ -133,8 +135,8 @@ def mine_itemsets(case: PlantedPopulation) -> None:
     from mlxtend.frequent_patterns import fpmax
 
     support, columns = Settings().support, {}
-    for name, tree in case.trees.items():
-        for level in tree.lineage[:, case.population.values[name][case.topics.slots]]:
+    for name, hierarchy in case.hierarchies.items():
+        for level in hierarchy.lineage[:, case.population.values[name][case.topics.slots]]:
             for node in np.flatnonzero(np.bincount(level) >= support * len(level)):
                 columns[f"{name}={node}"] = level == node
     fpmax(pd.DataFrame(columns), min_support=support, use_colnames=True)

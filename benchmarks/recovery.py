@@ -34,7 +34,9 @@ def outcome(seed: int, case: PlantedPopulation, settings: Settings) -> Outcome:
     found = CommunityFinder(settings).find(case.population, case.topics, topic_count=1000).communities(0)
     right = case.right_values(found[0].values) if found else 0
     focused = case.focus <= settings.epsilon and case.support >= settings.support
-    return Outcome(seed, focused, len(found) == 1 and right == len(case.trees), right, len(case.trees))
+    return Outcome(
+        seed, focused, len(found) == 1 and right == len(case.hierarchies), right, len(case.hierarchies)
+    )
 
 
 def summary(outcomes: Iterable[Outcome]) -> str:

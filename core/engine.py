@@ -20,7 +20,7 @@ from trendtop.core.model.events import END_OF_TIME, Event, Post
 from trendtop.core.model.population import Population
 from trendtop.core.model.settings import Ranking, Settings
 from trendtop.core.model.snapshot import Detail, Group, Headline, Snapshot
-from trendtop.core.window.authors import AuthorAttributes, in_trees
+from trendtop.core.window.authors import AuthorAttributes, in_hierarchies
 from trendtop.core.window.sliding import Window
 
 FEED_BATCH = 2000
@@ -170,7 +170,7 @@ class Engine:
         if self._listing is None:
             self.window.evict()
             follows, baseline = self.reference
-            baseline = baseline and in_trees(baseline, self.window.trees)
+            baseline = baseline and in_hierarchies(baseline, self.window.hierarchies)
             analysis = Analysis(self.window, self._attributes, self.finder, baseline, self.settings)
             self._listing = Listing(analysis, Gatherer(self.window, follows, self.settings.mute_accounts))
         return self._listing

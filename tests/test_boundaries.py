@@ -1,7 +1,13 @@
-"""What each entry point really loads, checked in a fresh interpreter."""
+"""What each entry point really loads, and the rules of the source that no linter checks."""
 
+import ast
 import subprocess
 import sys
+import tomllib
+from collections import Counter
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
 
 
 def loaded_by(code):
@@ -33,3 +39,27 @@ def test_help_loads_nothing_heavy():
 
 def test_the_console_only_draws():
     assert "numpy" not in loaded_by("import trendtop.tui.cli.launch, trendtop.tui.console.terminal")
+
+
+def definitions():
+    for path in sorted([*ROOT.glob("core/**/*.py"), *ROOT.glob("tui/**/*.py")]):
+        for node in ast.parse(path.read_text("utf-8")).body:
+            if isinstance(node, ast.ClassDef | ast.FunctionDef) and not node.name.startswith("_"):
+                yield node
+
+
+def test_a_class_name_means_one_thing():
+    names = Counter(node.name for node in definitions() if isinstance(node, ast.ClassDef))
+    assert [name for name, uses in names.items() if uses > 1] == []
+
+
+def test_public_classes_and_functions_have_docstrings():
+    assert [node.name for node in definitions() if not ast.get_docstring(node)] == []
+
+
+def test_every_package_is_installed():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]["packages"]
+    found = [
+        path.parent for top in ("core", "fixtures", "tui") for path in ROOT.glob(f"{top}/**/__init__.py")
+    ]
+    assert sorted(listed) == sorted(".".join(["trendtop", *path.relative_to(ROOT).parts]) for path in found)

@@ -47,7 +47,7 @@ class Candidates:
     """The topics' keys, ascending; shape (topics,)."""
     occurrence_bounds: Bounds
     occurrences: Indices
-    """Indices into `window.links`, one for each post of each topic. An author's lie together."""
+    """Indices into `window.occurrences`, one for each post of each topic. An author's lie together."""
     bounds: Bounds
     slots: NDArray[np.int32]
     """The slots of each topic's distinct authors, ascending; shape (pairs,)."""
@@ -62,7 +62,7 @@ class Candidates:
         topic_slots = topic_slots[np.argsort(window.topics.keys[topic_slots])]
         topic_of_slot = np.full(len(window.topics.keys), -1, np.int32)
         topic_of_slot[topic_slots] = np.arange(len(topic_slots))
-        topics = topic_of_slot[window.links["slot"]]
+        topics = topic_of_slot[window.occurrences["slot"]]
         occurrences = np.flatnonzero(topics >= 0)
         rows = window.rows_of(occurrences)
         # The topic in the high half and the author in the low half, so that one sort orders both.
@@ -109,7 +109,9 @@ class Candidates:
     @cached_property
     def kinds(self) -> NDArray[np.uint8]:
         """Return the lowest `TopicKind` among each topic's occurrences; shape (topics,)."""
-        return np.minimum.reduceat(self.window.links["kind"][self.occurrences], self.occurrence_bounds[:-1])
+        return np.minimum.reduceat(
+            self.window.occurrences["kind"][self.occurrences], self.occurrence_bounds[:-1]
+        )
 
     @cached_property
     def topic_of(self) -> Indices:
@@ -154,11 +156,11 @@ class Candidates:
     def name(self, topic: int) -> str:
         """Return one topic's commonest spelling."""
         window, occurrences = self.window, self._occurrences_of(topic)
-        spellings = window.links["spelling"][occurrences]
+        spellings = window.occurrences["spelling"][occurrences]
         distinct, counts = np.unique(spellings, return_counts=True)
         example = occurrences[(spellings == distinct[counts.argmax()]).argmax()]
-        sequence = window.links["post"][example]
-        index_in_post = example - np.searchsorted(window.links["post"], sequence)
+        sequence = window.occurrences["post"][example]
+        index_in_post = example - np.searchsorted(window.occurrences["post"], sequence)
         return window.strings(int(sequence - window.posts.first)).topics[int(index_in_post)]
 
     def _occurrences_of(self, topic: int) -> Indices:

@@ -14,14 +14,14 @@ from trendtop.core.model.events import UNKNOWN_COUNT
 from trendtop.core.window.sliding import Window
 from trendtop.core.window.slots import NO_SLOT
 
-Edges = NDArray[np.uint64]
+FollowEdges = NDArray[np.uint64]
 """Account keys of shape (edges, 2): rows of (follower, followed), sorted by follower."""
 
 _POST_BITS = np.uint64((1 << 22) - 1)
 """Where a post's key goes when it shares one word with its author's."""
 
 
-def sorted_edges(edges: Edges) -> Edges:
+def sorted_edges(edges: FollowEdges) -> FollowEdges:
     """Sort rows of (follower, followed), shape (edges, 2), by follower."""
     # Column-major, so that each column can be searched without a copy.
     return np.asfortranarray(edges[np.argsort(edges[:, 0])])
@@ -33,7 +33,7 @@ class Gatherer:
     `follows` are the edges known from files, beside those in the stream. `muted_accounts` are ids or handles.
     """
 
-    def __init__(self, window: Window, follows: Edges, muted_accounts: Sequence[str]) -> None:
+    def __init__(self, window: Window, follows: FollowEdges, muted_accounts: Sequence[str]) -> None:
         self._window, self._follows = window, follows
         self._topics_asked = 0
         names = [name.removeprefix("@") for name in muted_accounts]
@@ -121,14 +121,14 @@ class Gatherer:
         packed = posts["origin_author"][rows] & ~_POST_BITS | originals & _POST_BITS
         return distinct(packed[~self._window.holds(originals)])
 
-    def _follows_among(self, accounts: Keys) -> Edges:
+    def _follows_among(self, accounts: Keys) -> FollowEdges:
         accounts, sources = distinct(accounts), (self._follows, self._streamed_follows)
         edges = np.concatenate([known[join_sorted(known[:, 0], accounts)[0]] for known in sources])
         edges = edges[locate(accounts, edges[:, 1]) >= 0]
         return edges[np.unique(_pair_keys(*edges.T), return_index=True)[1]]
 
     @cached_property
-    def _streamed_follows(self) -> Edges:
+    def _streamed_follows(self) -> FollowEdges:
         """Return the edges whose latest event in the window is a follow."""
         follows = self._window.follows
         newest_first = _pair_keys(follows["key"], follows["other"])[::-1]

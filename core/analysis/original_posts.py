@@ -86,7 +86,7 @@ class OriginalPosts:
         marked: Mask = (self._flags & flag.value) != 0
         return marked
 
-    def byline(self, original: int) -> PostText:
+    def text_of(self, original: int) -> PostText:
         """Unpack the id, author and text of one original."""
         post = self.topic.strings(int(self.row[original]))
         if self.embedded[original]:
@@ -95,7 +95,7 @@ class OriginalPosts:
         return PostText(post.network, post.id, post.author_id or post.handle, post.handle, post.text)
 
     @cached_property
-    def signatures(self) -> Indices:
+    def name_sources(self) -> Indices:
         """Return the original to read each account's name from, or -1 if none may show; shape (accounts,).
 
         The latest of the best kind is chosen. Its own post names an account best, and a typed "RT @name:",

@@ -19,7 +19,7 @@ from trendtop.core.model.snapshot import Authority, Driver, ShownPost, Spread
 
 MAX_LISTED = 10
 """How many posts, and how many drivers, a `Spread` lists."""
-ONE_POST = 0.8
+MIN_ONE_POST_SHARE = 0.8
 """The share of a topic's authors that one original must bring. It leaves room for replies and quotes."""
 MAX_POSTS_PER_AUTHORITY = 3
 
@@ -42,7 +42,7 @@ class TopicSpread:
     def is_one_post(self) -> bool:
         """Tell whether the topic is one post: one original and its reposts brought most of its authors."""
         authors = int(self._reach.sum())
-        return authors > 1 and int(self._reach.max()) >= ONE_POST * authors
+        return authors > 1 and int(self._reach.max()) >= MIN_ONE_POST_SHARE * authors
 
     def spread(self) -> Spread:
         """Return the originals and the accounts that brought the most authors."""
@@ -50,7 +50,7 @@ class TopicSpread:
         authors = int(reach.sum())
         drivers = []
         for account in self._drivers:
-            post, brought = originals.byline(originals.signatures[account]), int(self._brought[account])
+            post, brought = originals.text_of(originals.name_sources[account]), int(self._brought[account])
             drivers.append(
                 Driver(id=post.author_id, handle=post.handle, authors=brought, share=brought / authors)
             )
@@ -91,7 +91,7 @@ class TopicSpread:
         """Return the accounts that may be named and brought somebody besides themselves, greatest first."""
         originals, came_by = self._originals, self._came_by
         came_alone = (came_by >= 0) & (originals.writer[came_by] == np.arange(len(came_by)))
-        named = np.flatnonzero((originals.signatures >= 0) & (self._brought > came_alone))
+        named = np.flatnonzero((originals.name_sources >= 0) & (self._brought > came_alone))
         return named[np.argsort(-self._brought[named], kind="stable")[:MAX_LISTED]]
 
     @cached_property
@@ -114,5 +114,5 @@ class TopicSpread:
                 link=post_link(post.network, post.id, post.handle),
                 reach=int(self._reach[original]),
             )
-            for original, post in zip(chosen, map(self._originals.byline, chosen), strict=True)
+            for original, post in zip(chosen, map(self._originals.text_of, chosen), strict=True)
         ]

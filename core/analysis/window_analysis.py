@@ -7,7 +7,7 @@ import numpy as np
 from trendtop.core.analysis.candidates import Candidates, authors_needed
 from trendtop.core.analysis.communities import CommunityFinder
 from trendtop.core.analysis.communities.inputs import members_among_authors, topic_populations
-from trendtop.core.analysis.communities.rules import MIN_GROUP_SIZE
+from trendtop.core.analysis.communities.thresholds import MIN_GROUP_SIZE
 from trendtop.core.analysis.ranking.aliases import leaders_of
 from trendtop.core.analysis.ranking.breadth import breadth_of
 from trendtop.core.analysis.ranking.measures import Measures, rise_of
@@ -122,7 +122,7 @@ class Analysis:
         if self.settings.group is None:
             return None
         attribute, path = self.settings.group
-        hierarchy = self.authors.trees.get(attribute)
+        hierarchy = self.authors.hierarchies.get(attribute)
         node = hierarchy.find(path) if hierarchy and attribute in self.authors.values else None
         if hierarchy is None or not node:
             return np.zeros(len(self.topics), np.int64), np.zeros(len(self.topics), np.bool_)
@@ -168,7 +168,7 @@ class Analysis:
         """Return up to `most` of the window's largest groups for each attribute, at any level."""
         groups = []
         for attribute in self.authors.values:
-            totals = self.authors.trees[attribute].totals(self.authors.counts[attribute])
+            totals = self.authors.hierarchies[attribute].totals(self.authors.counts[attribute])
             groups += self._largest_groups(attribute, totals * (totals >= MIN_GROUP_SIZE), most)
         return groups
 
@@ -179,6 +179,6 @@ class Analysis:
         return self._largest_groups("location", np.bincount(self.authors.values["location"][slots]), most)
 
     def _largest_groups(self, attribute: str, counts: Indices, most: int) -> list[Group]:
-        hierarchy, nodes = self.authors.trees[attribute], np.flatnonzero(counts[1:]) + 1
+        hierarchy, nodes = self.authors.hierarchies[attribute], np.flatnonzero(counts[1:]) + 1
         nodes = nodes[np.lexsort((hierarchy.keys[nodes], -counts[nodes]))][:most]
         return [Group(attribute=attribute, path=hierarchy.paths[n], authors=int(counts[n])) for n in nodes]

@@ -92,7 +92,7 @@ class Resolver:
                 self._profiles.put(account.id, account)
             case unresolved.Renamed(did, handle):
                 return self._resolve(Profile(replace(self._profiles.get(did) or Account(did), handle=handle)))
-            case unresolved.Subject(post):
+            case unresolved.LookedUpPost(post):
                 self._store(post)
                 if not self._profiles.get(post.author.id):
                     return self._resolve(Profile(post.author))

@@ -11,8 +11,8 @@ from typing import Any
 from trendtop.core.common.statistics import wilson
 from trendtop.core.common.text import clean
 from trendtop.core.exports.contents import ExportContents
-from trendtop.core.history.episodes import Episode, shown_topics, time_of
-from trendtop.core.model.snapshot import Snapshot
+from trendtop.core.history.episodes import shown_topics, time_of
+from trendtop.core.model.snapshot import Episode, Snapshot
 from trendtop.core.wording import accounts, attributes, numerals, phrases, tables
 
 MAX_CHARTED_EPISODES = 24

@@ -3,7 +3,7 @@
 from trendtop.core.model.events import Post, UnresolvedEvent
 
 
-class Subject(UnresolvedEvent, gc=False):
+class LookedUpPost(UnresolvedEvent, gc=False):
     """Holds a post that was looked up because people repost it. It is not itself part of the stream."""
 
     post: Post

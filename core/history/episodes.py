@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from msgspec import Struct, structs
 
 from trendtop.core.history.courses import Courses
-from trendtop.core.model.snapshot import Community, Headline, Snapshot, Topic
+from trendtop.core.model.snapshot import Episode, Headline, Snapshot, Topic
 
 
 class EpisodeThresholds(Struct, frozen=True):
@@ -19,29 +19,6 @@ class EpisodeThresholds(Struct, frozen=True):
 
 
 THRESHOLDS = EpisodeThresholds()
-
-
-class Episode(Struct, kw_only=True):
-    """One unbroken run of time for which a topic was listed. Its times are those of snapshots."""
-
-    topic: str
-    key: str
-    rise: datetime
-    """When it was first listed."""
-    peak: datetime
-    """When it first had its most authors."""
-    end: datetime
-    """When it was last listed."""
-    best_rank: int | None
-    """None if it was only ever among the largest topics, and never in the list."""
-    # The rest are as at the peak.
-    authors: int
-    posts: int | None = None
-    """None if it was then among the largest but not in the list, and so nothing more is known."""
-    community: Community | None = None
-    marks: list[str] = []
-    authorities: list[str] = []
-    """The first three, by handle where they have one."""
 
 
 class Episodes:

@@ -15,7 +15,7 @@ from trendtop.core.common.streams import BLOCK_BYTES, Content
 from trendtop.core.formats.json.records import RecordDecoder
 from trendtop.core.formats.layout import Decoded
 from trendtop.core.formats.networks.recording import parts_of
-from trendtop.core.formats.unresolved import LocalDelete, LocalEdit, LocalId, Subject
+from trendtop.core.formats.unresolved import LocalDelete, LocalEdit, LocalId, LookedUpPost
 from trendtop.core.live.recorder import compressed, lock
 from trendtop.core.model.events import AccountGone, Delete, Event, Post, Profile
 
@@ -103,7 +103,7 @@ class _Withdrawn:
         if len(posts) > 1:
             return False  # a page of search results, which is no stream's record
         # A look-up's answer can come after the delete; anything else that does was made anew.
-        since = 0 if any(isinstance(event, Subject | Profile) for event in events) else self._position
+        since = 0 if any(isinstance(event, LookedUpPost | Profile) for event in events) else self._position
         return any(
             self._deleted.get(key_of(name), -1) > since for event in events for name in _names(event) if name
         )
@@ -116,7 +116,7 @@ def _names(event: Event) -> list[str]:
             return [event.id, event.author.id, original.id, original.author.id]
         case Post():
             return [event.id, event.author.id]
-        case Subject(post):
+        case LookedUpPost(post):
             return _names(post)
         case Profile(account):
             return [account.id]

@@ -18,8 +18,6 @@ from trendtop.core.model.events import UNKNOWN_COUNT, Event, Post
 from trendtop.core.model.messages import Health
 from trendtop.core.model.settings import Settings
 
-__all__ = ["Feed", "LiveSource"]
-
 _MAX_POLL_BYTES = 2 << 20
 _LAG_SECONDS = 3.0
 _CLOSING_SECONDS = 10.0

@@ -35,7 +35,7 @@ class Population:
     keys: Keys
     values: dict[str, Nodes]
     counts: dict[str, Indices]
-    trees: dict[str, Hierarchy]
+    hierarchies: dict[str, Hierarchy]
     size: int
 
 

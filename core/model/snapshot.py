@@ -224,3 +224,26 @@ class Detail(Struct, kw_only=True):
     """Where its authors are, each as exactly as known, commonest first."""
     related: list[Headline]
     """Topics that share its authors; `authors` counts those shared."""
+
+
+class Episode(Struct, kw_only=True):
+    """One unbroken run of time for which a topic was listed. Its times are those of snapshots."""
+
+    topic: str
+    key: str
+    rise: datetime
+    """When it was first listed."""
+    peak: datetime
+    """When it first had its most authors."""
+    end: datetime
+    """When it was last listed."""
+    best_rank: int | None
+    """None if it was only ever among the largest topics, and never in the list."""
+    # The rest are as at the peak.
+    authors: int
+    posts: int | None = None
+    """None if it was then among the largest but not in the list, and so nothing more is known."""
+    community: Community | None = None
+    marks: list[str] = []
+    authorities: list[str] = []
+    """The first three, by handle where they have one."""

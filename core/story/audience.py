@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from trendtop.core.analysis.candidates import Candidates
 from trendtop.core.analysis.communities import CommunityFinder
 from trendtop.core.analysis.communities.inputs import topic_populations
-from trendtop.core.analysis.communities.rules import MIN_GROUP_SIZE
+from trendtop.core.analysis.communities.thresholds import MIN_GROUP_SIZE
 from trendtop.core.analysis.timeline import moment
 from trendtop.core.common.arrays import Indices, bounds_of
 from trendtop.core.common.hashing import scramble
@@ -20,7 +20,7 @@ from trendtop.core.model.events import ValuePath
 from trendtop.core.model.population import Population, TopicPopulations
 from trendtop.core.model.settings import Settings
 from trendtop.core.story.results import Phase, StoryCommunity, StoryFacet
-from trendtop.core.window.authors import AuthorAttributes, in_trees
+from trendtop.core.window.authors import AuthorAttributes, in_hierarchies
 from trendtop.core.window.sliding import Window
 from trendtop.core.window.slots import grown
 
@@ -55,7 +55,7 @@ def audience_of(
     if SENTIMENT not in settings.without:
         population = _with_sentiment(population, window, sentiment)
     whole = topic_populations(topic, attributes, population, by_post=by_post)
-    baseline = baseline and in_trees(baseline, window.trees)
+    baseline = baseline and in_hierarchies(baseline, window.hierarchies)
     find = partial(CommunityFinder(settings).find, population, topic_count=USUAL_TOPICS, baseline=baseline)
     findings = find(whole)
     communities = _convert(findings.communities(0), list[StoryCommunity])
@@ -89,12 +89,16 @@ def _with_sentiment(population: Population, window: Window, summed: Mapping[Valu
     known = {path: posts for path, posts in summed.items() if path}
     if not known:
         return population
-    tree = window.tree(SENTIMENT)
-    nodes = tree.nodes(known)
-    counts = grown(population.counts.get(SENTIMENT, np.zeros(0, np.int64)), len(tree))[: len(tree)].copy()
+    hierarchy = window.hierarchy(SENTIMENT)
+    nodes = hierarchy.nodes(known)
+    counts = grown(population.counts.get(SENTIMENT, np.zeros(0, np.int64)), len(hierarchy))[
+        : len(hierarchy)
+    ].copy()
     counts[nodes] += list(known.values())
     return replace(
-        population, counts=population.counts | {SENTIMENT: counts}, trees=population.trees | {SENTIMENT: tree}
+        population,
+        counts=population.counts | {SENTIMENT: counts},
+        hierarchies=population.hierarchies | {SENTIMENT: hierarchy},
     )
 
 
@@ -115,9 +119,9 @@ def _parts_of(whole: TopicPopulations, parts: list[Indices]) -> TopicPopulations
 
 def _recounted(facet: StoryFacet, population: Population, slots: NDArray[np.int32]) -> StoryFacet | None:
     """Count a facet's value among `slots`, out of those whose own value is known deeply enough to tell."""
-    tree, nodes = population.trees[facet.attribute], population.values[facet.attribute][slots]
-    inside = int(np.isin(tree.lineage[:, nodes], tree.nodes(facet.paths)).any(axis=0).sum())
-    known = int(np.count_nonzero(tree.lineage[min(map(len, facet.paths)) - 1, nodes]))
+    hierarchy, nodes = population.hierarchies[facet.attribute], population.values[facet.attribute][slots]
+    inside = int(np.isin(hierarchy.lineage[:, nodes], hierarchy.nodes(facet.paths)).any(axis=0).sum())
+    known = int(np.count_nonzero(hierarchy.lineage[min(map(len, facet.paths)) - 1, nodes]))
     if known < MIN_GROUP_SIZE:
         return None
     return convert(structs.asdict(facet) | {"share": inside / known, "known": known}, StoryFacet)

@@ -39,13 +39,13 @@ class AuthorAttributes:
         self._update()
         window = self._window
         counts = {name: self._counts[name] for name in sorted(self._counts)}
-        if SENTIMENT in window.trees:
+        if SENTIMENT in window.hierarchies:
             present = window.posts["slot"] != NO_SLOT
             counts[SENTIMENT] = self._count(SENTIMENT, window.posts[value_column(SENTIMENT)] * present)
         # An attribute whose last value has left must look as if it had never been.
         counts = {name: by_node for name, by_node in counts.items() if name not in without and by_node.any()}
         values = {name: self._values[name] for name in counts if name != SENTIMENT}
-        hierarchies = {name: window.trees[name] for name in counts}
+        hierarchies = {name: window.hierarchies[name] for name in counts}
         return Population(window.authors.keys, values, counts, hierarchies, len(window.authors))
 
     def posts(self, without: Collection[str] = ()) -> Population:
@@ -54,10 +54,10 @@ class AuthorAttributes:
         values = {name: column[slots] for name, column in authors.values.items()}
         counts = authors.counts | {name: self._count(name, column) for name, column in values.items()}
         keys = np.where(slots == NO_SLOT, np.uint64(0), self._window.posts["key"])
-        return Population(keys, values, counts, authors.trees, int(np.count_nonzero(slots)))
+        return Population(keys, values, counts, authors.hierarchies, int(np.count_nonzero(slots)))
 
     def _count(self, attribute: str, nodes: Nodes) -> Indices:
-        counts = np.bincount(nodes, minlength=len(self._window.trees[attribute]))
+        counts = np.bincount(nodes, minlength=len(self._window.hierarchies[attribute]))
         counts[ROOT] = 0
         return counts
 
@@ -70,7 +70,7 @@ class AuthorAttributes:
         size = len(window.authors.keys)
         signatures = window.authors.keys[slots]
         for name, fresh in self._values_of(slots).items():
-            hierarchy = window.trees[name]
+            hierarchy = window.hierarchies[name]
             column = self._values[name] = grown(self._values.get(name, np.zeros(0, np.int32)), size)
             if name in self._counts and len(slots) < size // 2:
                 change = self._count(name, fresh) - self._count(name, column[slots])
@@ -96,17 +96,17 @@ class AuthorAttributes:
         index_of_slot[slots] = np.arange(len(slots))
         authors = index_of_slot[window.posts["slot"][rows]]
 
-        values = {name: np.zeros(len(slots), np.int32) for name in window.trees if name != SENTIMENT}
+        values = {name: np.zeros(len(slots), np.int32) for name in window.hierarchies if name != SENTIMENT}
         if WORD_SCORES in window.posts:
             sums = [np.bincount(authors, column, len(slots)) for column in window.posts[WORD_SCORES][rows].T]
             for name, (choices, paths) in values_from_word_scores(np.transpose(sums)).items():
-                values[name] = window.tree(name).nodes(paths)[choices]
+                values[name] = window.hierarchy(name).nodes(paths)[choices]
         self._add_evidence(values, index_of_slot)
         if window.profiles:
             for index, key in enumerate(window.authors.keys[slots].tolist()):
                 if key in window.profiles:
                     for name, path in window.profiles[key].profile.values.items():
-                        values[name][index] = window.trees[name].node(path) or values[name][index]
+                        values[name][index] = window.hierarchies[name].node(path) or values[name][index]
         for name, column in values.items():
             stated = window.posts[value_column(name)][rows]
             known = np.flatnonzero(stated)
@@ -118,7 +118,7 @@ class AuthorAttributes:
         window, evidence = self._window, self._window.evidence
         slots = window.posts["slot"][evidence["post"] - window.posts.first]
         changed = window.changed_authors[slots]
-        names = list(window.trees)
+        names = list(window.hierarchies)
         for number in np.unique(evidence["attribute"][changed]).tolist():
             chosen = changed & (evidence["attribute"] == number)
             authors, nodes = values_from_evidence(
@@ -128,15 +128,15 @@ class AuthorAttributes:
                 values[names[number]][authors] = nodes
 
 
-def in_trees(population: Population, hierarchies: dict[str, Hierarchy]) -> Population:
+def in_hierarchies(population: Population, hierarchies: dict[str, Hierarchy]) -> Population:
     """Renumber a population's values into another window's hierarchies, so that it can be their baseline.
 
     Attributes that the other window lacks are left out, and values that it lacks are added to it.
     """
     values, counts = {}, {}
-    shared = {name: hierarchies[name] for name in population.trees if name in hierarchies}
+    shared = {name: hierarchies[name] for name in population.hierarchies if name in hierarchies}
     for name, hierarchy in shared.items():
-        renumbered = hierarchy.nodes(population.trees[name].paths)
+        renumbered = hierarchy.nodes(population.hierarchies[name].paths)
         counts[name] = np.zeros(len(hierarchy), np.int64)
         counts[name][renumbered[: len(population.counts[name])]] = population.counts[name]
         if name in population.values:

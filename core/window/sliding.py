@@ -77,17 +77,17 @@ class Window:
 
         A post without an id gets a made-up `key`, and has no `id_slot`.
         """
-        self.links = RingBuffer({"post": "i8", "slot": "i4", "spelling": "u4", "kind": "u1"})
+        self.occurrences = RingBuffer({"post": "i8", "slot": "i4", "spelling": "u4", "kind": "u1"})
         """The topic occurrences: `TOPIC` records, with the topic's slot for its key."""
         self.mentions = RingBuffer({"post": "i8", "account": "u8"})
         self.evidence = RingBuffer({"post": "i8", "attribute": "u2", "node": "i4", "weight": "f4"})
-        """`EVIDENCE` records. `attribute` is an index into `trees`, and `node` is in that hierarchy."""
+        """`EVIDENCE` records. `attribute` is an index into `hierarchies`, and `node` is in that hierarchy."""
         self.follows = RingBuffer({"post": "i8", "time": "f8", "kind": "u1", "key": "u8", "other": "u8"})
         """The `CONTROL` records of follows and unfollows, with the stream time at which each came."""
         self.profiles: dict[int, ReceivedProfile] = {}
         """The latest profile for each account key, oldest first."""
         self.ids, self.authors, self.topics = Slots(), Slots(), Slots()
-        self.trees: dict[str, Hierarchy] = {}
+        self.hierarchies: dict[str, Hierarchy] = {}
         """Each attribute's hierarchy, whose node numbers are the values in `posts` and `evidence`."""
         self.changed_authors: Mask = np.zeros(1, np.bool_)
         """For each author slot, whether `AuthorAttributes` must work out its values again."""
@@ -105,8 +105,8 @@ class Window:
         return bool(self.posts.first or self.counts.late)
 
     def rows_of(self, occurrences: Indices) -> Indices:
-        """Return the row of the post of each topic occurrence, given as indices into `links`."""
-        rows: Indices = self.links["post"][occurrences] - self.posts.first
+        """Return the row of the post of each topic occurrence, given as indices into `occurrences`."""
+        rows: Indices = self.occurrences["post"][occurrences] - self.posts.first
         return rows
 
     def strings(self, row: int) -> Strings:
@@ -209,7 +209,7 @@ class Window:
                 self.profiles.pop(key, None)
                 self.profiles[key] = ReceivedProfile(sequence, time, batch.profiles[index])
                 for attribute in batch.profiles[index].values:
-                    self.tree(attribute)
+                    self.hierarchy(attribute)
             self.changed_authors[self.authors.find(controls["key"][chosen])] = True
 
     def _append(self, batch: Batch, times: Floats, id_slots: Indices) -> None:
@@ -221,7 +221,7 @@ class Window:
         self.changed_authors[slots] = True
 
         known = batch.vocabulary[1:]
-        nodes = np.array([0, *[self.tree(attribute).node(path) for attribute, path in known]], np.int32)
+        nodes = np.array([0, *[self.hierarchy(attribute).node(path) for attribute, path in known]], np.int32)
         columns: dict[str, ArrayLike] = {value_column(name): nodes[own] for name, own in batch.values.items()}
         if batch.word_scores is not None:
             if WORD_SCORES not in self.posts:
@@ -233,29 +233,29 @@ class Window:
         self._strings.append(batch.strings)
 
         topics, mentions, evidence = batch.topics, batch.mentions, batch.evidence
-        self.links.append(topics, post=topics["post"] + first, slot=self.topics.acquire(topics["key"]))
+        self.occurrences.append(topics, post=topics["post"] + first, slot=self.topics.acquire(topics["key"]))
         self.mentions.append(mentions, post=mentions["post"] + first)
         if len(evidence):
-            numbers = {attribute: number for number, attribute in enumerate(self.trees)}
+            numbers = {attribute: number for number, attribute in enumerate(self.hierarchies)}
             attributes = np.array([0, *[numbers[attribute] for attribute, _ in known]])[evidence["value"]]
             self.evidence.append(
                 evidence, post=evidence["post"] + first, attribute=attributes, node=nodes[evidence["value"]]
             )
 
-    def tree(self, attribute: str) -> Hierarchy:
+    def hierarchy(self, attribute: str) -> Hierarchy:
         """Return an attribute's hierarchy, adding it and its column on first use.
 
         Raises `TrendtopError` past `MAX_WINDOW_ATTRIBUTES`.
         """
-        if attribute not in self.trees:
-            if len(self.trees) == MAX_WINDOW_ATTRIBUTES:
+        if attribute not in self.hierarchies:
+            if len(self.hierarchies) == MAX_WINDOW_ATTRIBUTES:
                 raise TrendtopError(
                     f"the input has over {MAX_WINDOW_ATTRIBUTES} different attributes "
                     f"(one is {attribute[:40]!r}); put what varies in their values, not in their names"
                 )
-            self.trees[attribute] = Hierarchy()
+            self.hierarchies[attribute] = Hierarchy()
             self.posts.add_column(value_column(attribute), np.int32)
-        return self.trees[attribute]
+        return self.hierarchies[attribute]
 
     def _removed_rows(self) -> Indices:
         """Use up the pending removals, and return the rows of the posts that they name and of reposts."""
@@ -286,9 +286,9 @@ class Window:
         self.changed_authors[slots] = True
         self.authors.release(slots)
         self.posts["slot"][rows] = NO_SLOT
-        occurrences, _ = join_sorted(self.links["post"], rows + self.posts.first)
-        self.topics.release(self.links["slot"][occurrences])
-        self.links["slot"][occurrences] = NO_SLOT
+        occurrences, _ = join_sorted(self.occurrences["post"], rows + self.posts.first)
+        self.topics.release(self.occurrences["slot"][occurrences])
+        self.occurrences["slot"][occurrences] = NO_SLOT
 
     def _drop(self, count: int, horizon: float) -> None:
         """Free the oldest `count` rows, and the follows and profiles that came before the window's start."""
@@ -296,7 +296,7 @@ class Window:
         self.posts.drop(count)
         first = self.posts.first
         self._strings.drop_before(first)
-        for table in (self.links, self.mentions, self.evidence):
+        for table in (self.occurrences, self.mentions, self.evidence):
             table.drop(int(np.searchsorted(table["post"], first)))
 
         # They expire by sequence number in a count window, and by time in a time window.
@@ -311,12 +311,12 @@ class Window:
 
     def _prune_hierarchies(self) -> None:
         """Forget values that left the window, or an attribute such as an order number would grow for ever."""
-        for number, (attribute, hierarchy) in enumerate(self.trees.items()):
+        for number, (attribute, hierarchy) in enumerate(self.hierarchies.items()):
             if len(hierarchy) < 2 * self._pruned_sizes.get(attribute, 0) + MAX_SPARE_VALUES:
                 continue
             column, own = self.posts[value_column(attribute)], self.evidence["attribute"] == number
             used = distinct(np.append(column, self.evidence["node"][own]))
-            pruned = self.trees[attribute] = Hierarchy()
+            pruned = self.hierarchies[attribute] = Hierarchy()
             renumbered = np.zeros(len(hierarchy), np.int32)
             renumbered[used] = pruned.nodes(hierarchy.paths[node] for node in used.tolist())
             column[:] = renumbered[column]

@@ -1,10 +1,9 @@
 """Builds the tables of topics and episodes as plain strings, for each output to escape and lay out."""
 
 from collections.abc import Iterable, Sequence
-from datetime import datetime
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
-from trendtop.core.model.snapshot import Community, Snapshot, Topic
+from trendtop.core.model.snapshot import Community, Episode, Snapshot, Topic
 from trendtop.core.wording.accounts import account_name
 from trendtop.core.wording.attributes import brief
 from trendtop.core.wording.numerals import minute, percent, percent_with_interval
@@ -21,20 +20,6 @@ class TextTable(NamedTuple):
 
     headings: tuple[str, ...]
     rows: Sequence[tuple[str, ...]]
-
-
-class EpisodeFields(Protocol):
-    """Names what a table needs of an `Episode`, whose package lies above this one."""
-
-    topic: str
-    rise: datetime
-    peak: datetime
-    end: datetime
-    best_rank: int | None
-    authors: int
-    posts: int | None
-    community: Community | None
-    marks: list[str]
 
 
 def topic_table(snapshot: Snapshot) -> TextTable:
@@ -54,7 +39,7 @@ def topic_table(snapshot: Snapshot) -> TextTable:
     return TextTable(("#", "Topic", "People", "Community", "Share", "Background", "Whom to read"), rows)
 
 
-def episode_table(episodes: Iterable[EpisodeFields]) -> TextTable:
+def episode_table(episodes: Iterable[Episode]) -> TextTable:
     """Make a row for each episode, with its times and its size and community at its peak."""
     rows = [
         (

@@ -204,7 +204,7 @@ def test_values_that_left_are_forgotten(monkeypatch, scene):
     for at in range(0, len(churn) + len(scene), 500):
         engine.feed((churn + scene)[at : at + 500])
         engine.snapshot(authorities=False)
-    assert len(engine.window.trees["city"]) < len(churn)
+    assert len(engine.window.hierarchies["city"]) < len(churn)
     assert engine.snapshot().topics == snapshot_of(scene).topics
 
 

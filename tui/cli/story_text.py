@@ -8,7 +8,7 @@ from rich.console import RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from trendtop.core.analysis.spread import ONE_POST
+from trendtop.core.analysis.spread import MIN_ONE_POST_SHARE
 from trendtop.core.common.text import clean
 from trendtop.core.model.snapshot import ShownPost
 from trendtop.core.story.results import BusyPeriod, PostVolume, Story, StoryFacet
@@ -66,7 +66,7 @@ def _breadth(story: Story) -> Text:
         return text + "."
     reach = story.leading_posts[0].reach / story.authors if story.leading_posts else 0
     # The post itself may be one that cannot be shown.
-    share = percent(reach) if reach >= ONE_POST else "nearly all"
+    share = percent(reach) if reach >= MIN_ONE_POST_SHARE else "nearly all"
     return Text.assemble(("One post", "yellow"), f" brought {share} of its people; it has {originals}.")
 
 

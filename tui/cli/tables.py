@@ -9,8 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from trendtop.core.common.text import clean
-from trendtop.core.history.episodes import Episode
-from trendtop.core.model.snapshot import InputCounts, Snapshot, Topic
+from trendtop.core.model.snapshot import Episode, InputCounts, Snapshot, Topic
 from trendtop.core.wording.attributes import describe
 from trendtop.core.wording.numerals import counted, percent
 from trendtop.core.wording.phrases import headlines, window_in_words

@@ -12,7 +12,7 @@ import numpy as np
 from trendtop.core.analysis.authorities.features import compute_features
 from trendtop.core.analysis.authorities.interactions import Interactions, sum_by
 from trendtop.core.analysis.authorities.metrics import Columns, compute_metrics
-from trendtop.core.analysis.authorities.rules import LIMITS
+from trendtop.core.analysis.authorities.thresholds import LIMITS
 from trendtop.core.analysis.authorities.votes import AccountStats, VoteWeights
 from trendtop.core.analysis.original_posts import OriginalPosts
 from trendtop.core.common.arrays import Indices

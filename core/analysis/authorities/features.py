@@ -7,7 +7,7 @@ slides list OT2, OT3 and OT4 without a formula, and the last three features are 
 import numpy as np
 
 from trendtop.core.analysis.authorities.metrics import Columns
-from trendtop.core.analysis.authorities.rules import LIMITS
+from trendtop.core.analysis.authorities.thresholds import LIMITS
 from trendtop.core.common.arrays import Floats, Indices
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from trendtop.core.analysis.authorities.candidates import AuthorityCandidates, TopicAccounts
 from trendtop.core.analysis.authorities.ranking import rank, top
-from trendtop.core.analysis.authorities.rules import LIMITS
+from trendtop.core.analysis.authorities.thresholds import LIMITS
 from trendtop.core.analysis.original_posts import OriginalPosts
 from trendtop.core.analysis.topic_posts import TopicPosts, profile_link
 from trendtop.core.common.arrays import Indices
@@ -41,7 +41,7 @@ def find_authorities(topic: TopicPosts, settings: Settings, limit: int = 10) -> 
     # Those who may not be named are ranked with the rest, so that muting one account moves no other.
     candidates = accounts.candidates(at_least=limit)
     scores, in_cluster = rank(candidates, settings)
-    nameable = np.flatnonzero(accounts.originals.signatures[candidates.accounts] >= 0)
+    nameable = np.flatnonzero(accounts.originals.name_sources[candidates.accounts] >= 0)
     if not len(nameable):
         return [], "its authorities are muted or ask not to be shown"
     best = nameable[top(scores[nameable], in_cluster[nameable], limit)]
@@ -63,7 +63,7 @@ def _authority(
     accounts: TopicAccounts, candidates: AuthorityCandidates, index: int, score: float
 ) -> Authority:
     account, followers = candidates.accounts[index], int(candidates.stats.followers[index])
-    post = accounts.originals.byline(accounts.originals.signatures[account])
+    post = accounts.originals.text_of(accounts.originals.name_sources[account])
     features = {name: round(float(column[index]), 4) for name, column in candidates.features.items()}
     metrics = {name: round(float(column[index]), 4) for name, column in candidates.metrics.items()}
     reasons = []

@@ -18,7 +18,7 @@ from typing import TypeAlias
 import numpy as np
 
 from trendtop.core.analysis.authorities.interactions import Edges, Interactions, sum_by
-from trendtop.core.analysis.authorities.rules import LIMITS
+from trendtop.core.analysis.authorities.thresholds import LIMITS
 from trendtop.core.analysis.original_posts import OriginalPosts
 from trendtop.core.common.arrays import Floats, Indices, Mask, bounds_of, distinct, locate
 

@@ -17,7 +17,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from trendtop.core.analysis.authorities.rules import LIMITS, AuthorityThresholds
+from trendtop.core.analysis.authorities.thresholds import LIMITS, AuthorityThresholds
 from trendtop.core.common.arrays import Floats, Indices, bounds_of
 
 

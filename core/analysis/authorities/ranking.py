@@ -20,7 +20,7 @@ import numpy as np
 from trendtop.core.analysis.authorities.candidates import AuthorityCandidates
 from trendtop.core.analysis.authorities.features import topical_posts
 from trendtop.core.analysis.authorities.mixture import fit_mixture
-from trendtop.core.analysis.authorities.rules import LIMITS
+from trendtop.core.analysis.authorities.thresholds import LIMITS
 from trendtop.core.common.arrays import Floats, Indices, Mask
 from trendtop.core.model.authority_weights import FEATURES, resolve_weights
 from trendtop.core.model.settings import Settings

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from trendtop.core.analysis.authorities.interactions import Edges, sum_by
-from trendtop.core.analysis.authorities.rules import LIMITS
+from trendtop.core.analysis.authorities.thresholds import LIMITS
 from trendtop.core.common.arrays import Floats, Indices, Mask
 
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from trendtop.core.analysis.communities.contrast import Contrast
 from trendtop.core.analysis.communities.records import NONE, Values
-from trendtop.core.analysis.communities.rules import reaches
 from trendtop.core.analysis.communities.significance import fisher_log_p
+from trendtop.core.analysis.communities.thresholds import reaches
 from trendtop.core.common.arrays import Floats, Indices, Mask, run_starts
 
 

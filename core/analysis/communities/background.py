@@ -7,8 +7,8 @@ import numpy as np
 
 from trendtop.core.analysis.communities.counts import ValueCounts
 from trendtop.core.analysis.communities.records import SENTIMENT_OF_POSTS, Entries
-from trendtop.core.analysis.communities.rules import reaches
 from trendtop.core.analysis.communities.space import SearchSpace
+from trendtop.core.analysis.communities.thresholds import reaches
 from trendtop.core.common.arrays import Floats, Indices, bounds_of
 from trendtop.core.model.hierarchy import ROOT
 from trendtop.core.model.population import Population
@@ -36,13 +36,13 @@ class Background:
         self.space, self._topic_counts, self.is_window = space, topic_counts, baseline is None
         self.population = population = baseline or space.population
         # Every attribute's nodes lie end to end, with a spare one for entries that have no attribute.
-        self._offsets = bounds_of([len(tree) for tree in space.trees])
+        self._offsets = bounds_of([len(hierarchy) for hierarchy in space.hierarchies])
         self._totals, self._deeper = np.zeros((2, self._offsets[-1] + 1))
-        for name, tree, start in zip(space.names, space.trees, self._offsets, strict=False):
+        for name, hierarchy, start in zip(space.names, space.hierarchies, self._offsets, strict=False):
             if name in population.counts:
                 exact = population.counts[name]
-                nodes = slice(start, start + len(tree))
-                self._totals[nodes] = self._deeper[nodes] = tree.totals(exact)
+                nodes = slice(start, start + len(hierarchy))
+                self._totals[nodes] = self._deeper[nodes] = hierarchy.totals(exact)
                 self._deeper[start + 1 : start + len(exact)] -= exact[1:]
 
         limits, others = space.limits, population.size - space.authors.sizes * self.is_window

@@ -70,7 +70,7 @@ class Bitsets:
         lists: dict[tuple[int, int], Indices] = {}
         for (attribute, depth), parts in levels.items():
             wanted, theirs = sorted(parts), self._nodes(attribute)
-            ancestors = self._space.trees[attribute].lineage[depth - 1]
+            ancestors = self._space.hierarchies[attribute].lineage[depth - 1]
             at = np.flatnonzero(np.isin(ancestors, wanted, kind="table").take(theirs))
             codes = np.sort(ancestors.take(theirs.take(at)).astype(np.int64) << 32 | at)
             pieces = np.split(codes & 0xFFFFFFFF, codes.searchsorted(np.array(wanted)[1:] << 32))
@@ -79,7 +79,7 @@ class Bitsets:
 
     def _compatible(self, value: TupleValue) -> set[int]:
         """Return the nodes that do not contradict a value: its parts, their ancestors and the root."""
-        lineage = self._space.trees[value.attribute].lineage
+        lineage = self._space.hierarchies[value.attribute].lineage
         return {ROOT}.union(*(lineage[: value.depth, node].tolist() for node in value.nodes))
 
     def _any_of(self, value: TupleValue, nodes: Iterable[int]) -> Bits:
@@ -102,9 +102,9 @@ class Bitsets:
     def _column(self, attribute: int, depth: int) -> NDArray[np.unsignedinteger]:
         """Return each author's node, cut off at a depth, in the narrowest type and padded like `Bits`."""
         if (attribute, depth) not in self._columns:
-            tree, nodes = self._space.trees[attribute], self._nodes(attribute)
-            column = np.zeros(len(nodes) + -len(nodes) % 64, np.min_scalar_type(len(tree)))
-            column[: len(nodes)] = tree.truncate(nodes, depth)
+            hierarchy, nodes = self._space.hierarchies[attribute], self._nodes(attribute)
+            column = np.zeros(len(nodes) + -len(nodes) % 64, np.min_scalar_type(len(hierarchy)))
+            column[: len(nodes)] = hierarchy.truncate(nodes, depth)
             self._columns[attribute, depth] = column
         return self._columns[attribute, depth]
 

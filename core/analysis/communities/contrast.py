@@ -11,8 +11,8 @@ import numpy as np
 from trendtop.core.analysis.communities.background import Background
 from trendtop.core.analysis.communities.counts import ValueCounts
 from trendtop.core.analysis.communities.records import NONE, SENTIMENT_OF_POSTS, Values, value_dtype
-from trendtop.core.analysis.communities.rules import reaches
 from trendtop.core.analysis.communities.significance import fisher_log_p, log_factorial
+from trendtop.core.analysis.communities.thresholds import reaches
 from trendtop.core.common.arrays import Floats, Indices, Mask
 from trendtop.core.model.hierarchy import ROOT
 

@@ -18,8 +18,8 @@ from numpy.typing import ArrayLike
 
 from trendtop.core.analysis.communities.cache import RefreshCache
 from trendtop.core.analysis.communities.records import ENTRY, NONE, SENTIMENT_OF_POSTS, Entries, join
-from trendtop.core.analysis.communities.rules import reaches
 from trendtop.core.analysis.communities.space import AuthorGroups, SearchSpace
+from trendtop.core.analysis.communities.thresholds import reaches
 from trendtop.core.common.arrays import Indices, bounds_of, locate, run_starts
 from trendtop.core.common.hashing import Keys, scramble
 from trendtop.core.model.hierarchy import ROOT, Hierarchy, Nodes
@@ -73,11 +73,11 @@ class ValueCounts:
     def _count(self, authors: AuthorGroups) -> list[bytes]:
         """Return each group's entries as bytes, which are far quicker to join again than arrays."""
         space, parts = self._space, [np.zeros(0, ENTRY)]
-        for attribute, tree, groups, nodes in _columns(space, authors):
-            cells = _cells(groups, nodes, len(authors), len(tree))
-            for level in _levels(tree, *cells, space.limits.min_part_share):
+        for attribute, hierarchy, groups, nodes in _columns(space, authors):
+            cells = _cells(groups, nodes, len(authors), len(hierarchy))
+            for level in _levels(hierarchy, *cells, space.limits.min_part_share):
                 level["attribute"] = attribute
-                level["key"] = scramble(tree.keys[level["node"]] + space.keys[attribute])
+                level["key"] = scramble(hierarchy.keys[level["node"]] + space.keys[attribute])
                 parts.append(level)
         entries = join(parts)
         codes = self._encode(entries["group"], entries["attribute"], entries["node"])
@@ -89,14 +89,14 @@ class ValueCounts:
 def _columns(space: SearchSpace, authors: AuthorGroups) -> Iterator[tuple[int, Hierarchy, Indices, Nodes]]:
     """Yield each attribute with its tree, and the group and node of everything to count in it."""
     for attribute in space.present:
-        tree = space.trees[attribute]
+        hierarchy = space.hierarchies[attribute]
         if attribute != space.sentiment:
-            yield attribute, tree, authors.group_of, space.shown_nodes(attribute, authors)
+            yield attribute, hierarchy, authors.group_of, space.shown_nodes(attribute, authors)
             continue
         nodes = space.topics.sentiment.take(authors.indices)
-        yield SENTIMENT_OF_POSTS, tree, authors.group_of, nodes
+        yield SENTIMENT_OF_POSTS, hierarchy, authors.group_of, nodes
         firsts = space.first_of_each_text(authors)
-        yield attribute, tree, authors.group_of[firsts], nodes[firsts]
+        yield attribute, hierarchy, authors.group_of[firsts], nodes[firsts]
 
 
 def _cells(groups: Indices, nodes: Nodes, group_count: int, width: int) -> tuple[Indices, Indices, Indices]:
@@ -118,7 +118,7 @@ def _cells(groups: Indices, nodes: Nodes, group_count: int, width: int) -> tuple
 
 
 def _levels(
-    tree: Hierarchy, groups: Indices, nodes: Indices, counts: Indices, floor: float
+    hierarchy: Hierarchy, groups: Indices, nodes: Indices, counts: Indices, floor: float
 ) -> Iterator[Entries]:
     """Yield the entries of each depth in turn, following the cells down while their share reaches `floor`."""
     starts = run_starts(groups)
@@ -126,7 +126,7 @@ def _levels(
     level = np.zeros(np.count_nonzero(starts), ENTRY)
     level["group"] = groups[starts]
     level["count"] = level["known"] = np.bincount(owners, counts)
-    for depth, ancestors in enumerate(tree.lineage, 1):
+    for depth, ancestors in enumerate(hierarchy.lineage, 1):
         children = ancestors.take(nodes)
         deeper = np.flatnonzero((children != ROOT) & (owners != NONE))
         if not len(deeper):
@@ -135,15 +135,15 @@ def _levels(
         level["deeper"] = np.bincount(owners, counts, len(level))
         yield level
 
-        codes, inverse = _unique(owners * len(tree) + children.take(deeper), len(level) * len(tree))
-        parents = codes // len(tree)
+        codes, inverse = _unique(owners * len(hierarchy) + children.take(deeper), len(level) * len(hierarchy))
+        parents = codes // len(hierarchy)
         totals = np.bincount(inverse, counts)
         known = (level["known"] * (level["deeper"] / level["count"]))[parents]
         common = np.flatnonzero((totals > 1) & reaches(totals, floor * known))
         parents = parents[common]
         above, level = level, np.zeros(len(common), ENTRY)
         level["group"], level["parent"] = above["group"][parents], above["node"][parents]
-        level["node"], level["depth"] = codes[common] - parents * len(tree), depth
+        level["node"], level["depth"] = codes[common] - parents * len(hierarchy), depth
         level["count"], level["known"] = totals[common], known[common]
         renumbered = np.full(len(codes), NONE)
         renumbered[common] = np.arange(len(common))

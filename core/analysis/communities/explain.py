@@ -19,7 +19,7 @@ MAX_TRIED_SHOWN = 3
 
 def paths_of(space: SearchSpace, attribute: int, nodes: Iterable[int]) -> list[ValuePath]:
     """Return the sorted paths of an attribute's nodes, skipping any `NONE`."""
-    return sorted(space.trees[attribute].paths[node] for node in nodes if node != NONE)
+    return sorted(space.hierarchies[attribute].paths[node] for node in nodes if node != NONE)
 
 
 class ClimbExplainer:
@@ -86,7 +86,7 @@ class ClimbExplainer:
     def _ascent(self, anchor: np.void) -> list[str]:
         """Name each value, with its share, from the commonest one under an anchor up to the anchor."""
         in_topics, attribute = self._in_topics, int(anchor["attribute"])
-        name, paths = self._space.names[attribute], self._space.trees[attribute].paths
+        name, paths = self._space.names[attribute], self._space.hierarchies[attribute].paths
         level = in_topics.counts.find(self._topic, attribute, anchor["nodes"][: anchor["size"]])
         steps = [f"{self._name(anchor)} {_percent(anchor['share'])}"] if anchor["size"] > 1 else []
         while len(level):

@@ -9,10 +9,10 @@ from trendtop.core.analysis.communities.contrast import Contrast
 from trendtop.core.analysis.communities.counts import ValueCounts
 from trendtop.core.analysis.communities.findings import Findings
 from trendtop.core.analysis.communities.paper import Accepted, PaperPolicy
-from trendtop.core.analysis.communities.rules import CommunityThresholds
 from trendtop.core.analysis.communities.scoring import ScoredCommunities
 from trendtop.core.analysis.communities.search import CommunitySearch
 from trendtop.core.analysis.communities.space import SearchSpace
+from trendtop.core.analysis.communities.thresholds import CommunityThresholds
 from trendtop.core.model.hierarchy import Hierarchy
 from trendtop.core.model.population import Population, TopicPopulations
 from trendtop.core.model.settings import Settings
@@ -58,8 +58,8 @@ class CommunityFinder:
             A background to use instead of the window. It must use the same trees as `population`.
         """
         for cache in (self._topic_counts, self._holder_counts, self._tuples):
-            cache.start_refresh(clear=population.trees != self._trees)  # New trees number nodes anew.
-        self._trees = dict(population.trees)
+            cache.start_refresh(clear=population.hierarchies != self._trees)  # New trees number nodes anew.
+        self._trees = dict(population.hierarchies)
 
         space = SearchSpace(population, topics, self._limits, self._settings.seed)
         authors, large = space.authors, space.authors.sizes >= self._limits.min_authors

@@ -9,9 +9,9 @@ import numpy as np
 from trendtop.core.analysis.communities.contrast import Contrast
 from trendtop.core.analysis.communities.explain import ClimbExplainer, paths_of
 from trendtop.core.analysis.communities.records import NONE
-from trendtop.core.analysis.communities.rules import reaches
 from trendtop.core.analysis.communities.scoring import ScoredCommunities
 from trendtop.core.analysis.communities.search import CommunitySearch
+from trendtop.core.analysis.communities.thresholds import reaches
 from trendtop.core.common.arrays import Indices, Mask, run_starts
 from trendtop.core.model.events import ValuePath
 from trendtop.core.model.snapshot import Community, Facet

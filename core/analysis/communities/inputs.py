@@ -27,9 +27,9 @@ def topic_populations(
     if by_post:
         signatures += posts["key"][rows]
     sentiment = np.zeros(len(rows), np.int32)
-    if SENTIMENT in population.trees:
+    if SENTIMENT in population.hierarchies:
         sentiment = posts[value_column(SENTIMENT)][rows]
-        signatures += population.trees[SENTIMENT].keys[sentiment]
+        signatures += population.hierarchies[SENTIMENT].keys[sentiment]
     return TopicPopulations(
         keys=topics.keys,
         fingerprints=group_sums(scramble(signatures), bounds),
@@ -69,7 +69,7 @@ def _self_evidenced(topics: Candidates) -> dict[str, Mask]:
     topic_rows = window.rows_of(topics.occurrences)
     occurrences = np.flatnonzero(has_evidence[window.posts["slot"][topic_rows]])
     authors = np.flatnonzero(has_evidence[topics.slots])
-    names, found = list(window.trees), {}
+    names, found = list(window.hierarchies), {}
     for number in np.unique(evidence["attribute"]).tolist():
         weights = evidence["weight"].astype(np.float64) * (evidence["attribute"] == number)
         by_post = np.bincount(rows, weights, len(window.posts))[topic_rows[occurrences]]

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from trendtop.core.analysis.communities.records import NONE, Values, deepest
-from trendtop.core.analysis.communities.rules import reaches
 from trendtop.core.analysis.communities.space import AuthorGroups, SearchSpace
+from trendtop.core.analysis.communities.thresholds import reaches
 from trendtop.core.common.arrays import Floats, Indices, Mask, bounds_of
 from trendtop.core.model.hierarchy import ROOT
 
@@ -109,12 +109,12 @@ def _match(
     for level in sorted(set(levels.tolist())):
         which = np.flatnonzero(levels == level)
         batch, (attribute, depth) = values.take(which), divmod(level, 1 << 32)
-        tree, selected = space.trees[attribute], authors.select(batch["group"])
-        theirs = tree.truncate(space.nodes(attribute, selected.slots), depth)
+        hierarchy, selected = space.hierarchies[attribute], authors.select(batch["group"])
+        theirs = hierarchy.truncate(space.nodes(attribute, selected.slots), depth)
 
         holding, vague = np.zeros(len(theirs), np.bool_), theirs == ROOT
         for nodes in batch["nodes"].T[: batch["size"].max()]:
-            lineage = np.where(nodes == NONE, np.int32(NONE), tree.lineage[:depth, nodes])
+            lineage = np.where(nodes == NONE, np.int32(NONE), hierarchy.lineage[:depth, nodes])
             holding |= theirs == np.repeat(lineage[-1], selected.sizes)
             for ancestors in lineage[:-1]:
                 vague |= theirs == np.repeat(ancestors, selected.sizes)

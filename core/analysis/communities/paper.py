@@ -23,7 +23,7 @@ from trendtop.core.analysis.communities.bitsets import Bits, Bitsets, count
 from trendtop.core.analysis.communities.cache import RefreshCache
 from trendtop.core.analysis.communities.contrast import Contrast
 from trendtop.core.analysis.communities.records import NONE, TupleValue, Values, join, tuple_values
-from trendtop.core.analysis.communities.rules import ROUNDING
+from trendtop.core.analysis.communities.thresholds import ROUNDING
 from trendtop.core.common.arrays import Indices, Mask
 from trendtop.core.model.hierarchy import ROOT
 
@@ -80,7 +80,7 @@ class PaperPolicy(AnchoredPolicy):
 
 def _upwards(contrast: Contrast, value: TupleValue) -> Iterator[TupleValue]:
     """Yield the value, then its generalisation at each level above."""
-    lineage = contrast.space.trees[value.attribute].lineage[:, list(value.nodes)].tolist()
+    lineage = contrast.space.hierarchies[value.attribute].lineage[:, list(value.nodes)].tolist()
     for depth in range(value.depth, 0, -1):
         yield TupleValue(value.attribute, depth, frozenset(lineage[depth - 1]))
 
@@ -89,7 +89,7 @@ def _parts(contrast: Contrast, values: list[tuple[int, TupleValue]]) -> Indices:
     """Return the entries, shape (n, max_parts), of each pair of group and value that has all of them."""
     parts = np.full((len(values), contrast.limits.max_parts), NONE)
     for row, (group, (attribute, _, nodes)) in zip(parts, values, strict=True):
-        by_path = sorted(nodes, key=contrast.space.trees[attribute].paths.__getitem__)
+        by_path = sorted(nodes, key=contrast.space.hierarchies[attribute].paths.__getitem__)
         row[: len(nodes)] = contrast.counts.find(group, attribute, by_path)
     return parts.compress((parts != NONE).sum(1) == [len(value.nodes) for _, value in values], axis=0)
 
@@ -132,7 +132,7 @@ class _Lattice:
         values = []
         for attribute, nodes in self._nodes.items():
             own = self._space.population.values[self._space.names[attribute]][slot]
-            lineage = self._space.trees[attribute].lineage[:, own].tolist()
+            lineage = self._space.hierarchies[attribute].lineage[:, own].tolist()
             if common := [node for node in lineage if node != ROOT and node in nodes]:
                 values.append(TupleValue(attribute, nodes[common[-1]].depth, frozenset(common[-1:])))
         return tuple(values)
@@ -140,7 +140,7 @@ class _Lattice:
     def _covers(self, values: Tuple, seed: tuple[TupleValue, ...]) -> bool:
         own = {value.attribute: min(value.nodes) for value in seed}
         return all(
-            self._space.trees[attribute].lineage[depth - 1, own.get(attribute, ROOT)] in nodes
+            self._space.hierarchies[attribute].lineage[depth - 1, own.get(attribute, ROOT)] in nodes
             for attribute, depth, nodes in values
         )
 

@@ -12,7 +12,7 @@ from trendtop.core.analysis.communities.contrast import Contrast
 from trendtop.core.analysis.communities.counts import ValueCounts
 from trendtop.core.analysis.communities.matching import generalise, holders_of
 from trendtop.core.analysis.communities.records import NONE, Values, deepest, join
-from trendtop.core.analysis.communities.rules import reaches
+from trendtop.core.analysis.communities.thresholds import reaches
 from trendtop.core.common.arrays import Floats, Indices, Mask, locate, ranges, run_starts
 from trendtop.core.common.hashing import scramble
 

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from trendtop.core.analysis.communities.rules import CommunityThresholds
+from trendtop.core.analysis.communities.thresholds import CommunityThresholds
 from trendtop.core.common.arrays import Bounds, Indices, bounds_of, ranges, run_starts
 from trendtop.core.common.hashing import Keys, key_of, scramble
 from trendtop.core.model.attributes import PRIVATE, SENTIMENT
@@ -78,13 +78,15 @@ class SearchSpace:
         self, population: Population, topics: TopicPopulations, limits: CommunityThresholds, seed: int
     ) -> None:
         self.population, self.topics, self.limits = population, topics, limits
-        self.names = sorted(population.trees)
-        self.trees = [population.trees[name] for name in self.names]
+        self.names = sorted(population.hierarchies)
+        self.hierarchies = [population.hierarchies[name] for name in self.names]
         self.keys = np.array([key_of(name) for name in self.names], np.uint64)
         self.is_weak = np.array([name in WEAK_ATTRIBUTES for name in self.names], np.bool_)
         self.present = [a for a, name in enumerate(self.names) if population.counts[name][1:].any()]
         self.sentiment = self.names.index(SENTIMENT) if SENTIMENT in self.names else -1
-        self.neutral = population.trees[SENTIMENT].find(("neutral",)) if SENTIMENT in self.names else None
+        self.neutral = (
+            population.hierarchies[SENTIMENT].find(("neutral",)) if SENTIMENT in self.names else None
+        )
         self.authors = AuthorGroups(
             topics.bounds, np.arange(len(topics.slots)), topics.slots.astype(np.int64)
         )

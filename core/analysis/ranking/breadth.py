@@ -114,7 +114,7 @@ def _in_rings(topics: Candidates, authors: Population, automated: Mask) -> Mask:
     in_ring = np.zeros(len(topics.slots), np.bool_)
     if "device" not in authors.values:
         return in_ring
-    hierarchy, counts = authors.trees["device"], authors.counts["device"]
+    hierarchy, counts = authors.hierarchies["device"], authors.counts["device"]
     clients = authors.values["device"][topics.slots]
     known = group_sums(clients != 0, topics.bounds)
     # A handset, or a bare class such as "mobile", is no ring's tool.

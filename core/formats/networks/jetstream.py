@@ -14,7 +14,7 @@ from msgspec import Raw, Struct, field
 from trendtop.core.formats.networks.bio_location import stated_location
 from trendtop.core.formats.networks.structs import User
 from trendtop.core.formats.times import time_or_zero
-from trendtop.core.formats.unresolved import FollowEnded, FollowMade, Renamed, Subject
+from trendtop.core.formats.unresolved import FollowEnded, FollowMade, LookedUpPost, Renamed
 from trendtop.core.model.events import Account, AccountGone, Card, Delete, Event, Post, Profile
 
 NAME = "Bluesky Jetstream"
@@ -196,12 +196,12 @@ def looked_up_profile(view: ProfileView) -> Profile:
     return Profile(account)
 
 
-def looked_up_post(view: PostView) -> Subject:
+def looked_up_post(view: PostView) -> LookedUpPost:
     """Return the event for a post that was looked up. Raises ValueError if its record is bad."""
     time = time_or_zero(view.indexed_at)
     post = _post(view.uri, time, looked_up_profile(view.author).account, _read_post(view.record))
     post.hidden |= _labelled(view.labels, HIDING_LABELS)
-    return Subject(post)
+    return LookedUpPost(post)
 
 
 def _commit(commit: JetstreamMessage, did: str, time: float) -> Sequence[Event]:

@@ -7,7 +7,7 @@ from trendtop.core.common.cache import LruCache
 from trendtop.core.enrich.references import Resolver
 from trendtop.core.formats import decode_lines
 from trendtop.core.formats.networks import recording
-from trendtop.core.formats.unresolved import Subject
+from trendtop.core.formats.unresolved import LookedUpPost
 from trendtop.core.model.events import Account, Delete, Follow, Post, UnresolvedEvent
 from trendtop.fixtures.loopback import wire
 from trendtop.fixtures.loopback.traffic import Item, old_post, traffic
@@ -114,7 +114,7 @@ def test_the_result_does_not_depend_on_the_batches():
 
 def test_the_last_100_000_posts_are_remembered():
     def looked_up_post(number):
-        return Subject(Post(str(number), 1.0, Account("ana"), "hello"))
+        return LookedUpPost(Post(str(number), 1.0, Account("ana"), "hello"))
 
     def text_of(number):
         original = Post(str(number), 0.0, Account("ana"))

@@ -15,7 +15,7 @@ def delays(kind, count, wait=0.0):
 
 
 @pytest.mark.parametrize(
-    ("trouble", "least"),
+    ("kind", "least"),
     [
         ("network", [0.25, 0.5, 0.75, 1]),
         ("server", [5, 10, 20, 40, 80, 160, 320, 320]),

@@ -96,7 +96,7 @@ async def test_without_rules_it_takes_the_sample():
 
 
 @pytest.mark.parametrize(
-    ("fault", "cure"),
+    ("fault", "hint"),
     [
         (Fault("refuse", status=401), "TRENDTOP_X_TOKEN"),
         (Fault("refuse", status=402), "credit is spent"),

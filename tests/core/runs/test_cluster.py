@@ -155,7 +155,7 @@ def test_a_local_cluster_listens_on_loopback_alone_and_leaves_nothing(capture):
     before = set(psutil.Process().children())
 
     def look(stage, fraction):
-        if stage == "Ranking":
+        if stage != "Connecting":
             workers.update(set(psutil.Process().children()) - before)
             for process in [psutil.Process(), *workers]:
                 hosts.update(each.laddr.ip for each in process.net_connections())

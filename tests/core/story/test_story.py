@@ -113,7 +113,7 @@ def test_what_is_kept_follows_the_authors_not_the_posts(monkeypatch):
             reducer.add(batch)
         window = reducer.finish()
         assert reducer.counter.posts == length
-        return len(window.posts) + len(window.follows) + len(window.links)
+        return len(window.posts) + len(window.follows) + len(window.occurrences)
 
     assert kept(500) < 400 and kept(5000) < 400
 

@@ -87,8 +87,8 @@ def command(
     Mastodon needs TRENDTOP_MASTODON_TOKEN and X needs TRENDTOP_X_TOKEN, or mastodon_token and x_token in
     the config file. X bills for every post.
     """
-    from trendtop.core.live.feed import LiveSource
     from trendtop.core.live.recorder import RecordingPlan
+    from trendtop.core.live.services import LiveSource
     from trendtop.tui.cli.launch import show
 
     _refuse_misplaced_options(name)

@@ -5,7 +5,7 @@ import pytest
 from sklearn.mixture import GaussianMixture
 
 from trendtop.core.analysis.authorities.mixture import fit_mixture
-from trendtop.core.analysis.authorities.rules import LIMITS
+from trendtop.core.analysis.authorities.thresholds import LIMITS
 
 
 def fit(rows, components, criterion="bic", **changes):

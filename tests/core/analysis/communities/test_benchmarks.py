@@ -30,11 +30,12 @@ def test_the_papers_protocol(variant, policy):
 def test_the_protocol_notices_a_wrong_tuple():
     case = planted_population(0, rows=SMALL)
     right = {
-        name: [case.trees[name].paths[node] for node in nodes if node] for name, nodes in case.planted.items()
+        name: [case.hierarchies[name].paths[node] for node in nodes if node]
+        for name, nodes in case.planted.items()
     }
-    assert case.right_values(right) == len(case.trees)
+    assert case.right_values(right) == len(case.hierarchies)
     name = next(name for name, paths in right.items() if paths)
-    assert case.right_values(right | {name: []}) == len(case.trees) - 1
+    assert case.right_values(right | {name: []}) == len(case.hierarchies) - 1
 
 
 def test_many_tiny_topics():

@@ -14,7 +14,7 @@ from tests.core.analysis.communities.people import (
 )
 from trendtop.core import Engine
 from trendtop.core.analysis.communities import CommunityFinder
-from trendtop.core.analysis.communities.rules import seeds_for
+from trendtop.core.analysis.communities.thresholds import seeds_for
 from trendtop.core.model.events import Account, Post
 from trendtop.core.model.settings import Settings
 
@@ -173,7 +173,7 @@ def test_a_topic_that_fills_the_window_claims_nothing_without_a_baseline():
     assert alone.communities(0) == [] and "fills the window" in alone.climb(0)[0]
     assert {facet.expected for facet in alone.makeup(0)} == {None}
 
-    baseline = population_from([{"place": each["place"]} for each in OTHERS], population.trees)
+    baseline = population_from([{"place": each["place"]} for each in OTHERS], population.hierarchies)
     [community] = (
         CommunityFinder(Settings()).find(population, topics, topic_count=9, baseline=baseline).communities(0)
     )
