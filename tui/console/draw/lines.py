@@ -30,6 +30,7 @@ _MODIFIERS = re.compile(
 _FLAG_LETTERS = {0x1F1E6 + index: ord("A") + index for index in range(26)}
 
 
+@lru_cache(maxsize=4096)
 def disputed_cells(text: str) -> int:
     """Count the spacing vowel signs, as in Hindi. Rich gives them no cell, and most terminals one."""
     return 0 if text.isascii() else sum(unicodedata.category(character) == "Mc" for character in text)

@@ -105,10 +105,14 @@ def paint(line: Line, theme: str, *, ascii_only: bool) -> Strip:
     return LeanStrip(segments)
 
 
+@cache
+def _role_style(role: str) -> ContentStyle:
+    return ContentStyle.from_meta({"role": role})
+
+
 def to_content(line: Line) -> Content:
     """Convert a line for one of Textual's widgets. It is cleaned, and keeps its roles for `ThemeFilter`."""
-    parts = [(text, ContentStyle.from_meta({"role": role})) for text, role in shortened(line)]
-    return Content.assemble(*parts)
+    return Content.assemble(*((text, _role_style(role)) for text, role in shortened(line)))
 
 
 class ThemeFilter(LineFilter):
@@ -124,10 +128,13 @@ class ThemeFilter(LineFilter):
 
     def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
         """Return one line's segments in the theme's colours, keeping what Textual needs for the mouse."""
-        return [self._painted(text, style or Style.null()) for text, style, _ in segments]
+        return [_themed(segment, self._theme, self._ascii_only) for segment in segments]
 
-    def _painted(self, text: str, style: Style) -> Segment:
-        role = style.meta.get("role", "strong" if style.bold else "accent")
-        prefix = SELECTED if style.bgcolor and not style.bgcolor.is_default else ""
-        themed = _style(self._theme, prefix + role) + Style(reverse=style.reverse or None, meta=style.meta)
-        return Segment("".join(map(_ascii, text)) if self._ascii_only else text, themed)
+
+@lru_cache(maxsize=1024)
+def _themed(segment: Segment, theme: str, ascii_only: bool) -> Segment:
+    style = segment.style or Style.null()
+    role = style.meta.get("role", "strong" if style.bold else "accent")
+    prefix = SELECTED if style.bgcolor and not style.bgcolor.is_default else ""
+    themed = _style(theme, prefix + role) + Style(reverse=style.reverse or None, meta=style.meta or None)
+    return Segment("".join(map(_ascii, segment.text)) if ascii_only else segment.text, themed)

@@ -88,7 +88,18 @@ class Pane(Widget):
                 self._painted[y] = line, strip
                 # Textual writes a line from its start, but can stop short of an end that is as it was.
                 if changed := width - _same_ending_cells(old_strip, strip):
-                    self.refresh(Region(0, y, changed, 1))
+                    self._write_again(Region(0, y, changed, 1))
+
+    def _write_again(self, region: Region) -> None:
+        """Refresh part of a line. Under a dialog Textual would write the whole screen, so ask the dialog."""
+        if (top := self.app.screen) is self.screen:
+            self.refresh(region)
+            return
+        x, y, width, _ = region.translate(self.region.offset)
+        box = next((child.region for child in top.children if y in child.region.line_range), Region())
+        for start, end in ((x, min(x + width, box.x)), (max(x, box.right), x + width)):
+            if start < end:
+                top.refresh(Region(start, y, end - start, 1))
 
     def render_lines(self, crop: Region) -> list[Strip]:
         """Give Textual the painted lines within `crop`."""
