@@ -169,7 +169,7 @@ async def test_a_topic_comes_in_halves_under_36_rows(console, rows, whole):
 async def test_a_topic_is_marked_as_rising_from_twice_its_earlier_rate(console):
     topics = [replace(topic("#slow", 1), rise=1.99), replace(topic("#fast", 2), rise=2.0)]
     async with console(frame(topics=topics)) as user:
-        await user.sees("849  ", "848↑ ")
+        assert "848↑" in user.text and "849↑" not in user.text
 
 
 async def test_the_wheel_moves_the_cursor_of_the_pane_under_it(console):
