@@ -18,7 +18,8 @@ class Operator:
         for given in frames:
             self.session.frames.put(given)
             async with asyncio.timeout(30):
-                while self.view.live is not given:
+                # A pause or a change of speed copies the frame, but keeps its snapshot.
+                while self.view.live.snapshot is not given.snapshot:
                     await asyncio.sleep(0.002)
         await self.pilot.pause(0)
 
