@@ -14,6 +14,9 @@ _CHILD_ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
+    # Receiving a job takes buffers of several megabytes, which glibc would map afresh each time.
+    "MALLOC_MMAP_THRESHOLD_": str(16 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(32 << 20),
     # A file in the working folder must not be imported in place of a library.
     "PYTHONSAFEPATH": "1",
     # Resource trackers would warn on the terminal as they clean up after a killed parent.
