@@ -49,7 +49,7 @@ class Layout(ABC):
     """Whether any run of whole lines, as bytes, is a chunk, so that workers can cut the file."""
     keeps_order: bool = False
     """Whether the file is a stream's recording, which is never sorted."""
-    needs_memory: bool = False
+    needs_resolver: bool = False
     """Whether its events refer to earlier ones, and so must pass in order through one `Resolver`."""
 
     @abstractmethod

@@ -100,7 +100,7 @@ def _recognise_json(
             name=f"{formats}, {framing}" if formats else framing,
             notes=[*layout.notes, *notes],
             keeps_order=recorded,
-            needs_memory=recorded or mastodon.NAME in probe.formats,
+            needs_resolver=recorded or mastodon.NAME in probe.formats,
         )
     first = probe.unread[0][1] if probe.unread else {}
     if description := describe_record(first):

@@ -18,6 +18,7 @@ from trendtop.core.model.batch import Batch, Flag
 from trendtop.core.model.settings import Settings
 from trendtop.core.model.snapshot import Group, InputCounts
 from trendtop.core.runs.saved_input import run_on_input
+from trendtop.core.sources.reading import Reading
 
 COMMONEST_VALUES = 3
 _KINDS = {"reposts": Flag.REPOST, "replies": Flag.REPLY, "quotes": Flag.QUOTE}
@@ -88,7 +89,7 @@ def inspect(
 ) -> Inspection:
     """Read the input as `report` does, so that the counts agree with it."""
     notes: list[str] = []
-    layouts: dict[str, Layout] = {}
+    readings: list[Reading] = []
     tally = run_on_input(
         _Tally,
         paths,
@@ -96,15 +97,13 @@ def inspect(
         stopping=stopping,
         on_note=notes.append,
         on_progress=on_progress,
-        on_read=lambda reading: layouts.update(reading.layouts),
+        on_read=readings.append,
     )
-    formats = _formats(layouts)
-    told_by_formats = tuple(note for layout in layouts.values() for note in layout.notes)
     snapshot = tally.engine.snapshot(authorities=False, top=1)
     coverage = dict.fromkeys((name for name in BUILT_IN if name not in settings.without), 0.0)
     groups = tally.engine.groups()
     return Inspection(
-        formats=formats,
+        formats=_formats(readings[0].layouts),
         start=datetime.fromtimestamp(tally.first, UTC) if tally.posts else None,
         end=datetime.fromtimestamp(tally.last, UTC) if tally.posts else None,
         input=snapshot.input,
@@ -115,7 +114,7 @@ def inspect(
             name: Coverage(share=share, commonest=_commonest(name, groups))
             for name, share in (coverage | snapshot.window.coverage).items()
         },
-        notes=[note for note in notes if not note.endswith(told_by_formats)],
+        notes=[note for note in notes if not readings[0].notes.is_about_layout(note)],
     )
 
 

@@ -10,8 +10,7 @@ from typing import Any, TypeVar
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.common.streams import BLOCK_BYTES, Content, Reader
 from trendtop.core.enrich.pipeline import Pipeline
-from trendtop.core.formats.layout import Decoded, Layout
-from trendtop.core.formats.limits import TOO_LONG
+from trendtop.core.formats.layout import MAX_PROBLEMS, Decoded, Layout
 from trendtop.core.model.batch import Batch
 from trendtop.core.model.settings import Settings
 from trendtop.core.sources.files import File
@@ -19,7 +18,6 @@ from trendtop.core.sources.lines import line_chunks, lines_between
 
 Result = TypeVar("Result")
 
-MAX_NAMED_BAD_LINES = 5
 # A job that reads a whole file holds all its batches at once, so it gives up beyond these.
 _MAX_WHOLE_FILE_BYTES = 96 << 20
 _MAX_WHOLE_FILE_POSTS = 80_000
@@ -123,13 +121,12 @@ def blocks_of(name: str, stream: Reader, layout: Layout, size: int = BLOCK_BYTES
 def decode(layout: Layout, blocks: Iterable[Any]) -> Decoded:
     """Decode consecutive blocks as one, numbering their lines from the first block's start."""
     whole = Decoded()
-    overlong = Decoded(bad=1, problems=[(1, f"the line {TOO_LONG}")], lines=1)
     for block in blocks:
-        decoded = overlong if block is None else layout.decode(block)
+        decoded = layout.decode(block)
         whole.events += decoded.events
         whole.other += decoded.other
         whole.bad += decoded.bad
         whole.problems += [(whole.lines + line, reason) for line, reason in decoded.problems]
         whole.lines += decoded.lines
-    del whole.problems[MAX_NAMED_BAD_LINES:]
+    del whole.problems[MAX_PROBLEMS:]
     return whole

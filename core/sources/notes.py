@@ -6,11 +6,10 @@ import numpy as np
 
 from trendtop.core.common.callbacks import OnNote
 from trendtop.core.common.text import clean
-from trendtop.core.formats.layout import Layout
-from trendtop.core.sources.jobs import MAX_NAMED_BAD_LINES
+from trendtop.core.formats.layout import MAX_PROBLEMS, Layout
 
 _MAX_NOTES = {
-    "bad line": MAX_NAMED_BAD_LINES,
+    "bad line": MAX_PROBLEMS,
     "skipped": 5,
     "damaged": 5,
     "date": 3,
@@ -48,6 +47,10 @@ class Notes:
             if note not in self._choices:
                 self._choices.add(note)
                 self.tell(f"{name}: {note}", "layout")
+
+    def is_about_layout(self, text: str) -> bool:
+        """Return whether a note that was passed on came from `layout`."""
+        return text in map(clean, self._seen["layout"])
 
     def corrected(self, name: str, stated: float, taken: float) -> None:
         """Tell that a post's absurd time was replaced."""

@@ -17,12 +17,12 @@ from trendtop.core.formats.layout import Layout
 from trendtop.core.model.batch import Batch, empty_batch
 from trendtop.core.model.clock import first_time
 from trendtop.core.model.settings import Settings
+from trendtop.core.sources.batch_reader import BatchReader
 from trendtop.core.sources.estimates import Extent, estimate
 from trendtop.core.sources.executor import Executor
 from trendtop.core.sources.files import File, InputFiles, Pipe
 from trendtop.core.sources.jobs import warm_up
 from trendtop.core.sources.keyed import SERIALS_PER_FILE, KeyedBatch, SortKey
-from trendtop.core.sources.lanes import BatchReader
 from trendtop.core.sources.merge import SortedRun, merged
 from trendtop.core.sources.notes import Notes
 from trendtop.core.sources.order import Disordered, Order, keyed_for_sorting, keyed_in_order
@@ -40,7 +40,7 @@ class Reading:
     `paths` are files, folders, archives or pipes; "-" is standard input. `on_note(text)` hears of skipped
     files and bad lines. `on_progress(stage, fraction)` hears of "Unpacking", "Opening", "Sorting" and
     "Reading". With `follow`, the input is a recording that may grow. Unless `restartable`, every file is
-    sorted first, so that `Disordered` is never raised. `runner` takes the place of the local workers.
+    sorted first, so that `Disordered` is never raised. `executor` takes the place of the local workers.
     Raises `TrendtopError` if the input cannot be read or holds no posts.
     """
 
@@ -53,13 +53,13 @@ class Reading:
         on_progress: OnProgress = ignore,
         follow: bool = False,
         restartable: bool = True,
-        runner: Executor | None = None,
+        executor: Executor | None = None,
     ) -> None:
         names = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
         self.progress: float | None = None
         """The share of the input that the latest `batches()` has read; None for pipes and followed files."""
         self._settings = settings = settings or Settings()
-        self._notes, self._on_progress = Notes(on_note), on_progress
+        self.notes, self._on_progress = Notes(on_note), on_progress
         self._pass: ExitStack | None = None
         self._stepping = threading.RLock()
         self._interrupted = False
@@ -69,7 +69,7 @@ class Reading:
         if settings.time_range[0] >= settings.time_range[1]:
             raise SettingsError("the span is empty; --from must come before --to")
         with ExitStack() as owned:
-            listing = owned.enter_context(closing(InputFiles(self._notes.tell, on_progress)))
+            listing = owned.enter_context(closing(InputFiles(self.notes.tell, on_progress)))
             listing.add(names)
             files = listing.files
             self.rereadable = not listing.pipes
@@ -80,11 +80,11 @@ class Reading:
             if follow and files:
                 self._streams.append(recording_in(files, settings))
                 files = []
-            self._executor = runner or owned.enter_context(
+            self._executor = executor or owned.enter_context(
                 closing(Pool(settings.workers, partial(warm_up, settings)))
             )
             self._executor.expect(sum(file.estimated_bytes for file in files))
-            probes, damaged = probe_files(files, settings, self._executor, self._notes, on_progress)
+            probes, damaged = probe_files(files, settings, self._executor, self.notes, on_progress)
             self._damaged = listing.cut_archives + damaged
             self._numbers = {probe: number for number, probe in enumerate(probes)}
             self._choose_files_to_sort(every=not (restartable and self.rereadable))
@@ -104,7 +104,7 @@ class Reading:
     @property
     def layouts(self) -> dict[str, Layout]:
         """The layout of each file or pipe that holds posts, by name. A pipe's is known once it is read."""
-        return self._notes.layouts
+        return self.notes.layouts
 
     @property
     def first_time(self) -> float | None:
@@ -156,7 +156,7 @@ class Reading:
                 self._pass.close()
 
     def _batches(self, owned: ExitStack) -> Generator[Batch, None, None]:
-        reader = BatchReader(self._settings, self._executor, self._notes)
+        reader = BatchReader(self._settings, self._executor, self.notes)
         total = sum(probe.stored_bytes for probe in self._numbers)
         self.progress = None if self._streams else 0.0
         for keyed in merged(
@@ -168,7 +168,7 @@ class Reading:
         if self._damaged:
             yield empty_batch(bad=self._damaged)
         self.progress = None if self._streams else 1.0
-        self._notes.sum_up()
+        self.notes.sum_up()
 
     def _runs(self, reader: BatchReader, owned: ExitStack) -> Iterator[SortedRun]:
         """Return a run for each pipe, each ordered file and the sorted files together, by their starts."""
@@ -210,15 +210,15 @@ class Reading:
                 self._choose_files_to_sort(every=True)
                 self._sorted = None
                 raise Disordered(f"{name} is not in time order; starting again, to sort it first")
-            self._notes.tell(f"{name} goes back in time; a pipe or a recording is read as it comes")
+            self.notes.tell(f"{name} goes back in time; a pipe or a recording is read as it comes")
 
-        on_correction = partial(self._notes.corrected, name)
+        on_correction = partial(self.notes.corrected, name)
         return SortedRun(start, keyed_in_order(batches, start, self._settings, on_disorder, on_correction))
 
     def _sorted_files(self) -> ExternalSort | None:
         """Sort the files that need it, unless an earlier pass has."""
         if self._unordered and not self._sorted:
-            reader = BatchReader(self._settings, self._executor, self._notes)
+            reader = BatchReader(self._settings, self._executor, self.notes)
             total = sum(probe.stored_bytes for probe in self._unordered)
             batches = (
                 keyed

@@ -31,7 +31,7 @@ _OUTLINE_POST = np.dtype([("time", "f8"), ("key", "u8"), ("reference", "i8")])
 _OUTLINE_CONTROL = np.dtype([("post", "i8"), ("kind", "u1"), ("other", "u8"), ("reference", "i8")])
 
 
-class Decoder(Executor):
+class ClusterExecutor(Executor):
     """An `Executor` whose jobs run on a cluster, and whose results have outlines in place of batches."""
 
     posts_per_job = 8000
@@ -74,7 +74,7 @@ class Decoder(Executor):
 
 
 def batch_of(decoded: tuple[object, int, bytes]) -> Batch:
-    """Return a job's real events, on a worker that was given one of the futures from `Decoder.claim`."""
+    """Return a job's real events, on a worker that was given one of the futures from `ClusterExecutor.claim`."""
     return Batch.join(pickle.loads(decoded[2]))
 
 

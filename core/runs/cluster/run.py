@@ -17,13 +17,13 @@ from trendtop.core.model.batch import Batch
 from trendtop.core.model.settings import Settings
 from trendtop.core.model.snapshot import InputCounts, Snapshot
 from trendtop.core.runs.cluster.connection import Cluster, Stopped, connected
-from trendtop.core.runs.cluster.decoding import Decoder
-from trendtop.core.runs.cluster.spans import Cutter, analyse_span
+from trendtop.core.runs.cluster.decoding import ClusterExecutor
+from trendtop.core.runs.cluster.spans import SpanCutter, analyse_span
 from trendtop.core.runs.saved_input import run_on_input
 
 Result = TypeVar("Result")
 
-_SPANS_A_THREAD = 2
+_SPANS_PER_THREAD = 2
 
 
 def run_on_cluster(
@@ -51,7 +51,7 @@ def run_on_cluster(
         reference = cluster.submit(bytes, pickle.dumps(engine.reference), priority=2)
         tasks = (
             cluster.submit(analyse_span, span, settings, every, reference, *futures, priority=1)
-            for span, futures in Cutter(decoder, window, every).spans(batches)
+            for span, futures in SpanCutter(executor, window, every).spans(batches)
         )
         earlier: Counter[str] = Counter()
         snapshot = None
@@ -70,14 +70,14 @@ def run_on_cluster(
         suppress(Stopped),
         connected(address, settings.workers, on_note, stopping or threading.Event()) as cluster,
     ):
-        decoder = Decoder(cluster)
+        executor = ClusterExecutor(cluster)
         return run_on_input(
             lambda engine, batches: job(snapshots(engine, batches)),
             paths,
             settings,
             on_note=on_note,
             on_progress=on_progress,
-            runner=decoder,
+            executor=executor,
         )
     return job(iter([Engine(settings).snapshot()]))
 
@@ -87,7 +87,7 @@ def _in_order(cluster: Cluster, tasks: Iterator[Any], on_progress: OnProgress) -
     running: deque[Any] = deque()
     for task in tasks:
         running.append(task)
-        while running and (running[0].done() or len(running) > _SPANS_A_THREAD * cluster.threads):
+        while running and (running[0].done() or len(running) > _SPANS_PER_THREAD * cluster.threads):
             yield cluster.result(running.popleft())
     for done, task in enumerate(running):
         on_progress(Stage.RANKING, done / len(running))

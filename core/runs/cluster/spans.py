@@ -13,11 +13,11 @@ from trendtop.core.engine import Engine
 from trendtop.core.model.batch import Batch, Records, empty_batch
 from trendtop.core.model.settings import Settings
 from trendtop.core.model.snapshot import InputCounts
-from trendtop.core.runs.cluster.decoding import REFERENCES_PER_JOB, Decoder, batch_of
+from trendtop.core.runs.cluster.decoding import REFERENCES_PER_JOB, ClusterExecutor, batch_of
 from trendtop.core.runs.intervals import interval_snapshots
 from trendtop.core.sources.keyed import per_event, take_events
 
-EVENTS_A_SPAN = 50_000
+EVENTS_PER_SPAN = 50_000
 INTERVALS_PER_SPAN = 24
 """A span ends once it has either, if it is also longer than its overlap."""
 _EVENTS_PER_BATCH = 20_000
@@ -52,10 +52,10 @@ class Span:
         return [*distinct(self.references // REFERENCES_PER_JOB).tolist()]
 
 
-class Cutter:
+class SpanCutter:
     """Turns a stream of outlines into spans, for a `window` and an interval (`every`) in seconds."""
 
-    def __init__(self, decoder: Decoder, window: float, every: float) -> None:
+    def __init__(self, decoder: ClusterExecutor, window: float, every: float) -> None:
         self._decoder, self._window, self._every = decoder, window, every
         self._futures: dict[int, Any] = {}
         self._earlier = np.zeros(0, _EVENT)
@@ -80,7 +80,7 @@ class Cutter:
             ticks, used = self._ticks(coming), 0
             for at in np.flatnonzero(run_starts(np.append(tick, ticks))[1:]).tolist():
                 length = events + at - used
-                is_full = length >= EVENTS_A_SPAN or intervals >= INTERVALS_PER_SPAN
+                is_full = length >= EVENTS_PER_SPAN or intervals >= INTERVALS_PER_SPAN
                 if tick > -inf and length >= overlap and is_full:
                     yield self._span(np.concatenate([*held, coming[used:at]]), coming[at:], tick)
                     held, used, events, intervals = [], at, 0, 0

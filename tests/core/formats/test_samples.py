@@ -55,7 +55,7 @@ def test_formats_of_x_give_the_same_details(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "shown", "by_line", "keeps_order", "needs_memory"),
+    ("name", "shown", "by_line", "keeps_order", "needs_resolver"),
     [
         ("twitter-stream.jsonl", "Twitter v1.1, JSON Lines", True, False, False),
         ("twitter-timeline.json", "Twitter v1.1, JSON", False, False, False),
@@ -65,10 +65,14 @@ def test_formats_of_x_give_the_same_details(name):
         ("twint.tsv", "table separated by tabs", False, False, False),
     ],
 )
-def test_a_layout_says_how_its_file_is_read(name, shown, by_line, keeps_order, needs_memory):
+def test_a_layout_says_how_its_file_is_read(name, shown, by_line, keeps_order, needs_resolver):
     layout = layout_of(sample(name))
     assert layout.name == shown
-    assert (layout.by_line, layout.keeps_order, layout.needs_memory) == (by_line, keeps_order, needs_memory)
+    assert (layout.by_line, layout.keeps_order, layout.needs_resolver) == (
+        by_line,
+        keeps_order,
+        needs_resolver,
+    )
 
 
 @pytest.mark.parametrize("name", SAMPLE_NAMES)

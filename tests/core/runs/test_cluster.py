@@ -8,6 +8,7 @@ import sys
 from concurrent.futures import Future
 from contextlib import nullcontext
 from datetime import timedelta
+from multiprocessing import resource_tracker
 
 import psutil
 import pytest
@@ -19,7 +20,7 @@ from trendtop.core.common.errors import SettingsError, TrendtopError
 from trendtop.core.model.settings import Settings
 from trendtop.core.runs.cluster import connection, run, spans
 from trendtop.core.runs.intervals import run_intervals
-from trendtop.core.sources import lanes
+from trendtop.core.sources import batch_reader
 
 MINUTE = timedelta(minutes=1)
 
@@ -40,8 +41,8 @@ def assert_same(found, expected):
 
 @pytest.fixture(autouse=True)
 def small_tasks(monkeypatch):
-    monkeypatch.setattr(spans, "EVENTS_A_SPAN", 50)
-    monkeypatch.setattr(lanes, "LARGEST_JOB_BYTES", 30_000)
+    monkeypatch.setattr(spans, "EVENTS_PER_SPAN", 50)
+    monkeypatch.setattr(batch_reader, "MAX_JOB_BYTES", 30_000)
 
 
 class AtOnce:
@@ -152,6 +153,7 @@ def capture(tmp_path):
 
 def test_a_local_cluster_listens_on_loopback_alone_and_leaves_nothing(capture):
     settings, hosts, workers = Settings(window=2 * MINUTE, workers=1), set(), set()
+    resource_tracker.ensure_running()  # It outlives the cluster, and is no worker.
     before = set(psutil.Process().children())
 
     def look(stage, fraction):

@@ -16,7 +16,7 @@ from tests.core.sources.captures import START, Read, delete, saved, tweet, tweet
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.common.streams import Content, Prefixed, zstd
 from trendtop.core.formats import NoPosts
-from trendtop.core.sources import jobs, lanes
+from trendtop.core.sources import batch_reader, jobs
 from trendtop.core.sources.lines import line_chunks
 from trendtop.core.sources.reading import Reading
 
@@ -159,8 +159,8 @@ def test_a_folder_skips_what_holds_no_posts_and_says_so_briefly(tmp_path):
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_the_first_bad_lines_are_named_by_file_and_line(tmp_path, monkeypatch, pack):
-    monkeypatch.setattr(lanes, "MIN_JOB_BYTES", 3000)
-    monkeypatch.setattr(lanes, "LARGEST_JOB_BYTES", 3000)
+    monkeypatch.setattr(batch_reader, "MIN_JOB_BYTES", 3000)
+    monkeypatch.setattr(batch_reader, "MAX_JOB_BYTES", 3000)
     lines = tweets(range(900)).splitlines(keepends=True)
     for number in range(100, 900, 100):
         lines[number - 1] = lines[number - 1][:40] + b"\n"

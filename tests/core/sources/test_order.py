@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.core.sources.captures import START, Read, busy_lines, delete, events_in, tweet, tweets, upto
-from trendtop.core.sources import lanes, merge, sorting
+from trendtop.core.sources import batch_reader, merge, sorting
 from trendtop.core.sources.reading import Reading, read_batches
 
 YEAR = 365 * 86_400
@@ -18,8 +18,8 @@ YEAR = 365 * 86_400
 
 def shrink(patch, job_bytes):
     """Make small inputs go through many jobs, runs and levels."""
-    for name in ("MIN_JOB_BYTES", "LARGEST_JOB_BYTES"):
-        patch.setattr(lanes, name, job_bytes)
+    for name in ("MIN_JOB_BYTES", "MAX_JOB_BYTES"):
+        patch.setattr(batch_reader, name, job_bytes)
     patch.setattr(sorting, "EVENTS_PER_RUN", 200)
     patch.setattr(sorting, "EVENTS_PER_BATCH", 17)
     patch.setattr(sorting, "MAX_OPEN_RUNS", 3)

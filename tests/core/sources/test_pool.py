@@ -15,7 +15,7 @@ import pytest
 from tests.core.sources.captures import Read, busy_lines, wait_until
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.model.settings import Settings
-from trendtop.core.sources import lanes
+from trendtop.core.sources import batch_reader
 from trendtop.core.sources.jobs import warm_up
 from trendtop.core.sources.pool import Pool
 from trendtop.core.sources.reading import Reading
@@ -40,7 +40,7 @@ def is_gone(process):
 
 
 def test_workers_give_what_one_process_does(tmp_path, monkeypatch):
-    monkeypatch.setattr(lanes, "LARGEST_JOB_BYTES", 20_000)
+    monkeypatch.setattr(batch_reader, "MAX_JOB_BYTES", 20_000)
     for seed, pack in enumerate([bytes, gzip.compress, gzip.compress]):
         (tmp_path / str(seed)).write_bytes(pack(b"".join(busy_lines(1000, seed, 1 + 1000 * seed))))
     alone, environment = Read(tmp_path, workers=0).batches, dict(os.environ)

@@ -1,7 +1,7 @@
 """Draws who cares about the selected topic."""
 
 from trendtop.core.model.attributes import BUILT_IN
-from trendtop.core.model.snapshot import Community, Facet, Topic
+from trendtop.core.model.snapshot import Community, Facet, Mark, Topic
 from trendtop.core.wording import numerals
 from trendtop.core.wording.attributes import brief, describe, value_name
 from trendtop.tui.console.draw.charts import bar
@@ -9,11 +9,13 @@ from trendtop.tui.console.draw.lines import Line, cell, column_width, joined, pa
 from trendtop.tui.console.draw.themes import role_of
 from trendtop.tui.console.widgets.pane import NOTHING_SELECTED, Pane
 
-_MARK_MEANINGS = {
-    "one post": "nearly all of it is one post, reposted",
-    "one account": "nearly all of it comes from one account",
-    "apps": "most of its people post through unusual apps",
-    "one app": "most of its people post through one unusual app",
+_MARK_MEANINGS: dict[str, str] = {
+    Mark.ONE_POST: "nearly all of it is one post, reposted",
+    Mark.SAME_TEXT: "nearly all its people typed or pasted the same words",
+    Mark.EMPTY_ACCOUNTS: "most of its people have next to no followers",
+    Mark.ONE_ACCOUNT: "nearly all of it comes from one account",
+    Mark.APPS: "most of its people post through unusual apps",
+    Mark.ONE_APP: "most of its people post through one unusual app",
 }
 
 

@@ -17,7 +17,7 @@ from trendtop.core.sources.pipes import MAX_CHUNK_BYTES, waiting_chunks
 from trendtop.core.sources.probe import FileProbe
 
 MIN_JOB_BYTES = 1 << 18
-LARGEST_JOB_BYTES = 64 << 20
+MAX_JOB_BYTES = 64 << 20
 # Among several files, one worker decompresses and reads the whole of a file that is within both of these.
 MAX_SMALL_FILE_BYTES = 6 << 20
 MAX_SMALL_FILE_POSTS = 20_000
@@ -53,7 +53,7 @@ class BatchReader:
 
         def announced(chunk: RawChunk) -> RawChunk:
             self._notes.layout(chunk.name, chunk.layout)
-            self._executor.expect(0 if chunk.layout.needs_memory else chunk.stored_bytes)
+            self._executor.expect(0 if chunk.layout.needs_resolver else chunk.stored_bytes)
             return chunk
 
         def chunks() -> Iterator[DecodedChunk | None]:
@@ -86,7 +86,7 @@ class BatchReader:
 
     def _file_chunks(self, probe: FileProbe) -> Iterator[DecodedChunk]:
         file, layout, size = probe.file, probe.layout, self._job_bytes(probe)
-        if probe.seekable and not layout.needs_memory:
+        if probe.seekable and not layout.needs_resolver:
             ranges = pairwise([0, *range(size // 4, file.size, size), file.size])
             yield from self._executor.map(
                 partial(read_range, file, layout, *ends, self._settings) for ends in ranges
@@ -96,22 +96,22 @@ class BatchReader:
                 yield from self._decoded(raw_chunks(file.name, content, layout, min(size, MAX_CHUNK_BYTES)))
 
     def _decoded(self, chunks: Iterable[RawChunk]) -> Iterator[DecodedChunk]:
-        for needs_memory, group in groupby(chunks, lambda chunk: chunk.layout.needs_memory):
-            if needs_memory:
+        for needs_resolver, group in groupby(chunks, lambda chunk: chunk.layout.needs_resolver):
+            if needs_resolver:
                 for chunk in group:
                     yield self._executor.adopt(read_chunk(chunk, self._settings, self._pipeline))
             else:
                 yield from self._executor.map(partial(read_chunk, chunk, self._settings) for chunk in group)
 
     def _job_bytes(self, probe: FileProbe) -> int:
-        if probe.layout.needs_memory:
+        if probe.layout.needs_resolver:
             # Files that overlap take turns at the pipeline, and the turns must be the same on any executor.
             return BLOCK_BYTES
         return min(
-            max(int(probe.bytes_per_post * self._executor.posts_per_job), MIN_JOB_BYTES), LARGEST_JOB_BYTES
+            max(int(probe.bytes_per_post * self._executor.posts_per_job), MIN_JOB_BYTES), MAX_JOB_BYTES
         )
 
 
 def _is_small(probe: FileProbe) -> bool:
     within_limits = probe.file.size <= MAX_SMALL_FILE_BYTES and probe.estimated_posts <= MAX_SMALL_FILE_POSTS
-    return within_limits and not probe.layout.needs_memory
+    return within_limits and not probe.layout.needs_resolver
