@@ -26,7 +26,7 @@ from trendtop.core.live.services import Bluesky, LiveSource
 from trendtop.core.model.messages import Frame
 from trendtop.core.model.settings import DEFAULT_WINDOW, Settings
 from trendtop.core.service.process import ProcessSession
-from trendtop.fixtures.loopback.services import JetstreamServer
+from trendtop.fixtures.loopback.bluesky import JetstreamServer
 from trendtop.fixtures.loopback.traffic import traffic
 
 

@@ -13,7 +13,8 @@ from benchmarks.terminal import trendtop
 from trendtop.core import Engine, Settings, analyse
 from trendtop.core.formats import decode_lines
 from trendtop.core.sources.reading import read_batches
-from trendtop.fixtures.loopback import wire
+from trendtop.fixtures.loopback.bluesky import jetstream_frame
+from trendtop.fixtures.loopback.mastodon import mastodon_frame
 from trendtop.fixtures.loopback.traffic import STORY_WORD, traffic
 
 START = 1_800_000_000
@@ -30,7 +31,7 @@ def topics_of(engine):
     return json.loads(msgspec.json.encode(engine.snapshot().topics))
 
 
-@pytest.mark.parametrize("spell", [wire.jetstream_frame, wire.mastodon_frame])
+@pytest.mark.parametrize("spell", [jetstream_frame, mastodon_frame])
 def test_every_route_gives_the_same_topics(tmp_path, spell):
     items = islice(traffic(START, 120, story_at=START + 30), 9000)
     lines = b"".join(msgspec.json.encode(frame) + b"\n" for frame in map(spell, items) if frame)

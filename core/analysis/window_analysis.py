@@ -8,6 +8,7 @@ from trendtop.core.analysis.candidates import Candidates, authors_needed
 from trendtop.core.analysis.communities import CommunityFinder
 from trendtop.core.analysis.communities.inputs import members_among_authors, topic_populations
 from trendtop.core.analysis.communities.thresholds import MIN_GROUP_SIZE
+from trendtop.core.analysis.gaps import gaps_in
 from trendtop.core.analysis.ranking.aliases import leaders_of
 from trendtop.core.analysis.ranking.breadth import breadth_of
 from trendtop.core.analysis.ranking.measures import Measures, rise_of
@@ -98,6 +99,7 @@ class Analysis:
                 for name, counts in self.authors.counts.items()
             },
             unresolved=round(int(np.count_nonzero(flags & Flag.UNRESOLVED)) / max(int(reposts), 1), 6),
+            gaps=gaps_in(self.window, self._times),
         )
 
     def row_of(self, key: int) -> int | None:

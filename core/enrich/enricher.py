@@ -18,7 +18,17 @@ from trendtop.core.enrich.topics.extraction import ExtractedTopic
 from trendtop.core.formats.fields import TYPED_REPOST, with_text
 from trendtop.core.model import batch
 from trendtop.core.model.batch import Batch, ControlEvent, Flag, KnownProfile, Records
-from trendtop.core.model.events import Account, AccountGone, Delete, Event, Follow, Post, Profile, ValuePath
+from trendtop.core.model.events import (
+    Account,
+    AccountGone,
+    Delete,
+    Event,
+    Follow,
+    Gap,
+    Post,
+    Profile,
+    ValuePath,
+)
 from trendtop.core.model.settings import Settings
 
 MAX_SHOWN_CHARS = 1000
@@ -37,7 +47,7 @@ class Enricher:
 
     def __call__(self, events: Sequence[Event], other: int = 0, bad: int = 0) -> Batch:
         """Make one batch of the events. `other` and `bad` count the records that gave no event."""
-        posts, controls, accounts, unresolved = _separate(events)
+        posts, controls, profiles, others = _separate(events)
         inferred = self._inference.infer(posts)
         contents = self._reader.read(posts)
 
@@ -62,22 +72,30 @@ class Enricher:
             vocabulary=list(vocabulary),
             values=values,
             word_scores=inferred.word_scores,
-            profiles=[self._known_profile(account) for account in accounts],
-            other=other + unresolved,
+            profiles=self._known_profiles(profiles),
+            gaps=[event for event in others if type(event) is Gap],
+            other=other + len(others),
             bad=bad,
         )
 
-    def _known_profile(self, account: Account) -> KnownProfile:
-        values = self._inference.profile(account)
-        return KnownProfile(account.handle, account.followers, account.lifetime_posts, account.hidden, values)
+    def _known_profiles(self, profiles: list[Profile]) -> list[KnownProfile]:
+        posts = [profile.post for profile in profiles if profile.post]
+        enriched = self(posts) if posts else batch.empty_batch()
+        each = (enriched.take(np.array([row])) for row in range(len(posts)))
+        known = []
+        for account, post in map(msgspec.structs.astuple, profiles):
+            counts, values = (account.followers, account.lifetime_posts), self._inference.profile(account)
+            known.append(KnownProfile(account.handle, *counts, account.hidden, values, post and next(each)))
+        return known
 
 
-def _separate(events: Sequence[Event]) -> tuple[list[Post], Records, list[Account], int]:
-    """Return the posts, the `CONTROL` records, the accounts looked up, and the number of other events."""
+def _separate(events: Sequence[Event]) -> tuple[list[Post], Records, list[Profile], list[Event]]:
+    """Return the posts, the `CONTROL` records, the profiles, and the other events."""
     posts: list[Post] = []
     controls: list[tuple[int, int, str, str]] = []
-    accounts: list[Account] = []
-    unresolved, delete = 0, ControlEvent.DELETE.value
+    profiles: list[Profile] = []
+    others: list[Event] = []
+    delete = ControlEvent.DELETE.value
     for event in events:
         # Deletes can outnumber posts, so they come first, and their ids are hashed in bulk below.
         if type(event) is Delete:
@@ -95,15 +113,15 @@ def _separate(events: Sequence[Event]) -> tuple[list[Post], Records, list[Accoun
             controls.append((len(posts), ControlEvent.ACCOUNT_GONE, event.id, ""))
         elif type(event) is Profile:
             controls.append((len(posts), ControlEvent.PROFILE, event.account.id, ""))
-            accounts.append(event.account)
+            profiles.append(event)
         else:
-            unresolved += 1
+            others.append(event)
     records = np.zeros(len(controls), batch.CONTROL)
     if controls:
         records["post"], records["kind"], ids, other_ids = zip(*controls, strict=True)
         records["key"], records["other"] = keys_of(ids), keys_of(other_ids) if any(other_ids) else 0
-        records["other"][records["kind"] == ControlEvent.PROFILE] = np.arange(len(accounts))
-    return posts, records, accounts, unresolved
+        records["other"][records["kind"] == ControlEvent.PROFILE] = np.arange(len(profiles))
+    return posts, records, profiles, others
 
 
 def _with_typed_references(post: Post) -> Post:

@@ -5,6 +5,7 @@ into batches. That is why a recording replays to the same topics as the live run
 """
 
 from collections.abc import Sequence
+from math import inf
 
 import msgspec
 from msgspec.structs import replace
@@ -57,6 +58,8 @@ class Resolver:
         self._closed: LruCache[bool] = LruCache(LIMITS.max_closed_accounts)
         self._uris: LruCache[str] = LruCache(LIMITS.max_local_ids)
         self._bursts = BurstDetector()
+        self._arrived = inf
+        """When the next post came, if that was before its stated time."""
 
     def resolve(self, events: Sequence[Event]) -> list[Event]:
         """Return the events in order, with the posts completed in place.
@@ -65,6 +68,8 @@ class Resolver:
         """
         resolved = []
         for event in events:
+            if self._arrived < inf and type(event) is Post:
+                event.time, self._arrived = min(event.time, self._arrived), inf
             if not isinstance(event, unresolved.LocalId):
                 resolved.append(self._resolve(event))
             # A local id comes with its post, and is no record of its own. A repeat must not undo an edit.
@@ -93,9 +98,9 @@ class Resolver:
             case unresolved.Renamed(did, handle):
                 return self._resolve(Profile(replace(self._profiles.get(did) or Account(did), handle=handle)))
             case unresolved.LookedUpPost(post):
-                self._store(post)
-                if not self._profiles.get(post.author.id):
-                    return self._resolve(Profile(post.author))
+                return self._looked_up(post) or event
+            case unresolved.Arrived(time):
+                self._arrived = time
             case unresolved.LocalEdit(local_id, post) if (
                 uri := self._uris.get(local_id) or post.id
             ) != post.id:
@@ -108,6 +113,15 @@ class Resolver:
             case unresolved.LocalDelete(local_id):
                 return Delete(self._uris.pop(local_id) or local_id)
         return event
+
+    def _looked_up(self, post: Post) -> Event | None:
+        """Keep an old post for the reposts to come, and pass it on to those that have come already."""
+        if self._posts.get(post.id) == _DELETED or self._closed.get(post.author.id):
+            return None
+        post.author = self._profiles.get(post.author.id) or post.author
+        self._store(post)
+        self._bursts.tag(post)
+        return self._resolve(Profile(post.author, post))
 
     def _complete(self, post: Post) -> None:
         self._closed.pop(post.author.id)

@@ -54,3 +54,9 @@ class Withheld(UnresolvedEvent, gc=False):
     """Lists the attributes that a service's terms forbade a live run to infer. Replays leave them out too."""
 
     attributes: tuple[str, ...]
+
+
+class Arrived(UnresolvedEvent, gc=False):
+    """Gives the time at which a live stream delivered the next post, which is dated later than that."""
+
+    time: float

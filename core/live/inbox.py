@@ -12,6 +12,8 @@ from trendtop.core.live.services import Service
 from trendtop.core.model.messages import Health
 
 FLUSH_EVERY = 0.2
+MAX_CLOCK_SKEW = 2.0
+"""Seconds by which a server's clock may be ahead of ours."""
 MAX_REMEMBERED_EVENTS = 100_000
 _MAX_PENDING_BYTES = 1 << 20
 _MAX_MESSAGE_CHARS = 400
@@ -67,12 +69,17 @@ class Inbox:
         if self.health.state == "stalled":
             self.health.state, self.health.message = "live", self._note
 
-    def take(self, line: bytes, name: str) -> bool:
-        """Accept an event and return True, unless one with the same `name` came before."""
+    def take(self, line: bytes, name: str, dated: float = 0.0) -> bool:
+        """Accept an event and return True, unless one with the same `name` came before.
+
+        If it is a post, `dated` is the time that it states. One in the future is recorded as having come now.
+        """
         self.heard()
         if not self._seen.put(name, True):
             return False
         self.events += 1
+        if dated > time.time() + MAX_CLOCK_SKEW:
+            self.add(recording.encode("arrived", {}))
         self.add(line)
         return True
 

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trendtop.core.common.arrays import Indices, bounds_of, join_sorted
-from trendtop.core.model.events import Network, ValuePath
+from trendtop.core.model.events import Gap, Network, ValuePath
 
 Records: TypeAlias = NDArray[Any]
 """A NumPy structured array of `POST`, `TOPIC`, `MENTION`, `EVIDENCE` or `CONTROL` records."""
@@ -90,7 +90,7 @@ class ControlEvent(IntEnum):
     """The account `key` has the profile `Batch.profiles[other]`."""
 
 
-class KnownProfile(msgspec.Struct, gc=False):
+class KnownProfile(msgspec.Struct):
     """Holds what a look-up told about an account, with the attribute values inferred from it."""
 
     handle: str
@@ -98,6 +98,8 @@ class KnownProfile(msgspec.Struct, gc=False):
     lifetime_posts: int
     hidden: bool
     values: dict[str, ValuePath]
+    post: "Batch | None" = None
+    """The one post of theirs that was looked up, if that is how the profile came."""
 
 
 class Strings(msgspec.Struct, array_like=True, gc=False):
@@ -142,6 +144,7 @@ class Batch:
     word_scores: NDArray[np.float32] | None = None
     """Each post's word count, age score and gender score, shape (posts, 3); None without the lexica."""
     profiles: list[KnownProfile] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
     other: int = 0
     """How many input records were of no use, such as likes."""
     bad: int = 0
@@ -158,7 +161,7 @@ class Batch:
     def take(self, chosen: Indices, *, last: bool = True) -> Self:
         """Return a batch of the posts at the indices `chosen`, each with the control events just before it.
 
-        What belongs to no post (later control events, `other` and `bad`) is kept only if `last`.
+        What belongs to no post (later control events, `gaps`, `other` and `bad`) is kept only if `last`.
         """
         controls = _records_of(self.controls, np.append(chosen, len(self)) if last else chosen)
         return replace(
@@ -171,6 +174,7 @@ class Batch:
             controls=controls,
             values={name: column[chosen] for name, column in self.values.items()},
             word_scores=None if self.word_scores is None else self.word_scores[chosen],
+            gaps=self.gaps * last,
             other=self.other * last,
             bad=self.bad * last,
         )
@@ -210,6 +214,7 @@ class Batch:
             values=values,
             word_scores=np.concatenate(scores) if scores else None,
             profiles=profiles,
+            gaps=[gap for batch in batches for gap in batch.gaps],
             other=sum(batch.other for batch in batches),
             bad=sum(batch.bad for batch in batches),
             **{name: np.concatenate(part) for name, part in parts.items()},

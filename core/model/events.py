@@ -4,6 +4,7 @@ Events live only between decoding and enrichment. The window holds columns (`bat
 """
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
@@ -152,6 +153,17 @@ class Profile(Struct, gc=False):
     """Carries what a look-up learned about an account, which may have posted already."""
 
     account: Account
+    post: Post | None = None
+    """The old post of theirs that was looked up. It completes its reposts, and does not enter the window."""
+
+
+class Gap(Struct, frozen=True):
+    """A span of time from which posts are missing."""
+
+    start: datetime
+    end: datetime
+    cause: Literal["disconnected", "missing part", "silence"]
+    """A recording tells of the first two. The last is inferred, where a busy stream has no posts at all."""
 
 
 class UnresolvedEvent(Struct, gc=False):
@@ -161,4 +173,4 @@ class UnresolvedEvent(Struct, gc=False):
     """
 
 
-Event: TypeAlias = Post | Delete | AccountGone | Follow | Profile | UnresolvedEvent
+Event: TypeAlias = Post | Delete | AccountGone | Follow | Profile | Gap | UnresolvedEvent

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from trendtop.core.model.events import ValuePath
+from trendtop.core.model.events import Gap, ValuePath
 
 SNAPSHOT_VERSION = 1
 
@@ -141,6 +141,8 @@ class WindowSummary(Struct, kw_only=True):
     """The share of authors for whom each attribute is known; those known for nobody are left out."""
     unresolved: float = 0.0
     """The share of reposts whose original was never seen."""
+    gaps: list[Gap] = []
+    """The spans within the window from which posts are missing, in order."""
 
 
 class InputCounts(Struct, kw_only=True):
@@ -155,6 +157,46 @@ class InputCounts(Struct, kw_only=True):
     dropped: int = 0
 
 
+class HeadlinePost(Struct, kw_only=True):
+    """Holds the real post that says what a storyline is about."""
+
+    text: str
+    handle: str
+    link: str
+    time: datetime
+    id: str = ""
+    author_id: str = ""
+
+
+class Storyline(Struct, kw_only=True):
+    """Describes the topics that tell one story. Its authors are those of all its topics."""
+
+    rank: int
+    id: str
+    """Stays the same from one snapshot of a run to the next, as the storyline grows, merges and splits."""
+    title: str
+    """The one to three names that most of its authors used."""
+    topics: list[str]
+    """Each name as it is spelled in the snapshot, aliases included, the largest first."""
+    authors: int
+    posts: int
+    rise: float = 1.0
+    """Its share of the stream's recent authors, over its usual share."""
+    breaking: bool = False
+    since: datetime
+    """When it broke or, if it has not, when it began within the window."""
+    marks: list[str] = []
+    headline: HeadlinePost | None = None
+    """None if no post of its may be shown."""
+    communities: list[Community] = []
+    authorities: list[Authority] = []
+    authority_note: str = ""
+    trend: list[int] = []
+    """Posts in equal spans of the window, oldest first."""
+    makeup: list[Facet] = []
+    tracked: bool = False
+
+
 class Snapshot(Struct, kw_only=True):
     """Holds the ranked topics of the window at one moment. `--json` writes one of these a line."""
 
@@ -163,9 +205,13 @@ class Snapshot(Struct, kw_only=True):
     """With `--every`, the end of the interval."""
     synthetic: bool = False
     """True for the demo."""
+    interrupted: bool = False
+    """True if the run was stopped before the end of its input."""
     window: WindowSummary
     input: InputCounts
     topics: list[Topic]
+    storylines: list[Storyline] = []
+    """Best first."""
     largest: list[Headline] = []
     rising: list[Headline] = []
 

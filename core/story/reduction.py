@@ -9,6 +9,7 @@ from collections import Counter
 from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 
 from trendtop.core.common.arrays import Indices, Mask, among, locate, run_starts
 from trendtop.core.common.hashing import Keys
@@ -22,6 +23,8 @@ RECENT_POSTS = 20_000
 """How many of the latest posts are never summarised, and so how late a repeat or a delete may come."""
 MAX_COUNTED_IDS = 1_000_000
 """Enough for a default window's posts and an original for each, so that counts match those of `report`."""
+MAX_WAITING_REPOSTS = 200_000
+"""How many reposts of unknown originals are kept whole, in case an original proves to be on the topic."""
 
 
 class PostCounter:
@@ -72,15 +75,24 @@ class InputReducer:
         self._summary_rows: Indices = np.zeros(0, np.int64)
         """Which rows of the first batch are summaries."""
         self._kept = self._fresh = 0
+        self._originals: set[int] = set()
+        """The keys of the posts on the topic, whose reposts may come without their text."""
 
     def add(self, batch: Batch) -> None:
         """Take the next batch. Whenever what is held has doubled, it is reduced again."""
-        on_topic = np.zeros(len(batch), np.bool_)
-        on_topic[batch.topics["post"][np.isin(batch.topics["key"], self._topics)]] = True
-        self.found |= bool(on_topic.any())
-        strings = [text if kept else b"" for text, kept in zip(batch.strings, on_topic.tolist(), strict=True)]
+        on_topic = self._find(batch)
+        whole = (on_topic | (batch.posts["flags"] & Flag.UNRESOLVED != 0)).tolist()
+        strings = [text if kept else b"" for text, kept in zip(batch.strings, whole, strict=True)]
         topics, mentions = (records[on_topic[records["post"]]] for records in (batch.topics, batch.mentions))
-        self._batches.append(replace(batch, strings=strings, topics=topics, mentions=mentions))
+        profiles = [
+            profile
+            if profile.post and self._find(profile.post).any()
+            else structs.replace(profile, post=None)
+            for profile in batch.profiles
+        ]
+        self._batches.append(
+            replace(batch, strings=strings, topics=topics, mentions=mentions, profiles=profiles)
+        )
         self._fresh += len(batch) + len(batch.controls)
         if self._fresh > max(RECENT_POSTS, self._kept):
             kept, is_post = self._joined()
@@ -89,13 +101,30 @@ class InputReducer:
 
     def finish(self) -> Window:
         """End the input, and return a window that holds all that was kept, with its deletes applied."""
-        window = Window(1 << 40, None)
+        window = Window(1 << 40, None, max_original_age=1 << 40)
         if self._batches:
             batch, is_post = self._joined()
             self.counter.add(batch.posts[is_post])
             window.add(batch)
         window.evict()
         return window
+
+    def _find(self, batch: Batch) -> Mask:
+        """Mark a batch's posts that are on the topic, and remember the originals among them."""
+        on_topic = np.zeros(len(batch), np.bool_)
+        on_topic[batch.topics["post"][np.isin(batch.topics["key"], self._topics)]] = True
+        self.found |= bool(on_topic.any())
+        self._originals.update(
+            batch.posts["key"][on_topic & (batch.posts["flags"] & Flag.REPOST == 0)].tolist()
+        )
+        return on_topic
+
+    def _may_be_on_topic(self, batch: Batch) -> Mask:
+        """Mark the posts on the topic, the bare reposts of those, and the latest other bare reposts."""
+        marked, bare = _on_topic(batch), np.flatnonzero(batch.posts["flags"] & Flag.UNRESOLVED)
+        marked[bare[among(batch.posts["origin"][bare], np.fromiter(self._originals, np.uint64))]] = True
+        marked[bare[-MAX_WAITING_REPOSTS:]] = True
+        return marked
 
     def _joined(self) -> tuple[Batch, Mask]:
         """Join the batches, less repeats and deleted posts, and mark the rows that are no summaries."""
@@ -108,7 +137,7 @@ class InputReducer:
     def _summarised(self, batch: Batch, is_post: Mask) -> Batch:
         """Replace the rows that are neither recent nor on the topic with summary rows."""
         # Deletes can bring an earlier summary row back among the latest rows.
-        old = ((np.arange(len(batch)) < len(batch) - RECENT_POSTS) & ~_on_topic(batch)) | ~is_post
+        old = ((np.arange(len(batch)) < len(batch) - RECENT_POSTS) & ~self._may_be_on_topic(batch)) | ~is_post
         rows, posts = np.flatnonzero(old), batch.posts
         self.counter.add(posts[old & is_post])
         if SENTIMENT in batch.values:
@@ -176,7 +205,7 @@ def _summed(evidence: Records, target: Indices) -> Records:
 
 
 def _with_useful_follows(batch: Batch) -> Batch:
-    """Keep each account's latest profile, and the follows that touch somebody who is on the topic by now."""
+    """Keep each account's latest profile, looked-up posts, and the follows of anybody on the topic by now."""
     controls = batch.controls
     on_topic = batch.posts[_on_topic(batch)]
     people = np.append(on_topic["author"], on_topic["origin_author"])
@@ -184,7 +213,10 @@ def _with_useful_follows(batch: Batch) -> Batch:
     follows = follows[np.isin(follows["key"], people) | np.isin(follows["other"], people)]
     newest_first = controls[controls["kind"] == ControlEvent.PROFILE][::-1]
     by_account = newest_first[np.argsort(newest_first["key"], kind="stable")]
-    latest = by_account[run_starts(by_account["key"])]
+    has_post = np.array(
+        [bool(batch.profiles[index].post) for index in by_account["other"].tolist()], np.bool_
+    )
+    latest = by_account[run_starts(by_account["key"]) | has_post][::-1]
     profiles = [batch.profiles[index] for index in latest["other"].tolist()]
     latest["other"] = np.arange(len(latest))
     return replace(batch, controls=np.concatenate([follows, latest]), profiles=profiles)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from trendtop.core.common.arrays import Bounds, bounds_of
+from trendtop.core.common.arrays import Bounds, Indices, bounds_of
 from trendtop.core.model.batch import Records
 from trendtop.core.window.slots import grown
 
@@ -64,6 +64,12 @@ class RingBuffer:
         for name, column in self._columns.items():
             column[self._stop : self._stop + count] = values.get(name, 0)
         self._stop += count
+
+    def insert(self, indices: Indices, **columns: ArrayLike) -> None:
+        """Add rows before these ascending indices. Every column is given, and later rows are renumbered."""
+        self._columns = {name: np.insert(self[name], indices, columns[name]) for name in self._columns}
+        self._capacity = self._stop = len(self) + len(indices)
+        self._start = 0
 
     def drop(self, count: int) -> None:
         """Remove the oldest `count` rows."""

@@ -1,10 +1,12 @@
 """Holds the sliding window: the last so many posts, or those of the last span of stream time."""
 
 import math
+from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from trendtop.core.common.arrays import Floats, Indices, Mask, among, distinct, join_sorted, locate
@@ -22,8 +24,10 @@ from trendtop.core.model.batch import (
     unpack_strings,
 )
 from trendtop.core.model.clock import Clock
+from trendtop.core.model.events import Gap
 from trendtop.core.model.hierarchy import Hierarchy
 from trendtop.core.model.snapshot import InputCounts
+from trendtop.core.window.originals import MAX_ORIGINAL_AGE, TEXT_ATTRIBUTES, RecentOriginals
 from trendtop.core.window.ring import BytesRingBuffer, RingBuffer
 from trendtop.core.window.slots import NO_SLOT, Slots, grown
 
@@ -35,6 +39,8 @@ MAX_SPARE_VALUES = 50_000
 """A hierarchy is pruned of unused values once it has doubled and gained this many more."""
 WORD_SCORES = "word scores"
 """The column of `Window.posts` that holds `Batch.word_scores`."""
+_ORIGINAL = "original"
+"""The column that holds the packed `Strings` of the original, for a repost that came without them."""
 
 
 def value_column(attribute: str) -> str:
@@ -63,11 +69,16 @@ class Window:
       in their column `post`, and are sorted by that column.
     - A *slot* is the small number that `authors`, `topics` or `ids` gives to a key while it is in use.
 
+    A repost that names its original only by id takes that post's topics and text at the first `evict`
+    after both have come, in either order.
+
     A removed post can keep its row for a while: a deleted one stays until it would have expired, so that a
     repeat of it is still caught. Its `slot` is then `NO_SLOT`, and so is that of its topic occurrences.
     """
 
-    def __init__(self, capacity: int | None, span: float | None) -> None:
+    def __init__(
+        self, capacity: int | None, span: float | None, max_original_age: int = MAX_ORIGINAL_AGE
+    ) -> None:
         self.capacity, self.span = capacity, span
         self.clock = Clock(span)
         self.counts = InputCounts()
@@ -86,11 +97,14 @@ class Window:
         """The `CONTROL` records of follows and unfollows, with the stream time at which each came."""
         self.profiles: dict[int, ReceivedProfile] = {}
         """The latest profile for each account key, oldest first."""
+        self.gaps: list[Gap] = []
+        """The spans that the input itself says are missing from it, as far back as the window reaches."""
         self.ids, self.authors, self.topics = Slots(), Slots(), Slots()
         self.hierarchies: dict[str, Hierarchy] = {}
         """Each attribute's hierarchy, whose node numbers are the values in `posts` and `evidence`."""
         self.changed_authors: Mask = np.zeros(1, np.bool_)
         """For each author slot, whether `AuthorAttributes` must work out its values again."""
+        self._originals = RecentOriginals(max_original_age)
         self._strings = BytesRingBuffer()
         self._last_with_id: Indices = np.zeros(1, np.int64)
         """For each id slot, the sequence number of the latest post with that id."""
@@ -111,7 +125,12 @@ class Window:
 
     def strings(self, row: int) -> Strings:
         """Unpack the text fields of the post in a row."""
-        return unpack_strings(self._strings[self.posts.first + row])
+        own = unpack_strings(self._strings[self.posts.first + row])
+        if _ORIGINAL in self.posts and self.posts[_ORIGINAL][row]:
+            original = unpack_strings(self.posts[_ORIGINAL][row])
+            own.text, own.topics = original.text, original.topics
+            own.origin_author_id, own.origin_handle = original.author_id, original.handle
+        return own
 
     def holds(self, keys: Keys) -> Mask:
         """Tell for each post key, shape (n,), whether that post is in the window and not deleted."""
@@ -145,8 +164,13 @@ class Window:
             np.less_equal(posts["time"], horizon, out=expired)
         else:
             expired[: max(len(posts) - self.capacity, 0)] = True
+        removals = np.concatenate([np.zeros(0, CONTROL), *self._pending_removals])
+        self._pending_removals = []
+        self._originals.remove(removals)
+        self._complete_reposts()
+        self._originals.forget(posts.next)
         leaving = expired.copy()
-        leaving[self._removed_rows()] = True
+        leaving[self._removed_rows(removals)] = True
         self._remove(np.flatnonzero(leaving & (posts["slot"] != NO_SLOT)))
         # A deleted post keeps its row and its id until it would have expired.
         self._drop(len(posts) if expired.all() else int(expired.argmin()), horizon)
@@ -197,6 +221,7 @@ class Window:
         kinds = controls["kind"]
         by_kind = np.bincount(kinds, minlength=len(ControlEvent)).tolist()
         self.counts.deletes += by_kind[ControlEvent.DELETE] + by_kind[ControlEvent.ACCOUNT_GONE]
+        self.gaps += batch.gaps
         self.counts.other += batch.other + sum(by_kind[ControlEvent.FOLLOW :])
         self.counts.bad += batch.bad
         if any(by_kind[: ControlEvent.FOLLOW]):
@@ -207,10 +232,15 @@ class Window:
             chosen = kinds == ControlEvent.PROFILE
             for (sequence, _, key, index), time in zip(controls[chosen].tolist(), times[chosen], strict=True):
                 self.profiles.pop(key, None)
-                self.profiles[key] = ReceivedProfile(sequence, time, batch.profiles[index])
+                self.profiles[key] = ReceivedProfile(
+                    sequence, time, replace(batch.profiles[index], post=None)
+                )
                 for attribute in batch.profiles[index].values:
                     self.hierarchy(attribute)
             self.changed_authors[self.authors.find(controls["key"][chosen])] = True
+            posts = [batch.profiles[index].post for index in controls["other"][chosen].tolist()]
+            if looked_up := [post for post in posts if post]:
+                self._originals.add(Batch.join(looked_up), controls["post"][chosen][[*map(bool, posts)]] - 1)
 
     def _append(self, batch: Batch, times: Floats, id_slots: Indices) -> None:
         first, posts = self.posts.next, batch.posts
@@ -231,6 +261,7 @@ class Window:
         keys = np.where(posts["key"] == 0, made_up_keys, posts["key"])
         self.posts.append(posts, key=keys, time=times, slot=slots, id_slot=id_slots, **columns)
         self._strings.append(batch.strings)
+        self._originals.add(batch, first + np.arange(len(batch)))
 
         topics, mentions, evidence = batch.topics, batch.mentions, batch.evidence
         self.occurrences.append(topics, post=topics["post"] + first, slot=self.topics.acquire(topics["key"]))
@@ -257,10 +288,45 @@ class Window:
             self.posts.add_column(value_column(attribute), np.int32)
         return self.hierarchies[attribute]
 
-    def _removed_rows(self) -> Indices:
-        """Use up the pending removals, and return the rows of the posts that they name and of reposts."""
-        controls = np.concatenate([np.zeros(0, CONTROL), *self._pending_removals])
-        self._pending_removals = []
+    def _complete_reposts(self) -> None:
+        """Give the reposts that came without their original's content whatever has become known of it."""
+        posts, originals = self.posts, self._originals
+        rows = np.flatnonzero(posts["flags"] & Flag.UNRESOLVED)
+        rows = rows[posts["slot"][rows] != NO_SLOT]
+        matched, found = originals.find(posts["origin"][rows], rows + posts.first)
+        if not len(rows := rows[matched]):
+            return
+        for name in ("text", "links", "hashtags"):
+            posts[name][rows] = originals.posts[name][found]
+        for name in ("author", "time", "alias", "followers", "lifetime_posts"):
+            posts[f"origin_{name}"][rows] = originals.posts[name][found]
+        flags = originals.posts["flags"][found]
+        posts["flags"][rows] ^= np.uint8(Flag.UNRESOLVED)
+        posts["flags"][rows[flags & Flag.HIDDEN != 0]] |= np.uint8(Flag.HIDDEN)
+        posts["flags"][rows[flags & Flag.REPLY != 0]] |= np.uint8(Flag.REPOSTS_REPLY)
+        for name in TEXT_ATTRIBUTES:
+            if (values := originals.posts[name][found]).any():
+                nodes = self.hierarchy(name).nodes(originals.values.paths[value] for value in values.tolist())
+                column = posts[value_column(name)]
+                column[rows] = np.where(column[rows], column[rows], nodes)
+        self.changed_authors[posts["slot"][rows]] = True
+        if _ORIGINAL not in posts:
+            posts.add_column(_ORIGINAL, object)
+        numbers = found + originals.posts.first
+        posts[_ORIGINAL][rows] = np.fromiter(
+            map(cache(originals.strings.__getitem__), numbers.tolist()), object
+        )
+        topics, owners = join_sorted(originals.topics["post"], numbers)
+        sequences = rows[owners] + posts.first
+        self.occurrences.insert(
+            np.searchsorted(self.occurrences["post"], sequences),
+            post=sequences,
+            slot=self.topics.acquire(originals.topics["key"][topics]),
+            **{name: originals.topics[name][topics] for name in ("spelling", "kind")},
+        )
+
+    def _removed_rows(self, controls: Records) -> Indices:
+        """Return the rows of the posts that these removals name, and of their reposts."""
         kinds = controls["kind"]
         gone = controls[kinds == ControlEvent.ACCOUNT_GONE]
         own = [self._named("key", controls[kinds != ControlEvent.ACCOUNT_GONE]), self._named("author", gone)]
@@ -296,6 +362,9 @@ class Window:
         self.posts.drop(count)
         first = self.posts.first
         self._strings.drop_before(first)
+        if count and self.gaps:
+            start = self.posts["time"][0] if len(self.posts) else horizon
+            self.gaps = [gap for gap in self.gaps if gap.end.timestamp() > start]
         for table in (self.occurrences, self.mentions, self.evidence):
             table.drop(int(np.searchsorted(table["post"], first)))
 

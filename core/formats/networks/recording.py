@@ -7,20 +7,22 @@ import os
 import re
 import time
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec import Raw, Struct, field
+from msgspec import Meta, Raw, Struct, field
 
 from trendtop.core.formats.networks import jetstream
-from trendtop.core.formats.unresolved import Withheld
-from trendtop.core.model.events import Event
+from trendtop.core.formats.unresolved import Arrived, Withheld
+from trendtop.core.model.events import END_OF_TIME, Event, Gap
 
 NAME = "trendtop recording"
 VERSION = 1
 
 _PART_NAME = re.compile(r"(.+?)(?:_part(\d{4,}))?((?:\.\w+)?(?:\.(?:gz|bz2|xz|zst))?)", re.S | re.I)
+_Time = Annotated[float, Meta(ge=0, le=END_OF_TIME)]
 
 
 class Envelope(Struct, gc=False):
@@ -30,6 +32,11 @@ class Envelope(Struct, gc=False):
     kind: str
     time: float = 0.0
     data: Raw = field(default_factory=Raw)
+
+
+class _Span(Struct, rename={"start": "from", "end": "to"}):
+    start: _Time
+    end: _Time
 
 
 class _Heading(Struct, gc=False):
@@ -54,6 +61,15 @@ def decode(raw: bytes) -> Sequence[Event]:
         raise ValueError("recorded by a later release of trendtop; upgrade to read it")
     if envelope.kind == "start" and envelope.data and (without := _read_heading(envelope.data).without):
         return (Withheld(without),)
+    if envelope.kind == "arrived":
+        return (Arrived(envelope.time),)
+    if envelope.kind == "gap":
+        span = msgspec.json.decode(envelope.data, type=_Span)
+        return (
+            Gap(
+                datetime.fromtimestamp(span.start, UTC), datetime.fromtimestamp(span.end, UTC), "disconnected"
+            ),
+        )
     if envelope.kind == "bluesky.profile":
         return (jetstream.looked_up_profile(_read_profile(envelope.data)),)
     if envelope.kind == "bluesky.post":
@@ -61,7 +77,9 @@ def decode(raw: bytes) -> Sequence[Event]:
     return ()
 
 
-def encode(kind: Literal["start", "gap", "bluesky.profile", "bluesky.post"], data: object) -> bytes:
+def encode(
+    kind: Literal["start", "gap", "arrived", "bluesky.profile", "bluesky.post"], data: object
+) -> bytes:
     """Return a line, without its newline, that records `data` at the present time."""
     return msgspec.json.encode(Envelope(VERSION, kind, round(time.time(), 3), Raw(msgspec.json.encode(data))))
 

@@ -74,7 +74,7 @@ class ClusterExecutor(Executor):
 
 
 def batch_of(decoded: tuple[object, int, bytes]) -> Batch:
-    """Return a job's real events, on a worker that was given one of the futures from `ClusterExecutor.claim`."""
+    """Return a job's real events, on a worker that was given a future from `ClusterExecutor.claim`."""
     return Batch.join(pickle.loads(decoded[2]))
 
 

@@ -9,8 +9,10 @@ from trendtop.core.formats import decode_lines
 from trendtop.core.formats.networks import recording
 from trendtop.core.formats.unresolved import LookedUpPost
 from trendtop.core.model.events import Account, Delete, Follow, Post, UnresolvedEvent
-from trendtop.fixtures.loopback import wire
+from trendtop.fixtures.loopback.bluesky import bluesky_profile, bluesky_record, did, jetstream_frame, uri
+from trendtop.fixtures.loopback.mastodon import mastodon_frame, mastodon_status
 from trendtop.fixtures.loopback.traffic import Item, old_post, traffic
+from trendtop.fixtures.loopback.wire import iso
 
 POST = Item("post", 2000, 1.7e9, 1, "doors open #expo", link=4)
 DELETE = Item("delete", 2000, 1.7e9, 1)
@@ -18,7 +20,7 @@ DELETE = Item("delete", 2000, 1.7e9, 1)
 
 def line_of(record):
     if isinstance(record, Item):
-        record = wire.jetstream_frame(record)
+        record = jetstream_frame(record)
     return record if isinstance(record, bytes) else encode(record)
 
 
@@ -34,16 +36,16 @@ def repost(target):
 
 def looked_up(post):
     view = {
-        "uri": wire.uri(post),
-        "author": wire.bluesky_profile(post.author),
-        "record": wire.bluesky_record(post),
+        "uri": uri(post),
+        "author": bluesky_profile(post.author),
+        "record": bluesky_record(post),
     }
     return recording.encode("bluesky.post", view)
 
 
 def test_a_repost_and_a_quote_take_their_originals_words_and_card():
-    quote = wire.jetstream_frame(Item("post", 3001, 1.7e9, 3, "look"))
-    quote["commit"]["record"]["embed"] = {"record": {"uri": wire.uri(POST)}}
+    quote = jetstream_frame(Item("post", 3001, 1.7e9, 3, "look"))
+    quote["commit"]["record"]["embed"] = {"record": {"uri": uri(POST)}}
     post, reposted, quoted = resolved(POST, repost(POST), quote)
     for original in reposted.repost_of, quoted.quote_of:
         assert (original.text, original.tags, original.card, original.time) == (
@@ -59,19 +61,19 @@ def test_a_looked_up_original_resolves_later_reposts_and_is_no_post():
     early, late = [
         event for event in resolved(repost(old), looked_up(old), repost(old)) if isinstance(event, Post)
     ]
-    assert (early.repost_of.text, early.repost_of.author.id) == ("", wire.did(6))
+    assert (early.repost_of.text, early.repost_of.author.id) == ("", did(6))
     assert (late.repost_of.text, late.repost_of.author.handle) == (old.text, "synthetic6.example")
 
 
 def test_what_was_withdrawn_does_not_come_back():
-    closing = {"did": wire.did(1), "time_us": 1, "account": {"active": False, "status": "takendown"}}
+    closing = {"did": did(1), "time_us": 1, "account": {"active": False, "status": "takendown"}}
     for records in (POST, DELETE), (DELETE, looked_up(POST)), (POST, closing):
         assert not resolved(*records, repost(POST))[-1].repost_of.text
 
 
 def test_a_profile_is_added_to_later_posts_and_survives_a_new_handle():
-    renaming = {"did": wire.did(4850), "time_us": 1, "identity": {"handle": "new.example"}}
-    profile = recording.encode("bluesky.profile", wire.bluesky_profile(4850))
+    renaming = {"did": did(4850), "time_us": 1, "identity": {"handle": "new.example"}}
+    profile = recording.encode("bluesky.profile", bluesky_profile(4850))
     author = resolved(profile, renaming, Item("post", 1, 1.7e9, 4850))[-1].author
     assert (author.handle, author.location, author.hidden) == ("new.example", "Lima, Peru", True)
 
@@ -79,21 +81,21 @@ def test_a_profile_is_added_to_later_posts_and_survives_a_new_handle():
 def test_an_unfollow_finds_whom_it_followed():
     follow, unfollow = Item("follow", 1, 1.7e9, 1, followed=2), Item("unfollow", 1, 1.7e9, 1)
     made, undone, again = resolved(follow, unfollow, unfollow)
-    assert (made, undone) == (Follow(wire.did(1), wire.did(2)), Follow(wire.did(1), wire.did(2), undone=True))
+    assert (made, undone) == (Follow(did(1), did(2)), Follow(did(1), did(2), undone=True))
     assert isinstance(again, UnresolvedEvent)
 
 
 def test_mastodon_edits_and_deletes_follow_the_local_id():
     def edit(minute):
-        status = wire.mastodon_status(POST) | {
-            "edited_at": wire.iso(POST.time + 60 * minute),
+        status = mastodon_status(POST) | {
+            "edited_at": iso(POST.time + 60 * minute),
             "content": "new",
         }
         return {"stream": ["public"], "event": "status.update", "payload": encode(status).decode()}
 
-    posted = wire.mastodon_frame(POST)
+    posted = mastodon_frame(POST)
     unseen, post, first, _, second, delete = resolved(
-        edit(1), posted, edit(1), posted, edit(2), wire.mastodon_frame(DELETE)
+        edit(1), posted, edit(1), posted, edit(2), mastodon_frame(DELETE)
     )
     assert isinstance(unseen, UnresolvedEvent)
     assert (first.text, first.replaces, second.replaces) == ("new", (post.id,), (first.id,))

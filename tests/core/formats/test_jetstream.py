@@ -6,8 +6,8 @@ from msgspec.json import encode
 from trendtop.core.formats import decode_lines
 from trendtop.core.formats.networks import jetstream, recording
 from trendtop.core.model.events import AccountGone, Card, Post
+from trendtop.fixtures.loopback.bluesky import jetstream_frame
 from trendtop.fixtures.loopback.traffic import traffic
-from trendtop.fixtures.loopback.wire import jetstream_frame
 
 SUBJECT = "at://did:plc:bo/app.bsky.feed.post/1"
 LINK = {"uri": "https://news.example/a", "title": " A title "}

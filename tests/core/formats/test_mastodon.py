@@ -4,8 +4,8 @@ from msgspec.json import encode
 from trendtop.core.formats.networks import mastodon
 from trendtop.core.formats.networks.bio_location import stated_location
 from trendtop.core.formats.unresolved import LocalDelete
+from trendtop.fixtures.loopback.mastodon import mastodon_status
 from trendtop.fixtures.loopback.traffic import Item
-from trendtop.fixtures.loopback.wire import mastodon_status
 
 STATUS = mastodon_status(Item("post", 7, 1.7e9, 50, "doors open #expo"))
 

@@ -14,9 +14,8 @@ from trendtop.core.live.outbox import LookupRequest, is_sampled
 from trendtop.core.live.services import Bluesky
 from trendtop.core.live.web import open_session
 from trendtop.core.model.events import Profile
-from trendtop.fixtures.loopback import wire
+from trendtop.fixtures.loopback.bluesky import JetstreamServer, did, jetstream_frame, uri
 from trendtop.fixtures.loopback.server import Fault
-from trendtop.fixtures.loopback.services import JetstreamServer
 from trendtop.fixtures.loopback.traffic import old_post
 
 
@@ -38,7 +37,7 @@ async def test_nothing_is_lost_or_doubled_over_200_faults(path):
         listener = Listener(hurried(Bluesky(url=server.url + path), stall=0.3))
         await listener.until(lambda: not server.faults and listener.inbox.events >= len(stream))
     seqs = range(1, len(stream) + 1) if path == V2_PATH else [None] * len(stream)
-    assert whole_events(listener.data) == list(map(wire.jetstream_frame, stream, seqs))
+    assert whole_events(listener.data) == list(map(jetstream_frame, stream, seqs))
     assert len(server.calls) > 200
     assert listener.health.received == sum(item.kind in ("post", "repost") for item in stream)
     assert listener.health.gap == 0
@@ -112,9 +111,9 @@ async def test_look_ups_are_batched_spaced_cached_and_retried(monkeypatch):
     monkeypatch.setattr(lookups, "CALL_EVERY", 0.02)
     monkeypatch.setattr(lookups, "GATHER_FOR", 0.0)
     dids, popular, rare = (
-        [wire.did(number) for number in range(1, 61)],
-        wire.uri(old_post(1)),
-        wire.uri(old_post(2)),
+        [did(number) for number in range(1, 61)],
+        uri(old_post(1)),
+        uri(old_post(2)),
     )
     with JetstreamServer() as server:
         server.lookup_faults += [429, 500]

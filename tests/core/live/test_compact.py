@@ -9,7 +9,8 @@ from trendtop.core.common.errors import TrendtopError
 from trendtop.core.formats.networks import recording
 from trendtop.core.live.compact import compact
 from trendtop.core.live.recorder import Recorder, RecordingPlan
-from trendtop.fixtures.loopback import wire
+from trendtop.fixtures.loopback.bluesky import bluesky_profile, bluesky_record, did, jetstream_frame, uri
+from trendtop.fixtures.loopback.mastodon import mastodon_frame
 from trendtop.fixtures.loopback.traffic import Item, old_post
 
 
@@ -27,7 +28,7 @@ def read(path):
     return [json.loads(line) for line in lines if b'"start"' not in line]
 
 
-@pytest.mark.parametrize("spell", [wire.jetstream_frame, wire.mastodon_frame])
+@pytest.mark.parametrize("spell", [jetstream_frame, mastodon_frame])
 def test_exactly_the_deleted_posts_go_from_every_part(tmp_path, spell):
     stream, path = items(600), tmp_path / "night.jsonl.gz"
     deleted = {item.number for item in stream if item.kind == "delete"}
@@ -43,11 +44,11 @@ def test_exactly_the_deleted_posts_go_from_every_part(tmp_path, spell):
 
 def test_look_ups_and_closed_accounts_go_too(tmp_path):
     old, path, output = old_post(5), tmp_path / "night.jsonl.gz", tmp_path / "copy.jsonl.gz"
-    closing = {"did": wire.did(9), "time_us": 1, "kind": "account", "account": {"active": False}}
-    view = {"uri": wire.uri(old), "author": {"did": wire.did(old.author)}, "record": wire.bluesky_record(old)}
-    before, after = [wire.jetstream_frame(Item("post", number, 1.7e9, 9, "hello")) for number in (1, 2)]
-    delete = wire.jetstream_frame(Item("delete", old.number, 1.7e9, old.author))
-    profile = recording.encode("bluesky.profile", wire.bluesky_profile(9))
+    closing = {"did": did(9), "time_us": 1, "kind": "account", "account": {"active": False}}
+    view = {"uri": uri(old), "author": {"did": did(old.author)}, "record": bluesky_record(old)}
+    before, after = [jetstream_frame(Item("post", number, 1.7e9, 9, "hello")) for number in (1, 2)]
+    delete = jetstream_frame(Item("delete", old.number, 1.7e9, old.author))
+    profile = recording.encode("bluesky.profile", bluesky_profile(9))
     record(path, [before, profile, closing, delete, recording.encode("bluesky.post", view), after]).close()
     original = path.read_bytes()
     compact(path, output, ignore)
@@ -59,7 +60,7 @@ def test_look_ups_and_closed_accounts_go_too(tmp_path):
 
 
 def test_a_line_that_cannot_be_read_is_kept_and_counted(tmp_path):
-    post, delete = [wire.jetstream_frame(Item(kind, 1, 1.7e9, 1)) for kind in ("post", "delete")]
+    post, delete = [jetstream_frame(Item(kind, 1, 1.7e9, 1)) for kind in ("post", "delete")]
     record(path := tmp_path / "night.jsonl", [post, b'{"did": "cut sh', delete]).close()
     counts = compact(path, None, ignore)
     assert (counts.removed, counts.unreadable) == (1, 1)
@@ -67,7 +68,7 @@ def test_a_line_that_cannot_be_read_is_kept_and_counted(tmp_path):
 
 
 def test_a_recording_in_progress_is_refused(tmp_path):
-    recorder = record(tmp_path / "night.jsonl", map(wire.jetstream_frame, items(5)))
+    recorder = record(tmp_path / "night.jsonl", map(jetstream_frame, items(5)))
     with pytest.raises(TrendtopError, match="still being recorded"):
         compact(recorder.path, None, ignore)
     recorder.close()

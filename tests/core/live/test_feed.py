@@ -7,7 +7,7 @@ from trendtop.core.live.feed import Feed
 from trendtop.core.live.recorder import RecordingPlan
 from trendtop.core.live.services import Bluesky, LiveSource
 from trendtop.core.model.settings import Settings
-from trendtop.fixtures.loopback.services import JetstreamServer
+from trendtop.fixtures.loopback.bluesky import JetstreamServer
 from trendtop.fixtures.loopback.traffic import traffic
 
 

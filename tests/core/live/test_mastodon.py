@@ -6,9 +6,8 @@ from tests.core.live.harness import SECRET, Listener, hurried, items
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.formats.unresolved import LocalDelete
 from trendtop.core.live.services import Mastodon, Token
-from trendtop.fixtures.loopback import wire
+from trendtop.fixtures.loopback.mastodon import MastodonServer, mastodon_status
 from trendtop.fixtures.loopback.server import Fault
-from trendtop.fixtures.loopback.services import MastodonServer
 
 
 def listener_to(url, stall=30.0, token=SECRET, **details):
@@ -20,7 +19,7 @@ async def test_it_survives_every_fault_and_shows_the_gap(scheme):
     chance, stream = random.Random(2), items(1500)
     kinds = ["refuse", "close", "cut", "half", "error"] * 6 + ["stall"]
     faults = [Fault(kind, chance.randrange(40), chance.choice([429, 500, 503])) for kind in kinds]
-    posts = [wire.mastodon_status(item)["uri"] for item in stream if item.kind == "post"]
+    posts = [mastodon_status(item)["uri"] for item in stream if item.kind == "post"]
     deletes = [str(item.number) for item in stream if item.kind == "delete"]
     with MastodonServer(stream, faults, SECRET) as server:
         listener = listener_to(f"{scheme}://127.0.0.1:{server.port}", stall=1)

@@ -9,8 +9,8 @@ from trendtop.core.common.errors import TrendtopError
 from trendtop.core.live.connection import Finished
 from trendtop.core.live.services import Token, X, rule_for
 from trendtop.fixtures.loopback.server import Fault
-from trendtop.fixtures.loopback.services import XServer
 from trendtop.fixtures.loopback.traffic import Item
+from trendtop.fixtures.loopback.x import XServer
 
 THEIRS = [{"id": "1", "value": "cats"}, {"id": "2", "value": "dogs", "tag": "pets"}]
 

@@ -1,103 +1,21 @@
 """The whole command, against loopback servers. Every call passes --url, so no real service is contacted."""
 
-import gzip
 import json
-import os
-import signal
-import subprocess
-import sys
 import time
-from contextlib import contextmanager
-from itertools import islice
 
 import psutil
 import pytest
 from click import UsageError
 from click.testing import CliRunner
 
-from benchmarks.terminal import trendtop
 from tests.core.live.harness import SECRET, items
+from tests.tui.cli.live_commands import TOKENS, ended, live, replayed, snapshot_where, story_in, with_story
 from trendtop.core.common.errors import SettingsError
-from trendtop.core.formats.networks.recording import parts_of
+from trendtop.fixtures.loopback.mastodon import MastodonServer
 from trendtop.fixtures.loopback.server import Fault
-from trendtop.fixtures.loopback.services import JetstreamServer, MastodonServer, XServer
-from trendtop.fixtures.loopback.traffic import STORY_WORD, traffic
+from trendtop.fixtures.loopback.traffic import STORY_WORD
+from trendtop.fixtures.loopback.x import XServer
 from trendtop.tui.cli.commands.live import command
-
-TOKENS = {"TRENDTOP_X_TOKEN": SECRET, "TRENDTOP_MASTODON_TOKEN": SECRET}
-
-
-@contextmanager
-def live(name, server, *arguments, **details):
-    call = trendtop("live", name, "--url", server.url, "--json", *arguments)
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen(call, env=os.environ | TOKENS, text=True, **pipes, **details) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
-def snapshot_where(process, condition):
-    for _, line in zip(range(60), process.stdout, strict=False):
-        if condition(snapshot := json.loads(line)):
-            return snapshot
-    process.kill()
-    raise AssertionError(process.stderr.read())
-
-
-def ended(process, code=0):
-    output, errors = process.stdout.read(), process.stderr.read()
-    assert process.wait() == code, errors
-    assert SECRET not in output + errors
-    assert "Traceback" not in errors
-    return json.loads(output.splitlines()[-1]) if output else None, errors
-
-
-def replayed(path, *arguments):
-    return json.loads(
-        subprocess.check_output(trendtop("replay", path, "--json", *arguments)).splitlines()[-1]
-    )
-
-
-def with_story(seconds_after):
-    """Half a minute of ordinary traffic at Bluesky's rate, then the story."""
-    start, rate = time.time() - 200, 120
-    return list(islice(traffic(start, rate, story_at=start + 30), (30 + seconds_after) * rate))
-
-
-def story_in(snapshot):
-    return next((topic for topic in snapshot["topics"] if topic["topic"] == STORY_WORD), None)
-
-
-def test_bluesky_shows_a_story_within_a_minute_and_replays_alike(tmp_path):
-    stream, path = with_story(60), tmp_path / "night.jsonl.gz"
-    posts = sum(item.kind in ("post", "repost") for item in stream)
-    faults = [Fault("cut", 1000), Fault("half", 1000), Fault("error", 1000)]
-    with JetstreamServer(stream[:-2000], faults) as server:
-        arguments = ("--lookup-url", server.url, "--record", path, "--rotate", "200kB", "--top", 0)
-        with live("bluesky", server, *arguments) as process:
-            snapshot_where(process, lambda _: sum("getPosts" in call.path for call in server.calls) >= 2)
-            server.publish(stream[-2000:])
-            snapshot_where(
-                process,
-                lambda now: (
-                    now["input"]["posts"] == posts
-                    and any(each["handle"] for topic in now["topics"] for each in topic["authorities"])
-                ),
-            )
-            process.send_signal(signal.SIGINT)
-            last, _ = ended(process)
-    assert story_in(last)["authors"] >= 40
-    assert "#old0" in [name for topic in last["topics"] for name in [topic["topic"], *topic["aliases"]]]
-    assert 0 < last["window"]["unresolved"] < 0.8
-    assert last["window"]["coverage"]["location"] > 0
-    assert last["input"]["duplicates"] == 0
-    assert len(parts_of(path)) > 1
-    again = replayed(path, "--top", 0)
-    assert [again[key] for key in ("topics", "window", "input")] == [
-        last[key] for key in ("topics", "window", "input")
-    ]
 
 
 def test_mastodon_shows_a_story_with_its_community_and_replays_alike(tmp_path):
@@ -156,21 +74,6 @@ def test_a_refused_token_is_one_line_that_does_not_quote_it(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.skipif(os.name != "posix", reason="process groups")
-def test_after_kill_9_the_recording_opens_and_is_recent(tmp_path):
-    path, stream = tmp_path / "night.jsonl.gz", items(500)
-    with (
-        JetstreamServer(stream) as server,
-        live("bluesky", server, "--record", path, start_new_session=True) as process,
-    ):
-        # Nothing more comes, so only the timer can have written these.
-        snapshot_where(
-            process, lambda now: now["input"]["posts"] == sum("post" in item.kind for item in stream)
-        )
-        os.killpg(process.pid, signal.SIGKILL)
-    assert gzip.decompress(path.read_bytes()).count(b"\n") == 1 + len(stream)
-
-
 def test_the_receiver_does_not_outlive_a_killed_parent():
     with XServer(items(100)) as server, live("x", server, "--track", "a") as process:
         snapshot_where(process, bool)
@@ -179,27 +82,6 @@ def test_the_receiver_does_not_outlive_a_killed_parent():
         process.communicate(timeout=60)  # until the children, too, have let go of the pipes
         assert children
         assert not server.rules
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="a limit on file size stands in for the disk")
-def test_a_full_disk_is_one_clear_line_and_leaves_the_recording_whole(tmp_path):
-    import resource
-
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
-
-    path, stream = tmp_path / "night.jsonl.gz", items(5000)
-    with (
-        JetstreamServer(stream[:200]) as server,
-        live("bluesky", server, "--record", path, preexec_fn=limit) as process,
-    ):
-        snapshot_where(process, bool)
-        server.publish(stream[200:])
-        last, errors = ended(process, 1)
-    assert "what was written is intact" in errors
-    assert (
-        gzip.decompress(path.read_bytes()).count(b'"create"') > 0 and replayed(path)["input"] == last["input"]
-    )
 
 
 @pytest.fixture
