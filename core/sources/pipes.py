@@ -3,7 +3,7 @@
 import io
 import os
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from time import monotonic
 
@@ -29,12 +29,17 @@ _MAX_HEAD_BYTES = 8 << 20
 _TABLE_HEAD_SECONDS = 1.0
 
 
-def read_in_thread(source: Pipe | File, settings: Settings) -> BoundedQueue[RawChunk]:
-    """Start reading a pipe, or following a recording from this part on. Close the queue to stop."""
+def read_in_thread(
+    source: Pipe | File, settings: Settings, on_growth: Callable[[], None]
+) -> BoundedQueue[RawChunk]:
+    """Start reading a pipe, or following a recording from this part on. Close the queue to stop.
+
+    `on_growth` is called, in the reading thread, whenever a followed file gives more bytes.
+    """
     queue = BoundedQueue(_MAX_WAITING_BYTES, _weight)
     if isinstance(source, Pipe):
         return queue.fill_from(_piped(source, settings))
-    return queue.fill_from(_followed(source.path, settings, queue.closed))
+    return queue.fill_from(_followed(source.path, settings, queue.closed, on_growth))
 
 
 def waiting_chunks(chunk: RawChunk, queue: BoundedQueue[RawChunk]) -> Iterator[RawChunk]:
@@ -84,17 +89,19 @@ def recording_in(files: Sequence[File], settings: Settings) -> File:
     return recordings[0]
 
 
-def _followed(path: Path, settings: Settings, closed: threading.Event) -> Iterator[RawChunk]:
+def _followed(
+    path: Path, settings: Settings, closed: threading.Event, on_growth: Callable[[], None]
+) -> Iterator[RawChunk]:
     while not closed.is_set():
-        yield from _chunks(clean(str(path)), _GrowingFile(path, closed), settings)
+        yield from _chunks(clean(str(path)), _GrowingFile(path, closed, on_growth), settings)
         path = next_part(path)
 
 
 class _GrowingFile(Reader):
     """A file that ends only once its recording has moved on to the next part."""
 
-    def __init__(self, path: Path, closed: threading.Event) -> None:
-        self._path, self._closed = path, closed
+    def __init__(self, path: Path, closed: threading.Event, on_growth: Callable[[], None]) -> None:
+        self._path, self._closed, self._on_growth = path, closed, on_growth
         try:
             self._file = path.open("rb", buffering=0)
         except OSError as error:
@@ -103,7 +110,9 @@ class _GrowingFile(Reader):
     def take(self, size: int) -> bytes:
         while True:
             complete = next_part(self._path).exists()
-            if (data := self._file.read(size)) or complete or self._closed.wait(POLL_SECONDS):
+            if data := self._file.read(size):
+                self._on_growth()
+            if data or complete or self._closed.wait(POLL_SECONDS):
                 return data
             if self._path.stat().st_size < self._file.tell():
                 raise TrendtopError(f"{clean(str(self._path))} shrank while it was followed; start again")

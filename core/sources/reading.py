@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing
 from functools import cached_property, partial
 from itertools import count
 from math import inf
+from time import monotonic
 from typing import Self
 
 from trendtop.core.common.callbacks import OnNote, OnProgress, Paths, Stage, ignore
@@ -63,6 +64,7 @@ class Reading:
         self._pass: ExitStack | None = None
         self._stepping = threading.RLock()
         self._interrupted = False
+        self._last_growth: float | None = None
         self._sorted: ExternalSort | None = None
         if not names:
             raise SettingsError("no input; name a file, a folder, or - for standard input")
@@ -80,6 +82,7 @@ class Reading:
             if follow and files:
                 self._streams.append(recording_in(files, settings))
                 files = []
+                self._note_growth()
             self._executor = executor or owned.enter_context(
                 closing(Pool(settings.workers, partial(warm_up, settings)))
             )
@@ -105,6 +108,11 @@ class Reading:
     def layouts(self) -> dict[str, Layout]:
         """The layout of each file or pipe that holds posts, by name. A pipe's is known once it is read."""
         return self.notes.layouts
+
+    @property
+    def last_growth(self) -> float | None:
+        """When the followed file last gave more bytes, by `time.monotonic`; None if nothing is followed."""
+        return self._last_growth
 
     @property
     def first_time(self) -> float | None:
@@ -148,6 +156,9 @@ class Reading:
             (self._ordered if trusted else self._unordered).append(probe)
         self._ordered.sort(key=lambda probe: probe.first)
 
+    def _note_growth(self) -> None:
+        self._last_growth = monotonic()
+
     def _end_pass(self) -> None:
         self._interrupted = True
         with self._stepping:
@@ -183,7 +194,7 @@ class Reading:
         # At equal times, the files that are merged as they are come first.
         serials = count((len(self._numbers) + 1) * SERIALS_PER_FILE, SERIALS_PER_FILE)
         for source in self._streams:
-            queue = read_in_thread(source, self._settings)
+            queue = read_in_thread(source, self._settings, self._note_growth)
             owned.callback(queue.close, timeout=0)
             others.append(self._run(source.name, (-inf, next(serials)), reader.pipe(queue)))
         if store:
