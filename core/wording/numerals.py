@@ -29,10 +29,10 @@ def percent_with_interval(share: float, known: int) -> str:
 
 
 def times(ratio: float) -> str:
-    """Format a ratio in at most four characters: 2.5×, 40×, and no more than 999×."""
-    if ratio >= 999.5:
-        return "999×"
-    return f"{ratio:.1f}×" if ratio < 9.95 else f"{ratio:.0f}×"
+    """Format a ratio to two figures or one, in at most four characters: 2.5×, 40×, 350×, 2k×, 40k×."""
+    if ratio < 995:
+        return f"{ratio:.1f}×" if ratio < 9.95 else f"{float(f'{ratio:.2g}'):.0f}×"
+    return f"{ratio / 1000:.0f}k×" if ratio < 99_500 else "huge"
 
 
 def counted(number: int, one: str, many: str = "") -> str:
@@ -75,5 +75,12 @@ def minute(time: datetime, after: datetime | None = None) -> str:
 
 
 def period(start: datetime | None, end: datetime | None) -> str:
-    """Format two times as "2014-10-22 09:00 to 14:30 UTC", or as "no time" if one is missing."""
-    return f"{minute(start)} to {minute(end, start)} {TIME_ZONE}" if start and end else "no time"
+    """Format two times as "2014-10-22 09:00 to 14:30 UTC", or as "no time" if one is missing.
+
+    Times that are different but under two minutes apart get their seconds too.
+    """
+    if not (start and end):
+        return "no time"
+    seconds = ":%S" if 0 < (end - start).total_seconds() < 120 else ""
+    first, last = minute(start) + start.strftime(seconds), minute(end, start) + end.strftime(seconds)
+    return f"{first} to {last} {TIME_ZONE}"
