@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from trendtop.core.analysis.one_post import is_one_post
 from trendtop.core.analysis.topic_posts import TopicPosts
-from trendtop.core.common.arrays import Indices, Mask, among, distinct, join_sorted, locate
+from trendtop.core.common.arrays import Indices, Mask, among, bounds_of, distinct, join_sorted, locate
 from trendtop.core.common.hashing import Keys, handle_key, key_of
 from trendtop.core.model.batch import MENTION, POST, ControlEvent, Flag, Records, Strings
 from trendtop.core.model.events import UNKNOWN_COUNT
@@ -61,7 +62,9 @@ class Gatherer:
         )
         muted = np.isin(accounts, self._muted) | np.isin(aliases, self._muted)
         unlisted = distinct(np.append(accounts[hidden | muted], self._apply_profiles(posts)))
+        first_rows = rows[np.unique(window.posts["slot"][rows], return_index=True)[1]]
         return TopicPosts(
+            one_post=bool(is_one_post(window, first_rows, bounds_of([len(first_rows)]))[0]),
             posts=posts,
             mentions=mentions,
             strings=lambda index: self._strings(int(rows[index]), posts[index]),

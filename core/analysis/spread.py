@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from trendtop.core.analysis.one_post import MIN_ONE_POST_SHARE as MIN_ONE_POST_SHARE
 from trendtop.core.analysis.original_posts import OriginalPosts
 from trendtop.core.analysis.timeline import moment
 from trendtop.core.analysis.topic_posts import TopicPosts, post_link
@@ -19,8 +20,6 @@ from trendtop.core.model.snapshot import Authority, Driver, ShownPost, Spread
 
 MAX_LISTED = 10
 """How many posts, and how many drivers, a `Spread` lists."""
-MIN_ONE_POST_SHARE = 0.8
-"""The share of a topic's authors that one original must bring. It leaves room for replies and quotes."""
 MAX_POSTS_PER_AUTHORITY = 3
 
 
@@ -41,8 +40,7 @@ class TopicSpread:
     @property
     def is_one_post(self) -> bool:
         """Tell whether the topic is one post: one original and its reposts brought most of its authors."""
-        authors = int(self._reach.sum())
-        return authors > 1 and int(self._reach.max()) >= MIN_ONE_POST_SHARE * authors
+        return self._originals.topic.one_post
 
     def spread(self) -> Spread:
         """Return the originals and the accounts that brought the most authors."""

@@ -31,6 +31,8 @@ class TopicPosts:
     """Distinct rows of (follower, followed), both on the topic; shape (edges, 2)."""
     unlisted: Keys
     """Accounts that count, but are never named: muted, or asked not to be shown."""
+    one_post: bool = False
+    """Whether one original and its reposts brought most of the authors."""
 
 
 def profile_link(network: Network, account_id: str, handle: str) -> str:

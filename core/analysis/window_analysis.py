@@ -22,7 +22,7 @@ from trendtop.core.model.settings import Ranking, Settings
 from trendtop.core.model.snapshot import Group, Headline, Topic, WindowSummary
 from trendtop.core.model.topics import keys_meant, topic_key
 from trendtop.core.window.authors import AuthorAttributes
-from trendtop.core.window.sliding import Window
+from trendtop.core.window.sliding import Window, value_column
 from trendtop.core.window.slots import NO_SLOT
 
 TREND_SPANS = 12
@@ -94,12 +94,16 @@ class Analysis:
             end=moment(self.end) if posts else None,
             min_authors=self.min_authors,
             candidates=len(self.topics),
-            coverage={
-                name: round(int(counts.sum()) / (posts if name == SENTIMENT else size), 6)
-                for name, counts in self.authors.counts.items()
-            },
+            coverage={name: round(self._coverage(name), 6) for name in self.authors.counts},
             unresolved=round(int(np.count_nonzero(flags & Flag.UNRESOLVED)) / max(int(reposts), 1), 6),
             gaps=gaps_in(self.window, self._times),
+        )
+
+    def _coverage(self, attribute: str) -> float:
+        if attribute != SENTIMENT:
+            return int(self.authors.counts[attribute].sum()) / self.authors.size
+        return int(np.count_nonzero(self.window.posts[value_column(SENTIMENT)][self._present])) / len(
+            self._times
         )
 
     def row_of(self, key: int) -> int | None:

@@ -1,5 +1,6 @@
 """Reads the text, topics, links and hashtags of each post in a batch. A repost has its original's."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ from trendtop.core.enrich.topics import extraction
 from trendtop.core.enrich.topics.extraction import ExtractedTopic, card_topics, named_topics, topics_in
 from trendtop.core.model.events import Post
 from trendtop.core.model.settings import Settings
+
+_ADDRESS = re.compile(r"[@/]|\w\.\w")
 
 
 class PostContents(NamedTuple):
@@ -36,6 +39,8 @@ class ContentReader:
         self._tracked = {
             topic: extraction.phrase_pattern(topic.name) for topic in named_topics(settings.track)
         }
+        self._addresses = {topic for topic in self._tracked if _ADDRESS.search(topic.name)}
+        """Those that may lie in a mention or a link, which are not part of the prose."""
         self._mention_topics = settings.mention_topics
 
     def read(self, posts: Sequence[Post]) -> PostContents:
@@ -83,8 +88,19 @@ class ContentReader:
             topics += named_topics(["@" + handle for handle in handles_in(source.text)])
         if self._tracked:
             folded = fold(f"{prose} | {source.card.title}" if source.card else prose)
-            topics += [topic for topic, pattern in self._tracked.items() if pattern.search(folded)]
+            whole = fold(_with_addresses(source)) if self._addresses else ""
+            topics += [
+                topic
+                for topic, pattern in self._tracked.items()
+                if pattern.search(folded) or (topic in self._addresses and pattern.search(whole))
+            ]
         return topics
+
+
+def _with_addresses(post: Post) -> str:
+    """Return a post's text, its card's link, and the handles of its author and of those whom it mentions."""
+    handles = [f"@{account.handle}" for account in (post.author, *(post.mentions or ()))]
+    return " | ".join([post.text, post.card.url if post.card else "", *handles])
 
 
 def _attached(post: Post) -> list[ExtractedTopic]:

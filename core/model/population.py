@@ -25,11 +25,14 @@ class Population:
     values : arrays of shape (slots,), by attribute
         Each author's node. Sentiment is not here, because it belongs to posts.
     counts : arrays of shape (nodes,), by attribute
-        The authors at exactly each node or, for sentiment, the window's posts.
-    trees : a Hierarchy for each attribute in `counts`
-        Node numbers hold for as long as the tree is the same object.
+        The authors at exactly each node. Sentiment's are counted from `opinions`.
+    hierarchies : a Hierarchy for each attribute in `counts`
+        Node numbers hold for as long as it is the same object.
     size : int
         The number of slots in use.
+    opinions : shape (slots,), or None
+        The sentiment of each author's latest post. Where several have one original, only the earliest has
+        it. This is how a topic's sentiment is counted too, so that it can be compared with the background.
     """
 
     keys: Keys
@@ -37,6 +40,7 @@ class Population:
     counts: dict[str, Indices]
     hierarchies: dict[str, Hierarchy]
     size: int
+    opinions: Nodes | None = None
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,5 @@
 """Finds who cared about a topic, over all and as time went by."""
 
-from collections.abc import Mapping
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,19 +8,17 @@ from numpy.typing import NDArray
 
 from trendtop.core.analysis.candidates import Candidates
 from trendtop.core.analysis.communities import CommunityFinder
-from trendtop.core.analysis.communities.inputs import topic_populations
+from trendtop.core.analysis.communities.inputs import members_among_authors, topic_populations
 from trendtop.core.analysis.communities.thresholds import MIN_GROUP_SIZE
+from trendtop.core.analysis.ranking.breadth import breadth_of
 from trendtop.core.analysis.timeline import moment
 from trendtop.core.common.arrays import Indices, bounds_of
 from trendtop.core.common.hashing import scramble
-from trendtop.core.model.attributes import PRIVATE, SENTIMENT
-from trendtop.core.model.events import ValuePath
+from trendtop.core.model.attributes import PRIVATE
 from trendtop.core.model.population import Population, TopicPopulations
 from trendtop.core.model.settings import Settings
 from trendtop.core.story.results import Phase, StoryCommunity, StoryFacet
 from trendtop.core.window.authors import AuthorAttributes, in_hierarchies
-from trendtop.core.window.sliding import Window
-from trendtop.core.window.slots import grown
 
 USUAL_TOPICS = 10_000
 """Stands in for the input's number of topics, which is not kept. It only orders one topic's communities."""
@@ -42,28 +38,27 @@ _convert = partial(convert, from_attributes=True)
 
 
 def audience_of(
-    topic: Candidates, sentiment: Mapping[ValuePath, int], settings: Settings, baseline: Population | None
-) -> tuple[list[StoryCommunity], list[StoryFacet], list[Phase]]:
-    """Return a topic's communities, the commonest value of each attribute, and its phases.
+    topic: Candidates, settings: Settings, baseline: Population | None
+) -> tuple[list[StoryCommunity], list[StoryFacet], list[Phase], list[str]]:
+    """Return a topic's communities, the commonest value of each attribute, its phases and its marks.
 
-    `topic` holds exactly one topic. `sentiment` counts, for each of its values, the posts that its window
-    no longer has a row for. The background is `baseline` or, without one, the rest of the window.
+    `topic` holds exactly one topic. The background is `baseline` or, without one, the rest of the window.
     """
     window, by_post = topic.window, settings.count == "posts"
     attributes = AuthorAttributes(window)
     population = (attributes.posts if by_post else attributes.authors)(settings.without)
-    if SENTIMENT not in settings.without:
-        population = _with_sentiment(population, window, sentiment)
     whole = topic_populations(topic, attributes, population, by_post=by_post)
     baseline = baseline and in_hierarchies(baseline, window.hierarchies)
     find = partial(CommunityFinder(settings).find, population, topic_count=USUAL_TOPICS, baseline=baseline)
     findings = find(whole)
+    members = members_among_authors(topic, findings.members) if by_post else findings.members
+    marks = breadth_of(topic, attributes.authors(settings.without), members).marks(0)
     communities = _convert(findings.communities(0), list[StoryCommunity])
     makeup = _convert(findings.makeup(0), list[StoryFacet])
 
     count = min(PHASE_LIMITS.max_phases, len(topic.slots) // PHASE_LIMITS.min_authors)
     if count < 2:
-        return communities, makeup, []
+        return communities, makeup, [], marks
     arrivals = window.posts["time"][topic.first_rows]
     groups = np.array_split(np.lexsort((window.authors.keys[topic.slots], arrivals)), count)
     authors = window.posts["slot"][whole.slots] if by_post else whole.slots
@@ -82,24 +77,7 @@ def audience_of(
         )
         for number, group in enumerate(groups)
     ]
-    return communities, makeup, phases
-
-
-def _with_sentiment(population: Population, window: Window, summed: Mapping[ValuePath, int]) -> Population:
-    known = {path: posts for path, posts in summed.items() if path}
-    if not known:
-        return population
-    hierarchy = window.hierarchy(SENTIMENT)
-    nodes = hierarchy.nodes(known)
-    counts = grown(population.counts.get(SENTIMENT, np.zeros(0, np.int64)), len(hierarchy))[
-        : len(hierarchy)
-    ].copy()
-    counts[nodes] += list(known.values())
-    return replace(
-        population,
-        counts=population.counts | {SENTIMENT: counts},
-        hierarchies=population.hierarchies | {SENTIMENT: hierarchy},
-    )
+    return communities, makeup, phases, marks
 
 
 def _parts_of(whole: TopicPopulations, parts: list[Indices]) -> TopicPopulations:

@@ -96,7 +96,7 @@ def tell(name: str, batches: Iterable[Batch], settings: Settings, reference: Ref
     arrivals = TopicSpread(posts)
     spread, times = arrivals.spread(), posts.posts["time"]
     volume = volume_of(times, arrivals.brought_by(), len(spread.drivers))
-    communities, makeup, phases = audience_of(topic, reducer.summed_sentiment, settings, reference.baseline)
+    communities, makeup, phases, marks = audience_of(topic, settings, reference.baseline)
     authorities, authority_note = find_authorities(posts, settings)
     return Story(
         topic=best.topic,
@@ -105,6 +105,7 @@ def tell(name: str, batches: Iterable[Batch], settings: Settings, reference: Ref
         authors=best.authors,
         originals=spread.originals,
         one_post=spread.one_post,
+        marks=marks,
         start=moment(times.min()),
         end=moment(times.max()),
         first_post=arrivals.earliest(),

@@ -1,11 +1,10 @@
 """Reduces a whole input to one topic's posts, and a few summary rows for each other author.
 
 A summary row stands for its author and for no post. An author's summary rows give them the attribute values
-that all their posts would. What summarising loses (each account's number of posts, and the posts' sentiment)
-is counted on the side. The latest posts are left as they are, so that repeats and deletes still find them.
+that all their posts would. What summarising loses (each account's number of posts) is
+counted on the side. The latest posts are left as they are, so that repeats and deletes still find them.
 """
 
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -15,7 +14,6 @@ from trendtop.core.common.arrays import Indices, Mask, among, locate, run_starts
 from trendtop.core.common.hashing import Keys
 from trendtop.core.model.attributes import SENTIMENT
 from trendtop.core.model.batch import EVIDENCE, Batch, ControlEvent, Flag, Records, empty_batch
-from trendtop.core.model.events import ValuePath
 from trendtop.core.window.sliding import Window
 from trendtop.core.window.slots import NO_SLOT
 
@@ -68,8 +66,6 @@ class InputReducer:
         """Whether any post has been on one of the topics."""
         self.counter = PostCounter()
         """Has counted the summarised posts; after `finish`, all of them."""
-        self.summed_sentiment: Counter[ValuePath] = Counter()
-        """The number of summarised posts with each sentiment."""
         self._topics, self._summarises = topics, summarise
         self._batches: list[Batch] = []
         self._summary_rows: Indices = np.zeros(0, np.int64)
@@ -131,7 +127,10 @@ class InputReducer:
         batch, self._batches = Batch.join(self._batches), []
         follows_and_profiles = batch.controls[batch.controls["kind"] >= ControlEvent.FOLLOW]
         follows_and_profiles["post"] = 0
-        rows = _surviving_rows(batch)
+        # No repeat or delete may match a summary, which stands for more than its own post.
+        posts = batch.posts.copy()
+        posts["key"][self._summary_rows] = posts["flags"][self._summary_rows] = 0
+        rows = _surviving_rows(replace(batch, posts=posts))
         return replace(batch.take(rows), controls=follows_and_profiles), ~np.isin(rows, self._summary_rows)
 
     def _summarised(self, batch: Batch, is_post: Mask) -> Batch:
@@ -140,11 +139,6 @@ class InputReducer:
         old = ((np.arange(len(batch)) < len(batch) - RECENT_POSTS) & ~self._may_be_on_topic(batch)) | ~is_post
         rows, posts = np.flatnonzero(old), batch.posts
         self.counter.add(posts[old & is_post])
-        if SENTIMENT in batch.values:
-            values, counts = np.unique(batch.values[SENTIMENT][rows], return_counts=True)
-            for value, count in zip(values.tolist(), counts.tolist(), strict=True):
-                self.summed_sentiment[batch.vocabulary[value][1]] += count
-            batch.values[SENTIMENT][rows] = 0
 
         # An author's last row takes over the sums of the others.
         authors, owners = np.unique(posts["author"][rows], return_inverse=True)
@@ -158,12 +152,10 @@ class InputReducer:
 
         kept = ~old
         kept[last] = True
-        for column in batch.values.values():
+        for column in (column for name, column in batch.values.items() if name != SENTIMENT):
             known = column[rows] != 0
             latest = _last_rows(rows[known], owners[known], len(authors))
             kept[latest[latest >= 0]] = True
-        # No repeat or delete may match a summary, which has no id and is no repost.
-        posts["key"][rows] = posts["flags"][rows] = 0
         self._summary_rows = np.flatnonzero(old[kept])
         reduced = replace(batch, evidence=_summed(batch.evidence, target)).take(np.flatnonzero(kept))
         return replace(reduced, controls=batch.controls)

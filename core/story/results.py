@@ -140,6 +140,8 @@ class Story(Struct, kw_only=True):
     originals: int
     """Distinct posts that are no reposts, those seen only inside reposts included."""
     one_post: bool
+    marks: list[str] = []
+    """Why a ranking would demote it, as in a snapshot."""
     """Whether a single post brought nearly all its authors."""
     start: datetime
     end: datetime

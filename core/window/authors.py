@@ -8,9 +8,10 @@ from collections.abc import Collection
 
 import numpy as np
 
-from trendtop.core.common.arrays import Indices
+from trendtop.core.common.arrays import Indices, run_starts
 from trendtop.core.common.hashing import Keys, key_of, scramble
 from trendtop.core.model.attributes import SENTIMENT
+from trendtop.core.model.batch import Flag
 from trendtop.core.model.hierarchy import ROOT, Hierarchy, Nodes
 from trendtop.core.model.population import Population
 from trendtop.core.window.evidence import values_from_evidence
@@ -39,14 +40,21 @@ class AuthorAttributes:
         self._update()
         window = self._window
         counts = {name: self._counts[name] for name in sorted(self._counts)}
+        opinions = None
         if SENTIMENT in window.hierarchies:
-            present = window.posts["slot"] != NO_SLOT
-            counts[SENTIMENT] = self._count(SENTIMENT, window.posts[value_column(SENTIMENT)] * present)
+            latest = np.full(len(window.authors.keys), -1)
+            latest[window.posts["slot"]] = np.arange(len(window.posts))  # Of repeated indices the last stays.
+            latest[NO_SLOT] = -1
+            opinions = self._opinions(latest)
+            counts[SENTIMENT] = self._count(SENTIMENT, opinions)
         # An attribute whose last value has left must look as if it had never been.
-        counts = {name: by_node for name, by_node in counts.items() if name not in without and by_node.any()}
+        known = {name: by_node.any() for name, by_node in counts.items()}
+        if opinions is not None:  # A topic's authors may have opinions in earlier posts than their latest.
+            known[SENTIMENT] = window.posts[value_column(SENTIMENT)][window.posts["slot"] != NO_SLOT].any()
+        counts = {name: by_node for name, by_node in counts.items() if name not in without and known[name]}
         values = {name: self._values[name] for name in counts if name != SENTIMENT}
         hierarchies = {name: window.hierarchies[name] for name in counts}
-        return Population(window.authors.keys, values, counts, hierarchies, len(window.authors))
+        return Population(window.authors.keys, values, counts, hierarchies, len(window.authors), opinions)
 
     def posts(self, without: Collection[str] = ()) -> Population:
         """Return the window's posts, indexed by row, each with its author's values (for `--count posts`)."""
@@ -54,7 +62,26 @@ class AuthorAttributes:
         values = {name: column[slots] for name, column in authors.values.items()}
         counts = authors.counts | {name: self._count(name, column) for name, column in values.items()}
         keys = np.where(slots == NO_SLOT, np.uint64(0), self._window.posts["key"])
-        return Population(keys, values, counts, authors.hierarchies, int(np.count_nonzero(slots)))
+        opinions = None
+        if SENTIMENT in counts:
+            opinions = self._opinions(np.where(slots == NO_SLOT, -1, np.arange(len(slots))))
+            counts[SENTIMENT] = self._count(SENTIMENT, opinions)
+        return Population(keys, values, counts, authors.hierarchies, int(np.count_nonzero(slots)), opinions)
+
+    def _opinions(self, rows: Indices) -> Nodes:
+        """Return the sentiment of each of these posts, or 0 for a row of -1.
+
+        An original and its reposts are one opinion, as in a topic, so only the earliest of them keeps it.
+        """
+        opinions = np.zeros(len(rows), np.int32)
+        sentiment = np.append(self._window.posts[value_column(SENTIMENT)], np.int32(0))[rows]
+        known = np.flatnonzero(sentiment)
+        texts = original_keys(self._window, rows[known]) + sentiment[known].astype(np.uint64)
+        order = np.argsort(texts)
+        pairs = (rows[known] << 32 | known)[order]
+        earliest = np.minimum.reduceat(pairs, np.flatnonzero(run_starts(texts[order]))) & 0xFFFF_FFFF
+        opinions[earliest] = sentiment[earliest]
+        return opinions
 
     def _count(self, attribute: str, nodes: Nodes) -> Indices:
         counts = np.bincount(nodes, minlength=len(self._window.hierarchies[attribute]))
@@ -126,6 +153,12 @@ class AuthorAttributes:
             )
             if names[number] in values:
                 values[names[number]][authors] = nodes
+
+
+def original_keys(window: Window, rows: Indices) -> Keys:
+    """Return the key of each of these posts or, for a repost, of its original."""
+    posts = window.posts
+    return np.where(posts["flags"][rows] & Flag.REPOST, posts["origin"][rows], posts["key"][rows])
 
 
 def in_hierarchies(population: Population, hierarchies: dict[str, Hierarchy]) -> Population:

@@ -6,7 +6,7 @@ The paper compares a topic with the whole window, which compares a large topic w
 import numpy as np
 
 from trendtop.core.analysis.communities.counts import ValueCounts
-from trendtop.core.analysis.communities.records import SENTIMENT_OF_POSTS, Entries
+from trendtop.core.analysis.communities.records import LATEST_OPINIONS, Entries
 from trendtop.core.analysis.communities.space import SearchSpace
 from trendtop.core.analysis.communities.thresholds import reaches
 from trendtop.core.common.arrays import Floats, Indices, bounds_of
@@ -69,12 +69,14 @@ class Background:
         nodes = self._offsets[attributes] + entries["node"]
         holders, deeper = self._totals.take(nodes, mode="clip"), self._deeper.take(nodes, mode="clip")
         if self.is_window and len(topics):
-            attributes[attributes == self.space.sentiment] = SENTIMENT_OF_POSTS
+            attributes[attributes == self.space.sentiment] = LATEST_OPINIONS
             at = self._topic_counts.find(topics[entries["group"]], attributes, entries["node"])
             own = self._topic_counts.entries.take(at)
             # A node too rare to have an entry in the topic has at least this group's holders there.
-            holders = np.maximum(holders - np.maximum(own["count"], entries["count"]), 0)
-            deeper = np.clip(deeper - np.maximum(own["deeper"], entries["deeper"]), 0, holders)
+            # That does not hold for sentiment, whose counts in the group are of other posts.
+            at_least = attributes != LATEST_OPINIONS
+            holders = np.maximum(holders - np.maximum(own["count"], entries["count"] * at_least), 0)
+            deeper = np.clip(deeper - np.maximum(own["deeper"], entries["deeper"] * at_least), 0, holders)
 
         # Adding one keeps a single stranger, known only by country, from making all its cities unknown.
         deeper_share = (deeper + 1) / (holders + 1)

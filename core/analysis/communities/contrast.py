@@ -10,7 +10,7 @@ import numpy as np
 
 from trendtop.core.analysis.communities.background import Background
 from trendtop.core.analysis.communities.counts import ValueCounts
-from trendtop.core.analysis.communities.records import NONE, SENTIMENT_OF_POSTS, Values, value_dtype
+from trendtop.core.analysis.communities.records import LATEST_OPINIONS, NONE, Values, value_dtype
 from trendtop.core.analysis.communities.significance import fisher_log_p, log_factorial
 from trendtop.core.analysis.communities.thresholds import reaches
 from trendtop.core.common.arrays import Floats, Indices, Mask
@@ -48,7 +48,7 @@ class Contrast:
 
         needed = np.clip(counts.sizes * limits.min_known_share, limits.min_authors, limits.enough_known)
         self.well_known: Mask = entries["known"] >= np.append(needed, 0)[entries["group"]]
-        self.well_known &= entries["attribute"] != SENTIMENT_OF_POSTS
+        self.well_known &= entries["attribute"] != LATEST_OPINIONS
         self.well_known[NONE] = False
         searched = entries["group"][self.well_known & (entries["node"] == ROOT)]
         self._attributes_searched = np.bincount(searched, minlength=len(topics))

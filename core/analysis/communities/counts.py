@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from trendtop.core.analysis.communities.cache import RefreshCache
-from trendtop.core.analysis.communities.records import ENTRY, NONE, SENTIMENT_OF_POSTS, Entries, join
+from trendtop.core.analysis.communities.records import ENTRY, LATEST_OPINIONS, NONE, Entries, join
 from trendtop.core.analysis.communities.space import AuthorGroups, SearchSpace
 from trendtop.core.analysis.communities.thresholds import reaches
 from trendtop.core.common.arrays import Indices, bounds_of, locate, run_starts
@@ -65,7 +65,7 @@ class ValueCounts:
         return np.arange(*np.searchsorted(self._codes, self._encode([group, group + 1], 0, ROOT)))
 
     def _encode(self, groups: ArrayLike, attributes: ArrayLike, nodes: ArrayLike) -> Indices:
-        """Pack the three numbers into one sort key, with `SENTIMENT_OF_POSTS` as the last attribute."""
+        """Pack the three numbers into one sort key, with `LATEST_OPINIONS` as the last attribute."""
         width = len(self._space.names) + 1
         columns = np.multiply(groups, width, dtype=np.int64) + np.mod(attributes, width)
         return np.asarray((columns << 31) + nodes)
@@ -94,7 +94,8 @@ def _columns(space: SearchSpace, authors: AuthorGroups) -> Iterator[tuple[int, H
             yield attribute, hierarchy, authors.group_of, space.shown_nodes(attribute, authors)
             continue
         nodes = space.topics.sentiment.take(authors.indices)
-        yield SENTIMENT_OF_POSTS, hierarchy, authors.group_of, nodes
+        if space.population.opinions is not None:
+            yield LATEST_OPINIONS, hierarchy, authors.group_of, space.population.opinions.take(authors.slots)
         firsts = space.first_of_each_text(authors)
         yield attribute, hierarchy, authors.group_of[firsts], nodes[firsts]
 

@@ -6,9 +6,8 @@ from trendtop.core.analysis.candidates import Candidates
 from trendtop.core.common.arrays import Mask, group_sums, run_starts
 from trendtop.core.common.hashing import scramble
 from trendtop.core.model.attributes import SENTIMENT
-from trendtop.core.model.batch import Flag
 from trendtop.core.model.population import Population, TopicPopulations
-from trendtop.core.window.authors import AuthorAttributes
+from trendtop.core.window.authors import AuthorAttributes, original_keys
 from trendtop.core.window.sliding import value_column
 
 
@@ -22,19 +21,21 @@ def topic_populations(
     posts = topics.window.posts
     rows = topics.window.rows_of(topics.occurrences) if by_post else topics.latest_rows
     bounds = topics.occurrence_bounds if by_post else topics.bounds
-    texts = np.where(posts["flags"][rows] & Flag.REPOST, posts["origin"][rows], posts["key"][rows])
+    texts = original_keys(topics.window, rows)
     signatures = attributes.signatures[posts["slot"][rows]] + texts
     if by_post:
         signatures += posts["key"][rows]
     sentiment = np.zeros(len(rows), np.int32)
-    if SENTIMENT in population.hierarchies:
+    slots = rows.astype(np.int32) if by_post else topics.slots
+    if SENTIMENT in population.hierarchies and population.opinions is not None:
         sentiment = posts[value_column(SENTIMENT)][rows]
-        signatures += population.hierarchies[SENTIMENT].keys[sentiment]
+        keys = population.hierarchies[SENTIMENT].keys
+        signatures += keys[sentiment] + keys[population.opinions[slots]] * np.uint64(3)
     return TopicPopulations(
         keys=topics.keys,
         fingerprints=group_sums(scramble(signatures), bounds),
         bounds=bounds,
-        slots=rows.astype(np.int32) if by_post else topics.slots,
+        slots=slots,
         sentiment=sentiment,
         texts=texts,
         self_evidenced=_self_evidenced(topics),

@@ -19,8 +19,8 @@ Values: TypeAlias = NDArray[np.void]
 
 NONE = -1
 """The padding that stands for no node or no entry. As an index it selects the blank last entry."""
-SENTIMENT_OF_POSTS = -1
-"""The number of an extra attribute: sentiment with every repost counted, as the window counts it."""
+LATEST_OPINIONS = -1
+"""The number of an extra attribute: the topic's part of `Population.opinions`, which is no background."""
 
 ENTRY = np.dtype(
     [

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from trendtop.core.analysis.candidates import Candidates
+from trendtop.core.analysis.one_post import is_one_post
 from trendtop.core.common.arrays import Floats, Mask, group_sums
 from trendtop.core.model.attributes import HANDSETS
 from trendtop.core.model.batch import Flag
@@ -49,7 +50,9 @@ class Breadth:
 
     factor: Floats
     """From 0 for an echo to 1 for many ordinary people in their own words. It multiplies the score."""
+    one_post: Mask
     one_text: Mask
+    """Holds for one post too."""
     one_writer: Mask
     apps: Mask
     one_client: Mask
@@ -66,10 +69,10 @@ class Breadth:
         """Tell which topics have any mark."""
         return self.one_text | self.one_writer | self.artificial
 
-    def marks(self, topic: int, *, one_post: bool) -> list[str]:
+    def marks(self, topic: int, *, one_post: bool = True) -> list[str]:
         """Say why a topic was demoted, if it was. `one_post` matters only for a topic with `one_text`."""
         marks = {
-            Mark.ONE_POST if one_post else Mark.SAME_TEXT: self.one_text[topic],
+            Mark.ONE_POST if one_post and self.one_post[topic] else Mark.SAME_TEXT: self.one_text[topic],
             Mark.ONE_ACCOUNT: self.one_writer[topic] and not self.one_text[topic],
             Mark.ONE_APP if self.one_client[topic] else Mark.APPS: self.apps[topic],
             Mark.EMPTY_ACCOUNTS: self.empty_accounts[topic] and not self.apps[topic],
@@ -99,9 +102,11 @@ def breadth_of(topics: Candidates, authors: Population, in_community: Mask) -> B
     on_apps = in_ring | automated
     empty = (followers >= 0) & (followers < THRESHOLDS.min_followers)
     on_apps_share, ordinary = share(on_apps), 1 - share(on_apps | empty)
+    one_post = is_one_post(topics.window, topics.first_rows, topics.bounds)
     return Breadth(
         factor=np.minimum(1, (voices - 1) / (THRESHOLDS.full_voices - 1)) ** 2 * ordinary,
-        one_text=by_text < THRESHOLDS.min_voices,
+        one_post=one_post,
+        one_text=one_post | (by_text < THRESHOLDS.min_voices),
         one_writer=by_writer < THRESHOLDS.min_voices,
         apps=on_apps_share >= THRESHOLDS.min_marked_share,
         one_client=share(in_ring) >= THRESHOLDS.min_one_app_share * on_apps_share,

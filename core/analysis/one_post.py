@@ -1,0 +1,35 @@
+"""Decides whether a topic is one post. Every output takes its verdict from here."""
+
+import numpy as np
+
+from trendtop.core.common.arrays import Bounds, Indices, Mask, run_starts
+from trendtop.core.common.hashing import Keys
+from trendtop.core.model.batch import Flag
+from trendtop.core.window.authors import original_keys
+from trendtop.core.window.sliding import Window
+
+MIN_ONE_POST_SHARE = 0.8
+"""The share of a topic's authors that one original and its reposts must bring."""
+
+
+def is_one_post(window: Window, first_rows: Indices, bounds: Bounds) -> Mask:
+    """Tell for each topic whether most of its authors came through one original or a repost of it.
+
+    `first_rows` has each author's first post on each topic, and `bounds` cuts it into non-empty topics.
+    """
+    posts, authors = window.posts, np.diff(bounds)
+    by_id = original_keys(window, first_rows)
+    # A typed "RT @name:" has no id, and names its original by its author's handle and its text.
+    reposts = posts["flags"][first_rows] & Flag.REPOST
+    handles = np.where(reposts, posts["origin_alias"][first_rows], posts["alias"][first_rows])
+    by_handle = np.where(handles, handles ^ posts["text"][first_rows], by_id)
+    most = np.maximum(_commonest(by_id, bounds), _commonest(by_handle, bounds))
+    return np.asarray((authors > 1) & (most >= MIN_ONE_POST_SHARE * authors))
+
+
+def _commonest(keys: Keys, bounds: Bounds) -> Indices:
+    """Count the commonest key in each group."""
+    # A group's number and the top of the hash fit one word, which sorts quickest.
+    groups = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
+    starts = np.flatnonzero(run_starts(np.sort(groups << 36 | (keys >> np.uint64(28)).view(np.int64))))
+    return np.maximum.reduceat(np.diff(starts, append=len(keys)), np.searchsorted(starts, bounds[:-1]))
