@@ -1,15 +1,18 @@
 import json
+import socket
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from tests.core.live.harness import wait_until
 from trendtop.core import Engine
 from trendtop.core.common.errors import SettingsError
 from trendtop.core.model.events import Account, Delete, Post
 from trendtop.core.model.messages import Status
 from trendtop.core.model.settings import Settings
+from trendtop.core.service import delivery
 from trendtop.core.service.alerts import Alerts, parse_rules
 
 PLAYING = Status(mode="replay", source="test", state="playing")
@@ -104,3 +107,18 @@ def test_delivery_to_a_webhook_and_a_command(tmp_path):
 def test_bad_rules_are_refused(table):
     with pytest.raises(SettingsError):
         parse_rules([table])
+
+
+def test_a_hung_webhook_holds_up_no_other_rule(tmp_path, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as hung:
+        saved = tmp_path / "alert.json"
+        watch = Watch(
+            {"when": "top", "webhook": f"http://127.0.0.1:{hung.getsockname()[1]}/hook"},
+            {"when": "top", "command": ["tee", str(saved)]},
+        )
+        monkeypatch.setattr(delivery, "TIMEOUT", 1000)
+        watch.check(wave("a", "#news", ["FR"]))
+        wait_until(lambda: saved.exists() and saved.read_bytes())
+        monkeypatch.setattr(delivery, "TIMEOUT", 0.5)
+        watch.alerts.close()
+        assert watch.notes == ["1 of the alerts had not reached 127.0.0.1 when the run ended"]
