@@ -6,7 +6,9 @@ import signal
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from multiprocessing import reduction
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any
 
 
@@ -47,6 +49,24 @@ class ChildProcess:
         self._process.join(self._grace)
         self._process.kill()
         self._process.join()
+
+
+class Descriptor(int):
+    """A file descriptor that, as an argument of a `ChildProcess`, stays open there under the same number."""
+
+    def __reduce__(self) -> tuple[type[int], tuple[int]]:
+        reduction.DupFd(self)
+        return int, (int(self),)
+
+
+def descriptors_from_shell() -> list[Descriptor]:
+    """Return the descriptors besides the standard three that this process was given, as for `<(command)`."""
+    found = []
+    for path in Path("/dev/fd").glob("*"):
+        with suppress(OSError):  # The listing's own descriptor has been closed.
+            if (number := int(path.name)) > 2 and os.get_inheritable(number):
+                found.append(Descriptor(number))
+    return found
 
 
 def _run(grace: float, target: Callable[..., None], *arguments: Connection) -> None:

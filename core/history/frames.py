@@ -1,13 +1,16 @@
 """The past of a session, in bounded memory: whole frames, and how each topic's community moved."""
 
+from array import array
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterable
 from math import inf, nextafter
 from typing import NamedTuple
 
 from trendtop.core.history.courses import Courses
+from trendtop.core.history.removals import Removals, keys_in
 from trendtop.core.history.store import ResultStore
-from trendtop.core.model.events import ValuePath
+from trendtop.core.model.events import Gap, ValuePath
 from trendtop.core.model.messages import Frame
 from trendtop.core.model.snapshot import Topic
 
@@ -29,6 +32,11 @@ class History:
     def __init__(self, max_bytes: int = MAX_BYTES, max_frames: int = MAX_FRAMES) -> None:
         self.frames = ResultStore(Frame, on_disk=False)
         self.times = self.frames.times
+        self.keys: Counter[int] = Counter()
+        """How many of the frames hold each post and account, by `keys_in`."""
+        self.removals = Removals()
+        """Applied to each frame as it is read, since writing thousands again would stall the screen."""
+        self._keys_by_time: dict[float, Iterable[int]] = {}
         self._landmarks: set[float] = set()
         self._max_bytes, self._max_frames = max_bytes, max_frames
 
@@ -36,18 +44,20 @@ class History:
         """Keep a frame, in place of any of the same time. A landmark outlasts its neighbours."""
         times = self.times
         if time in times:
-            self.frames.remove(times.index(time))
+            self._remove(times.index(time))
         self.frames.add(time, frame)
+        self._keys_by_time[time] = array("Q", keys_in(frame))
+        self.keys.update(self._keys_by_time[time])
         if landmark:
             self._landmarks.add(time)
         while len(times) > 2 and (self.frames.size > self._max_bytes or len(times) > self._max_frames):
             index = min(range(1, len(times) - 1), key=self._loss)
             self._landmarks.discard(times[index])
-            self.frames.remove(index)
+            self._remove(index)
 
     def at(self, time: float) -> Frame:
         """Return the last frame at or before a time, or else the first."""
-        return self.frames[max(bisect_right(self.times, time) - 1, 0)]
+        return self.removals.applied(self.frames[max(bisect_right(self.times, time) - 1, 0)])
 
     def step(self, time: float, steps: int) -> float | None:
         """Return the time of the frame so many before or after, as far as they go; None if there is none."""
@@ -57,10 +67,28 @@ class History:
         later = bisect_right(self.times, time)
         return self.times[min(later + steps, len(self.times)) - 1] if later < len(self.times) else None
 
+    def _remove(self, index: int) -> None:
+        for key in self._keys_by_time.pop(self.times[index]):
+            self.keys[key] -= 1
+            if not self.keys[key]:
+                del self.keys[key]
+        self.frames.remove(index)
+
     def _loss(self, index: int) -> float:
         times = self.times
         gap = (times[index + 1] - times[index - 1]) / (times[-1] - times[index]) ** 0.5
         return float(gap * (LANDMARK_WEIGHT if times[index] in self._landmarks else 1))
+
+
+def merged_gaps(earlier: list[Gap], latest: list[Gap]) -> list[Gap]:
+    """Add a window's gaps to those of earlier windows, in order. Gaps that overlap become one."""
+    merged: list[Gap] = []
+    for gap in sorted([*earlier, *latest], key=lambda gap: gap.start):
+        if merged and gap.start <= merged[-1].end:
+            merged[-1] = Gap(merged[-1].start, max(merged[-1].end, gap.end), gap.cause)
+        else:
+            merged.append(gap)
+    return merged
 
 
 class CommunityChange(NamedTuple):

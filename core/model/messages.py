@@ -2,7 +2,7 @@
 
 from typing import Literal, Protocol, TypeAlias
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from trendtop.core.model.settings import Settings
 from trendtop.core.model.snapshot import Detail, Group, Headline, Snapshot
@@ -57,6 +57,7 @@ class Status(Struct, kw_only=True):
     speed: float | None = None
     """Stream seconds a second: infinite at full speed, None when the source sets the pace."""
     progress: float | None = None
+    """The share of the input that has been played."""
     rate: float = 0.0
     """Posts a second."""
     seekable: bool = False
@@ -64,8 +65,18 @@ class Status(Struct, kw_only=True):
     chapters: list[Chapter] = []
     breakouts: list[Chapter] = []
     """Moments at which topics broke out, where they are known ahead."""
+    stopped_growing: float | None = None
+    """Seconds since a followed file last grew, once that is long enough to mention."""
     error: str = ""
     """Why it failed."""
+
+
+class Removed(Struct):
+    """What may no longer be shown, by the `key_of` its id, whether or not it is still in the window."""
+
+    posts: list[int] = []
+    accounts: list[int] = []
+    """Those that were closed, or that asked not to be shown."""
 
 
 class Frame(Struct, kw_only=True):
@@ -90,6 +101,8 @@ class Frame(Struct, kw_only=True):
     """Messages since the last frame: skipped files, bad lines."""
     alerts: list[str] = []
     """Rules that fired since the last frame."""
+    removed: Removed = field(default_factory=Removed)
+    """What has gone since the last frame, and so must leave the earlier frames too."""
 
 
 class Select(Struct):
@@ -143,7 +156,7 @@ class Session(Protocol):
         """Never blocks; a frame answers it."""
 
     def receive(self, timeout: float) -> Frame | None:
-        """Wait for the newest frame, skipping stale ones but not their notes and alerts.
+        """Wait for the newest frame, skipping stale ones but not their notes, alerts and removals.
 
         Safe to call from another thread than `send`. Raises `TrendtopError` if the analysis died.
         """

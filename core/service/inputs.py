@@ -1,6 +1,7 @@
 """One interface over the three kinds of source, once they are open: a replay, the demo and a live stream."""
 
 import math
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -8,14 +9,15 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from trendtop.core.common.callbacks import OnNote, Stage
+from trendtop.core.common.callbacks import OnNote, OnProgress, Stage
 from trendtop.core.enrich.pipeline import Pipeline
+from trendtop.core.history.removals import account_id_of, on_show
 from trendtop.core.live.feed import Feed
 from trendtop.core.live.services import LiveSource
 from trendtop.core.model.batch import Batch
 from trendtop.core.model.messages import Frame, Status
 from trendtop.core.model.settings import DEFAULT_WINDOW, Settings
-from trendtop.core.model.snapshot import Authority, ShownPost
+from trendtop.core.model.snapshot import Driver, ShownPost
 from trendtop.core.service.player import Player
 from trendtop.core.service.sources import Demo, Replay, Source
 from trendtop.core.sources.reading import Reading
@@ -39,6 +41,8 @@ class ReplayDefaults(Struct, frozen=True):
 
 
 DEFAULTS = ReplayDefaults()
+MAX_SECONDS_WITHOUT_GROWTH = 10
+"""A followed file that has not grown for longer is said to have stopped. A recorder writes far more often."""
 
 
 class SessionInput:
@@ -80,22 +84,31 @@ class SessionInput:
         self._cleanup.close()
 
 
-def open_input(source: Source, settings: Settings, on_note: OnNote, *, interactive: bool) -> SessionInput:
-    """Open a source. `interactive` says that somebody is watching it in a console."""
+def open_input(
+    source: Source, settings: Settings, on_note: OnNote, on_opening: OnProgress, *, interactive: bool
+) -> SessionInput:
+    """Open a source. `on_opening` hears of its progress, and `interactive` that a console is watching."""
     if isinstance(source, Replay):
-        return _ReplayInput(source, settings, on_note, interactive)
+        return _ReplayInput(source, settings, on_note, on_opening, interactive)
     if isinstance(source, Demo):
         return _DemoInput(source, settings, interactive)
     return _LiveInput(source, settings)
 
 
 class _ReplayInput(SessionInput):
-    def __init__(self, source: Replay, settings: Settings, on_note: OnNote, interactive: bool) -> None:
-        names = [Path(path).name or path for path in source.paths]
+    def __init__(
+        self, source: Replay, settings: Settings, on_note: OnNote, on_opening: OnProgress, interactive: bool
+    ) -> None:
+        names = [
+            "pipe" if path == "-" or path.startswith("/dev/fd/") else Path(path).name or path
+            for path in source.paths
+        ]
         shown = names[0] if len(names) == 1 else f"{names[0]} +{len(names) - 1}"
-        status = Status(mode="replay", source="pipe" if shown == "-" else shown, inputs=list(source.paths))
+        status = Status(mode="replay", source=shown, inputs=list(source.paths))
         super().__init__(status, settings)
         self._sorted_share: float | None = None
+        self._follows = source.follow
+        self._on_opening: OnProgress | None = on_opening
         self._reading = reading = self._cleanup.enter_context(
             Reading(
                 source.paths, settings, on_note=on_note, on_progress=self._progressed, follow=source.follow
@@ -103,6 +116,7 @@ class _ReplayInput(SessionInput):
         )
         status.first, status.last, status.seekable = reading.first_time, reading.last_time, reading.rereadable
         posts, span = reading.estimated_posts or 0, (status.last or 0) - (status.first or 0)
+        self._on_opening, self._sorted_share, self._estimated_posts = None, None, posts
         self._source_sets_pace = source.speed is None and (source.follow or not posts)
         if interactive and settings.window is None and span > DEFAULTS.min_sparse_seconds:
             window = round(posts // DEFAULTS.windows, 1 - len(str(posts // DEFAULTS.windows)))
@@ -118,11 +132,21 @@ class _ReplayInput(SessionInput):
         self._cleanup.callback(self.player.close)
 
     def _progressed(self, stage: Stage, fraction: float | None) -> None:
+        if self._on_opening:
+            self._on_opening(stage, fraction)
         self._sorted_share = (fraction or 0.0) if stage is Stage.SORTING else None
 
     def update_status(self) -> None:
         super().update_status()
-        self.status.progress = 1.0 if self.finished else self._reading.progress
+        measurable = self.finished or self._estimated_posts
+        self.status.progress = (
+            self.player.progress(self._estimated_posts) if self.player and measurable else None
+        )
+        if self._follows and (grew := self._reading.last_growth) is not None:
+            quiet = time.monotonic() - grew
+            # While posts wait their turn, nobody is looking at the end of the file.
+            stopped = quiet > MAX_SECONDS_WITHOUT_GROWTH and not (self.player and self.player.waiting)
+            self.status.stopped_growing = quiet if stopped else None
         if self._source_sets_pace and self.status.speed == math.inf:
             self.status.speed = None
         if self._sorted_share is not None and self.status.clock is None:
@@ -151,8 +175,9 @@ class _DemoInput(SessionInput):
     def review(self, frame: Frame) -> None:
         frame.snapshot.synthetic = True
         # An invented account's address may be somebody's.
-        for shown in _on_show(frame):
-            shown.link = ""
+        for shown in on_show(frame):
+            if not isinstance(shown, Driver):
+                shown.link = ""
 
 
 class _LiveInput(SessionInput):
@@ -172,8 +197,7 @@ class _LiveInput(SessionInput):
 
     def review(self, frame: Frame) -> None:
         frame.snapshot.input.dropped = self.status.health.dropped if self.status.health else 0
-        ids = [shown.id if isinstance(shown, Authority) else shown.author_id for shown in _on_show(frame)]
-        self._feed.show_accounts(list(dict.fromkeys(ids)))
+        self._feed.show_accounts(list(dict.fromkeys(map(account_id_of, on_show(frame)))))
         if self._feed.looks_up and (detail := frame.detail):
             # Until its look-up gives an account a handle, nobody knows whether it may be shown.
             spread = replace(detail.spread, posts=_named(detail.spread.posts))
@@ -185,14 +209,6 @@ class _LiveInput(SessionInput):
         while not self._feed.finished:
             if (batch := self.poll(0.05)) is not None:
                 yield batch
-
-
-def _on_show(frame: Frame) -> Iterator[Authority | ShownPost]:
-    if detail := frame.detail:
-        yield from detail.topic.authorities
-        yield from (*detail.spread.posts, *detail.latest, *detail.authority_posts)
-    for topic in frame.snapshot.topics:
-        yield from topic.authorities
 
 
 def _named(posts: list[ShownPost]) -> list[ShownPost]:

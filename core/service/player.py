@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
@@ -42,11 +42,26 @@ class Player(Playback):
     def _start(self) -> None:
         self.position = -math.inf
         self._target = self._opening_time
-        self._queue = read_ahead(self._batches())
+        self._read_posts = self._played_posts = 0
+        self._all_read = False
+        self._queue = read_ahead(self._counted(self._batches()))
         self._held: Batch | None = None
         self._owed_posts = float(self._opening_posts)
         self._opening = self._opening_posts > 0
         self._waited = 0.0
+
+    def _counted(self, batches: Iterable[Batch]) -> Iterator[Batch]:
+        for batch in batches:
+            self._read_posts += len(batch)
+            yield batch
+        self._all_read = True
+
+    def progress(self, estimated_posts: int) -> float:
+        """Return the share of the posts that has been let through. The estimate serves until all are read."""
+        if self.finished:
+            return 1.0
+        posts = self._read_posts if self._all_read else max(self._read_posts, estimated_posts)
+        return self._played_posts / (posts + 1)
 
     @property
     def finished(self) -> bool:
@@ -94,6 +109,7 @@ class Player(Playback):
             return None
         if due < len(batch):
             batch, self._held = batch.split(due)
+        self._played_posts += due
         self.position, self._waited = max(self.position, float(times[due - 1])), 0.0
         gap = float(np.diff(times[:due]).mean()) if due > 1 else self._typical_gap
         # A lull of days would otherwise set the figure for long after.

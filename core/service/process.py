@@ -7,14 +7,16 @@ from contextlib import closing, suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
+from trendtop.core.common.callbacks import OnProgress, Stage, ignore
 from trendtop.core.common.errors import TrendtopError
-from trendtop.core.common.processes import ChildProcess
+from trendtop.core.common.processes import ChildProcess, descriptors_from_shell
 from trendtop.core.model.messages import Command, Frame
 from trendtop.core.model.settings import Settings
 from trendtop.core.service.alerts import Rule
 from trendtop.core.service.sources import Source
 
 CLOSING_SECONDS = 5.0
+PROGRESS_SECONDS = 0.25
 
 
 class ProcessSession:
@@ -22,25 +24,33 @@ class ProcessSession:
 
     def __init__(self, source: Source, settings: Settings, rules: Sequence[Rule] = ()) -> None:
         # Not a daemon, since it starts processes of its own.
-        self._child = ChildProcess(_serve, source, settings, rules, grace=CLOSING_SECONDS, daemon=False)
+        self._child = ChildProcess(
+            _serve, source, settings, rules, descriptors_from_shell(), grace=CLOSING_SECONDS, daemon=False
+        )
         self.error = ""
         """Why the source stopped, if it failed after giving some posts."""
 
-    def wait_until_open(self) -> None:
-        """Wait for the source to open, or raise the reason why it cannot."""
-        self._next()
+    def wait_until_open(self, on_progress: OnProgress = ignore) -> None:
+        """Wait for the source to open, or raise the reason why it cannot. `on_progress` hears how it goes."""
+        progress: tuple[Stage, float | None] | None = (Stage.OPENING, None)
+        while progress:
+            on_progress(*progress)
+            if self._child.replies.poll(PROGRESS_SECONDS):
+                progress = self._next()
 
     def send(self, command: Command) -> None:
         """Send a command, which a frame will answer."""
         self._child.send(command)
 
     def receive(self, timeout: float) -> Frame | None:
-        """Wait for the newest frame, which carries the notes and alerts of those that it skips."""
+        """Wait for the newest frame, which carries the notes, alerts and removals of those that it skips."""
         newest = None
         while self._child.replies.poll(0 if newest else timeout):
             frame: Frame = self._next()
             if newest:
                 frame.notes[:0], frame.alerts[:0] = newest.notes, newest.alerts
+                frame.removed.posts += newest.removed.posts
+                frame.removed.accounts += newest.removed.accounts
             newest, self.error = frame, frame.status.error
             if frame.complete:
                 break  # These are the history, so none is skipped.
@@ -63,8 +73,16 @@ class ProcessSession:
 
 
 def _serve(
-    commands: Connection, frames: Connection, source: Source, settings: Settings, rules: Sequence[Rule]
+    commands: Connection,
+    frames: Connection,
+    source: Source,
+    settings: Settings,
+    rules: Sequence[Rule],
+    _kept_open: list[int],
 ) -> None:
+    def on_progress(stage: Stage, fraction: float | None) -> None:
+        frames.send((stage, fraction))
+
     if os.name == "posix":
         # The console gets a hang-up too, and then closes the pipe, so that a recording ends in good order.
         signal.signal(signal.SIGHUP, signal.SIG_IGN)
@@ -73,7 +91,7 @@ def _serve(
 
     with suppress(EOFError, ConnectionError):
         try:
-            with closing(Runner(source, settings, rules, interactive=True)) as runner:
+            with closing(Runner(source, settings, rules, interactive=True, on_opening=on_progress)) as runner:
                 frames.send(None)
                 rest = 0.0
                 while True:

@@ -6,14 +6,17 @@ from collections import deque
 from collections.abc import Sequence
 from copy import copy
 
+from trendtop.core.common.callbacks import OnProgress, ignore
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.engine import Engine
 from trendtop.core.enrich.attributes.places import coordinates
-from trendtop.core.model.messages import Command, Complete, Frame, Retune, Search, Seek, Select
+from trendtop.core.model.batch import Batch, ControlEvent
+from trendtop.core.model.messages import Command, Complete, Frame, Removed, Retune, Search, Seek, Select
 from trendtop.core.model.settings import Settings
 from trendtop.core.runs.saved_input import read_reference_data, restarting
 from trendtop.core.service.alerts import Alerts, Rule
 from trendtop.core.service.inputs import open_input
+from trendtop.core.service.silence import Silence
 from trendtop.core.service.sources import Source
 
 REFRESH_SECONDS = 1.0
@@ -29,19 +32,27 @@ class Runner:
     """Feeds a source to an engine, a `step` at a time, and makes the frames that show it.
 
     `interactive` says that a console is watching. Otherwise every frame is complete, and none has a detail.
+    `on_opening` hears how far the source has been unpacked and sorted, until the runner is made.
     """
 
     def __init__(
-        self, source: Source, settings: Settings, rules: Sequence[Rule], *, interactive: bool
+        self,
+        source: Source,
+        settings: Settings,
+        rules: Sequence[Rule],
+        *,
+        interactive: bool,
+        on_opening: OnProgress = ignore,
     ) -> None:
         self.ended = False
         self._interactive = interactive
         self._notes: deque[str] = deque()
         reference = read_reference_data(settings, self._notes.append)
-        self._input = open_input(source, settings, self._notes.append, interactive=interactive)
+        self._input = open_input(source, settings, self._notes.append, on_opening, interactive=interactive)
         self._player = self._input.player
         self.engine = Engine(self._input.settings, reference)
         self._alerts = Alerts(rules, self._notes.append)
+        self._silence, self._removed = Silence(), Removed()
         self._selected: str | None = None
         self._search = ""
         self._frame_wanted = self._complete_wanted = False
@@ -115,12 +126,23 @@ class Runner:
             self.ended = self._frame_wanted = True
             return
         if batch is not None:
-            self.engine.add(batch)
+            self._add(batch)
         if self._input.finished and self._input.loops:
             self._start_again()
         elif self._input.finished:
             self.engine.finish()
             self.ended = self._frame_wanted = True
+
+    def _add(self, batch: Batch) -> None:
+        self.engine.add(batch)
+        if len(batch):
+            self._silence.heard(self.engine.window.clock.latest)
+        if self._interactive:
+            kinds, keys = batch.controls["kind"], batch.controls["key"]
+            self._removed.posts += keys[kinds == ControlEvent.DELETE].tolist()
+            self._removed.accounts += keys[kinds == ControlEvent.ACCOUNT_GONE].tolist()
+            profiles = batch.controls[kinds == ControlEvent.PROFILE][["key", "other"]].tolist()
+            self._removed.accounts += [key for key, index in profiles if batch.profiles[index].hidden]
 
     def _start_again_sorted(self) -> None:
         self._notes.append("The input turned out not to be in time order: sorting it and starting again.")
@@ -165,6 +187,7 @@ class Runner:
         frame.by_community = engine.compared("community", rows)
         frame.by_popularity = engine.compared("popularity", rows)
         frame.groups = engine.groups()
+        frame.removed, self._removed = self._removed, Removed()
 
     def _update_status(self, now: float) -> None:
         status, window = self._input.status, self.engine.window
@@ -176,6 +199,11 @@ class Runner:
             status.state = "paused" if self._paused else "playing"
         status.clock = window.clock.latest if window.clock.latest > -math.inf else None
         self._input.update_status()
+        if status.health and window.span and not self.ended:
+            later = self._silence.stream_time(connected=status.health.state == "live")
+            if later is not None:
+                self.engine.advance(later)
+                status.clock = later
         (since, earlier), posts = self._rate_since, window.counts.posts
         if status.state != "playing":
             status.rate, self._rate_since = 0.0, (now, posts)

@@ -46,7 +46,7 @@ def value_name(attribute: str, path: ValuePath) -> str:
 def brief(values: Values) -> str:
     """Name a community in few enough words for a table's cell: "Canada, iPad"."""
     parts = []
-    for attribute, paths in _in_order(values):
+    for attribute, paths in in_order(values):
         names = _names(attribute, paths)
         if attribute in SPORTS:
             parts.append(f"{_either([_nickname(name) for name in names])} fans")
@@ -73,7 +73,7 @@ def describe(values: Values, support: float = 1.0) -> str:
     `support` is its share of the topic. Under a half, the phrase says "many" in place of "mostly".
     """
     most = support >= 0.5
-    names = {attribute: _names(attribute, paths) for attribute, paths in _in_order(values)}
+    names = {attribute: _names(attribute, paths) for attribute, paths in in_order(values)}
     tone = _either(names.pop("sentiment", []))
     if not names:
         return f"{'mostly' if most else 'often'} {tone}" if tone else ""
@@ -112,7 +112,7 @@ def _who(names: dict[str, list[str]]) -> str:
     return " ".join(filter(None, words))
 
 
-def _in_order(values: Values) -> list[tuple[str, Sequence[ValuePath]]]:
+def in_order(values: Values) -> list[tuple[str, Sequence[ValuePath]]]:
     """Order the attributes: the built-in ones, then the user's own, then sentiment."""
     order = [*BUILT_IN[:-1], *sorted(values.keys() - {*BUILT_IN}), "sentiment"]
     return [(attribute, values[attribute]) for attribute in order if values.get(attribute)]

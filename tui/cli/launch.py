@@ -6,13 +6,16 @@ from collections.abc import Sequence
 from contextlib import closing
 
 from trendtop.core.common.errors import SettingsError, TrendtopError
+from trendtop.core.model.events import Gap
 from trendtop.core.model.messages import Frame, Session
 from trendtop.core.model.settings import Settings
 from trendtop.core.service.alerts import Rule, parse_rules
 from trendtop.core.service.sources import Replay, Source
+from trendtop.core.wording.gaps import gaps_in_words
+from trendtop.core.wording.numerals import length
 from trendtop.tui.cli.config import read_config
 from trendtop.tui.cli.output import stop_on_signal, write_json
-from trendtop.tui.cli.progress import note
+from trendtop.tui.cli.progress import note, progress_bar
 
 NO_TERMINAL = "the console needs a terminal; add --json to get snapshots without one (over SSH, use ssh -t)"
 
@@ -33,7 +36,8 @@ def show(
         # Textual loads here while the other process opens the source.
         import trendtop.tui.console.terminal  # noqa: F401
 
-        session.wait_until_open()
+        with progress_bar() as on_progress:
+            session.wait_until_open(on_progress)
         run_on_terminal(session, keyboard, theme=theme, ascii_only=ascii_only)
     if session.error:
         raise TrendtopError(session.error)
@@ -68,7 +72,8 @@ def _stream_json(source: Source, settings: Settings, rules: Sequence[Rule]) -> N
     with stop_on_signal() as stopping:
         from trendtop.core.service.runner import Runner
 
-        runner = Runner(source, settings, rules, interactive=False)
+        with progress_bar() as on_progress:
+            runner = Runner(source, settings, rules, interactive=False, on_opening=on_progress)
         printer = _Printer()
         try:
             while not (runner.ended or stopping.is_set()):
@@ -90,6 +95,8 @@ class _Printer:
 
     def __init__(self) -> None:
         self.error = self._health = ""
+        self._stopped_growing = False
+        self._gaps: list[Gap] = []
 
     def write(self, frame: Frame) -> None:
         status = frame.status
@@ -99,5 +106,15 @@ class _Printer:
         if health and health != self._health and not status.error:
             note(health)
         self.error, self._health = status.error, health
+        if status.stopped_growing and not self._stopped_growing:
+            note(f"{status.source} has not grown for {length(status.stopped_growing)}; still watching it")
+        self._stopped_growing = bool(status.stopped_growing)
+        # A gap is told once, though its ends may move as the window slides.
+        gaps = frame.snapshot.window.gaps
+        if new := [
+            gap for gap in gaps if not any(gap.start < old.end and old.start < gap.end for old in self._gaps)
+        ]:
+            note(gaps_in_words(new))
+        self._gaps = gaps
         if status.state in ("ended", "failed") or (status.state == "playing" and frame.snapshot.input.posts):
             write_json(frame.snapshot)

@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from trendtop.core.history.ranks import Row
+from trendtop.core.history.removals import account_id_of
 from trendtop.core.model.settings import Ranking
 from trendtop.core.model.snapshot import Authority, Driver, ShownPost
 from trendtop.tui.console.draw.themes import THEMES
 from trendtop.tui.console.mutes import MuteKind, remember, with_mute
-from trendtop.tui.console.view import View, account_id_of
+from trendtop.tui.console.view import View
 
 Name = TypeVar("Name", bound=str)
 

@@ -9,15 +9,18 @@ from msgspec.structs import replace
 
 from trendtop.core.common.text import fold
 from trendtop.core.history.breakouts import Breakouts
-from trendtop.core.history.frames import History, Trails
+from trendtop.core.history.frames import History, Trails, merged_gaps
 from trendtop.core.history.ranks import Row, SteadyRanks, ranks_of, rows_against
+from trendtop.core.history.removals import account_id_of, keys_in
 from trendtop.core.model import snapshot as results
-from trendtop.core.model.messages import Chapter, Frame, Retune, Search, Select, Session, Status
+from trendtop.core.model.events import Gap
+from trendtop.core.model.messages import Chapter, Frame, Removed, Retune, Search, Select, Session, Status
 from trendtop.core.model.settings import Settings
 from trendtop.core.model.snapshot import Detail, InputCounts, Snapshot, Topic, WindowSummary
 from trendtop.core.wording.accounts import account_name
 
 MAX_MESSAGES = 500
+MAX_GAPS = 1000
 MESSAGE_SECONDS = {"alarm": 30, "warn": 8, "good": 4, "text": 4}
 """How long a status message stays on screen, by its role."""
 CHAPTER_SLACK_SECONDS = 2.0
@@ -30,9 +33,11 @@ AccountItem: TypeAlias = results.Authority | results.Driver | results.ShownPost
 Item = TypeVar("Item", bound=AccountItem)
 
 
-def account_id_of(item: AccountItem) -> str:
-    """Return the id of an authority, a driver or a post's author."""
-    return item.author_id if isinstance(item, results.ShownPost) else item.id
+def identity_of(item: AccountItem) -> str:
+    """Return what tells an account or a post from the others. Some inputs give their posts no ids."""
+    if isinstance(item, results.ShownPost) and not item.id:
+        return f"{item.author_id} {item.time} {item.text}"
+    return item.id
 
 
 def name_of(item: AccountItem) -> str:
@@ -71,6 +76,8 @@ class View:
         self.history = History()
         self.trails = Trails()
         self.breakouts = Breakouts()
+        self.gaps: list[Gap] = []
+        """The spans from which posts are missing, in all the windows seen so far."""
         self.visited: Chapter | None = None
         """The break-out last jumped to, until the view moves on."""
         self.chosen: str | None = None
@@ -148,15 +155,22 @@ class View:
         return next((detail for detail in details if detail and detail.topic.key == self.selected), None)
 
     def unmuted(self, items: Iterable[Item]) -> dict[str, Item]:
-        """Return the items by id, without those of muted accounts, which older frames still have."""
+        """Return the items by identity, without those of muted accounts, which older frames still have."""
         muted = {fold(name.removeprefix("@")) for name in self.settings.mute_accounts}
-        return {item.id: item for item in items if not muted & {fold(item.handle), fold(account_id_of(item))}}
+        return {
+            identity_of(item): item
+            for item in items
+            if not muted & {fold(item.handle), fold(account_id_of(item))}
+        }
 
     # What changes it
 
     def accept(self, frame: Frame) -> None:
         """Take the session's newest frame: list its topics, add it to history, and announce its messages."""
+        self._forget(frame)
+        frame = self.history.removals.applied(frame)
         before, self.live, self.started = self.live, frame, True
+        self.gaps = merged_gaps(self.gaps, frame.snapshot.window.gaps)[-MAX_GAPS:]
         then, now = before.status.clock or 0.0, frame.status.clock or 0.0
         if now < then or frame.settings != before.settings or frame.status.state == "seeking":
             self._ranks = SteadyRanks()
@@ -218,6 +232,19 @@ class View:
         self.message = StatusMessage(text, role, self.live.status.clock)
         self.message_expiry = time.monotonic() + MESSAGE_SECONDS[role]
 
+    def _forget(self, newest: Frame) -> None:
+        """Take what the newest frame says has gone out of the frames that came before it."""
+        if not (newest.removed.posts or newest.removed.accounts):
+            return
+        removals, in_hand = self.history.removals, (self.live, self.last_complete, self.frame)
+        time = max(frame.status.clock or 0.0 for frame in (newest, *in_hand))
+        if removals.add(newest.removed, time, self.history.keys, set().union(*map(keys_in, in_hand))):
+            self.last_complete = removals.applied(self.last_complete)
+            if self.held:
+                self.held = removals.applied(self.held)
+                topics = {topic.key: topic for topic in self.held.snapshot.topics}
+                self._held_rows = [row._replace(topic=topics[row.topic.key]) for row in self._held_rows]
+
     def _keep(self, frame: Frame) -> None:
         status = frame.status
         transient = status.state in ("starting", "sorting", "seeking") or (self.search and not frame.complete)
@@ -234,7 +261,14 @@ class View:
     def _self_contained(self, frame: Frame) -> Frame:
         """Give each of a frame's topics the authorities that it was last known to have."""
         topics = [self._with_authorities(topic, frame) for topic in frame.snapshot.topics]
-        return replace(frame, snapshot=replace(frame.snapshot, topics=topics), groups=[], notes=[], alerts=[])
+        return replace(
+            frame,
+            snapshot=replace(frame.snapshot, topics=topics),
+            groups=[],
+            notes=[],
+            alerts=[],
+            removed=Removed(),
+        )
 
     def _with_authorities(self, topic: Topic, frame: Frame) -> Topic:
         if not (topic.authorities or topic.authority_note):

@@ -3,16 +3,26 @@
 import json
 import math
 from contextlib import closing
+from datetime import timedelta
 
 import pytest
 
+from tests.core.live.harness import items
+from tests.tui.console.fakes import frame, when
+from trendtop.core.common.callbacks import Stage
 from trendtop.core.enrich.enricher import Enricher
-from trendtop.core.model.events import Account, Post
+from trendtop.core.live.services import Bluesky, LiveSource
+from trendtop.core.model.events import Account, Gap, Post
 from trendtop.core.model.messages import Pause, Retune, Search, Seek, Select, SetSpeed
 from trendtop.core.model.settings import Settings
+from trendtop.core.service import inputs
 from trendtop.core.service.player import MAX_WAIT_SECONDS, Player
+from trendtop.core.service.process import ProcessSession
 from trendtop.core.service.runner import Runner
+from trendtop.core.service.silence import Silence
 from trendtop.core.service.sources import Replay
+from trendtop.fixtures.loopback.bluesky import JetstreamServer
+from trendtop.tui.cli.launch import _Printer
 
 START = 1_700_000_000
 
@@ -93,3 +103,69 @@ def test_the_console_gives_a_long_sparse_input_half_as_its_window(tmp_path, post
     )
     with closing(Runner(Replay([str(path)]), Settings(), [], interactive=True)) as runner:
         assert runner.engine.settings.window == window
+
+
+def test_progress_is_of_what_has_played(runner):
+    for second in (250, 800, 100):
+        progress = after(runner, Pause(True), Seek(START + second), state="paused").status.progress
+        assert progress == pytest.approx(second / 1000, abs=0.02)
+
+
+def write_posts(path, seconds, mode="w"):
+    with path.open(mode) as file:
+        file.writelines(
+            json.dumps({"time": START + n, "author": f"a{n}", "text": "#tag"}) + "\n" for n in seconds
+        )
+
+
+def test_sorting_is_reported_while_the_source_opens(tmp_path):
+    write_posts(path := tmp_path / "posts", range(500, 0, -1))
+    stages = []
+    with closing(ProcessSession(Replay([str(path)]), Settings(workers=0))) as session:
+        session.wait_until_open(lambda stage, _: stages.append(stage))
+    assert Stage.SORTING in stages
+
+
+def test_a_followed_file_is_said_to_have_stopped_until_it_grows(tmp_path, monkeypatch):
+    monkeypatch.setattr(inputs, "MAX_SECONDS_WITHOUT_GROWTH", 1.5)
+    write_posts(path := tmp_path / "posts", range(20))
+    with closing(Runner(Replay([str(path)], follow=True), Settings(), [], interactive=False)) as runner:
+        while not after(runner, state="playing").status.stopped_growing:
+            pass
+        write_posts(path, range(20, 30), "a")
+        while (frame := after(runner, Search(""), state="playing")).snapshot.window.posts < 30:
+            pass
+        assert frame.status.stopped_growing is None
+
+
+def test_time_passes_in_silence_but_not_before_a_backfill_or_a_catch_up():
+    wall = [100.0]
+    silence = Silence(lambda: wall[0])
+
+    def at(second, connected=True):
+        wall[0] = second
+        return silence.stream_time(connected=connected)
+
+    assert at(200) is None
+    silence.heard(START)
+    assert [at(201), at(205)] == [None, START + 5]
+    assert [at(800, connected=False), at(805), at(815)] == [None, None, START + 615]
+
+
+def test_a_live_time_window_empties_while_the_stream_is_silent():
+    with JetstreamServer(items(300)) as server:
+        source, settings = (
+            LiveSource(Bluesky(url=server.url)),
+            Settings(window=timedelta(seconds=4)),
+        )
+        with closing(Runner(source, settings, [], interactive=False)) as runner:
+            snapshots = (after(runner, state="playing").snapshot for _ in range(25))
+            assert any(each.input.posts and not each.window.posts for each in snapshots)
+
+
+def test_json_runs_tell_of_each_gap_once(capsys):
+    printer, given = _Printer(), frame()
+    for start in (0, 0, 30):
+        given.snapshot.window.gaps = [Gap(when(START + start), when(START + 600), "disconnected")]
+        printer.write(given)
+    assert capsys.readouterr().err.count("Posts are missing for") == 1

@@ -185,3 +185,13 @@ async def test_a_status_message_goes_when_its_time_is_up(console):
         await user.sees("Pinned #harbor")
         user.view.message_expiry = 0
         await user.sees("11:00:00 ━")
+
+
+async def test_posts_without_ids_are_distinct(console):
+    given = frame()
+    post = given.detail.spread.posts.pop()
+    given.detail.latest = [replace(post, id="", text=f"complaint {n}.") for n in range(30)]
+    async with console(given) as user:
+        await user.sees("complaint 0.", "complaint 1.")
+        await user.press("shift+tab", "G")
+        await user.sees("complaint 28.", "complaint 29.")

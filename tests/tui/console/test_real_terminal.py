@@ -1,6 +1,7 @@
 """The whole program on a pseudo-terminal."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -179,3 +180,16 @@ def test_the_demo_fills_its_panes_and_turns_its_chapters():
         terminal.wait_for(r"(?s)paused.* 2/\d+ ")
         terminal.press("q")
         assert terminal.wait_for_exit() == 0
+
+
+def test_the_output_of_a_command_can_be_named_as_a_file(capture):
+    with Terminal(["bash", "-c", 'exec "$@" <(cat "$0")', str(capture), *trendtop("replay")]) as terminal:
+        terminal.wait_for("(?s)replay pipe.*Community #harbor")
+
+
+def test_a_slow_opening_shows_its_progress(capture, tmp_path):
+    os.mkfifo(slow := tmp_path / "baseline")
+    with replay(capture, "--baseline", slow) as terminal:
+        terminal.wait_for("Opening")
+        slow.write_bytes(capture.read_bytes())
+        terminal.wait_for("Community #")

@@ -3,8 +3,9 @@ import math
 import pytest
 from msgspec.structs import replace
 
-from tests.tui.console.fakes import NAMES, NOON, FakeSession, frame
+from tests.tui.console.fakes import NAMES, NOON, FakeSession, frame, when
 from trendtop.core.common.errors import TrendtopError
+from trendtop.core.model.events import Gap
 from trendtop.core.model.messages import Chapter, Health, Pause, Seek, SetSpeed
 from trendtop.tui.console import playback
 from trendtop.tui.console.view import View
@@ -126,3 +127,17 @@ def test_every_third_refresh_is_kept():
     for second in range(1, 8):
         view.accept(replace(live(second=second), complete=False))
     assert list(view.history.times) == [NOON + 3, NOON + 6]
+
+
+async def test_a_gap_shows_in_the_status_line_and_stays_on_the_timeline(console):
+    broken = frame()
+    broken.snapshot.window.gaps = [Gap(when(NOON - 1200), when(NOON - 480), "disconnected")]
+    async with console(broken, size=(80, 24)) as user:
+        assert "12m missing" in user.lines[0] and user.lines[-2].count("╳") == 7
+        await user.give(frame(clock=NOON + 900))
+        assert "missing" not in user.lines[0] and user.lines[-2].count("╳") == 7
+
+
+async def test_a_followed_file_that_has_stopped_growing_is_not_said_to_play(console):
+    async with console(frame(stopped_growing=300), size=(80, 24)) as user:
+        assert "not grown for 5m" in user.lines[0] and "▶" not in user.lines[0]

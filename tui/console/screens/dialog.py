@@ -146,6 +146,11 @@ class _TextPane(Pane):
     def draw(self, width: int, height: int) -> list[Line]:
         return self._text(width)
 
+    def reload(self) -> None:
+        self._text.cache_clear()
+        self.redraw()
+        self.refresh(layout=True)
+
 
 class TextDialog(BoxedDialog):
     """A text dialog shows the lines that `text` gives for a width, and scrolls if they do not fit."""
@@ -155,6 +160,11 @@ class TextDialog(BoxedDialog):
 
     def __init__(self, view: View, title: Line, width: int, text: Callable[[int], list[Line]]) -> None:
         super().__init__(view, title, self.HINT, width, _TextPane(view, text))
+
+    def reload(self) -> None:
+        """Ask for the text again, as it has changed."""
+        for pane in self.query(_TextPane):
+            pane.reload()
 
     def action_move(self, rows: int) -> None:
         """Scroll the text."""

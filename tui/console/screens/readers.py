@@ -1,6 +1,7 @@
 """Defines the dialogs that show text: the help, this run's messages, an authority and a post."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import zip_longest
 from typing import ClassVar
 
@@ -12,7 +13,7 @@ from trendtop.tui.console.draw.charts import bar
 from trendtop.tui.console.draw.lines import Line, cell, fit, hanging, paragraph
 from trendtop.tui.console.keys import SECTIONS, key_label
 from trendtop.tui.console.screens.dialog import Bindings, TextDialog
-from trendtop.tui.console.view import View, name_of
+from trendtop.tui.console.view import View, identity_of, name_of
 
 KEY_WIDTH = 9
 LEGEND = (
@@ -23,6 +24,7 @@ LEGEND = (
     ("* ⊥", "text", "an attribute with no focus, and one of which too little is known"),
     ("+412", "good", "the people that a post brought to the topic"),
     ("◆", "warn", "on the timeline, a topic broke out; digits open the demo's chapters"),
+    ("╳╳", "bad", "on the timeline, a gap from which posts are missing"),
     ("ε", "text", "focus: the share of a community's people who miss one of its values"),
     ("ξ", "text", "support: the least share of a topic that a community must hold"),
     ("rp icf", "text", "how much of the community the topic draws, and how rarely topics do"),
@@ -77,15 +79,26 @@ class AccountDialog(TextDialog):
     def __init__(self, view: View, item: Authority | ShownPost) -> None:
         # The view moves on while the dialog is read.
         self.item, self._topic, self._detail = item, view.topic, view.detail
+        self._opened, self._removals_seen = view.clock, len(view.history.removals)
         is_post = isinstance(item, ShownPost)
         title = [("Post " if is_post else "Authority ", "title"), (name_of(item), "strong")]
         if self._topic and not is_post:
             title.append((f" on {self._topic.topic}", "dim"))
         super().__init__(view, title, 76 if is_post else 90, self._text)
 
+    def redraw(self) -> None:
+        """Take out whatever has been deleted since the dialog opened."""
+        if self._removals_seen != len(self.view.history.removals):
+            self._removals_seen = len(self.view.history.removals)
+            self.reload()
+        super().redraw()
+
     def _text(self, width: int) -> list[Line]:
         """Return the post and its link, or the authority's reason, features and posts."""
         item, topic, detail = self.item, self._topic, self._detail
+        gone = partial(self.view.history.removals.covers, time=self._opened)
+        if gone(item):
+            return paragraph("This has been deleted, or its account closed or hidden.", width)
         link = paragraph(item.link, width, "accent")
         if isinstance(item, ShownPost):
             return _post_lines(item, width) + link
@@ -97,7 +110,9 @@ class AccountDialog(TextDialog):
         if self.view.numbers:
             lines += paragraph(" ".join(f"{name}={value:g}" for name, value in item.metrics.items()), width)
         posts = [*detail.authority_posts, *detail.spread.posts, *detail.latest] if detail else []
-        for post in {post.id: post for post in posts if post.author_id == item.id}.values():
+        for post in {
+            identity_of(post): post for post in posts if post.author_id == item.id and not gone(post)
+        }.values():
             lines += [[], *_post_lines(post, width)]
         return lines
 

@@ -106,7 +106,7 @@ class PostsPane(ListPane[ShownPost]):
     SHOWS_DETAIL = True
 
     def items(self) -> dict[str, ShownPost]:
-        """Return the posts by id: those that brought most people for half of the pane, then the newest."""
+        """Return the posts: those that brought most people for half of the pane, then the newest."""
         if (detail := self.view.detail) is None:
             return {}
         leading = [post for post in detail.spread.posts if post.reach > 1]

@@ -19,7 +19,7 @@ _CLICKED_KEYS = {"←/→": "left", "+/-": "+", "[/]": "]", "esc": "escape"}
 
 
 class TimelineBar(Pane):
-    """The timeline marks the break-outs, or the demo's chapters, and where the view stands."""
+    """The timeline marks the break-outs, or the demo's chapters, any gaps, and where the view stands."""
 
     _track = range(0)
 
@@ -42,6 +42,10 @@ class TimelineBar(Pane):
             return round(min(max((time - first) / (last - first), 0), 1) * (cells - 1)) if last > first else 0
 
         track: Line = [("━", "dim")] * column(view.clock) + [("─", "faint")] * (cells - column(view.clock))
+        for gap in view.gaps:
+            if first <= gap.end.timestamp() and gap.start.timestamp() <= last:
+                start, end = column(gap.start.timestamp()), column(gap.end.timestamp()) + 1
+                track[start:end] = [("╳", "bad")] * (end - start)
         for moment in [] if status.chapters else view.moments:
             track[column(moment.time)] = ("◆", "warn")
         for key, chapter in zip(CHAPTER_KEYS, status.chapters, strict=False):

@@ -7,6 +7,7 @@ from textual import events
 from trendtop.core.model.messages import Status
 from trendtop.core.model.settings import format_duration
 from trendtop.core.wording import numerals
+from trendtop.core.wording.gaps import gaps_in_brief
 from trendtop.tui.console.draw.charts import bar
 from trendtop.tui.console.draw.lines import (
     GAP,
@@ -65,6 +66,7 @@ class StatusLine(Pane):
         right: list[tuple[int, Line]] = [
             (4, [(numerals.short(status.rate), "text"), (" posts/s", "dim")] if moving else []),
             (5, _figure("window", size)),
+            (9, [(gaps_in_brief(window.gaps), "bad")] if window.gaps else []),
             (3, _figure("unresolved", numerals.percent(window.unresolved)) if window.unresolved else []),
             (3, _problem_count("late", counts.late) if counts.late else []),
             (7 if counts.bad else 2, _problem_count("bad", counts.bad)),
@@ -76,6 +78,8 @@ class StatusLine(Pane):
         if self.view.held:
             behind = (status.clock or 0) - self.view.clock
             return [("‖ frozen" if behind < 1 else f"◀ {numerals.length(behind)} ago", "warn")]
+        if status.stopped_growing and status.state == "playing":
+            return [(f"■ not grown for {numerals.length(status.stopped_growing)}", "warn")]
         pace = "" if status.speed is None else f" {numerals.speed(status.speed)}"
         states: dict[str, Line] = {
             "playing": [] if status.health else [(f"▶{pace or ' playing'}", "good")],

@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 from trendtop.core.history.ranks import Row
-from trendtop.core.model.attributes import BUILT_IN
 from trendtop.core.model.snapshot import Headline, Topic
 from trendtop.core.wording import numerals
-from trendtop.core.wording.attributes import Values, brief, value_name
+from trendtop.core.wording.attributes import Values, brief, in_order, value_name
 from trendtop.tui.console.draw.charts import sparkline
 from trendtop.tui.console.draw.lines import GAP, Line, cell, fit, joined, squeezed, width_of
 from trendtop.tui.console.draw.themes import role_of
@@ -33,10 +32,9 @@ class _Widths(NamedTuple):
 
 def _community_in_brief(values: Values, width: int, *, dim: bool = False) -> Line:
     """Give each attribute its colour. Those that do not fit go, the language first: a place implies it."""
-    order = [*BUILT_IN[:-1], *sorted(values.keys() - {*BUILT_IN}), BUILT_IN[-1]]
     parts: list[tuple[int, Line]] = [
-        (index == 0 or name != "language", [(brief({name: values[name]}), "dim" if dim else role_of(name))])
-        for index, name in enumerate(filter(values.get, order))
+        (index == 0 or name != "language", [(brief({name: paths}), "dim" if dim else role_of(name))])
+        for index, (name, paths) in enumerate(in_order(values))
     ]
     return squeezed(parts, width, ", ") or [("no community", "dim")]
 

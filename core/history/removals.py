@@ -1,0 +1,102 @@
+"""Takes deleted posts, and those of closed accounts, out of frames that were made before they went."""
+
+from collections.abc import Container, Iterator, Sequence
+from math import inf
+from typing import TypeAlias, TypeVar
+
+from msgspec.structs import replace
+from xxhash import xxh3_64_intdigest
+
+from trendtop.core.model.messages import Frame, Removed
+from trendtop.core.model.snapshot import Authority, Driver, HeadlinePost, ShownPost, Storyline, Topic
+
+Shown: TypeAlias = Authority | Driver | HeadlinePost | ShownPost
+"""A post, or a row that names an account."""
+Item = TypeVar("Item", bound=Shown)
+
+
+def account_id_of(item: Shown) -> str:
+    """Return the id of an authority, a driver or a post's author."""
+    return item.id if isinstance(item, Authority | Driver) else item.author_id
+
+
+def on_show(frame: Frame) -> Iterator[Shown]:
+    """Yield every post and account in a frame, those that an operator reads first at the start."""
+    snapshot = frame.snapshot
+    yield from (storyline.headline for storyline in snapshot.storylines if storyline.headline)
+    if detail := frame.detail:
+        yield from detail.topic.authorities
+        yield from (*detail.spread.posts, *detail.latest, *detail.authority_posts)
+        yield from detail.spread.drivers
+    listed: list[Storyline | Topic] = [*snapshot.storylines, *snapshot.topics]
+    for each in listed:
+        yield from each.authorities
+
+
+def keys_in(frame: Frame) -> set[int]:
+    """Return the keys, as in `Removed`, of every post and account in a frame."""
+    return {_key(name) for item in on_show(frame) for name in (item.id, account_id_of(item))}
+
+
+def _key(name: str) -> int:
+    """Hash an id as `key_of` does, whose module would load NumPy into the console."""
+    return xxh3_64_intdigest(name.encode())
+
+
+class Removals:
+    """Remembers which of the posts and accounts that a console holds have gone, and when.
+
+    A removal applies to frames up to its own time, since an account may open again.
+    """
+
+    def __init__(self) -> None:
+        self._posts: dict[int, float] = {}
+        self._accounts: dict[int, float] = {}
+
+    def __len__(self) -> int:
+        return len(self._posts) + len(self._accounts)
+
+    def add(self, removed: Removed, time: float, *held: Container[int]) -> bool:
+        """Note those of the removals at a stream time whose keys are `held`, and tell whether any were."""
+        found = False
+        for keys, times in ((removed.posts, self._posts), (removed.accounts, self._accounts)):
+            for key in keys:
+                if any(key in some for some in held):
+                    times[key], found = max(times.get(key, time), time), True
+        return found
+
+    def covers(self, item: Shown, time: float) -> bool:
+        """Tell whether a post or an account, as it was shown at a stream time, has gone since."""
+        deleted = -inf if isinstance(item, Authority | Driver) else self._posts.get(_key(item.id), -inf)
+        return time <= max(deleted, self._accounts.get(_key(account_id_of(item)), -inf))
+
+    def applied(self, frame: Frame) -> Frame:
+        """Return a frame without what has gone. Its counts stay as they were."""
+        time = frame.status.clock or 0.0
+        if not (len(self) and any(self.covers(item, time) for item in on_show(frame))):
+            return frame
+
+        def left(items: Sequence[Item]) -> list[Item]:
+            return [item for item in items if not self.covers(item, time)]
+
+        topics = [replace(topic, authorities=left(topic.authorities)) for topic in frame.snapshot.topics]
+        storylines = [
+            replace(
+                storyline,
+                authorities=left(storyline.authorities),
+                headline=next(iter(left([storyline.headline] if storyline.headline else [])), None),
+            )
+            for storyline in frame.snapshot.storylines
+        ]
+        if detail := frame.detail:
+            spread = detail.spread
+            detail = replace(
+                detail,
+                topic=replace(detail.topic, authorities=left(detail.topic.authorities)),
+                spread=replace(spread, posts=left(spread.posts), drivers=left(spread.drivers)),
+                latest=left(detail.latest),
+                authority_posts=left(detail.authority_posts),
+            )
+        return replace(
+            frame, snapshot=replace(frame.snapshot, topics=topics, storylines=storylines), detail=detail
+        )
