@@ -6,8 +6,10 @@ import unicodedata
 
 import msgspec
 
-# Control characters move the cursor; direction marks reorder the rest of the line.
-_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]+")
+# Control characters move the cursor; direction marks reorder the rest of the line; XML forbids the last two.
+_UNSAFE = re.compile(
+    r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u206f\ud800-\udfff\ufffe\uffff]+"
+)
 
 
 def clean(text: str) -> str:

@@ -15,7 +15,9 @@ class ExportContents:
 
     def __init__(self, snapshots: Sequence[Snapshot], provenance: Provenance) -> None:
         synthetic = provenance.synthetic or any(snapshot.synthetic for snapshot in snapshots)
-        self.snapshots, self.provenance = snapshots, structs.replace(provenance, synthetic=synthetic)
+        interrupted = provenance.interrupted or any(snapshot.interrupted for snapshot in snapshots)
+        self.snapshots = snapshots
+        self.provenance = structs.replace(provenance, synthetic=synthetic, interrupted=interrupted)
         self.episodes = episodes_of(snapshots, provenance.every) if len(snapshots) > 1 else []
 
     @property

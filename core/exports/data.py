@@ -10,7 +10,7 @@ from itertools import zip_longest
 import msgspec
 
 from trendtop.core.common.statistics import wilson
-from trendtop.core.common.text import clean
+from trendtop.core.common.text import clean, json_line
 from trendtop.core.exports.contents import ExportContents
 from trendtop.core.exports.provenance import Provenance, json_text
 from trendtop.core.history.episodes import time_of
@@ -31,8 +31,8 @@ def to_json(contents: ExportContents) -> bytes:
     """Render one JSON object of the provenance, episodes and snapshots; indented if there is one snapshot."""
     provenance = contents.provenance.record()
     document = {"provenance": provenance, "episodes": contents.episodes, "snapshots": contents.snapshots}
-    encoded = msgspec.json.encode(document)
-    return (msgspec.json.format(encoded) if len(contents.snapshots) == 1 else encoded) + b"\n"
+    line = json_line(document)
+    return msgspec.json.format(line) + b"\n" if len(contents.snapshots) == 1 else line
 
 
 def to_csv(contents: ExportContents) -> bytes:
@@ -63,7 +63,9 @@ def _rows(contents: ExportContents) -> Iterator[Row]:
         if not snapshot.topics:
             yield shared
         for topic in snapshot.topics:
-            current = (times for times in episodes[topic.key] if time and times[0] <= time <= times[-1])
+            current = (
+                times for times in episodes[topic.key] if window.end and times[0] <= window.end <= times[-1]
+            )
             yield *shared, *_topic_cells(topic), *next(current, ())
 
 

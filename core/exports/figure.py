@@ -4,6 +4,7 @@ Only `story_files` imports this module, since matplotlib is an extra.
 """
 
 import io
+import textwrap
 import warnings
 from collections.abc import Sequence
 from datetime import UTC, timedelta
@@ -27,7 +28,7 @@ from trendtop.core.wording.phrases import shortened, size_in_words
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9")
-GREY, FAINT = "#C4C9CF", "#555D66"
+GREY, FAINT, WARNING = "#C4C9CF", "#555D66", "#8A4B00"
 WIDTH = 7.0
 """Inches: two columns of a journal's page."""
 MIN_DRIVER_SHARE = 0.01
@@ -86,7 +87,8 @@ def draw(story: Story, provenance: Provenance, kind: str) -> tuple[bytes, bool]:
 
 def _figure(story: Story, provenance: Provenance) -> Figure:
     shares = story.shares()[:MAX_FACETS]
-    heights = (0.5, 2.6, 0.85 + 0.27 * len(shares) if shares else 0.3, 0.22)
+    warned = [line for warning in provenance.warnings() for line in textwrap.wrap(clean(warning), 135)]
+    heights = (0.5, 2.6, 0.85 + 0.27 * len(shares) if shares else 0.3, 0.22 + 0.14 * len(warned))
     figure = Figure(figsize=(WIDTH, sum(heights)), layout="constrained")
     grid = figure.add_gridspec(len(heights), height_ratios=heights)
     head, upper, lower, foot = (figure.add_subfigure(grid[row]) for row in range(len(heights)))
@@ -96,7 +98,9 @@ def _figure(story: Story, provenance: Provenance) -> Figure:
     _shares(lower, story, shares)
     facts = provenance.in_words()
     source = f"{facts['Version']}, seed {facts['Seed']}. Input: {facts['Inputs']}"
-    foot.text(0.008, 0.3, _label(source, 140), size=6, color=FAINT)
+    foot.text(0.008, 0.066 / heights[-1], _label(source, 140), size=6, color=FAINT)
+    for row, line in enumerate(warned):
+        foot.text(0.008, 1 - 0.14 * (row + 1) / heights[-1], line, size=7, color=WARNING)
     return figure
 
 

@@ -21,8 +21,7 @@ def to_markdown(contents: ExportContents) -> bytes:
 def _blocks(contents: ExportContents) -> Iterator[str]:
     yield f"# {phrases.TITLE}"
     yield _text(contents.summary) + "."
-    if contents.provenance.synthetic:
-        yield f"**{phrases.SYNTHETIC}**"
+    yield from (f"**{_text(warning)}**" for warning in contents.provenance.warnings())
     if contents.episodes:
         yield "## Episodes"
         yield _table(episode_table(contents.episodes))

@@ -4,19 +4,20 @@ The page itself is in `templates/`. This module gives it its helpers and the geo
 """
 
 from collections.abc import Sequence
-from datetime import datetime
-from itertools import pairwise
+from datetime import datetime, timedelta
+from itertools import accumulate, pairwise
 from typing import Any
 
 from trendtop.core.common.statistics import wilson
 from trendtop.core.common.text import clean
 from trendtop.core.exports.contents import ExportContents
-from trendtop.core.history.episodes import shown_topics, time_of
+from trendtop.core.history.episodes import interval_of, shown_topics
 from trendtop.core.model.snapshot import Episode, Snapshot
 from trendtop.core.wording import accounts, attributes, numerals, phrases, tables
 
 MAX_CHARTED_EPISODES = 24
 MAX_CHART_COLUMNS = 240
+MIN_COLUMN_WIDTH = 0.05
 LABEL_WIDTH = 0.085
 """The share of the timeline's axis that a label needs."""
 
@@ -38,61 +39,75 @@ def to_html(contents: ExportContents) -> bytes:
     classes = dict.fromkeys(tables.NUMERIC, "n") | dict.fromkeys(tables.TIMES, "time")
     environment.globals.update(accounts=accounts, attributes=attributes, numerals=numerals, phrases=phrases)
     environment.globals.update(tables=tables, classes=classes, wilson=wilson, timeline=_timeline)
-    page = environment.get_template("page.html").render(contents=contents, days=_by_day(contents.snapshots))
+    page = environment.get_template("page.html").render(contents=contents, days=_by_day(contents))
     return f"{page}\n".encode()
 
 
-def _column_path(values: Sequence[int]) -> str:
+def _column_path(values: Sequence[int], widths: Sequence[float] | None) -> str:
     """Outline a column chart in a box of 1000 by 100. Where values share a column, it shows their highest."""
     count, top = min(len(values), MAX_CHART_COLUMNS), max(values, default=0)
+    edges = list(accumulate(widths or [1] * len(values), initial=0.0))
     steps = []
     for column in range(count if top else 0):
-        value = max(values[column * len(values) // count : (column + 1) * len(values) // count])
+        first, last = column * len(values) // count, (column + 1) * len(values) // count
+        value = max(values[first:last])
         height = max(100 * value / top, 4) if value else 0
-        steps.append(f"V{100 - height:.0f}H{1000 * (column + 1) / count:.0f}")
+        steps.append(f"V{100 - height:.0f}H{1000 * edges[last] / edges[-1]:.0f}")
     return f"M0 100{''.join(steps)}V100Z"
 
 
-def _timeline(snapshots: Sequence[Snapshot], episodes: Sequence[Episode]) -> dict[str, Any]:
+def _timeline(contents: ExportContents) -> dict[str, Any]:
     """Give the chart of episodes a column for each snapshot with topics, so that idle months take no room."""
-    timed = [(time, each) for each in snapshots if shown_topics(each) and (time := time_of(each))]
+    every = contents.provenance.every
+    timed = [
+        (interval, each)
+        for each in contents.snapshots
+        if shown_topics(each) and (interval := interval_of(each, every))
+    ]
     sizes = [{key: topic.authors for key, topic in shown_topics(each).items()} for _, each in timed]
-    times = [time for time, _ in timed]
+    step = timedelta(seconds=every or 0)
+    starts = [each.time - step if step and each.time else interval.start for interval, each in timed]
+    widths = [1.0] * len(timed)
+    last_interval, last = timed[-1]
+    if step and last is contents.snapshots[-1]:
+        # The input ends partway through its last interval.
+        widths[-1] = min(max((last_interval.end - starts[-1]) / step, MIN_COLUMN_WIDTH), 1)
 
     def course(episode: Episode) -> list[int]:
-        pairs = zip(times, sizes, strict=True)
-        return [size.get(episode.key, 0) * (episode.rise <= time <= episode.end) for time, size in pairs]
+        pairs = zip(timed, sizes, strict=True)
+        return [size.get(episode.key, 0) * (episode.rise <= at.end <= episode.end) for (at, _), size in pairs]
 
-    largest = sorted(episodes, key=lambda episode: -episode.authors)[:MAX_CHARTED_EPISODES]
+    largest = sorted(contents.episodes, key=lambda episode: -episode.authors)[:MAX_CHARTED_EPISODES]
     largest.sort(key=lambda episode: (episode.rise, episode.peak))
     return {
         "posts": [each.window.posts for _, each in timed],
         "episodes": [(episode, course(episode)) for episode in largest],
-        "axis": _axis(times),
+        "widths": widths,
+        "axis": _axis(starts, widths),
     }
 
 
-def _axis(times: Sequence[datetime]) -> list[tuple[int, list[str]]]:
-    """Give each label's width in columns, and its lines. Labels go first where time jumps furthest."""
+def _axis(times: Sequence[datetime], widths: Sequence[float]) -> list[tuple[float, list[str]]]:
+    """Give each label's width and lines. `times` are the columns' starts; those after a jump come first."""
     room = LABEL_WIDTH * len(times)
     jumps = {index: times[index] - times[index - 1] for index in range(1, len(times))}
     labelled = [0]
     for index in sorted(jumps, key=jumps.__getitem__, reverse=True):
         # A label just before a greater jump would seem to date what follows that jump.
-        if all(abs(index - other) >= room for other in (*labelled, len(times))) and all(
+        if all(abs(index - other) >= room for other in (*labelled, sum(widths))) and all(
             jumps[later] <= jumps[index] for later in range(index, index + int(room))
         ):
             labelled.append(index)
     forms = ("%b %d", "%H:%M") if times[0].year == times[-1].year else ("%b %d", "%H:%M", "%Y")
     spans = pairwise([*sorted(labelled), len(times)])
-    return [(end - start, [times[start].strftime(form) for form in forms]) for start, end in spans]
+    return [(sum(widths[start:end]), [times[start].strftime(form) for form in forms]) for start, end in spans]
 
 
-def _by_day(snapshots: Sequence[Snapshot]) -> dict[str, list[tuple[datetime, Snapshot]]]:
-    days: dict[str, list[tuple[datetime, Snapshot]]] = {}
-    for snapshot in snapshots:
-        if snapshot.topics and (end := time_of(snapshot)):
-            days.setdefault(f"{end:%Y-%m-%d}", []).append((end, snapshot))
+def _by_day(contents: ExportContents) -> dict[str, list[tuple[datetime, datetime, Snapshot]]]:
+    days: dict[str, list[tuple[datetime, datetime, Snapshot]]] = {}
+    for snapshot in contents.snapshots:
+        if snapshot.topics and (interval := interval_of(snapshot, contents.provenance.every)):
+            days.setdefault(f"{interval.start:%Y-%m-%d}", []).append((*interval, snapshot))
     return days
 
 

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from trendtop.core.model.settings import Settings, format_duration
 from trendtop.core.wording.numerals import TIME_ZONE
+from trendtop.core.wording.phrases import STOPPED_EARLY, SYNTHETIC
 
 _SETTINGS_THAT_NAME_FILES = ("baseline", "follows", "accounts", "profiles")
 _SETTINGS_FOR_RANKING = ("window", "top", "rank", "pin", "mute", "group", "min_authors")
@@ -35,6 +36,8 @@ class Provenance(Struct):
     """The seconds between snapshots, where that was fixed."""
     windowed: bool = True
     """False for a topic's story, which covers the whole input and ranks nothing."""
+    interrupted: bool = False
+    """True if reading was stopped before the end of the input; the export then says so."""
 
     def input_names(self) -> list[str]:
         """Return the inputs' names without their folders; "-" becomes "standard input"."""
@@ -63,7 +66,12 @@ class Provenance(Struct):
             "time_zone": TIME_ZONE,
             "seed": self.settings.seed,
             "settings": self.stated_settings(),
+            "interrupted": self.interrupted,
         }
+
+    def warnings(self) -> list[str]:
+        """Return the sentences that a reader must see before the result."""
+        return [SYNTHETIC] * self.synthetic + [STOPPED_EARLY] * self.interrupted
 
     def in_words(self) -> dict[str, str]:
         """Return the provenance for people: a line of text under each heading."""

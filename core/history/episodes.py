@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from msgspec import Struct, structs
 
@@ -21,6 +22,13 @@ class EpisodeThresholds(Struct, frozen=True):
 THRESHOLDS = EpisodeThresholds()
 
 
+class Interval(NamedTuple):
+    """Holds the times of the posts that a snapshot is the first to tell of."""
+
+    start: datetime
+    end: datetime
+
+
 class Episodes:
     """Takes snapshots in time order, and keeps one record for each episode.
 
@@ -32,28 +40,28 @@ class Episodes:
         self._min_break = max(
             THRESHOLDS.min_break, THRESHOLDS.min_break_intervals * timedelta(seconds=every or 0)
         )
+        self._every = every
         self._all: list[Episode] = []
         self._indices: Courses[int] = Courses()
 
     def add(self, snapshot: Snapshot) -> None:
         """Take the next snapshot."""
-        start, now = snapshot.window.start, time_of(snapshot)
-        if start is None or now is None:
+        start, now, interval = snapshot.window.start, time_of(snapshot), interval_of(snapshot, self._every)
+        if not (start and now and interval):
             return
         unbroken_since = min(start, now - self._min_break)
         for topic in shown_topics(snapshot).values():
             if topic.authors:  # A tracked phrase is listed even when nobody says it.
-                self._note(topic, now, unbroken_since)
+                self._note(_episode_of_a_moment(topic, interval), now, unbroken_since)
 
     def finish(self) -> list[Episode]:
         """Return the episodes in order of their rise, then the largest first."""
         return sorted(self._all, key=lambda episode: (episode.rise, -episode.authors, episode.key))
 
-    def _note(self, topic: Topic | Headline, now: datetime, unbroken_since: datetime) -> None:
-        moment = _episode_of_a_moment(topic, now)
-        unbroken = self._indices.of(topic.key, unbroken_since.timestamp())
+    def _note(self, moment: Episode, now: datetime, unbroken_since: datetime) -> None:
+        unbroken = self._indices.of(moment.key, unbroken_since.timestamp())
         index = unbroken[0][1] if unbroken else len(self._all)
-        self._indices.add(topic.key, now.timestamp(), index)
+        self._indices.add(moment.key, now.timestamp(), index)
         if not unbroken:
             self._all.append(moment)
             return
@@ -61,7 +69,7 @@ class Episodes:
         self._all[index] = structs.replace(
             moment if moment.authors > earlier.authors else earlier,
             rise=earlier.rise,
-            end=now,
+            end=moment.end,
             best_rank=min(filter(None, (earlier.best_rank, moment.best_rank)), default=None),
         )
 
@@ -77,6 +85,20 @@ def time_of(snapshot: Snapshot) -> datetime | None:
     return snapshot.time or snapshot.window.end
 
 
+def interval_of(snapshot: Snapshot, every: float | None) -> Interval | None:
+    """Return when a snapshot's news happened, or None if its window is empty.
+
+    That is from its first post to its last or, in a window longer than `every` seconds, from the start of
+    its interval.
+    """
+    start, end = snapshot.window.start, snapshot.window.end
+    if not (start and end):
+        return None
+    if every and (end - start).total_seconds() > every:
+        start = (snapshot.time or end) - timedelta(seconds=every)
+    return Interval(min(start, end), end)
+
+
 def episodes_of(snapshots: Iterable[Snapshot], every: float | None = None) -> list[Episode]:
     """Find the episodes in snapshots that are in time order, `every` seconds apart."""
     episodes = Episodes(every)
@@ -85,9 +107,16 @@ def episodes_of(snapshots: Iterable[Snapshot], every: float | None = None) -> li
     return episodes.finish()
 
 
-def _episode_of_a_moment(topic: Topic | Headline, now: datetime) -> Episode:
+def _episode_of_a_moment(topic: Topic | Headline, interval: Interval) -> Episode:
+    start, end = interval
     episode = Episode(
-        topic=topic.topic, key=topic.key, rise=now, peak=now, end=now, best_rank=None, authors=topic.authors
+        topic=topic.topic,
+        key=topic.key,
+        rise=start,
+        peak=start,
+        end=end,
+        best_rank=None,
+        authors=topic.authors,
     )
     if isinstance(topic, Topic):
         episode.best_rank, episode.posts, episode.marks = topic.rank, topic.posts, topic.marks

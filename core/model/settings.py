@@ -117,17 +117,26 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 def parse_duration(text: str) -> timedelta:
-    """Read "90s", "15m", "1.5h", "2d" or "1w"."""
-    match = re.fullmatch(r"(\d{1,6}(?:\.\d+)?) ?([smhdw])", text.strip().lower())
-    if not match or float(match[1]) == 0:
+    """Read "90s", "15m", "1.5h", "2d" or "1w". A capital M could be minutes or months, and is refused."""
+    match = re.fullmatch(r"(\d{1,6}(?:\.\d+)?) ?([smhdwSMHDW])", text.strip())
+    if match and match[2] == "M":
+        raise SettingsError(f"{text!r} is ambiguous; write minutes as {match[1]}m, and a month as 30d")
+    if not (match and (length := timedelta(seconds=float(match[1]) * SECONDS_IN[match[2].lower()]))):
         raise SettingsError(f"{text!r} is not a length of time; write it as 90s, 15m, 2h or 1d")
-    return timedelta(seconds=float(match[1]) * SECONDS_IN[match[2]])
+    return length
 
 
 def parse_window(text: str) -> int | timedelta:
-    """Read a number of posts, or a length of time."""
-    digits = re.sub("[,_]", "", text.strip())
-    return int(digits) if digits.isdecimal() else parse_duration(text)
+    """Read a number of posts, such as "500,000", or a length of time."""
+    if re.fullmatch(r"\d+|\d{1,3}([,_]\d{2,3})*[,_]\d{3}", text.strip()):
+        return int(re.sub("[,_]", "", text))
+    if match := re.fullmatch(r"(\d{1,6}(?:\.\d+)?) ?M", text.strip()):
+        ways = f"{float(match[1]) * 1e6:.0f} for posts, {match[1]}m for minutes, or 30d for a month"
+        raise SettingsError(f"{text!r} is ambiguous; write {ways}")
+    try:
+        return parse_duration(text)
+    except SettingsError:
+        raise SettingsError(f"{text!r} is neither a number of posts (500000) nor a time (15m, 2h)") from None
 
 
 def format_duration(seconds: float) -> str:

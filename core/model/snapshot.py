@@ -273,16 +273,16 @@ class Detail(Struct, kw_only=True):
 
 
 class Episode(Struct, kw_only=True):
-    """One unbroken run of time for which a topic was listed. Its times are those of snapshots."""
+    """Describes one unbroken run of time for which a topic was listed."""
 
     topic: str
     key: str
     rise: datetime
-    """When it was first listed."""
+    """The start of the first interval in which it was listed."""
     peak: datetime
-    """When it first had its most authors."""
+    """The start of the first interval in which it had its most authors."""
     end: datetime
-    """When it was last listed."""
+    """The time of the last post in the last interval in which it was listed."""
     best_rank: int | None
     """None if it was only ever among the largest topics, and never in the list."""
     # The rest are as at the peak.

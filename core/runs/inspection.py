@@ -48,6 +48,8 @@ class Inspection(Struct, kw_only=True):
     """What `inspect` found. The field names are those of its JSON."""
 
     version: int = 1
+    interrupted: bool
+    """True if reading was stopped before the end of the input."""
     formats: list[FileFormat]
     start: datetime | None
     end: datetime | None
@@ -103,6 +105,7 @@ def inspect(
     coverage = dict.fromkeys((name for name in BUILT_IN if name not in settings.without), 0.0)
     groups = tally.engine.groups()
     return Inspection(
+        interrupted=stopping.is_set(),
         formats=_formats(readings[0].layouts),
         start=datetime.fromtimestamp(tally.first, UTC) if tally.posts else None,
         end=datetime.fromtimestamp(tally.last, UTC) if tally.posts else None,

@@ -14,7 +14,9 @@ from trendtop.core.common.queues import BoundedQueue
 from trendtop.core.engine import Engine
 from trendtop.core.formats.tables.follows import read_follows
 from trendtop.core.model.batch import Batch
+from trendtop.core.model.population import Population
 from trendtop.core.model.settings import Settings
+from trendtop.core.runs.baseline import MAX_BASELINE_POSTS, BaselineSample
 from trendtop.core.sources.reading import Disordered, Reading
 
 Result = TypeVar("Result")
@@ -79,10 +81,8 @@ def run_on_input(
     called again, so it must start afresh each time. `on_read` is given the `Reading` at the end, and
     `options` are passed to it.
     """
-    engine, stop = (
-        LoadingEngine(settings, read_reference_data(settings, on_note)),
-        stopping or threading.Event(),
-    )
+    stop = stopping or threading.Event()
+    engine = LoadingEngine(settings, read_reference_data(settings, on_note, stop))
     with Reading(paths, settings, on_note=on_note, **options) as reading:
         result = restarting(lambda: job(engine.emptied(), read_ahead(reading.batches()).until(stop)))
         on_read(reading)
@@ -103,9 +103,21 @@ def read_ahead(batches: Iterable[Batch]) -> BoundedQueue[Batch]:
     return BoundedQueue[Batch](READ_AHEAD).fill_from(batches)
 
 
-def read_reference_data(settings: Settings, on_note: OnNote = ignore) -> ReferenceData:
-    """Read the files of `settings.follows`, and analyse those of `settings.baseline`."""
+def read_reference_data(
+    settings: Settings, on_note: OnNote = ignore, stopping: threading.Event | None = None
+) -> ReferenceData:
+    """Read the files of `settings.follows`, and analyse those of `settings.baseline` from start to end."""
     edges = [ReferenceData().follows, *(read_follows(Path(path)) for path in settings.follows)]
-    plain = settings.changed(baseline=(), follows=(), window=None, start=None, end=None)
-    baseline = analyse(settings.baseline, plain, on_note=on_note).population() if settings.baseline else None
+    baseline = _read_baseline(settings, on_note, stopping) if settings.baseline else None
     return ReferenceData(sorted_edges(np.concatenate(edges)), baseline)
+
+
+def _read_baseline(settings: Settings, on_note: OnNote, stopping: threading.Event | None) -> Population:
+    def population(engine: Engine, batches: Iterator[Batch]) -> Population:
+        sample = BaselineSample(batches)
+        if sample.one_in > 1:
+            on_note(f"the baseline is long, so one in {sample.one_in} of all its authors stand for it")
+        return engine.add_all(sample.drain()).population()
+
+    plain = settings.changed(baseline=(), follows=(), window=MAX_BASELINE_POSTS, start=None, end=None)
+    return run_on_input(population, settings.baseline, plain, on_note=on_note, stopping=stopping)

@@ -3,10 +3,11 @@
 from datetime import datetime
 
 from trendtop.core.model.snapshot import Snapshot
-from trendtop.core.wording.numerals import counted, people, period
+from trendtop.core.wording.numerals import TIME_ZONE, counted, minute, people, period
 
 TITLE = "What was trending, and who cared"
 SYNTHETIC = "This stream is synthetic: its people and events are invented."
+STOPPED_EARLY = "Stopped early: this covers only what had been read."
 NO_TOPICS = "No topic had enough authors to be listed."
 METHOD = (
     "People are distinct authors. A share is among those of a topic's people for whom it can be told, "
@@ -23,6 +24,9 @@ def size_in_words(posts: int, authors: int, start: datetime | None, end: datetim
 def window_in_words(snapshot: Snapshot) -> str:
     """Say how large a snapshot's window is, and when."""
     window = snapshot.window
+    if not window.posts:
+        ending = f" before {minute(snapshot.time)} {TIME_ZONE}" if snapshot.time else ""
+        return f"No posts in the window{ending}"
     return size_in_words(window.posts, window.authors, window.start, window.end)
 
 

@@ -4,6 +4,7 @@ import io
 import os
 import sys
 from importlib import import_module
+from pathlib import Path
 
 import click
 
@@ -43,6 +44,8 @@ def main() -> None:
     """Run the command line. A wrong call exits with 2 and a failure with 1, each after one line of text."""
     # The arrays here are too small to gain from threads, and the cores are wanted for decoding.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if sys.stdout is None:  # It was closed before the start, which should cost no export.
+        sys.stdout = Path(os.devnull).open("w")  # noqa: SIM115 (it is needed until the exit)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

@@ -1,10 +1,12 @@
-"""Writes JSON for scripts, and lets a signal end a run in good order."""
+"""Writes to standard output, which a reader may close, and lets a signal end a run in good order."""
 
+import os
 import signal
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from threading import Event
+from typing import TextIO
 
 from trendtop.core.common.text import json_line
 
@@ -13,6 +15,16 @@ def write_json(value: object) -> None:
     """Write a value to standard output at once, as one line of JSON."""
     sys.stdout.buffer.write(json_line(value))
     sys.stdout.buffer.flush()
+
+
+@contextmanager
+def until_closed(stream: TextIO) -> Iterator[None]:
+    """End the block quietly if the reader of `stream` goes away, as `head` does. Later writes are dropped."""
+    try:
+        yield
+    except BrokenPipeError:
+        with open(os.devnull, "wb") as nowhere:  # noqa: PTH123 (it is no path)
+            os.dup2(nowhere.fileno(), stream.fileno())
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from trendtop.core.common.callbacks import OnProgress, Stage, ignore
 from trendtop.core.common.text import clean
+from trendtop.tui.cli.output import until_closed
 
 QUIET_SECONDS = 0.7
 """A run shorter than this shows no bar."""
@@ -14,7 +15,8 @@ QUIET_SECONDS = 0.7
 
 def note(text: str) -> None:
     """Write one line for the user, without any control characters that it held."""
-    print(clean(text), file=sys.stderr, flush=True)
+    with until_closed(sys.stderr):
+        print(clean(text), file=sys.stderr, flush=True)
 
 
 @contextmanager

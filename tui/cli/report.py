@@ -1,11 +1,14 @@
-"""What the `report` command does: read, analyse, print and export."""
+"""Does the work of the `report` command: reads, analyses, prints and exports."""
 
 import sys
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from trendtop.core.common.callbacks import Stage
 from trendtop.core.history.episodes import Episodes
@@ -14,16 +17,19 @@ from trendtop.core.model.settings import Settings, format_duration
 from trendtop.core.model.snapshot import InputCounts, Snapshot
 from trendtop.core.runs.intervals import run_intervals
 from trendtop.core.runs.saved_input import analyse
-from trendtop.tui.cli.output import write_json
+from trendtop.core.wording.phrases import STOPPED_EARLY
+from trendtop.tui.cli.output import until_closed, write_json
 from trendtop.tui.cli.progress import note, progress_bar
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Report:
-    """One run of `report`. With `every`, in seconds, it gives each interval; otherwise the final window."""
+    """Holds one run of `report`. With `every`, in seconds, it gives each interval; else the final window."""
 
     paths: Sequence[str]
     settings: Settings
+    window_is_flag: bool
+    """Whether the window was given for this run, and not by a variable or the config file."""
     every: float | None
     cluster: str | None
     as_json: bool
@@ -32,53 +38,63 @@ class Report:
     stopping: threading.Event
 
     def run(self) -> None:
-        """Print the results, and then write the exports, whose names are checked before any reading."""
+        """Print the results, and write the exports even if printing fails. Their names are checked first."""
         if self.exports:
-            from trendtop.core.exports import Provenance, check_target, export
+            from trendtop.core.exports import check_target
         for path in self.exports:
             check_target(path, self.overwrite, self.paths)
-        snapshots = self._final_window() if self.every is None else self._intervals(self.every)
-        if self.stopping.is_set():
-            note("Stopped early: this covers only what had been read.")
-        for path in self.exports:
-            provenance = Provenance(self.settings, list(self.paths), every=self.every)
-            export(path, list(snapshots), provenance, overwrite=self.overwrite)
-            note(f"Wrote {path}")
+        if self.every is None:
+            self._final_window()
+        else:
+            self._intervals(self.every)
 
-    def _final_window(self) -> Iterable[Snapshot]:
+    def _final_window(self) -> None:
         with progress_bar() as on_progress:
             engine = analyse(
                 self.paths, self.settings, on_note=note, on_progress=on_progress, stopping=self.stopping
             )
+            interrupted = self.stopping.is_set()
             on_progress(Stage.RANKING, None)
-            snapshot = engine.snapshot()
-        self._print([snapshot])
+            snapshot = replace(engine.snapshot(), interrupted=interrupted)
+        self._deliver([snapshot], snapshot, printed=False)
         if engine.window.has_slid:
-            span = self.settings.span
-            size = format_duration(span) if span else f"{self.settings.capacity:,} posts"
             note(
-                f"The window (the last {size}) holds {snapshot.window.posts:,} of the "
+                f"The window (the last {_size(self.settings)}) holds {snapshot.window.posts:,} of the "
                 f"{snapshot.input.posts:,} posts read. For the rest, use a larger --window, or --every."
             )
-        return [snapshot]
 
-    def _intervals(self, every: float) -> Iterable[Snapshot]:
+    def _intervals(self, every: float) -> None:
         # A file may prove to need sorting and be read again, so its results wait for the end.
         piped = not (self.cluster or all(Path(path).is_file() or Path(path).is_dir() for path in self.paths))
+        given, span = self.settings, self.settings.span
+        whole = given.changed(window=timedelta(seconds=every))
+        # A standing window was chosen with no thought of this interval, so it may not leave posts out.
+        # Whether a number of posts does is known only afterwards, which is too late for a pipe.
+        may_lose = span < every if span else piped or bool(self.cluster)
+        if given.window is None or (may_lose and not self.window_is_flag):
+            self.settings = whole
+        results = self._read_intervals(every, piped)
+        if results.left_out and not (self.window_is_flag or self.stopping.is_set()):
+            self.settings = whole
+            results = self._read_intervals(every, piped)
+        if results.last:
+            self._deliver(results, results.last, printed=piped)
+        if results.last and results.left_out:
+            note(
+                f"The window ({_size(self.settings)}) is shorter than an interval, so "
+                f"{results.left_out:,} of the {results.last.input.posts:,} posts read are in no result."
+            )
 
-        def collect(snapshots: Iterator[Snapshot]) -> ResultStore[Snapshot]:
-            store = ResultStore(Snapshot, on_disk=True)
-
-            def keep(snapshot: Snapshot) -> Snapshot:
-                if self.exports or not piped:
-                    store.add(len(store.times), snapshot)
-                return snapshot
-
+    def _read_intervals(self, every: float, piped: bool) -> "_IntervalResults":
+        def collect(snapshots: Iterator[Snapshot]) -> _IntervalResults:
+            results = _IntervalResults(self.settings, every, stored=bool(self.exports) or not piped)
+            taken = results.taking(snapshots, self.stopping)
             if piped:
-                self._print(map(keep, snapshots))
-            for snapshot in snapshots:
-                keep(snapshot)
-            return store
+                self._print(taken)
+            if results.stored:
+                for _ in taken:
+                    pass
+            return results
 
         run = partial(run_intervals, collect, self.paths, self.settings, every)
         if self.cluster:
@@ -86,27 +102,76 @@ class Report:
 
             run = partial(run_on_cluster, collect, self.paths, self.settings, every, self.cluster)
         with progress_bar(shown=not (piped and sys.stdout.isatty())) as on_progress:
-            store = run(on_note=note, on_progress=on_progress, stopping=self.stopping)
-        if not piped:
-            self._print(store)
-        return store
+            return run(on_note=note, on_progress=on_progress, stopping=self.stopping)
+
+    def _deliver(self, snapshots: Iterable[Snapshot], last: Snapshot, *, printed: bool) -> None:
+        try:
+            if not printed:
+                self._print(snapshots)
+            if last.interrupted:
+                note(STOPPED_EARLY)
+        finally:
+            if self.exports:
+                self._export(list(snapshots))
+
+    def _export(self, snapshots: Sequence[Snapshot]) -> None:
+        from trendtop.core.exports import Provenance, export
+
+        provenance = Provenance(self.settings, list(self.paths), every=self.every)
+        for path in dict.fromkeys(self.exports):
+            export(path, snapshots, provenance, overwrite=self.overwrite)
+        for path in dict.fromkeys(self.exports):
+            note(f"Wrote {path}")
 
     def _print(self, snapshots: Iterable[Snapshot]) -> None:
-        if self.as_json:
-            for snapshot in snapshots:
-                write_json(snapshot)
-            return
-        from trendtop.tui.cli.tables import episodes_text, input_text, snapshot_text
+        with until_closed(sys.stdout):
+            if self.as_json:
+                for snapshot in snapshots:
+                    write_json(snapshot)
+                return
+            from trendtop.tui.cli.tables import episodes_text, input_text, snapshot_text
 
-        episodes, counts = Episodes(self.every), InputCounts()
+            episodes, counts = Episodes(self.every), InputCounts()
+            for snapshot in snapshots:
+                episodes.add(snapshot)
+                counts = snapshot.input
+                print(snapshot_text(snapshot), end="", flush=True)
+            ending = episodes_text(episodes.finish()) if self.every else ""
+            print(input_text(counts) + ending, end="", flush=True)
+
+
+class _IntervalResults:
+    """Takes the snapshots of a run's intervals, and gives them again if they are `stored`."""
+
+    def __init__(self, settings: Settings, every: float, *, stored: bool) -> None:
+        self.stored, self._settings, self._every = stored, settings, every
+        self.last: Snapshot | None = None
+        self.left_out = 0
+        """How many posts had left the window by the end of their own interval."""
+        self._store = ResultStore(Snapshot, on_disk=True)
+
+    def taking(self, snapshots: Iterable[Snapshot], stopping: threading.Event) -> Iterator[Snapshot]:
+        """Yield snapshots as they are taken. If the run is stopped, the last of them says so."""
         for snapshot in snapshots:
-            episodes.add(snapshot)
-            counts = snapshot.input
-            print(snapshot_text(snapshot), end="", flush=True)
-        print(
-            input_text(counts),
-            episodes_text(episodes.finish()) if self.every else "",
-            sep="",
-            end="",
-            flush=True,
-        )
+            snapshot.interrupted = stopping.is_set()
+            self._count(snapshot)
+            self.last = snapshot
+            if self.stored:
+                self._store.add(len(self._store.times), snapshot)
+            yield snapshot
+        if stopping.is_set() and self.last and not self.last.interrupted:
+            self.last = replace(self.last, interrupted=True)
+            yield self.last
+
+    def __iter__(self) -> Iterator[Snapshot]:
+        interrupted = bool(self.last and self.last.interrupted)
+        return (replace(snapshot, interrupted=interrupted) for snapshot in self._store)
+
+    def _count(self, snapshot: Snapshot) -> None:
+        arrived = snapshot.input.posts - (self.last.input.posts if self.last else 0)
+        if (self._settings.span or 0) < self._every:
+            self.left_out += max(arrived - (self._settings.capacity or snapshot.window.posts), 0)
+
+
+def _size(settings: Settings) -> str:
+    return format_duration(settings.span) if settings.span else f"{settings.capacity:,} posts"

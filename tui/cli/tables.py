@@ -29,7 +29,7 @@ _NOUNS = {
 def snapshot_text(snapshot: Snapshot) -> str:
     """Lay out a snapshot's window, headlines and table of topics, or say why it has no topics."""
     window = snapshot.window
-    heading = Text(window_in_words(snapshot) if window.posts else "No posts in the window", "bold")
+    heading = Text(window_in_words(snapshot), "bold")
     if not snapshot.topics:
         reason = f": no topic has {counted(window.min_authors, 'author')}" if window.posts else ""
         return render(heading + Text(reason, "not bold dim"))

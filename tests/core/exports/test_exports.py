@@ -24,7 +24,7 @@ AWKWARD = [
     "<script>alert(1)</script>",
     '"><img src=x>',
     "a|b *c* _d_ `e` [f](g) $h$ &amp; \\",
-    "\x1b[31m\u202eevil",
+    "\x1b[31m\u202e\x9b\ufffe\uffffevil",
 ]
 SETTINGS = Settings(seed=42, window=timedelta(minutes=30), follows=("/home/ann/edges.tsv",))
 PROVENANCE = Provenance(SETTINGS, ["/home/ann/<b>capture.jsonl"], every=600)
@@ -104,7 +104,7 @@ def test_csv_is_one_table_with_no_formula(tmp_path, snapshots):
     }
     assert not [cell for row in rows for cell in row.values() if cell.startswith(tuple("=+-@\t\r"))]
     assert all(float(row["support_low"]) <= float(row["support"]) for row in rows)
-    assert all(row["episode_rise"] <= row["time"] <= row["episode_end"] for row in rows)
+    assert all(row["episode_rise"] <= row["window_end"] <= row["episode_end"] for row in rows)
 
 
 @pytest.mark.parametrize("suffix", [".html", ".md"])
@@ -119,6 +119,14 @@ def test_outside_text_adds_no_tag_and_stays_whole(tmp_path, snapshots, suffix):
     assert "b" not in page.tags
     for name in AWKWARD[:-1]:
         assert f"club {name}" in page.text and f"@{name}" in page.text
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+@pytest.mark.parametrize("count", [1, 3])
+def test_no_export_holds_a_character_that_steers_its_viewer(tmp_path, snapshots, suffix, count):
+    provenance = Provenance(SETTINGS.changed(mute=[AWKWARD[-1]]), [AWKWARD[-1]])
+    text = exported(tmp_path, suffix, snapshots[:count], provenance)
+    assert "evil" in text and not set("\x1b\u202e\x9b\ufffe\uffff") & set(text)
 
 
 def test_the_page_has_charts_and_fetches_nothing(tmp_path, snapshots):

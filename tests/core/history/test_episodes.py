@@ -29,13 +29,16 @@ def courses(snapshots, every=300):
 
 def test_an_episode_has_a_rise_a_first_peak_and_an_end():
     snapshots = [snapshot(5, a=10), snapshot(10, b=70, a=50), snapshot(15, a=50, b=20), snapshot(20, a=12)]
-    assert courses(snapshots) == [("a", at(5), at(10), at(20), 50), ("b", at(10), at(10), at(15), 70)]
+    assert courses(snapshots) == [("a", at(0), at(5), at(19), 50), ("b", at(5), at(5), at(14), 70)]
     assert [(e.best_rank, e.posts) for e in episodes_of(snapshots)] == [(1, 100), (1, 140)]
 
 
 def test_a_short_absence_is_bridged_and_a_long_one_is_not():
     snapshots = [snapshot(5, a=10), snapshot(10), snapshot(15, a=11), snapshot(90_000, a=30)]
-    assert [course[1:4] for course in courses(snapshots)] == [(at(5), at(15), at(15)), (at(90_000),) * 3]
+    assert [course[1:4] for course in courses(snapshots)] == [
+        (at(0), at(10), at(14)),
+        (at(89_995), at(89_995), at(89_999)),
+    ]
 
 
 def test_long_intervals_and_long_windows_make_no_break():
@@ -43,12 +46,16 @@ def test_long_intervals_and_long_windows_make_no_break():
     assert len(courses([snapshot(0, a=10), snapshot(600, window=1440, a=10)])) == 1
 
 
+def test_in_a_long_window_an_episode_rises_with_its_interval():
+    assert courses([snapshot(65, window=60, a=10)]) == [("a", at(60), at(60), at(64), 10)]
+
+
 def test_big_news_has_an_episode_even_below_the_list():
     snapshots = [snapshot(5, news=40), snapshot(10, a=10), snapshot(15, a=10)]
     for each, size in zip(snapshots, (40, 900, 300), strict=True):
         each.largest = [Headline(topic="news", key="news", authors=size, rise=1)]
     news = episodes_of(snapshots)[0]
-    assert (news.peak, news.end, news.authors, news.best_rank, news.posts) == (at(10), at(15), 900, 1, None)
+    assert (news.peak, news.end, news.authors, news.best_rank, news.posts) == (at(5), at(14), 900, 1, None)
 
 
 def test_a_tracked_phrase_that_nobody_says_has_no_episode():

@@ -114,6 +114,8 @@ def test_flags_beat_variables_which_beat_the_file(posts, tmp_path):
     [
         (["--window", "soon"], "--window"),
         (["--window", "0"], "--window"),
+        (["--window", "1M"], "ambiguous"),
+        (["--every", "1M"], "ambiguous"),
         (["--epsilon", "nan"], "--epsilon"),
         (["--from", "2020-01-02", "--to", "2020-01-01"], "--from"),
         (["--weight", "charm=2"], "charm"),

@@ -13,7 +13,7 @@ from trendtop.tui.cli.commands import report
 from trendtop.tui.cli.commands.topic import command
 
 NAME = "$a_1$ <b>[/]"
-LEAD = "=$x^2$\x1b[31m"
+LEAD = "=$x^2$\x1b[31m\ufffe\uffff"
 
 
 def write_posts(path, *, on_topic=120, others=400):

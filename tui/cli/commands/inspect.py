@@ -14,6 +14,7 @@ from trendtop.tui.cli.options import SectionedCommand, input_options, paths_argu
 @input_options
 def command(paths: tuple[str, ...], as_json: bool, settings: Settings) -> None:
     """Say what saved posts hold and how they are read: files, folders, archives, or - for a pipe."""
+    from trendtop.core.wording.phrases import STOPPED_EARLY
     from trendtop.tui.cli.output import stop_on_signal, write_json
     from trendtop.tui.cli.progress import note, progress_bar
 
@@ -29,5 +30,5 @@ def command(paths: tuple[str, ...], as_json: bool, settings: Settings) -> None:
         from trendtop.tui.cli.inspection_text import inspection_text
 
         click.echo(inspection_text(inspection), nl=False)
-    if stopping.is_set():
-        note("Stopped early: this covers only what had been read.")
+    if inspection.interrupted:
+        note(STOPPED_EARLY)

@@ -1,7 +1,10 @@
+"""Declares `trendtop report`, which ranks saved posts without a console."""
+
 from datetime import timedelta
 from pathlib import Path
 
 import click
+from click.core import ParameterSource
 
 from trendtop.core.common.errors import SettingsError
 from trendtop.core.model.settings import Settings, parse_duration
@@ -45,10 +48,18 @@ def command(
 
     if cluster and not every:
         raise SettingsError("--cluster divides the work by interval; add --every, such as --every 5m")
-    if every and settings.window is None:
-        settings = settings.changed(window=every)
+    source_of = click.get_current_context().get_parameter_source
     with stop_on_signal() as stopping:
         from trendtop.tui.cli.report import Report
 
-        seconds = every.total_seconds() if every else None
-        Report(paths, settings, seconds, cluster, as_json, exports, force, stopping).run()
+        Report(
+            paths=paths,
+            settings=settings,
+            window_is_flag=source_of("window") == ParameterSource.COMMANDLINE,
+            every=every.total_seconds() if every else None,
+            cluster=cluster,
+            as_json=as_json,
+            exports=exports,
+            overwrite=force,
+            stopping=stopping,
+        ).run()

@@ -1,5 +1,6 @@
 """Declares `trendtop topic`, which tells one topic's story."""
 
+import sys
 from pathlib import Path
 
 import click
@@ -38,7 +39,8 @@ def command(
     from trendtop.core.exports import Provenance
     from trendtop.core.exports.story_files import check_figure, save_figure
     from trendtop.core.story import story_of
-    from trendtop.tui.cli.output import stop_on_signal, write_json
+    from trendtop.core.wording.phrases import STOPPED_EARLY
+    from trendtop.tui.cli.output import stop_on_signal, until_closed, write_json
     from trendtop.tui.cli.progress import note, progress_bar
     from trendtop.tui.cli.story_text import story_text
 
@@ -48,12 +50,16 @@ def command(
         note("--window plays no part here: a story covers the whole input, or --from and --to")
     with stop_on_signal() as stopping, progress_bar() as on_progress:
         story = story_of(name, paths, settings, on_note=note, on_progress=on_progress, stopping=stopping)
-    if stopping.is_set():
-        note("stopped early: the story covers only what had been read")
-    provenance = Provenance(settings, list(paths), windowed=False)
-    if as_json:
-        write_json(asdict(story) | {"provenance": provenance.record()})
-    else:
-        click.echo(story_text(story), nl=False, color=True)
-    for figure in dict.fromkeys(figures):
-        save_figure(figure, story, provenance, force, note)
+    provenance = Provenance(settings, list(paths), windowed=False, interrupted=stopping.is_set())
+    try:
+        with until_closed(sys.stdout):
+            if as_json:
+                added = {"interrupted": provenance.interrupted, "provenance": provenance.record()}
+                write_json(asdict(story) | added)
+            else:
+                click.echo(story_text(story), nl=False, color=True)
+        if provenance.interrupted:
+            note(STOPPED_EARLY)
+    finally:
+        for figure in dict.fromkeys(figures):
+            save_figure(figure, story, provenance, force, note)
