@@ -1,54 +1,172 @@
-"""A live session under load: lag, drops and memory, with a recording and look-ups on.
+"""A live session against a loopback Jetstream server in another process, whose look-ups take 200 ms.
 
-Usage: python -m benchmarks.live [--seconds 600] [--rate 5000] [--window N] [--serve]
+Usage: python -m benchmarks.live [--seconds 600] [--rate 5000] [--window N]
+       python -m benchmarks.live --reposts [CAPTURE] [--seconds 600] [--backfill 300]
+       python -m benchmarks.live --serve [CAPTURE]
 
-The stream is synthetic, from a loopback Jetstream server in another process, and every event is a post,
-a repost, a follow or a delete. The analysis is the console's own; only the drawing is left out.
-With --serve, it only runs the server, for `trendtop live bluesky --url URL --lookup-url URL`.
+The first measures lag, drops and memory under a synthetic load, with a recording and look-ups on. The second
+measures how many reposts count for their original's topics. The analysis is the console's own; only the
+drawing is left out. The third only runs the server, and prints the command that connects to it.
+
+A CAPTURE holds Jetstream version 1 lines. It is played at its own pace, restamped to the present, and the
+profiles and older posts are invented. Without one, the stream is synthetic.
 """
 
 import argparse
 import multiprocessing
 import tempfile
 import time
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from datetime import timedelta
-from itertools import islice
+from math import inf, isnan, nan
 from multiprocessing.connection import Connection
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
+from typing import NamedTuple
 
+import numpy as np
 import psutil
 
 from trendtop.core.common.streams import open_file
 from trendtop.core.live.recorder import RecordingPlan
-from trendtop.core.live.services import Bluesky, LiveSource
+from trendtop.core.live.services import DEFAULT_BACKFILL, Bluesky, LiveSource
+from trendtop.core.model.batch import Flag
 from trendtop.core.model.messages import Frame
 from trendtop.core.model.settings import DEFAULT_WINDOW, Settings
 from trendtop.core.service.process import ProcessSession
-from trendtop.fixtures.loopback.bluesky import JetstreamServer
-from trendtop.fixtures.loopback.traffic import traffic
+from trendtop.core.service.runner import Runner
+from trendtop.core.window.sliding import Window
+from trendtop.core.window.slots import NO_SLOT
+from trendtop.fixtures.loopback.bluesky import JetstreamServer, with_resyncs
+from trendtop.fixtures.loopback.capture import captured
+from trendtop.fixtures.loopback.traffic import Item, traffic
+
+MIN_POPULAR_REPOSTS = 5
 
 
-def publish(server: JetstreamServer, rate: int, seconds: float) -> int:
-    """From the first connection on, in real time. Returns the number of events."""
-    while not server.calls:
-        time.sleep(0.01)
-    start, published = time.time(), 0
-    events = traffic(start, rate, story_at=start + 20)
-    while published < rate * seconds:
-        due = int(rate * min(time.time() - start, seconds))
-        server.publish(islice(events, due - published))
-        published = due
-        time.sleep(0.02)
-    return published
+class Stream(NamedTuple):
+    """What the server plays: a capture at its own pace, or else synthetic traffic at `rate`."""
+
+    seconds: float
+    rate: int = 120
+    capture: Path | None = None
+    history: float = 0.0
+    """Seconds of the stream that have gone by before anybody connects."""
+
+    def items(self, now: float) -> Iterator[Item]:
+        if self.capture:
+            return captured(self.capture, now - self.history)
+        items = traffic(now - self.history, self.rate, story_at=now + 20)
+        return with_resyncs(items) if self.history else items
 
 
-def serve(pipe: Connection, rate: int, seconds: int) -> None:
+def publish(server: JetstreamServer, stream: Stream, on_ready: Callable[[], object]) -> int:
+    """Fill in the history, then play in real time until `seconds` after the first connection.
+
+    Returns the number of events.
+    """
+    published, end, is_ready = 0, inf, False
+    due: list[Item] = []
+    for item in stream.items(time.time()):
+        if item.time > time.time() or len(due) >= 10_000:
+            server.publish(due)
+            published, due = published + len(due), []
+        while item.time > time.time():
+            if not is_ready:
+                is_ready = True
+                on_ready()
+            if server.calls:
+                end = min(end, time.time() + stream.seconds)
+            time.sleep(0.02)
+        if item.time > end:
+            break
+        due.append(item)
+    server.publish(due)
+    if not is_ready:
+        raise SystemExit("the stream is no longer than its history, or too fast; lower --history or --rate")
+    return published + len(due)
+
+
+def serve(pipe: Connection, stream: Stream) -> None:
     with JetstreamServer() as server:
-        pipe.send(server.url)
-        pipe.send(publish(server, rate, seconds))
+        pipe.send(publish(server, stream, lambda: pipe.send(server.url)))
         pipe.recv()
+
+
+@contextmanager
+def serving(stream: Stream) -> Iterator[tuple[Connection, int | None]]:
+    """Run a server in another process. Its pipe gives its address and, at the end, the count of events."""
+    context = multiprocessing.get_context("spawn")
+    pipe, theirs = context.Pipe()
+    server = context.Process(target=serve, args=(theirs, stream), daemon=True)
+    server.start()
+    theirs.close()
+    try:
+        yield pipe, server.pid
+    finally:
+        server.kill()
+        server.join()
+
+
+class Reading(NamedTuple):
+    """The state of a live window, so many seconds after the start."""
+
+    seconds: float
+    popular: float
+    """Of the reposts of posts that have five or more, the share that count for their original's topics."""
+    every: float
+    """The same share of all reposts."""
+    handles: float
+    """The share of the authorities on screen that have a handle; NaN in a frame that has none."""
+    age: float
+    """Seconds since the newest post."""
+    dropped: int
+
+
+def resolved_shares(window: Window) -> tuple[float, float]:
+    """Return `Reading.popular` and `Reading.every`. Each is NaN while there is no such repost."""
+    posts = window.posts
+    rows = (posts["flags"] & Flag.REPOST != 0) & (posts["slot"] != NO_SLOT)
+    resolved = posts["flags"][rows] & Flag.UNRESOLVED == 0
+    _, originals, reposts = np.unique(posts["origin"][rows], return_inverse=True, return_counts=True)
+    popular = resolved[reposts[originals] >= MIN_POPULAR_REPOSTS]
+    return float(popular.mean()) if len(popular) else nan, float(resolved.mean()) if len(resolved) else nan
+
+
+def readings(stream: Stream, backfill: timedelta) -> Iterator[Reading]:
+    """Watch a stream as the console does, and yield a reading at each frame."""
+    with serving(stream) as (pipe, _):
+        url, began = pipe.recv(), time.monotonic()
+        source = LiveSource(Bluesky(url=url, lookup_url=url, backfill=backfill))
+        with closing(Runner(source, Settings(), (), interactive=True)) as runner:
+            while not (pipe.poll() or runner.ended):
+                if (frame := runner.step()[0]) and frame.snapshot.window.posts:
+                    named = [
+                        bool(each.handle) for topic in frame.snapshot.topics for each in topic.authorities
+                    ]
+                    yield Reading(
+                        time.monotonic() - began,
+                        *resolved_shares(runner.engine.window),
+                        fmean(named) if named else nan,
+                        time.time() - float(runner.engine.window.posts["time"][-1]),
+                        frame.snapshot.input.dropped,
+                    )
+
+
+def report_reposts(stream: Stream, backfill: timedelta) -> None:
+    taken = list(readings(stream, backfill))
+    present = next((each.seconds for each in taken if each.age < 3), nan)
+    print(f"{taken[-1].seconds:.0f} s; at the present after {present:.1f} s; dropped {taken[-1].dropped:,}")
+    print("from the second minute on:")
+    for name, field in (
+        (f"reposts of posts that have {MIN_POPULAR_REPOSTS} or more, resolved", "popular"),
+        ("all reposts, resolved", "every"),
+        ("authorities on screen that have a handle", "handles"),
+    ):
+        later = (getattr(each, field) for each in taken if each.seconds >= 60)
+        if shares := [share for share in later if not isnan(share)]:
+            print(f"  {name}: lowest {min(shares):.1%}, median {median(shares):.1%}, last {shares[-1]:.1%}")
 
 
 def megabytes(excluded: int | None) -> float:
@@ -57,25 +175,22 @@ def megabytes(excluded: int | None) -> float:
 
 
 def soak(rate: int, seconds: int, window: int, path: Path) -> None:
-    context = multiprocessing.get_context("spawn")
-    pipe, theirs = context.Pipe()
-    server = context.Process(target=serve, args=(theirs, rate, seconds), daemon=True)
-    server.start()
-    url = pipe.recv()
-    source = LiveSource(Bluesky(url=url, lookup_url=url, backfill=timedelta()), RecordingPlan(path))
     lags, ages, memory = [], [], []
-    with closing(ProcessSession(source, Settings(window=window))) as session:
-        session.wait_until_open()
-        while not pipe.poll():
-            if (frame := session.receive(0.5)) and frame.status.health and frame.status.clock:
-                lags.append(frame.status.health.lag)
-                ages.append(time.time() - frame.status.clock)
-                if frame.snapshot.window.posts >= 0.95 * window:
-                    memory.append(megabytes(server.pid))
-        published, last = pipe.recv(), settled(session)
-    pipe.send(None)
+    with serving(Stream(seconds, rate)) as (pipe, server):
+        url = pipe.recv()
+        # The backfill reaches the stream's first event, so that every event can be accounted for.
+        source = LiveSource(Bluesky(url=url, lookup_url=url), RecordingPlan(path))
+        with closing(ProcessSession(source, Settings(window=window))) as session:
+            session.wait_until_open()
+            while not pipe.poll():
+                if (frame := session.receive(0.5)) and frame.status.health and frame.status.clock:
+                    lags.append(frame.status.health.lag)
+                    ages.append(time.time() - frame.status.clock)
+                    if frame.snapshot.window.posts >= 0.95 * window:
+                        memory.append(megabytes(server))
+            published, last = pipe.recv(), settled(session)
     with open_file(path) as recording:
-        recorded = sum(line.startswith(b'{"did"') for line in recording)
+        recorded = sum(not line.startswith(b'{"trendtop"') for line in recording)
 
     print(f"{published:,} synthetic events at {rate:,} a second; {recorded:,} recorded")
     print(
@@ -107,17 +222,24 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--seconds", type=int, default=600)
-    parser.add_argument("--rate", type=int, default=5000, help="events a second")
+    parser.add_argument("--rate", type=int, help="synthetic events a second: 5,000 under load, or else 120")
     parser.add_argument("--window", type=int, default=DEFAULT_WINDOW, help="posts")
-    parser.add_argument("--serve", action="store_true")
+    parser.add_argument("--history", type=int, default=1200, help="seconds that the server has at the start")
+    parser.add_argument("--backfill", type=int, default=DEFAULT_BACKFILL.seconds, help="seconds")
+    for flag in "--serve", "--reposts":
+        parser.add_argument(flag, nargs="?", const="", metavar="CAPTURE")
     arguments = parser.parse_args()
-    if arguments.serve:
+    capture = arguments.serve or arguments.reposts
+    stream = Stream(arguments.seconds, arguments.rate or 120, capture and Path(capture), arguments.history)
+    if arguments.serve is not None:
         with JetstreamServer() as server, suppress(KeyboardInterrupt):
-            print(f"trendtop live bluesky --url {server.url} --lookup-url {server.url}", flush=True)
-            publish(server, arguments.rate, arguments.seconds)
+            command = f"trendtop live bluesky --url {server.url} --lookup-url {server.url}"
+            publish(server, stream, lambda: print(command, flush=True))
+    elif arguments.reposts is not None:
+        report_reposts(stream, timedelta(seconds=arguments.backfill))
     else:
         with tempfile.TemporaryDirectory() as folder:
-            soak(arguments.rate, arguments.seconds, arguments.window, Path(folder) / "soak.jsonl.gz")
+            soak(arguments.rate or 5000, arguments.seconds, arguments.window, Path(folder) / "soak.jsonl.gz")
 
 
 if __name__ == "__main__":

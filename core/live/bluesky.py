@@ -1,15 +1,28 @@
 """Bluesky's Jetstream, resumed by cursor."""
 
+import asyncio
 import time
 from collections import deque
-from contextlib import aclosing
+from collections.abc import AsyncGenerator
+from contextlib import aclosing, suppress
+from math import inf
 from statistics import median_low
+from typing import NamedTuple
 
 import aiohttp
 import msgspec
 from yarl import URL
 
-from trendtop.core.formats.networks.jetstream import COLLECTIONS, POSTS, REPOSTS, JetstreamMessage, read_frame
+from trendtop.core.common.cache import LruCache
+from trendtop.core.formats.networks.jetstream import (
+    COLLECTIONS,
+    POSTS,
+    REPOSTS,
+    RESEND_SECONDS,
+    JetstreamMessage,
+    is_backdated,
+    read_frame,
+)
 from trendtop.core.live.connection import Client
 from trendtop.core.live.inbox import Inbox
 from trendtop.core.live.policy import Interrupted
@@ -26,65 +39,157 @@ SERVERS = (
 )
 REWIND = 3.0
 """Seconds. Events are not quite in order of time, and servers' clocks differ."""
+MAX_FAILED_ATTEMPTS = 3
+"""In a row, before a server that has worked is left for another."""
+MAX_EARLY_SECONDS = 60.0
+"""A connection that starts earlier than asked is read past this much; for more, a search is quicker."""
+MAX_PROBES = 12
+PROBE_SECONDS = 3.0
+MAX_SLIP_SECONDS = 60.0
+"""Catching up is given up once the events are this much older than when it began."""
+MAX_SYNCED_ACCOUNTS = 10_000
+_SAMPLE_EVENTS = 9
+"""So many events decide where the stream is, since any one may have an absurd time."""
+
+
+class _Position(NamedTuple):
+    """Where an event lies in one server's stream. Version 1 has no sequence numbers."""
+
+    seconds: float
+    seq: int | None
 
 
 class BlueskyClient(Client):
-    """Reads Jetstream, version 1 or 2, and moves to another of Bluesky's servers when one fails."""
+    """Reads Jetstream, version 1 or 2, and moves to another of Bluesky's servers when one keeps failing."""
 
     def __init__(self, service: Bluesky, session: aiohttp.ClientSession, inbox: Inbox) -> None:
         super().__init__(session, inbox)
         self._addresses = deque(_addresses(service.url))
         self._may_move = service.url is None
-        self._opened = time.time()
-        self._earliest = self._opened - service.backfill.total_seconds()
-        self._times: deque[float] = deque(maxlen=9)
-        """Of the latest events: their median is a cursor that one absurd time cannot spoil."""
-        self._seq: int | None = None
-        """Version 2's exact cursor, which holds for one server only."""
+        self._failures = 0
+        self._backfill = service.backfill.total_seconds()
+        has_own_cursor = "cursor" in self._addresses[0].query
+        self._earliest = time.time() - self._backfill if self._backfill and not has_own_cursor else 0.0
+        """The time at which to start; 0 for wherever the server does."""
+        self._times: deque[float] = deque(maxlen=_SAMPLE_EVENTS)
+        self._seqs: dict[URL, int] = {}
+        """The exact cursor, under the one server for which it holds."""
+        self._unconfirmed = 0
+        """How many events in a row must yet be of the wanted time, before none is passed over as early."""
+        self._synced: LruCache[float] = LruCache(MAX_SYNCED_ACCOUNTS)
 
     async def listen(self) -> None:
-        """Connect once, from where the last connection ended, and hand over events until it ends."""
-        events = self._inbox.events
+        """Connect, from where the last connection ended, and hand over events until the connection ends."""
+        events, address = self._inbox.events, self._addresses[0]
         try:
-            await self._read(self._addresses[0])
+            if early := await self._read(address, is_first=True):
+                await self._search(address, early)
+                await self._read(address, is_first=False)
         except Refused as refusal:
             if refusal.status == 400:
-                self._seq = None  # too old; a time is clamped instead
+                self._seqs.pop(address, None)  # too old; a time is clamped instead
             if refusal.is_lasting and not self._inbox.has_connected and len(self._addresses) > 1:
                 self._addresses.popleft()
                 raise Interrupted("network", str(refusal)) from None
             raise
         finally:
-            if self._may_move and self._inbox.events == events:
+            self._failures = 0 if self._inbox.events > events else self._failures + 1
+            # Until a server has sent something, there is nothing to lose by leaving it.
+            patience = MAX_FAILED_ATTEMPTS if events else 1
+            if self._may_move and self._failures >= patience and address == self._addresses[0]:
                 self._addresses.rotate(-1)
-                self._seq = None
+                self._failures = 0
 
-    async def _read(self, address: URL) -> None:
-        is_v2 = "/xrpc/" in address.path
-        query = {
-            "collections" if is_v2 else "wantedCollections": COLLECTIONS,
-            "cursor": self._cursor(address),
-        }
-        protocols = ("xrpc.v1.json",) if is_v2 else ()
-        async with aclosing(
-            socket_messages(self._session, address.update_query(query), {}, protocols)
-        ) as messages:
+    @property
+    def _wanted(self) -> float:
+        """The time from which events are needed; 0 if any will do."""
+        return median_low(self._times) - REWIND if self._times else self._earliest
+
+    async def _read(self, address: URL, *, is_first: bool) -> _Position | None:
+        """Read one connection. If an attempt's first starts far too early, return at once with where."""
+        wanted, seq = self._wanted, self._seqs.get(address)
+        if seq is None and wanted:
+            self._unconfirmed = _SAMPLE_EVENTS
+        cursor = seq if seq is not None else int(wanted * 1e6) if wanted else None
+        may_search, max_age = is_first, time.time() - (wanted or -inf) + MAX_SLIP_SECONDS
+        async with aclosing(self._connect(address, cursor)) as messages:
             await anext(messages)
-            self._inbox.connected()
+            if is_first:
+                self._inbox.connected()
             async for line in messages:
+                if not line or not (event := self._event_in(line)):
+                    continue
+                seconds = event.seconds
+                if may_search and 0 < seconds < wanted - MAX_EARLY_SECONDS:
+                    self._unconfirmed = _SAMPLE_EVENTS
+                    return _Position(seconds, event.position)
+                may_search = False
+                if self._is_early(seconds, wanted) | self._is_resent(event, seconds):
+                    self._inbox.heard()
+                else:
+                    self._take(line, event, seconds)
+                self._seqs = {} if event.position is None else {address: event.position}
                 # History comes as fast as it is read, and the server keeps it: there is no need to drop any.
-                if line and self._earliest - REWIND <= self._take(line) < self._opened - REWIND:
-                    await self._inbox.wait_for_room()
+                if max_age and self._times:
+                    if REWIND < time.time() - median_low(self._times) < max_age:
+                        await self._inbox.wait_for_room()
+                    elif len(self._times) == _SAMPLE_EVENTS:
+                        max_age = 0.0
+        return None
 
-    def _cursor(self, address: URL) -> str:
-        if self._seq is not None:
-            return str(self._seq)
-        if self._times:
-            return str(int((median_low(self._times) - REWIND) * 1e6))
-        return address.query.get("cursor") or str(int(self._earliest * 1e6))
+    def _connect(self, address: URL, cursor: int | None) -> AsyncGenerator[bytes | None, None]:
+        is_v2 = "/xrpc/" in address.path
+        url = address.update_query({"collections" if is_v2 else "wantedCollections": COLLECTIONS})
+        if cursor is not None:
+            url = url.update_query(cursor=cursor)
+        return socket_messages(self._session, url, {}, ("xrpc.v1.json",) if is_v2 else ())
 
-    def _take(self, line: bytes) -> float:
-        """Returns the event's time; 0 if it has none."""
+    async def _search(self, address: URL, low: _Position) -> None:
+        """Find a sequence number just before the wanted time, starting from an event that is too early.
+
+        Given a recent time, Jetstream 2 starts where its open segment does, which can be an hour earlier. It
+        is exact with a sequence number, so a few short connections save reading that hour.
+        """
+        high = await self._probe(address, None)
+        if high and not self._times:
+            # If our clock is ahead, every event seems early.
+            self._earliest = min(self._earliest, high.seconds - self._backfill)
+        target = self._wanted - MAX_EARLY_SECONDS / 2
+        for number in range(MAX_PROBES):
+            if not high or low.seq is None or high.seq is None or high.seq - low.seq < 2:
+                break
+            if low.seconds >= self._wanted - MAX_EARLY_SECONDS:
+                break
+            # A steady rate is found at once in proportion, and halving gets past a flood.
+            is_steady = number % 2 == 0 and high.seconds > target
+            share = (target - low.seconds) / (high.seconds - low.seconds) if is_steady else 0.5
+            guess = low.seq + max(1, int(share * (high.seq - low.seq)))
+            if not (found := await self._probe(address, guess)):
+                break
+            if found.seconds < self._wanted:
+                low = _Position(found.seconds, guess)
+            else:
+                high = _Position(found.seconds, guess)
+        self._seqs = {} if low.seq is None else {address: low.seq}
+
+    async def _probe(self, address: URL, seq: int | None) -> _Position | None:
+        """Return where the first event from this number lies, or the next live one; None if none comes."""
+        messages = self._connect(address.without_query_params("cursor"), seq)
+        try:
+            async with aclosing(messages), asyncio.timeout(PROBE_SECONDS):
+                async for line in messages:
+                    with suppress(ValueError, RecursionError):
+                        frame = read_frame(line or b"")
+                        if (event := frame.payload or frame).seconds:
+                            return _Position(event.seconds, event.position)
+        except TimeoutError:
+            pass
+        finally:
+            self._inbox.heard()
+        return None
+
+    def _event_in(self, line: bytes) -> JetstreamMessage | None:
+        """Return an account's event. Any other line is dealt with here."""
         try:
             frame = read_frame(line)
         except (ValueError, RecursionError) as error:
@@ -92,22 +197,37 @@ class BlueskyClient(Client):
             # Resuming fetches it again. If it comes back the same, it is passed over as a repeat.
             if self._inbox.take_damaged(line) and is_cut:
                 raise Interrupted("network", "an event was cut short") from None
-            return 0.0
+            return None
         if frame.error:
             raise Interrupted("network" if frame.error == "ConsumerTooSlow" else "server", reason_in(line))
-        event = frame.payload or frame
+        if (event := frame.payload or frame).did:
+            return event
+        self._inbox.take(line, line.decode(errors="replace"))
+        return None
+
+    def _is_early(self, seconds: float, wanted: float) -> bool:
+        """Tell whether an event is among those that a server sends before the time that was asked for."""
+        if not self._unconfirmed or not seconds:
+            return False
+        self._unconfirmed = _SAMPLE_EVENTS if seconds < wanted else self._unconfirmed - 1
+        return seconds < wanted
+
+    def _is_resent(self, event: JetstreamMessage, seconds: float) -> bool:
+        """Tell whether this is one of an account's old records, which all follow its `#sync` as if new."""
+        if event.sync:
+            self._synced.put(event.did, seconds)
+        synced, commit = self._synced.get(event.did), event.commit or event
+        if not synced or seconds > synced + RESEND_SECONDS or commit.operation != "create":
+            return False
+        return is_backdated(commit, seconds)
+
+    def _take(self, line: bytes, event: JetstreamMessage, seconds: float) -> None:
         commit = event.commit or event
-        if not event.did:
-            self._inbox.take(line, line.decode(errors="replace"))
-        elif self._inbox.take(line, _name(event, commit)):
-            self._inbox.health.received += commit.operation == "create" and commit.collection in (
-                POSTS,
-                REPOSTS,
-            )
-            if event.seconds:
-                self._times.append(event.seconds)
-            self._seq = event.seq if frame.payload else None
-        return event.seconds
+        is_post = commit.operation == "create" and commit.collection in (POSTS, REPOSTS)
+        if self._inbox.take(line, _name(event, commit), seconds if is_post else 0.0):
+            self._inbox.health.received += is_post
+            if seconds:
+                self._times.append(seconds)
 
 
 def _addresses(given: str | None) -> list[URL]:
@@ -116,11 +236,11 @@ def _addresses(given: str | None) -> list[URL]:
     url = URL(given)
     if url.path != "/":
         return [url]
-    return [url.with_path(path).with_query(url.query) for path in (V1_PATH, V2_PATH)]
+    return [url.with_path(path).with_query(url.query) for path in (V2_PATH, V1_PATH)]
 
 
 def _name(event: JetstreamMessage, commit: JetstreamMessage) -> str:
     """The same on every server and in both versions, which a time or a sequence number is not."""
     if commit.rkey:
         return f"{event.did}/{commit.collection}/{commit.rkey} {commit.operation} {commit.rev}"
-    return f"{event.did} {event.identity or event.account or event.seconds}"
+    return f"{event.did} {event.identity or event.account or event.sync or event.seconds}"

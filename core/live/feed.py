@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from multiprocessing.connection import Connection
 
 from msgspec.structs import replace
@@ -11,7 +11,7 @@ from trendtop.core.common.errors import TrendtopError
 from trendtop.core.common.processes import ChildProcess
 from trendtop.core.enrich.pipeline import Pipeline
 from trendtop.core.formats import decode_lines
-from trendtop.core.live.outbox import Delivery, LookupRequest, is_sampled
+from trendtop.core.live.outbox import KILLED, Delivery, LookupRequest, is_sampled
 from trendtop.core.live.services import Bluesky, LiveSource
 from trendtop.core.model.batch import Batch
 from trendtop.core.model.events import UNKNOWN_COUNT, Event, Post
@@ -73,9 +73,18 @@ class Feed:
         self._receiver.ask_to_stop()
 
     def close(self) -> None:
-        """End the receiving process."""
-        self._receiver.close()
-        self.finished = True
+        """End the receiving process. Raises `TrendtopError` for a failure that `poll` has not raised."""
+        self.stop()
+        deadline = time.monotonic() + _CLOSING_SECONDS
+        try:
+            # Only its last word shows that the recording is whole.
+            while self._next(max(deadline - time.monotonic(), 0)):
+                pass
+        finally:
+            self._receiver.close()
+        was_finished, self.finished = self.finished, True
+        if self._error and not was_finished:
+            raise TrendtopError(self._error)
 
     def _next(self, timeout: float) -> Delivery | None:
         if self.finished or self._error or not self._receiver.replies.poll(timeout):
@@ -83,8 +92,9 @@ class Feed:
         try:
             delivery: Delivery = self._receiver.replies.recv()
         except (EOFError, OSError):
-            error = "the process that receives the stream was killed; start trendtop again"
-            delivery = Delivery(replace(self._health, state="stopped", message=error), last=True, error=error)
+            delivery = Delivery(
+                replace(self._health, state="stopped", message=KILLED), last=True, error=KILLED
+            )
         self._health, self._error = delivery.health, delivery.error
         self.finished = delivery.last and not delivery.error
         return delivery
@@ -93,12 +103,16 @@ class Feed:
 def _lookups_for(events: Sequence[Event]) -> LookupRequest:
     posts = [event for event in events if isinstance(event, Post)]
     unknown_authors = {post.author.id: None for post in posts if post.author.followers == UNKNOWN_COUNT}
-    subjects = [subject for post in posts if (subject := post.repost_of or post.quote_of)]
-    # A subject that the resolver could not fill in is a bare reference, without even a list of mentions.
     return LookupRequest(
         sampled=list(filter(is_sampled, unknown_authors)),
-        subjects=[subject.id for subject in subjects if subject.mentions is None],
+        subjects=_unknown(post.repost_of for post in posts),
+        quoted=_unknown(post.quote_of for post in posts),
     )
+
+
+def _unknown(originals: Iterable[Post | None]) -> list[str]:
+    # One that the resolver could not fill in is a bare reference, without even a list of mentions.
+    return [original.id for original in originals if original and original.mentions is None]
 
 
 def _receive(requests: Connection, deliveries: Connection, source: LiveSource) -> None:

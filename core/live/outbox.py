@@ -11,6 +11,7 @@ from trendtop.core.common.queues import BoundedQueue
 from trendtop.core.model.messages import Health
 
 SAMPLE_ONE_IN = 2
+KILLED = "the process that receives the stream was killed; start trendtop again"
 _HEALTH_SECONDS = 0.25
 
 
@@ -33,7 +34,9 @@ class LookupRequest(Struct):
     sampled: Sequence[str] = ()
     """New authors for whom `is_sampled` holds."""
     subjects: Sequence[str] = ()
-    """A URI for each repost or quote of an unknown post."""
+    """A URI for each repost of an unknown post."""
+    quoted: Sequence[str] = ()
+    """A URI for each quote of one."""
 
 
 def is_sampled(did: str) -> bool:

@@ -16,11 +16,14 @@ from trendtop.core.live.connection import Client, Finished, stay_connected
 from trendtop.core.live.inbox import Inbox
 from trendtop.core.live.lookups import Lookups
 from trendtop.core.live.mastodon import MastodonClient
-from trendtop.core.live.outbox import LookupRequest, Outbox
+from trendtop.core.live.outbox import KILLED, LookupRequest, Outbox
 from trendtop.core.live.recorder import Recorder
 from trendtop.core.live.services import Bluesky, LiveSource, Mastodon, Service
 from trendtop.core.live.web import open_session
 from trendtop.core.model.messages import Health
+
+SIGNAL_GRACE_SECONDS = 5.0
+"""A signal to the whole run reaches the parent too, which has this long to ask for the stop."""
 
 
 def receive(source: LiveSource, requests: Connection, deliveries: Connection) -> None:
@@ -52,16 +55,17 @@ def receive(source: LiveSource, requests: Connection, deliveries: Connection) ->
 
 
 async def _run(service: Service, inbox: Inbox, requests: Connection) -> None:
-    stopping = asyncio.Event()
+    stopping, signalled = asyncio.Event(), asyncio.Event()
     has_own_address = service.may_delegate if isinstance(service, Mastodon) else service.url is None
     async with open_session(use_proxy=has_own_address) as session:
         client = client_for(service, session, inbox)
         jobs = [stopping.wait(), stay_connected(client, service.policy, inbox), inbox.keep_flushing()]
+        jobs.append(_fail_after(signalled))
         lookups = None
         if isinstance(service, Bluesky) and service.lookups:
             lookups = Lookups(service.lookups, service.policy, session, inbox)
             jobs.append(lookups.run())
-        _forward_requests(requests, lookups, stopping.set)
+        _forward_requests(requests, lookups, stopping.set, signalled.set)
         tasks = [asyncio.create_task(job) for job in jobs]
         done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         for task in tasks:
@@ -80,6 +84,13 @@ async def _run(service: Service, inbox: Inbox, requests: Connection) -> None:
                 await client.leave()
 
 
+async def _fail_after(signalled: asyncio.Event) -> None:
+    """End the run as a failure, if this process was told to end and its parent was not."""
+    await signalled.wait()
+    await asyncio.sleep(SIGNAL_GRACE_SECONDS)
+    raise TrendtopError(KILLED)
+
+
 def client_for(service: Service, session: aiohttp.ClientSession, inbox: Inbox) -> Client:
     """Make the client that speaks a service's protocol."""
     if isinstance(service, Bluesky):
@@ -91,13 +102,15 @@ def client_for(service: Service, session: aiohttp.ClientSession, inbox: Inbox) -
     return XClient(service, session, inbox)
 
 
-def _forward_requests(requests: Connection, lookups: Lookups | None, stop: Callable[[], None]) -> None:
+def _forward_requests(
+    requests: Connection, lookups: Lookups | None, stop: Callable[[], None], on_signal: Callable[[], None]
+) -> None:
     """Pass the feed's requests, and the signals to end, to the event loop."""
     loop = asyncio.get_running_loop()
 
-    def stop_soon(*_: object) -> None:
+    def soon(call: Callable[[], None]) -> None:
         with suppress(RuntimeError):  # the loop has closed already
-            loop.call_soon_threadsafe(stop)
+            loop.call_soon_threadsafe(call)
 
     def read() -> None:
         with suppress(EOFError, OSError):
@@ -106,10 +119,10 @@ def _forward_requests(requests: Connection, lookups: Lookups | None, stop: Calla
                 if lookups:
                     with suppress(RuntimeError):
                         loop.call_soon_threadsafe(lookups.want, request)
-        stop_soon()
+        soon(stop)
 
     for name in ("SIGTERM", "SIGHUP"):
         # Under nohup, a hang-up is to be ignored.
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
-            signal.signal(getattr(signal, name), stop_soon)
+            signal.signal(getattr(signal, name), lambda *_: soon(on_signal))
     threading.Thread(target=read, daemon=True).start()

@@ -48,6 +48,8 @@ class Account(Struct, gc=False):
     """How many posts it has ever made; -1 if unknown."""
     hidden: bool = False
     """Whether it asked not to be shown. Its posts are counted, and never displayed."""
+    automated: bool = False
+    """Whether it is labelled as a bot."""
 
 
 class Geotag(Struct, gc=False):
@@ -114,6 +116,10 @@ class Post(Struct, gc=False):
     """Ids of the earlier versions of an edited post."""
     hidden: bool = False
     """Whether it is labelled as adult. It is then counted, and never displayed."""
+    likes: int = UNKNOWN_COUNT
+    """How many likes it had when it was fetched; -1 if unknown."""
+    reposts: int = UNKNOWN_COUNT
+    """How many reposts it had when it was fetched; -1 if unknown."""
 
 
 class Delete(Struct, gc=False):

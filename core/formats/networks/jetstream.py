@@ -6,11 +6,13 @@ a record's own `createdAt` is whatever its client chose to write.
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct, field
 
+from trendtop.core.formats.fields import count_of
 from trendtop.core.formats.networks.bio_location import stated_location
 from trendtop.core.formats.networks.structs import User
 from trendtop.core.formats.times import time_or_zero
@@ -25,7 +27,18 @@ COLLECTIONS = POSTS, REPOSTS, FOLLOWS
 ADULT_LABELS = frozenset({"porn", "sexual", "nudity", "graphic-media", "gore", "!hide", "!takedown"})
 HIDING_LABELS = ADULT_LABELS | {"!no-unauthenticated"}
 INVALID_HANDLE = "handle.invalid"
+BOT_LABELS = frozenset({"bot"})
 
+RESEND_SECONDS = 600.0
+"""How long after `#sync` an account's old records may still be coming, as if they were new."""
+MAX_FRESH_SECONDS = 60.0
+"""A record that its client dated this near to when the server saw it is new, even after `#sync`."""
+MIN_BELIEVED_SECONDS = 1_136_073_600
+"""The start of 2006. An earlier date comes from a clock that was never set, or from a wrong unit."""
+
+_TID_DIGITS = "234567abcdefghijklmnopqrstuvwxyz"
+_TID_LENGTH = 13
+_TID = re.compile(f"[{_TID_DIGITS}]{{{_TID_LENGTH}}}")
 _POST_URI = re.compile(r"at://([^/]+)/app\.bsky\.feed\.post/.")
 # The app's GIF picker posts its pictures as link cards.
 _GIF = re.compile(r"https?://[\w.]*\b(?:tenor|klipy|giphy)\.com/")
@@ -97,6 +110,14 @@ class _FollowRecord(Struct, gc=False):
     subject: str
 
 
+class _DatedRecord(Struct, gc=False, rename="camel"):
+    created_at: str = ""
+
+
+class _Sync(Struct, gc=False):
+    rev: str = ""
+
+
 class _Identity(Struct, gc=False):
     time: str = ""
     handle: str | None = None
@@ -115,6 +136,7 @@ class JetstreamMessage(Struct, gc=False):
     time_us: int = 0
     time: str | None = None
     seq: int | None = None
+    cursor: int | str | None = None
     rev: str = ""
     operation: str = ""
     collection: str = ""
@@ -122,6 +144,7 @@ class JetstreamMessage(Struct, gc=False):
     record: Raw = field(default_factory=Raw)
     identity: _Identity | None = None
     account: _AccountState | None = None
+    sync: _Sync | None = None
     commit: "JetstreamMessage | None" = None
     payload: "JetstreamMessage | None" = None
     error: str = ""
@@ -131,6 +154,11 @@ class JetstreamMessage(Struct, gc=False):
         """Return when the server saw the event, in Unix seconds, or 0 if that cannot be read."""
         return time_or_zero(self.time_us or self.time)
 
+    @property
+    def position(self) -> int | None:
+        """Return the event's sequence number, which a new server also gives in version 1, as `cursor`."""
+        return self.cursor if self.seq is None and isinstance(self.cursor, int) else self.seq
+
 
 class ProfileView(Struct, gc=False, rename="camel", omit_defaults=True):
     """Holds what is used, and recorded, of an account in a look-up's answer."""
@@ -139,6 +167,7 @@ class ProfileView(Struct, gc=False, rename="camel", omit_defaults=True):
     handle: str = ""
     display_name: str | None = None
     description: str | None = None
+    pronouns: str | None = None
     followers_count: int | None = None
     posts_count: int | None = None
     labels: list[Label] | None = None
@@ -151,6 +180,8 @@ class PostView(Struct, gc=False, rename="camel", omit_defaults=True):
     author: ProfileView
     record: Raw
     indexed_at: str | None = None
+    like_count: int | None = None
+    repost_count: int | None = None
     labels: list[Label] | None = None
 
 
@@ -158,6 +189,7 @@ read_frame = msgspec.json.Decoder(JetstreamMessage, strict=False).decode
 _read_post = msgspec.json.Decoder(_PostRecord, strict=False).decode
 _read_repost = msgspec.json.Decoder(_RepostRecord).decode
 _read_follow = msgspec.json.Decoder(_FollowRecord).decode
+_read_date = msgspec.json.Decoder(_DatedRecord).decode
 
 
 def matches(record: dict[str, Any]) -> bool:
@@ -186,6 +218,32 @@ def decode(raw: bytes) -> Sequence[Event]:
     return ()
 
 
+def is_backdated(commit: JetstreamMessage, seen: float) -> bool:
+    """Tell whether a new record was written well before the time `seen`, by every believable date it has.
+
+    It has up to two: the time inside its key, and `createdAt`. Both come from its client, whose clock can be
+    a day out, so this alone is no reason to pass a record over.
+    """
+    key, limit = commit.rkey, seen - MAX_FRESH_SECONDS
+    is_tid = (
+        len(key) == _TID_LENGTH and key >= tid_at(MIN_BELIEVED_SECONDS) and _TID.fullmatch(key) is not None
+    )
+    if is_tid and key >= tid_at(int(limit)):
+        return False
+    try:
+        created = time_or_zero(_read_date(commit.record).created_at)
+    except ValueError:
+        created = 0.0
+    return created < limit if MIN_BELIEVED_SECONDS <= created <= seen + MAX_FRESH_SECONDS else is_tid
+
+
+@lru_cache(1024)
+def tid_at(seconds: int) -> str:
+    """Return the first record key (a TID) of a Unix time. Such keys sort as their times do."""
+    number = max(seconds, 0) * 10**6 << 10
+    return "".join(_TID_DIGITS[number >> 5 * digit & 31] for digit in reversed(range(_TID_LENGTH)))
+
+
 def looked_up_profile(view: ProfileView) -> Profile:
     """Return the event for an account that was looked up."""
     bio = view.description or ""
@@ -193,6 +251,10 @@ def looked_up_profile(view: ProfileView) -> Profile:
     counts = view.followers_count, view.posts_count
     account = User(view.did, handle, view.display_name, stated_location(bio), bio, *counts).account()
     account.hidden = _labelled(view.labels, HIDING_LABELS)
+    account.automated = _labelled(view.labels, BOT_LABELS)
+    # Elsewhere people put their pronouns in the bio, as a pair. This field may hold "she" or "she, her".
+    if words := re.findall(r"\w+", view.pronouns or ""):
+        account.bio = f"{'/'.join(words * 2 if len(words) == 1 else words)}\n{bio}"
     return Profile(account)
 
 
@@ -201,6 +263,7 @@ def looked_up_post(view: PostView) -> LookedUpPost:
     time = time_or_zero(view.indexed_at)
     post = _post(view.uri, time, looked_up_profile(view.author).account, _read_post(view.record))
     post.hidden |= _labelled(view.labels, HIDING_LABELS)
+    post.likes, post.reposts = count_of(view.like_count), count_of(view.repost_count)
     return LookedUpPost(post)
 
 

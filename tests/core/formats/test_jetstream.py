@@ -3,9 +3,11 @@ from itertools import islice
 import pytest
 from msgspec.json import encode
 
+from trendtop.core.enrich.attributes.inference import Inference
 from trendtop.core.formats import decode_lines
 from trendtop.core.formats.networks import jetstream, recording
 from trendtop.core.model.events import AccountGone, Card, Post
+from trendtop.core.model.settings import Settings
 from trendtop.fixtures.loopback.bluesky import jetstream_frame
 from trendtop.fixtures.loopback.traffic import traffic
 
@@ -35,6 +37,40 @@ def test_both_versions_give_the_same_events():
 def test_time_is_the_servers_and_not_the_clients():
     post = post_of(text="", createdAt="2001-01-01T00:00:00Z")
     assert (post.id, post.time) == ("at://did:plc:ana/app.bsky.feed.post/2", 1_700_000_000.5)
+
+
+@pytest.mark.parametrize(
+    ("key_days", "created", "expected"),
+    [
+        (400, "2022-10-10T00:00:00Z", True),
+        (400, None, True),
+        (400, "soon", True),
+        (400, "2999-01-01T00:00:00Z", True),
+        (None, "2022-10-10T00:00:00Z", True),
+        (19_660, None, False),  # a key made from milliseconds
+        (0, "2022-10-10T00:00:00Z", False),  # a feed's bot gives the article's date
+        (400, "2023-11-14T22:13:00Z", False),
+        (None, 7, False),
+    ],
+)
+def test_a_record_is_backdated_only_if_every_believable_date_says_so(key_days, created, expected):
+    key = "self" if key_days is None else jetstream.tid_at(1_700_000_000 - 86_400 * key_days)
+    commit = jetstream.read_frame(encode({"rkey": key, "record": {"createdAt": created}}))
+    assert jetstream.is_backdated(commit, 1.7e9) == expected
+
+
+def test_an_old_key_alone_loses_no_post():
+    commit = {"operation": "create", "collection": jetstream.POSTS, "rkey": "3jzfcijpj2z2a", "record": {}}
+    assert jetstream.tid_at(1_688_137_381) < commit["rkey"] < jetstream.tid_at(1_688_137_382)
+    assert jetstream.decode(encode({"did": "did:plc:ana", "time_us": 17 * 10**14, "commit": commit}))
+
+
+@pytest.mark.parametrize("pronouns", ["she/her", "She / They", "she", "she, her"])
+def test_stated_pronouns_come_before_a_name_and_a_bio(pronouns):
+    view = jetstream.ProfileView("did:plc:ana", "", "John", "34 | he/him is my cat | 📍 Lima", pronouns)
+    found = Inference(Settings()).profile(jetstream.looked_up_profile(view).account)
+    assert found["gender"] == ("female",)
+    assert found["age"] and found["location"]
 
 
 def test_facets_count_bytes():

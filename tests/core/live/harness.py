@@ -3,6 +3,8 @@ import time
 from dataclasses import replace
 from itertools import islice
 
+import psutil
+
 from trendtop.core.formats import decode_lines
 from trendtop.core.live.connection import stay_connected
 from trendtop.core.live.inbox import Inbox
@@ -35,6 +37,15 @@ def wait_until(condition):
         time.sleep(0.02)
 
 
+def recorder_of(pid, path):
+    """The process, among those that `pid` has started, that has this recording open."""
+    children = psutil.Process(pid).children(recursive=True)
+    running = (child for child in children if child.status() != psutil.STATUS_ZOMBIE)
+    return next(
+        child for child in running if any(file.path == str(path.resolve()) for file in child.open_files())
+    )
+
+
 class WatchedHealth(Health):
     """Remembers every state, however brief."""
 
@@ -55,9 +66,16 @@ class Listener:
         self.service, self.health, self.data = service, WatchedHealth(), b""
         self.inbox = Inbox(service, self.health, self)
         self.states = self.health.states
+        self._counts = []
 
     def put(self, lines, arrived):
         self.data += lines
+
+    @property
+    def settled(self):
+        """Whether no event has come over the last 30 times that this was asked."""
+        self._counts.append(self.inbox.events)
+        return self._counts[-30:] == [self.inbox.events] * 30
 
     @property
     def events(self):

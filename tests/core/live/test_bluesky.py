@@ -1,22 +1,23 @@
-import asyncio
 import json
 import random
+import time
 from dataclasses import replace
 from datetime import timedelta
+from itertools import islice
 
 import pytest
 
-from tests.core.live.harness import Listener, hurried, items
+from tests.core.live.harness import PATIENCE, Listener, hurried, items
 from trendtop.core.common.errors import TrendtopError
-from trendtop.core.live import lookups
+from trendtop.core.enrich.references import Resolver
+from trendtop.core.live import bluesky
 from trendtop.core.live.bluesky import V1_PATH, V2_PATH
-from trendtop.core.live.outbox import LookupRequest, is_sampled
 from trendtop.core.live.services import Bluesky
-from trendtop.core.live.web import open_session
-from trendtop.core.model.events import Profile
-from trendtop.fixtures.loopback.bluesky import JetstreamServer, did, jetstream_frame, uri
+from trendtop.core.model.events import Post
+from trendtop.fixtures.loopback.bluesky import JetstreamServer, jetstream_frame, resync, uri
+from trendtop.fixtures.loopback.capture import captured
 from trendtop.fixtures.loopback.server import Fault
-from trendtop.fixtures.loopback.traffic import old_post
+from trendtop.fixtures.loopback.traffic import Item, traffic
 
 
 def whole_events(data):
@@ -107,33 +108,112 @@ def test_with_a_url_nothing_is_looked_up_unasked():
     assert Bluesky(url="ws://127.0.0.1:1", lookup_url="http://127.0.0.1:2").lookups == "http://127.0.0.1:2"
 
 
-async def test_look_ups_are_batched_spaced_cached_and_retried(monkeypatch):
-    monkeypatch.setattr(lookups, "CALL_EVERY", 0.02)
-    monkeypatch.setattr(lookups, "GATHER_FOR", 0.0)
-    dids, popular, rare = (
-        [did(number) for number in range(1, 61)],
-        uri(old_post(1)),
-        uri(old_post(2)),
-    )
-    with JetstreamServer() as server:
-        server.lookup_faults += [429, 500]
+def frames_of(stream, wanted):
+    return [jetstream_frame(item, seq) for seq, item in enumerate(stream, 1) if wanted(item)]
+
+
+class Beating(JetstreamServer):
+    """A server that always has something new for a connection with no cursor, as the real one does."""
+
+    behind = 0.0
+
+    def _next_fault(self):
+        if "cursor" not in dict(self.calls[-1].query):
+            self.publish([Item("follow", 10**7 + len(self.calls), time.time() - self.behind, 1)])
+        return super()._next_fault()
+
+
+@pytest.mark.parametrize("flood", [0, 30_000])
+async def test_a_server_that_starts_an_hour_early_is_not_read_through(flood):
+    stream = items(20_000, rate=5)
+    stream[9000:9000] = [stream[9000]] * flood
+    with Beating(stream) as server:
         listener = Listener(hurried(Bluesky(url=server.url)))
-        async with open_session(use_proxy=False) as session, asyncio.timeout(60):
-            asker = lookups.Lookups(server.url, listener.service.policy, session, listener.inbox)
-            task = asyncio.create_task(asker.run())
-            for _ in range(2):
-                asker.want(LookupRequest([*dids, "no did"], dids[:9], [popular] * 3 + [rare]))
-                while listener.data.count(b"\n") < 61:
-                    await asyncio.sleep(0.01)
-                    listener.inbox.flush()
-            await asyncio.sleep(0.1)
-            task.cancel()
-    assert len(server.calls) <= 2 + 5
-    assert sorted(name for call in server.calls[2:] for _, name in call.query) == [popular, *dids]
-    assert all(
-        later.time - call.time >= 0.02 for call, later in zip(server.calls, server.calls[1:], strict=False)
-    )
-    accounts = [event.account for event in listener.events if isinstance(event, Profile)]
-    assert sorted(account.id for account in accounts) == dids
-    assert all(account.handle and bool(account.bio) == is_sampled(account.id) for account in accounts)
-    assert [event.post.id for event in listener.events if not isinstance(event, Profile)] == [popular]
+        await listener.until(lambda: listener.inbox.events and server.sent > len(stream) and listener.settled)
+    asked, *_, resumed = (int(dict(call.query).get("cursor", 0)) for call in server.calls)
+    expected = frames_of(stream, lambda item: item.time * 1e6 >= asked)
+    assert 1400 < len(expected) < 1500
+    assert whole_events(listener.data)[:-1] == expected
+    assert 0 <= expected[0]["payload"]["seq"] - resumed <= 5 * bluesky.MAX_EARLY_SECONDS
+    assert len(server.calls) <= (15 if flood else 4)
+    assert listener.health.reconnects == 0
+
+
+async def test_a_clock_that_is_ahead_does_not_make_every_event_early():
+    stream = [replace(item, time=item.time - 1000) for item in items(2000, rate=2)]
+    with Beating(stream) as server:
+        server.behind = 1000
+        listener = Listener(hurried(Bluesky(url=server.url)))
+        await listener.until(lambda: listener.inbox.events and listener.settled)
+    assert 560 < listener.inbox.events < 600
+
+
+async def test_without_a_backfill_no_cursor_is_sent():
+    with Beating(items(50)) as server:
+        listener = Listener(hurried(Bluesky(url=server.url, backfill=timedelta())))
+        await listener.until(lambda: listener.inbox.events)
+    assert (listener.inbox.events, len(server.calls)) == (1, 1)
+    assert "cursor" not in dict(server.calls[0].query)
+
+
+@pytest.mark.parametrize("failures", [1, 2, 3])
+async def test_only_repeated_failures_change_server_and_the_next_sends_nothing_old(monkeypatch, failures):
+    monkeypatch.setattr(bluesky, "PROBE_SECONDS", 0.1)
+    stream = items(1000, rate=1)
+    faults = [Fault("close", 900), *[Fault("refuse")] * failures]
+    with JetstreamServer(stream, faults) as first, JetstreamServer(stream) as second:
+        first.segment_seconds = 0
+        monkeypatch.setattr(bluesky, "SERVERS", [first.url + V2_PATH, second.url + V2_PATH])
+        listener = Listener(hurried(Bluesky()))
+        await listener.until(lambda: 1000 in (first.sent, second.sent) and listener.settled)
+    asked, *later = (int(dict(call.query)["cursor"]) for call in first.calls)
+    assert later == [900] * min(failures + 1, 3)
+    assert bool(second.calls) == (failures == 3)
+    assert whole_events(listener.data) == frames_of(stream, lambda item: item.time * 1e6 >= asked)
+
+
+async def test_what_was_missed_in_an_outage_waits_for_the_analysis():
+    stream = items(400, rate=2)
+    with JetstreamServer(stream[:20], [Fault("close", 20)]) as server:
+        listener = Listener(hurried(Bluesky(url=server.url)))
+
+        def is_held_up():
+            if listener.inbox.events == 20 and not listener.is_crowded:
+                listener.is_crowded = True
+                server.publish(stream[20:])
+            return server.sent == 400 and listener.settled
+
+        await listener.until(is_held_up)
+    assert listener.inbox.events <= 21
+
+
+@pytest.mark.parametrize("path", [V1_PATH, V2_PATH])
+async def test_an_accounts_old_records_after_sync_are_not_posts(path):
+    stream = items(100)
+    new = Item("post", 5000, stream[-1].time, 7, "back again")
+    with JetstreamServer([*stream[:50], *resync(7, stream[50].time, 300), *stream[50:], new]) as server:
+        listener = Listener(hurried(Bluesky(url=server.url + path)))
+        await listener.until(lambda: server.sent == 402 and listener.settled)
+    assert listener.post_ids == [uri(item) for item in [*stream, new] if "post" in item.kind]
+    assert listener.health.received == len(listener.post_ids)
+
+
+async def test_a_future_time_is_capped_at_arrival():
+    with JetstreamServer([*items(5), Item("post", 5000, 4e9, 7, "hello")]) as server:
+        listener = Listener(hurried(Bluesky(url=server.url)))
+        await listener.until(lambda: listener.inbox.events == 6)
+    assert 0 <= time.time() + 0.001 - Resolver().resolve(listener.events)[-1].time < PATIENCE
+
+
+async def test_the_server_plays_a_capture_at_its_pace_from_now(tmp_path):
+    stream = list(islice(traffic(1.7e9, rate=2), 50))
+    like = {"did": "did:plc:ana", "time_us": 17 * 10**14, "commit": {"collection": "app.bsky.feed.like"}}
+    lines = [json.dumps(frame) for frame in [like, *map(jetstream_frame, stream)]]
+    (path := tmp_path / "capture.jsonl").write_text("\n".join(lines))
+    start = int(time.time()) - 100
+    with JetstreamServer(captured(path, start)) as server:
+        listener = Listener(hurried(Bluesky(url=server.url)))
+        await listener.until(lambda: listener.inbox.events == 50)
+    assert [(post.id, post.time - start) for post in listener.events if isinstance(post, Post)] == [
+        (uri(item), item.time - 1.7e9) for item in stream if "post" in item.kind
+    ]

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.core.live.harness import items
+from tests.core.live.harness import items, recorder_of
 from tests.tui.cli.live_commands import ended, live, replayed, snapshot_where, story_in, with_story
 from trendtop.core.formats.networks.recording import parts_of
 from trendtop.fixtures.loopback.bluesky import JetstreamServer
@@ -78,3 +78,30 @@ def test_a_full_disk_is_one_clear_line_and_leaves_the_recording_whole(tmp_path):
     assert (
         gzip.decompress(path.read_bytes()).count(b'"create"') > 0 and replayed(path)["input"] == last["input"]
     )
+
+
+@pytest.mark.skipif(os.name != "posix", reason="signals")
+@pytest.mark.parametrize(("how", "then_stopped"), [("kill", False), ("kill", True), ("terminate", False)])
+def test_a_recording_whose_receiver_was_killed_exits_1(tmp_path, how, then_stopped):
+    path = tmp_path / "night.jsonl.gz"
+    with JetstreamServer(items(200)) as server, live("bluesky", server, "--record", path) as process:
+        snapshot_where(process, bool)
+        getattr(recorder_of(process.pid, path), how)()
+        if then_stopped:
+            process.send_signal(signal.SIGINT)
+        _, errors = ended(process, 1)
+    assert "was killed" in errors
+    assert replayed(path)["input"]["posts"] > 0
+
+
+@pytest.mark.skipif(os.name != "posix", reason="process groups")
+def test_a_signal_to_the_whole_run_is_an_ordinary_stop(tmp_path):
+    path = tmp_path / "night.jsonl.gz"
+    with (
+        JetstreamServer(items(200)) as server,
+        live("bluesky", server, "--record", path, start_new_session=True) as process,
+    ):
+        snapshot_where(process, bool)
+        os.killpg(process.pid, signal.SIGTERM)
+        last, _ = ended(process)
+    assert replayed(path)["input"] == last["input"]
