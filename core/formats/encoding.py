@@ -13,6 +13,8 @@ LEGACY_ENCODINGS = {
 """What spreadsheets save in: Python's name for each, and the usual one. Offering chardet every encoding that
 it knows makes it misread more short files."""
 
+_PRIORS = {"cp1252": 1.5}
+"""It is by far the commonest, and a word or two ("naïve") fits its neighbours about as well."""
 _BLOCK_BYTES = 1 << 12
 _SAMPLE_BYTES = 1 << 17
 
@@ -33,4 +35,8 @@ def detect_encoding(stream: IO[bytes]) -> str:
         return UTF_8
     import chardet
 
-    return chardet.detect(sample, include_encodings=LEGACY_ENCODINGS, compat_names=False)["encoding"] or UTF_8
+    guesses = chardet.detect_all(
+        sample, ignore_threshold=True, include_encodings=LEGACY_ENCODINGS, compat_names=False
+    )
+    best = max(guesses, key=lambda guess: guess["confidence"] * _PRIORS.get(guess["encoding"] or "", 1))
+    return best["encoding"] or UTF_8
