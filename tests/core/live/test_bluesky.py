@@ -172,7 +172,8 @@ async def test_only_repeated_failures_change_server_and_the_next_sends_nothing_o
     assert whole_events(listener.data) == frames_of(stream, lambda item: item.time * 1e6 >= asked)
 
 
-async def test_what_was_missed_in_an_outage_waits_for_the_analysis():
+async def test_what_was_missed_in_an_outage_waits_for_the_analysis(monkeypatch):
+    monkeypatch.setattr(bluesky, "REWIND", 0.0)
     stream = items(400, rate=2)
     with JetstreamServer(stream[:20], [Fault("close", 20)]) as server:
         listener = Listener(hurried(Bluesky(url=server.url)))
@@ -180,7 +181,7 @@ async def test_what_was_missed_in_an_outage_waits_for_the_analysis():
         def is_held_up():
             if listener.inbox.events == 20 and not listener.is_crowded:
                 listener.is_crowded = True
-                server.publish(stream[20:])
+                server.publish(replace(item, time=time.time()) for item in stream[20:])
             return server.sent == 400 and listener.settled
 
         await listener.until(is_held_up)
