@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from trendtop.core.exports.contents import ExportContents
-from trendtop.core.exports.data import to_csv, to_json
+from trendtop.core.exports.data import to_csv, to_json, to_storylines_csv
 from trendtop.core.exports.markdown import to_markdown
 from trendtop.core.exports.page import to_html
 from trendtop.core.exports.provenance import Provenance
 from trendtop.core.exports.target import AlreadyExists, check_writable, write_file
 from trendtop.core.model.snapshot import Snapshot
 
-__all__ = ["FORMATS", "AlreadyExists", "Provenance", "check_target", "export"]
+__all__ = ["FORMATS", "STORYLINES_CSV", "AlreadyExists", "Provenance", "check_target", "export"]
 
 FORMATS: dict[str, Callable[[ExportContents], bytes]] = {
     ".html": to_html,
@@ -20,6 +20,8 @@ FORMATS: dict[str, Callable[[ExportContents], bytes]] = {
     ".json": to_json,
 }
 """The suffixes that `export` knows, each with the function that makes such a file's bytes."""
+STORYLINES_CSV = ".storylines.csv"
+"""How the name of a CSV ends if its rows are storylines, and not topics."""
 
 
 def check_target(path: Path, overwrite: bool = False, inputs: Sequence[str] = ()) -> None:
@@ -47,6 +49,7 @@ def export(
 ) -> None:
     """Write snapshots to `path`, in the format that its suffix names: .html, .md, .csv or .json.
 
+    A CSV has a row for each topic or, if its name ends in .storylines.csv, for each storyline.
     Several `snapshots` must be in time order, and are written with their episodes. `provenance` says how
     they were made. A file that exists is replaced only with `overwrite`, and is left as it was if writing
     fails. Raises `TrendtopError` if the path is refused (see `check_target`) or cannot be written.
@@ -62,4 +65,5 @@ def export(
     '#expo'
     """
     check_target(path, overwrite, provenance.inputs)
-    write_file(path, FORMATS[path.suffix.lower()](ExportContents(snapshots, provenance)), overwrite)
+    render = to_storylines_csv if path.name.lower().endswith(STORYLINES_CSV) else FORMATS[path.suffix.lower()]
+    write_file(path, render(ExportContents(snapshots, provenance)), overwrite)

@@ -2,10 +2,10 @@
 
 import csv
 import io
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import zip_longest
+from math import inf
 
 import msgspec
 
@@ -13,9 +13,11 @@ from trendtop.core.common.statistics import wilson
 from trendtop.core.common.text import clean, json_line
 from trendtop.core.exports.contents import ExportContents
 from trendtop.core.exports.provenance import Provenance, json_text
-from trendtop.core.history.episodes import time_of
-from trendtop.core.model.snapshot import Topic
+from trendtop.core.history.episodes import EpisodeCourse, Episodes, time_of
+from trendtop.core.model.events import Gap
+from trendtop.core.model.snapshot import Snapshot, Storyline, Topic
 from trendtop.core.wording.attributes import brief
+from trendtop.core.wording.gaps import gaps_in_words
 
 Row = tuple[object, ...]
 """A value for each column of a CSV, in order. Columns past its end are left empty."""
@@ -25,25 +27,45 @@ _WINDOW = ("time", "window_start", "window_end", "window_posts", "window_authors
 _TOPIC = ("rank", "topic", "aliases", "posts", "authors", "score", "marks", "authorities")
 _COMMUNITY = ("community", "members", "known", "support", "support_low", "support_high", "expected", "p")
 _EPISODE = ("episode_rise", "episode_peak", "episode_end")
+_STORYLINE = ("storyline_rank", "storyline", "storyline_id", "storyline_authors", "breaking", "since", "rise")
+_HEADLINE = ("headline", "headline_handle", "headline_link")
 
 
 def to_json(contents: ExportContents) -> bytes:
-    """Render one JSON object of the provenance, episodes and snapshots; indented if there is one snapshot."""
-    provenance = contents.provenance.record()
-    document = {"provenance": provenance, "episodes": contents.episodes, "snapshots": contents.snapshots}
-    line = json_line(document)
+    """Render one JSON object that leads with the last snapshot's storylines; indented if it has one."""
+    line = json_line(
+        {
+            "storylines": contents.storylines(contents.snapshots[-1]) if contents.snapshots else [],
+            "episodes": contents.episodes,
+            "provenance": contents.provenance.record(),
+            "snapshots": contents.snapshots,
+        }
+    )
     return msgspec.json.format(line) + b"\n" if len(contents.snapshots) == 1 else line
 
 
 def to_csv(contents: ExportContents) -> bytes:
-    """Render a CSV with a row for each topic in each snapshot, and one for a snapshot without topics."""
-    columns = (*_WINDOW, *_TOPIC, *_COMMUNITY, *(_EPISODE if contents.episodes else ()))
-    return spreadsheet(columns, _rows(contents), contents.provenance)
+    """Render a CSV with a row for each topic in each snapshot, and one for a snapshot without topics.
+
+    Each row also names its topic's storyline, and the rows follow the storylines' order.
+    """
+    episode = _EPISODE if contents.episodes else ()
+    columns = (*_WINDOW, *_TOPIC, *_COMMUNITY, *episode, *_STORYLINE, *_HEADLINE, "window_gaps")
+    return spreadsheet(columns, _topic_rows(contents), contents.provenance)
+
+
+def to_storylines_csv(contents: ExportContents) -> bytes:
+    """Render a CSV with a row for each storyline in each snapshot."""
+    own = ("topics", "posts", "marks", "authorities")
+    columns = (*_STORYLINE, *_HEADLINE, *own, *_COMMUNITY, *_WINDOW, "window_gaps", *_EPISODE)
+    return spreadsheet(columns, _storyline_rows(contents), contents.provenance)
 
 
 def spreadsheet(columns: Sequence[str], rows: Iterable[Row], provenance: Provenance) -> bytes:
     """Render a CSV in which no cell is a formula. CSV has no comments, so `provenance` gets columns too."""
     record = provenance.record() | {"settings": json_text(provenance.stated_settings())}
+    # Every row repeats these, and a spreadsheet's cell has a limit.
+    record["gaps"] = gaps_in_words(provenance.gaps)
     constants = [_cell(value) for value in record.values()]
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
@@ -53,30 +75,63 @@ def spreadsheet(columns: Sequence[str], rows: Iterable[Row], provenance: Provena
     return text.getvalue().encode("utf-8-sig")
 
 
-def _rows(contents: ExportContents) -> Iterator[Row]:
-    episodes = defaultdict(list)
-    for episode in contents.episodes:
-        episodes[episode.key].append((episode.rise, episode.peak, episode.end))
-    for snapshot in contents.snapshots:
-        window, time = snapshot.window, time_of(snapshot)
-        shared = (time, window.start, window.end, window.posts, window.authors)
-        if not snapshot.topics:
-            yield shared
-        for topic in snapshot.topics:
-            current = (
-                times for times in episodes[topic.key] if window.end and times[0] <= window.end <= times[-1]
-            )
-            yield *shared, *_topic_cells(topic), *next(current, ())
+def _topic_rows(contents: ExportContents) -> Iterator[Row]:
+    episodes = Episodes(contents.provenance.every, by_topic=True)
+    courses_in = [episodes.add(snapshot) for snapshot in contents.snapshots]
+    for snapshot, courses in zip(contents.snapshots, courses_in, strict=True):
+        storyline_of = {name: storyline for storyline in snapshot.storylines for name in storyline.topics}
+        order = {name: each.rank for each in contents.storylines(snapshot) for name in each.topics}
+        topics: Sequence[Topic | None] = sorted(snapshot.topics, key=lambda each: order.get(each.topic, inf))
+        for topic in topics or [None]:
+            episode = _episode_cells(courses.get(topic.key) if topic else None) if contents.episodes else ()
+            storyline = _storyline_cells(storyline_of.get(topic.topic) if topic else None)
+            yield *_window_cells(snapshot), *_topic_cells(topic), *episode, *storyline, snapshot.window.gaps
 
 
-def _topic_cells(topic: Topic) -> Row:
-    authorities = [authority.handle or authority.id for authority in topic.authorities]
-    own = (*(getattr(topic, name) for name in _TOPIC[:-1]), authorities)
-    if not topic.communities:
-        return own + (None,) * len(_COMMUNITY)
-    best = topic.communities[0]
-    bounds = wilson(best.support, best.known)
-    return *own, brief(best.values), best.members, best.known, best.support, *bounds, best.expected, best.p
+def _storyline_rows(contents: ExportContents) -> Iterator[Row]:
+    for snapshot, courses in zip(contents.snapshots, contents.courses_in, strict=True):
+        window = (*_window_cells(snapshot), snapshot.window.gaps)
+        for each in snapshot.storylines:
+            own = (each.topics, each.posts, each.marks, *_audience_cells(each))
+            yield *_storyline_cells(each), *own, *window, *_episode_cells(courses.get(each.id))
+
+
+def _window_cells(snapshot: Snapshot) -> Row:
+    window = snapshot.window
+    return time_of(snapshot), window.start, window.end, window.posts, window.authors
+
+
+def _episode_cells(course: EpisodeCourse | None) -> Row:
+    return (course.episode.rise, course.episode.peak, course.episode.end) if course else _blank(_EPISODE)
+
+
+def _topic_cells(topic: Topic | None) -> Row:
+    if topic is None:
+        return _blank((*_TOPIC, *_COMMUNITY))
+    return *(getattr(topic, name) for name in _TOPIC[:-1]), *_audience_cells(topic)
+
+
+def _storyline_cells(storyline: Storyline | None) -> Row:
+    if storyline is None:
+        return _blank((*_STORYLINE, *_HEADLINE))
+    post = storyline.headline
+    headline = (post.text, post.handle, post.link) if post else _blank(_HEADLINE)
+    state = (storyline.breaking, storyline.since, storyline.rise)
+    return storyline.rank, storyline.title, storyline.id, storyline.authors, *state, *headline
+
+
+def _audience_cells(listed: Storyline | Topic) -> Row:
+    """Return the authorities, and then the cells of `_COMMUNITY`."""
+    authorities = [authority.handle or authority.id for authority in listed.authorities]
+    if not listed.communities:
+        return authorities, *_blank(_COMMUNITY)
+    best = listed.communities[0]
+    shares = (best.support, *wilson(best.support, best.known), best.expected)
+    return authorities, brief(best.values), best.members, best.known, *shares, best.p
+
+
+def _blank(columns: Sequence[str]) -> Row:
+    return (None,) * len(columns)
 
 
 def _cell(value: object) -> object:
@@ -85,7 +140,7 @@ def _cell(value: object) -> object:
     if isinstance(value, float):
         return float(f"{value:.6g}")
     if isinstance(value, list):
-        value = ", ".join(value)
+        value = ", ".join(f"{_cell(x.start)}/{_cell(x.end)}" if isinstance(x, Gap) else x for x in value)
     if isinstance(value, str):
         # A spreadsheet runs a cell that starts with one of these, but not after an apostrophe.
         text = clean(value)

@@ -10,10 +10,10 @@ from typing import Any
 
 from trendtop.core.common.statistics import wilson
 from trendtop.core.common.text import clean
-from trendtop.core.exports.contents import ExportContents
-from trendtop.core.history.episodes import interval_of, shown_topics
-from trendtop.core.model.snapshot import Episode, Snapshot
-from trendtop.core.wording import accounts, attributes, numerals, phrases, tables
+from trendtop.core.exports.contents import ExportContents, web_address
+from trendtop.core.history.episodes import interval_of
+from trendtop.core.model.snapshot import Snapshot
+from trendtop.core.wording import accounts, attributes, gaps, numerals, phrases, storylines, tables
 
 MAX_CHARTED_EPISODES = 24
 MAX_CHART_COLUMNS = 240
@@ -39,6 +39,7 @@ def to_html(contents: ExportContents) -> bytes:
     classes = dict.fromkeys(tables.NUMERIC, "n") | dict.fromkeys(tables.TIMES, "time")
     environment.globals.update(accounts=accounts, attributes=attributes, numerals=numerals, phrases=phrases)
     environment.globals.update(tables=tables, classes=classes, wilson=wilson, timeline=_timeline)
+    environment.globals.update(gaps=gaps, storylines=storylines)
     page = environment.get_template("page.html").render(contents=contents, days=_by_day(contents))
     return f"{page}\n".encode()
 
@@ -59,29 +60,25 @@ def _column_path(values: Sequence[int], widths: Sequence[float] | None) -> str:
 def _timeline(contents: ExportContents) -> dict[str, Any]:
     """Give the chart of episodes a column for each snapshot with topics, so that idle months take no room."""
     every = contents.provenance.every
-    timed = [
-        (interval, each)
-        for each in contents.snapshots
-        if shown_topics(each) and (interval := interval_of(each, every))
+    timed = {
+        index: interval
+        for index, snapshot in enumerate(contents.snapshots)
+        if contents.courses_in[index] and (interval := interval_of(snapshot, every))
+    }
+    step, snapshots = timedelta(seconds=every or 0), contents.snapshots
+    starts = [
+        end - step if step and (end := snapshots[index].time) else interval.start
+        for index, interval in timed.items()
     ]
-    sizes = [{key: topic.authors for key, topic in shown_topics(each).items()} for _, each in timed]
-    step = timedelta(seconds=every or 0)
-    starts = [each.time - step if step and each.time else interval.start for interval, each in timed]
     widths = [1.0] * len(timed)
-    last_interval, last = timed[-1]
-    if step and last is contents.snapshots[-1]:
+    if step and (last := timed.get(len(snapshots) - 1)):
         # The input ends partway through its last interval.
-        widths[-1] = min(max((last_interval.end - starts[-1]) / step, MIN_COLUMN_WIDTH), 1)
-
-    def course(episode: Episode) -> list[int]:
-        pairs = zip(timed, sizes, strict=True)
-        return [size.get(episode.key, 0) * (episode.rise <= at.end <= episode.end) for (at, _), size in pairs]
-
-    largest = sorted(contents.episodes, key=lambda episode: -episode.authors)[:MAX_CHARTED_EPISODES]
-    largest.sort(key=lambda episode: (episode.rise, episode.peak))
+        widths[-1] = min(max((last.end - starts[-1]) / step, MIN_COLUMN_WIDTH), 1)
+    largest = set(sorted(contents.courses, key=lambda each: -each.episode.authors)[:MAX_CHARTED_EPISODES])
+    charted = [course for course in contents.courses if course in largest]
     return {
-        "posts": [each.window.posts for _, each in timed],
-        "episodes": [(episode, course(episode)) for episode in largest],
+        "posts": [snapshots[index].window.posts for index in timed],
+        "episodes": [(each.episode, [each.authors.get(index, 0) for index in timed]) for each in charted],
         "widths": widths,
         "axis": _axis(starts, widths),
     }
@@ -106,7 +103,9 @@ def _axis(times: Sequence[datetime], widths: Sequence[float]) -> list[tuple[floa
 def _by_day(contents: ExportContents) -> dict[str, list[tuple[datetime, datetime, Snapshot]]]:
     days: dict[str, list[tuple[datetime, datetime, Snapshot]]] = {}
     for snapshot in contents.snapshots:
-        if snapshot.topics and (interval := interval_of(snapshot, contents.provenance.every)):
+        if (snapshot.topics or snapshot.storylines) and (
+            interval := interval_of(snapshot, contents.provenance.every)
+        ):
             days.setdefault(f"{interval.start:%Y-%m-%d}", []).append((*interval, snapshot))
     return days
 
@@ -114,6 +113,7 @@ def _by_day(contents: ExportContents) -> dict[str, list[tuple[datetime, datetime
 _FILTERS: dict[str, Any] = {
     "commas": "{:,}".format,
     "css_percent": "{:.1%}".format,
+    "web_address": web_address,
     "column_path": _column_path,
     "by_excess": lambda facets: sorted(facets, key=lambda facet: (facet.expected or 0) - facet.share),
 }

@@ -8,7 +8,9 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from trendtop.core.model.events import Gap
 from trendtop.core.model.settings import Settings, format_duration
+from trendtop.core.wording.gaps import gaps_in_words
 from trendtop.core.wording.numerals import TIME_ZONE
 from trendtop.core.wording.phrases import STOPPED_EARLY, SYNTHETIC
 
@@ -38,6 +40,10 @@ class Provenance(Struct):
     """False for a topic's story, which covers the whole input and ranks nothing."""
     interrupted: bool = False
     """True if reading was stopped before the end of the input; the export then says so."""
+    gaps: list[Gap] = []
+    """The spans from which the input's posts are missing, besides those that its snapshots tell of."""
+    by_topic: bool = False
+    """True to lead with topics and not storylines, as any `rank` but the default also does."""
 
     def input_names(self) -> list[str]:
         """Return the inputs' names without their folders; "-" becomes "standard input"."""
@@ -67,11 +73,13 @@ class Provenance(Struct):
             "seed": self.settings.seed,
             "settings": self.stated_settings(),
             "interrupted": self.interrupted,
+            "gaps": self.gaps,
         }
 
     def warnings(self) -> list[str]:
         """Return the sentences that a reader must see before the result."""
-        return [SYNTHETIC] * self.synthetic + [STOPPED_EARLY] * self.interrupted
+        missing = [gaps_in_words(self.gaps)] if self.gaps else []
+        return [SYNTHETIC] * self.synthetic + [STOPPED_EARLY] * self.interrupted + missing
 
     def in_words(self) -> dict[str, str]:
         """Return the provenance for people: a line of text under each heading."""

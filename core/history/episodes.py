@@ -1,22 +1,35 @@
-"""Episodes: the runs of time for which topics stayed listed, over a series of snapshots."""
+"""Finds episodes: the runs of time for which storylines, or topics, stayed listed in snapshots."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from msgspec import Struct, structs
 
-from trendtop.core.history.courses import Courses
-from trendtop.core.model.snapshot import Episode, Headline, Snapshot, Topic
+from trendtop.core.common.text import fold
+from trendtop.core.model.snapshot import Episode, Headline, Snapshot, Storyline, Topic
+
+Listed: TypeAlias = Storyline | Topic | Headline
+Weights: TypeAlias = dict[str, float]
+"""The keys of a story's topics, each with its part in the story. The parts add up to 1 at most."""
 
 
 class EpisodeThresholds(Struct, frozen=True):
-    """How long a topic must be unlisted before its return is a new episode, and not a flicker."""
+    """Decides when something that is listed continues an episode, and when it starts one."""
 
     min_break: timedelta = timedelta(minutes=15)
     """Live snapshots come every second, so a number of them alone would be too short."""
     min_break_intervals: int = 3
     """A topic at the foot of the list often misses an interval or two."""
+    min_overlap: float = 0.4
+    """The part of a storyline, or of an episode, that their shared topics must make. A largest topic is
+    about that much of one with six, and a tag such as #news that two stories share is less."""
+    memory: float = 0.5
+    """The part that an episode's earlier topics keep at each snapshot, so that it follows a story's names."""
+    min_weight: float = 0.005
+    """A topic with a smaller part in an episode is forgotten."""
 
 
 THRESHOLDS = EpisodeThresholds()
@@ -29,55 +42,90 @@ class Interval(NamedTuple):
     end: datetime
 
 
+@dataclass(eq=False)
+class EpisodeCourse:
+    """Holds an episode so far, and its people in each snapshot that showed it, by the snapshot's index."""
+
+    episode: Episode
+    authors: dict[int, int]
+    weights: Weights
+    last_seen: datetime
+    storyline_id: str = ""
+
+
 class Episodes:
     """Takes snapshots in time order, and keeps one record for each episode.
 
-    A topic at the foot of the list comes and goes, so it starts a new episode only after a break:
-    longer than the window, three intervals of `every` seconds, and a quarter of an hour.
+    Episodes are of storylines, unless `by_topic` is set or a snapshot has none. A storyline continues the
+    episode whose topics it shares most, since its id does not outlast an empty window or pass between a
+    cluster's engines. What is at the foot of the list comes and goes, so it starts a new episode only after
+    a break: longer than the window, three intervals of `every` seconds, and a quarter of an hour.
     """
 
-    def __init__(self, every: float | None = None) -> None:
+    def __init__(self, every: float | None = None, *, by_topic: bool = False) -> None:
         self._min_break = max(
             THRESHOLDS.min_break, THRESHOLDS.min_break_intervals * timedelta(seconds=every or 0)
         )
-        self._every = every
-        self._all: list[Episode] = []
-        self._indices: Courses[int] = Courses()
+        self._every, self._by_topic = every, by_topic
+        self._all: list[EpisodeCourse] = []
+        self._open: list[EpisodeCourse] = []
+        self._index = -1
 
-    def add(self, snapshot: Snapshot) -> None:
-        """Take the next snapshot."""
+    def add(self, snapshot: Snapshot) -> dict[str, EpisodeCourse]:
+        """Take the next snapshot. Return the episode of each storyline by its id, or of each topic by key."""
+        self._index += 1
         start, now, interval = snapshot.window.start, time_of(snapshot), interval_of(snapshot, self._every)
         if not (start and now and interval):
-            return
-        unbroken_since = min(start, now - self._min_break)
-        for topic in shown_topics(snapshot).values():
-            if topic.authors:  # A tracked phrase is listed even when nobody says it.
-                self._note(_episode_of_a_moment(topic, interval), now, unbroken_since)
+            return {}
+        self._open = [each for each in self._open if each.last_seen >= min(start, now - self._min_break)]
+        rows = _rows(snapshot, self._by_topic)
+        weights = [_weights(row) for row in rows]
+        matches, found = self._match(rows, weights), {}
+        for number, row in enumerate(rows):
+            moment, course = _episode_of_a_moment(row, interval), matches.get(number)
+            if course is None:
+                course = EpisodeCourse(moment, {}, weights[number], now)
+                self._all.append(course)
+                self._open.append(course)
+            course.episode, course.last_seen = _continued(course.episode, moment), now
+            course.authors[self._index] = max(row.authors, course.authors.get(self._index, 0))
+            if isinstance(row, Storyline):
+                course.weights, course.storyline_id = _blended(course.weights, weights[number]), row.id
+            found[row.id if isinstance(row, Storyline) else row.key] = course
+        return found
+
+    def courses(self) -> list[EpisodeCourse]:
+        """Return the episodes with their courses, in the order of `finish`."""
+        return sorted(self._all, key=lambda course: _order(course.episode))
 
     def finish(self) -> list[Episode]:
-        """Return the episodes in order of their rise, then the largest first."""
-        return sorted(self._all, key=lambda episode: (episode.rise, -episode.authors, episode.key))
+        """Return the episodes in order of their rise, then those that broke and the largest first."""
+        return [course.episode for course in self.courses()]
 
-    def _note(self, moment: Episode, now: datetime, unbroken_since: datetime) -> None:
-        unbroken = self._indices.of(moment.key, unbroken_since.timestamp())
-        index = unbroken[0][1] if unbroken else len(self._all)
-        self._indices.add(moment.key, now.timestamp(), index)
-        if not unbroken:
-            self._all.append(moment)
-            return
-        earlier = self._all[index]
-        self._all[index] = structs.replace(
-            moment if moment.authors > earlier.authors else earlier,
-            rise=earlier.rise,
-            end=moment.end,
-            best_rank=min(filter(None, (earlier.best_rank, moment.best_rank)), default=None),
-        )
-
-
-def shown_topics(snapshot: Snapshot) -> dict[str, Topic | Headline]:
-    """Return the listed and the largest topics by key, since the biggest news often has no community."""
-    topics: list[Topic | Headline] = [*snapshot.largest, *snapshot.topics]
-    return {topic.key: topic for topic in topics}
+    def _match(self, rows: Sequence[Listed], weights: Sequence[Weights]) -> dict[int, EpisodeCourse]:
+        """Give rows, by index, the open episodes that they continue. The closest pairs are made first."""
+        having: dict[str, list[EpisodeCourse]] = defaultdict(list)
+        for course in self._open:
+            for key in course.weights:
+                having[key].append(course)
+        pairs = []
+        for number, (row, own) in enumerate(zip(rows, weights, strict=True)):
+            for course in dict.fromkeys(course for key in own for course in having[key]):
+                shared = [key for key in own if key in course.weights]
+                parts = [sum(side[key] for key in shared) for side in (own, course.weights)]
+                same_id = isinstance(row, Storyline) and row.id == course.storyline_id
+                if same_id or max(parts) >= THRESHOLDS.min_overlap:
+                    # Where stories merge or split, the larger goes on.
+                    size = min(row.authors, course.episode.authors)
+                    pairs.append(((isinstance(row, Storyline), size * sum(parts), same_id), number, course))
+        matches: dict[int, EpisodeCourse] = {}
+        taken: set[EpisodeCourse] = set()
+        for _, number, course in sorted(pairs, key=lambda pair: pair[0], reverse=True):
+            # Several of the largest topics may be of one storyline that is below the list.
+            if number not in matches and (course not in taken or isinstance(rows[number], Headline)):
+                matches[number] = course
+                taken.add(course)
+        return matches
 
 
 def time_of(snapshot: Snapshot) -> datetime | None:
@@ -107,19 +155,57 @@ def episodes_of(snapshots: Iterable[Snapshot], every: float | None = None) -> li
     return episodes.finish()
 
 
-def _episode_of_a_moment(topic: Topic | Headline, interval: Interval) -> Episode:
+def _order(episode: Episode) -> tuple[datetime, bool, int, str]:
+    return episode.rise, not episode.breaking, -episode.authors, episode.key
+
+
+def _rows(snapshot: Snapshot, by_topic: bool) -> list[Listed]:
+    """Return what is listed, and the other largest topics, since the biggest news often has no community."""
+    listed: Sequence[Listed] = snapshot.topics if by_topic else snapshot.storylines or snapshot.topics
+    keys = {key for row in listed for key in _weights(row)}
+    rows = [*listed, *(topic for topic in snapshot.largest if topic.key not in keys)]
+    return [row for row in rows if row.authors]  # A tracked phrase is listed even when nobody says it.
+
+
+def _weights(row: Listed) -> Weights:
+    """Weigh a storyline's topics by their order, which is that of their size."""
+    keys = list(dict.fromkeys(map(fold, row.topics))) if isinstance(row, Storyline) else [row.key]
+    total = sum(1 / rank for rank in range(1, len(keys) + 1))
+    return {key: 1 / rank / total for rank, key in enumerate(keys, 1)}
+
+
+def _blended(earlier: Weights, latest: Weights) -> Weights:
+    kept = THRESHOLDS.memory
+    blend = {key: kept * earlier.get(key, 0) + (1 - kept) * latest.get(key, 0) for key in earlier | latest}
+    return {key: weight for key, weight in blend.items() if weight >= THRESHOLDS.min_weight or key in latest}
+
+
+def _episode_of_a_moment(row: Listed, interval: Interval) -> Episode:
     start, end = interval
+    topic = next(iter(row.topics), row.title) if isinstance(row, Storyline) else row.topic
+    key = fold(topic) if isinstance(row, Storyline) else row.key
     episode = Episode(
-        topic=topic.topic,
-        key=topic.key,
-        rise=start,
-        peak=start,
-        end=end,
-        best_rank=None,
-        authors=topic.authors,
+        topic=topic, key=key, rise=start, peak=start, end=end, best_rank=None, authors=row.authors
     )
-    if isinstance(topic, Topic):
-        episode.best_rank, episode.posts, episode.marks = topic.rank, topic.posts, topic.marks
-        episode.community = next(iter(topic.communities), None)
-        episode.authorities = [authority.handle or authority.id for authority in topic.authorities[:3]]
+    if not isinstance(row, Headline):
+        episode.best_rank, episode.posts, episode.marks = row.rank, row.posts, row.marks
+        episode.community = next(iter(row.communities), None)
+        episode.authorities = [authority.handle or authority.id for authority in row.authorities[:3]]
+    if isinstance(row, Storyline):
+        episode.storyline, episode.topics = row.title, row.topics
+        episode.headline, episode.breaking = row.headline, row.breaking
     return episode
+
+
+def _continued(earlier: Episode, moment: Episode) -> Episode:
+    peak, other = (moment, earlier) if moment.authors > earlier.authors else (earlier, moment)
+    return structs.replace(
+        peak,
+        rise=earlier.rise,
+        end=moment.end,
+        best_rank=min(filter(None, (earlier.best_rank, moment.best_rank)), default=None),
+        breaking=earlier.breaking or moment.breaking,
+        storyline=peak.storyline or other.storyline,
+        topics=peak.topics or other.topics,
+        headline=peak.headline or other.headline,
+    )

@@ -273,9 +273,10 @@ class Detail(Struct, kw_only=True):
 
 
 class Episode(Struct, kw_only=True):
-    """Describes one unbroken run of time for which a topic was listed."""
+    """Describes one unbroken run of time for which a storyline, or a topic, was listed."""
 
     topic: str
+    """A storyline's largest topic at the peak."""
     key: str
     rise: datetime
     """The start of the first interval in which it was listed."""
@@ -285,6 +286,8 @@ class Episode(Struct, kw_only=True):
     """The time of the last post in the last interval in which it was listed."""
     best_rank: int | None
     """None if it was only ever among the largest topics, and never in the list."""
+    breaking: bool = False
+    """Whether it was breaking at any time."""
     # The rest are as at the peak.
     authors: int
     posts: int | None = None
@@ -293,3 +296,8 @@ class Episode(Struct, kw_only=True):
     marks: list[str] = []
     authorities: list[str] = []
     """The first three, by handle where they have one."""
+    storyline: str = ""
+    """Its title; empty in a topic's episode, as are `topics` and `headline`."""
+    topics: list[str] = []
+    headline: HeadlinePost | None = None
+    """If it had none at the peak, one from another time."""

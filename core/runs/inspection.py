@@ -15,8 +15,10 @@ from trendtop.core.formats.layout import Layout
 from trendtop.core.formats.recognition import row_reader_of
 from trendtop.core.model.attributes import BUILT_IN, PRIVATE
 from trendtop.core.model.batch import Batch, Flag
+from trendtop.core.model.events import Gap
 from trendtop.core.model.settings import Settings
 from trendtop.core.model.snapshot import Group, InputCounts
+from trendtop.core.runs.input_gaps import InputGaps
 from trendtop.core.runs.saved_input import run_on_input
 from trendtop.core.sources.reading import Reading
 
@@ -53,6 +55,8 @@ class Inspection(Struct, kw_only=True):
     formats: list[FileFormat]
     start: datetime | None
     end: datetime | None
+    gaps: list[Gap]
+    """The spans from which posts are missing, over the whole input."""
     input: InputCounts
     shares: dict[str, float]
     """Of the posts read: reposts, replies, quotes, and those with a topic."""
@@ -72,10 +76,12 @@ class _Tally:
         self.posts = 0
         self.kinds = Counter(dict.fromkeys([*_KINDS, "with_topics"], 0))
         self.first, self.last = inf, -inf
-        for batch in batches:
+        watched = InputGaps(batches)
+        for batch in watched:
             self._count(batch)
             self.engine.add(batch)
         self.engine.finish()
+        self.gaps = watched.found()
 
     def _count(self, batch: Batch) -> None:
         self.posts += len(batch)
@@ -109,6 +115,7 @@ def inspect(
         formats=_formats(readings[0].layouts),
         start=datetime.fromtimestamp(tally.first, UTC) if tally.posts else None,
         end=datetime.fromtimestamp(tally.last, UTC) if tally.posts else None,
+        gaps=tally.gaps,
         input=snapshot.input,
         shares={kind: round(count / max(tally.posts, 1), 4) for kind, count in tally.kinds.items()},
         window_posts=snapshot.window.posts,

@@ -5,7 +5,7 @@ from datetime import datetime
 from trendtop.core.model.snapshot import Snapshot
 from trendtop.core.wording.numerals import TIME_ZONE, counted, minute, people, period
 
-TITLE = "What was trending, and who cared"
+TITLE = "What happened, and who cared"
 SYNTHETIC = "This stream is synthetic: its people and events are invented."
 STOPPED_EARLY = "Stopped early: this covers only what had been read."
 NO_TOPICS = "No topic had enough authors to be listed."

@@ -8,6 +8,7 @@ from rich.text import Text
 from trendtop.core.common.text import clean
 from trendtop.core.runs.inspection import FileFormat, Inspection
 from trendtop.core.wording.attributes import value_name
+from trendtop.core.wording.gaps import gaps_in_words
 from trendtop.core.wording.numerals import counted, length, percent, period
 from trendtop.tui.cli.tables import input_text, render, table_of
 
@@ -51,6 +52,8 @@ def _post_facts(inspection: Inspection) -> Iterator[tuple[str, str]]:
     start, end = inspection.start, inspection.end
     if start and end:
         yield "Span", f"{period(start, end)} ({length((end - start).total_seconds())})"
+    if inspection.gaps:
+        yield "Gaps", gaps_in_words(inspection.gaps)
     shares = (f"{percent(share)} {kind.replace('_', ' ')}" for kind, share in inspection.shares.items())
     yield "Posts", f"{inspection.input.posts:,}: {', '.join(shares)}"
     whole = inspection.window_posts == inspection.input.posts

@@ -104,9 +104,9 @@ input_options = _all_of(
 """Adds the options that say how input is read, and passes their values as `settings`."""
 
 analysis_options = _all_of(
-    _general("--top", int, "Topics listed; 0 for all."),
+    _general("--top", int, "Storylines and topics listed; 0 for all."),
     _general("--window", Parsed("size", parse_window), "Posts (500000, the default) or stream time (15m)."),
-    _general("--rank", choice(*get_args(Ranking)), "How topics are ordered."),
+    _general("--rank", choice(*get_args(Ranking)), "List single topics, in this order."),
     _general("--track", Parsed("phrase"), "A phrase that is a topic, and always listed."),
     _general("--mute", Parsed("topic"), "A topic to leave out."),
     _general("--mute-account mute_accounts", Parsed("handle"), "An account never to name."),

@@ -13,6 +13,8 @@ from msgspec.structs import replace
 from trendtop.core.common.callbacks import Stage
 from trendtop.core.history.episodes import Episodes
 from trendtop.core.history.store import ResultStore
+from trendtop.core.model.events import Gap
+from trendtop.core.model.gaps import joined_gaps
 from trendtop.core.model.settings import Settings, format_duration
 from trendtop.core.model.snapshot import InputCounts, Snapshot
 from trendtop.core.runs.intervals import run_intervals
@@ -30,6 +32,8 @@ class Report:
     settings: Settings
     window_is_flag: bool
     """Whether the window was given for this run, and not by a variable or the config file."""
+    by_topic: bool
+    """Whether a ranking was asked for, so that topics lead and not storylines."""
     every: float | None
     cluster: str | None
     as_json: bool
@@ -115,13 +119,16 @@ class Report:
                 self._export(list(snapshots))
 
     def _export(self, snapshots: Sequence[Snapshot]) -> None:
-        from trendtop.core.exports import Provenance, export
+        from trendtop.core.exports import STORYLINES_CSV, Provenance, export
 
-        provenance = Provenance(self.settings, list(self.paths), every=self.every)
+        provenance = Provenance(self.settings, list(self.paths), every=self.every, by_topic=self.by_topic)
         for path in dict.fromkeys(self.exports):
             export(path, snapshots, provenance, overwrite=self.overwrite)
         for path in dict.fromkeys(self.exports):
-            note(f"Wrote {path}")
+            has_topic_rows = path.suffix.lower() == ".csv" and not path.name.lower().endswith(STORYLINES_CSV)
+            is_partial = has_topic_rows and not self.by_topic and any(map(_has_unlisted_storyline, snapshots))
+            advice = f"; its rows are topics, so for every storyline export {path.stem}{STORYLINES_CSV}"
+            note(f"Wrote {path}{advice if is_partial else ''}")
 
     def _print(self, snapshots: Iterable[Snapshot]) -> None:
         with until_closed(sys.stdout):
@@ -131,12 +138,14 @@ class Report:
                 return
             from trendtop.tui.cli.tables import episodes_text, input_text, snapshot_text
 
-            episodes, counts = Episodes(self.every), InputCounts()
+            episodes, counts = Episodes(self.every, by_topic=self.by_topic), InputCounts()
+            gaps: list[Gap] = []
             for snapshot in snapshots:
                 episodes.add(snapshot)
+                gaps = joined_gaps([*gaps, *snapshot.window.gaps])
                 counts = snapshot.input
-                print(snapshot_text(snapshot), end="", flush=True)
-            ending = episodes_text(episodes.finish()) if self.every else ""
+                print(snapshot_text(snapshot, by_topic=self.by_topic), end="", flush=True)
+            ending = episodes_text(episodes.finish(), gaps) if self.every else ""
             print(input_text(counts) + ending, end="", flush=True)
 
 
@@ -171,6 +180,11 @@ class _IntervalResults:
         arrived = snapshot.input.posts - (self.last.input.posts if self.last else 0)
         if (self._settings.span or 0) < self._every:
             self.left_out += max(arrived - (self._settings.capacity or snapshot.window.posts), 0)
+
+
+def _has_unlisted_storyline(snapshot: Snapshot) -> bool:
+    listed = {topic.topic for topic in snapshot.topics}
+    return any(listed.isdisjoint(storyline.topics) for storyline in snapshot.storylines)
 
 
 def _size(settings: Settings) -> str:

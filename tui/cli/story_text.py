@@ -10,13 +10,14 @@ from rich.text import Text
 
 from trendtop.core.analysis.spread import MIN_ONE_POST_SHARE
 from trendtop.core.common.text import clean
+from trendtop.core.model.events import Gap
 from trendtop.core.model.snapshot import ShownPost
 from trendtop.core.story.results import BusyPeriod, PostVolume, Story, StoryFacet
 from trendtop.core.wording.accounts import account_name, authority_reason
 from trendtop.core.wording.attributes import facet_name
 from trendtop.core.wording.numerals import counted, minute, people, percent, percent_with_interval, period
 from trendtop.core.wording.phrases import capitalised, members_in_words, shortened, size_in_words
-from trendtop.tui.cli.tables import labelled, render, table_of
+from trendtop.tui.cli.tables import gap_lines, labelled, render, table_of
 from trendtop.tui.console.draw.charts import columns
 
 CHART_ROWS = 6
@@ -26,7 +27,7 @@ MAX_POST_LENGTH = 200
 _TO_ASCII = str.maketrans("▁▂▃▄▅▆▇█─–", "...:::##--")
 
 
-def story_text(story: Story) -> str:
+def story_text(story: Story, gaps: Sequence[Gap]) -> str:
     """Lay out a story in sections. The chart is in ASCII if standard output has no block characters."""
     sections = {
         f"Posts per {story.volume.bin_in_words}": _volume(story),
@@ -35,7 +36,7 @@ def story_text(story: Story) -> str:
         "How that moved": _phases(story),
         "Whom to read": _authorities(story),
     }
-    parts: list[RenderableType] = [*_opening(story)]
+    parts: list[RenderableType] = [*_opening(story), *gap_lines(gaps)]
     for title, section in sections.items():
         if lines := list(section):
             parts += ["", Text(title, "bold"), *(Padding.indent(line, 2) for line in lines)]
@@ -47,6 +48,8 @@ def _opening(story: Story) -> Iterator[RenderableType]:
     size = size_in_words(story.posts, story.authors, story.start, story.end)
     yield Text.assemble((clean(story.topic), "bold cyan"), f"  {size}")
     yield _breadth(story)
+    if story.marks:
+        yield labelled("Marked", Text(", ".join(story.marks), "yellow"))
     if story.namesakes:
         others = ", ".join(f"{other.topic} ({people(other.authors)})" for other in story.namesakes)
         yield Text(clean(f"Also by that name: {others}."), "dim")

@@ -1,5 +1,6 @@
 """Lays out snapshots and episodes as text for `report`, and tables for the other commands."""
 
+import os
 import shutil
 import sys
 from collections.abc import Iterable, Sequence
@@ -9,11 +10,14 @@ from rich.table import Table
 from rich.text import Text
 
 from trendtop.core.common.text import clean
+from trendtop.core.model.events import Gap
 from trendtop.core.model.snapshot import Episode, InputCounts, Snapshot, Topic
 from trendtop.core.wording.attributes import describe
+from trendtop.core.wording.gaps import gaps_in_words
 from trendtop.core.wording.numerals import counted, percent
 from trendtop.core.wording.phrases import headlines, window_in_words
 from trendtop.core.wording.tables import NUMERIC, episode_table, first_authorities
+from trendtop.tui.cli.storyline_text import episode_list, storyline_list
 
 WIDTH_WITHOUT_TERMINAL = 160
 _TOPIC_HEADINGS = ("#", "Topic", "People", "Who cares", "Share", "Background", "Whom to read")
@@ -26,22 +30,33 @@ _NOUNS = {
 }
 
 
-def snapshot_text(snapshot: Snapshot) -> str:
-    """Lay out a snapshot's window, headlines and table of topics, or say why it has no topics."""
-    window = snapshot.window
-    heading = Text(window_in_words(snapshot), "bold")
-    if not snapshot.topics:
+def snapshot_text(snapshot: Snapshot, *, by_topic: bool) -> str:
+    """Lay out a snapshot's window and gaps, then its storylines or topics, or say why it has none."""
+    window, storylines = snapshot.window, [] if by_topic else snapshot.storylines
+    heading, gaps = Text(window_in_words(snapshot), "bold"), gap_lines(window.gaps)
+    if not (snapshot.topics or storylines):
         reason = f": no topic has {counted(window.min_authors, 'author')}" if window.posts else ""
-        return render(heading + Text(reason, "not bold dim"))
+        return render(heading + Text(reason, "not bold dim"), *gaps)
     lines = [labelled(name, clean(topics)) for name, topics in headlines(snapshot).items()]
-    return render(heading, *lines, "", table_of(_TOPIC_HEADINGS, map(_topic_row, snapshot.topics)), "")
+    if storylines:
+        return render(heading, *gaps, *lines[:1], "", storyline_list(snapshot))
+    return render(heading, *gaps, *lines, "", table_of(_TOPIC_HEADINGS, map(_topic_row, snapshot.topics)), "")
 
 
-def episodes_text(episodes: Sequence[Episode]) -> str:
-    """Lay out the table of episodes, or say that there are none."""
+def episodes_text(episodes: Sequence[Episode], gaps: Sequence[Gap]) -> str:
+    """Lay out the episodes, or say that there are none, and then the gaps of the whole run."""
     if not episodes:
-        return render(Text("Episodes: none", "bold"))
-    return render("", Text("Episodes (times are UTC)", "bold"), table_of(*episode_table(episodes)), "")
+        return render(Text("Episodes: none", "bold"), *gap_lines(gaps))
+    heading = Text("Episodes (times are UTC)", "bold")
+    if any(episode.storyline for episode in episodes):
+        return render("", heading, "", episode_list(episodes), *gap_lines(gaps))
+    headings, rows = episode_table(episodes)
+    return render("", heading, table_of(headings, ([*map(str, row)] for row in rows)), "", *gap_lines(gaps))
+
+
+def gap_lines(gaps: Sequence[Gap]) -> list[Text]:
+    """Make a line that says when posts are missing, or no line if none are."""
+    return [Text(gaps_in_words(gaps), "yellow")] if gaps else []
 
 
 def input_text(counts: InputCounts) -> str:
@@ -69,7 +84,8 @@ def table_of(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> T
 
 def render(*parts: RenderableType) -> str:
     """Print the parts into a string, at the terminal's width and with colours only if it is one."""
-    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else WIDTH_WITHOUT_TERMINAL
+    has_width = sys.stdout.isatty() or "COLUMNS" in os.environ
+    width = shutil.get_terminal_size().columns if has_width else WIDTH_WITHOUT_TERMINAL
     console = Console(width=width, highlight=False)
     with console.capture() as captured:
         for part in parts:

@@ -5,7 +5,15 @@ from scipy.stats import binomtest
 
 from trendtop.core.common.statistics import wilson
 from trendtop.core.history.episodes import episodes_of
-from trendtop.core.model.snapshot import Headline, InputCounts, Snapshot, Topic, WindowSummary
+from trendtop.core.model.snapshot import (
+    Headline,
+    HeadlinePost,
+    InputCounts,
+    Snapshot,
+    Storyline,
+    Topic,
+    WindowSummary,
+)
 
 
 def at(minute):
@@ -21,6 +29,23 @@ def snapshot(minute, window=5, **authors):
     ]
     summary = WindowSummary(posts=1, authors=1, start=at(minute - window), end=at(minute - 1))
     return Snapshot(time=at(minute), window=summary, input=InputCounts(), topics=topics)
+
+
+def storyline(rank, topics, authors, text="", *, link="", **fields):
+    headline = HeadlinePost(text=text, handle="citydesk", link=link, time=at(0)) if text else None
+    fields = {"id": topics[0], "title": topics[0], "since": at(0)} | fields
+    return Storyline(rank=rank, topics=topics, authors=authors, posts=authors, headline=headline, **fields)
+
+
+def told(*intervals):
+    """Make a snapshot for each list of (names, authors, headline). Ids are reused, as by new engines."""
+    snapshots = [snapshot(5 * number) for number in range(1, len(intervals) + 1)]
+    for each, rows in zip(snapshots, intervals, strict=True):
+        each.storylines = [
+            storyline(rank, names.split(), *rest, id=f"id{rank}")
+            for rank, (names, *rest) in enumerate(rows, 1)
+        ]
+    return snapshots
 
 
 def courses(snapshots, every=300):
@@ -73,3 +98,35 @@ def test_intervals_are_wilsons(members, known):
 )
 def test_a_break_is_over_fifteen_minutes_and_three_intervals(every, gap, episodes):
     assert len(courses([snapshot(5, a=10), snapshot(5 + gap, a=10)], every)) == episodes
+
+
+def test_a_storyline_is_one_episode_as_its_names_and_id_change_with_the_headline_at_its_peak():
+    snapshots = told(
+        [("jam", 30), ("Bridge barge", 20, "A barge is adrift")],
+        [("#Kestrel bridge BARGE", 90, "The bridge is closed"), ("jam", 30)],
+        [("jam", 30)],
+        [("jam", 30), ("#kestrel inquiry", 40, "An inquiry opens")],
+    )
+    snapshots[0].storylines[1].breaking = True
+    assert courses(snapshots) == [("#Kestrel", at(0), at(5), at(19), 90), ("jam", at(0), at(0), at(19), 30)]
+    bridge = episodes_of(snapshots, 300)[0]
+    assert (bridge.headline.text, bridge.breaking, bridge.best_rank) == ("The bridge is closed", True, 1)
+
+
+def test_neither_a_shared_tag_nor_a_reused_id_joins_two_stories():
+    snapshots = told([("fire smoke #news", 50)], [("jam", 5), ("flood rain #news", 60)], [("comet", 9)])
+    assert [course[0] for course in courses(snapshots)] == ["fire", "flood", "jam", "comet"]
+
+
+def test_the_larger_story_goes_on_through_a_merge_and_a_split():
+    snapshots = told([("barge", 15), ("bridge", 80)], [("bridge barge", 99)], [("barge", 12), ("bridge", 70)])
+    assert courses(snapshots) == [("bridge", at(0), at(5), at(14), 99), ("barge", at(0), at(0), at(14), 15)]
+
+
+def test_a_large_storyline_that_drops_below_the_list_is_still_one_episode():
+    snapshots = told([("bridge barge tug", 80, "The bridge is closed")], [("jam", 9)])
+    names = ("bridge", "barge", "tug")
+    snapshots[1].largest = [Headline(topic=name, key=name, authors=90, rise=1) for name in names]
+    bridge, jam = episodes_of(snapshots, 300)
+    assert (bridge.end, bridge.authors, bridge.headline.text) == (at(9), 90, "The bridge is closed")
+    assert jam.topic == "jam"

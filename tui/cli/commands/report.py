@@ -13,7 +13,7 @@ from trendtop.tui.cli.parsing import Parsed
 
 
 @click.command(
-    cls=SectionedCommand, short_help="No console: the final window as a table, or one for each interval."
+    cls=SectionedCommand, short_help="No console: the final window's storylines, or each interval's."
 )
 @paths_argument
 @json_option
@@ -30,7 +30,7 @@ from trendtop.tui.cli.parsing import Parsed
     "exports",
     type=click.Path(dir_okay=False, path_type=Path),
     multiple=True,
-    help="Also save as .json, .csv, .md or .html.",
+    help="Also save as .json, .csv, .md or .html; or as .storylines.csv.",
 )
 @click.option("--force", is_flag=True, help="Let --export replace a file.")
 @analysis_options
@@ -43,7 +43,10 @@ def command(
     force: bool,
     settings: Settings,
 ) -> None:
-    """Rank the topics in saved posts: files, folders, archives, or - for a pipe."""
+    """Say what happened in saved posts: files, folders, archives, or - for a pipe.
+
+    It lists storylines with their headlines or, with --rank, single topics.
+    """
     from trendtop.tui.cli.output import stop_on_signal
 
     if cluster and not every:
@@ -56,6 +59,7 @@ def command(
             paths=paths,
             settings=settings,
             window_is_flag=source_of("window") == ParameterSource.COMMANDLINE,
+            by_topic=source_of("rank") != ParameterSource.DEFAULT,
             every=every.total_seconds() if every else None,
             cluster=cluster,
             as_json=as_json,

@@ -1,0 +1,56 @@
+"""Puts a storyline into words: what has happened, how it stands, and who cares."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+
+from trendtop.core.common.text import clean
+from trendtop.core.model.snapshot import Community, HeadlinePost, Storyline
+from trendtop.core.wording.attributes import describe
+from trendtop.core.wording.numerals import minute, percent, times
+from trendtop.core.wording.phrases import shortened
+
+MAX_HEADLINE_LENGTH = 300
+"""A whole post of Bluesky's or Twitter's fits. Mastodon's and X's may be thousands of characters long."""
+MAX_NAMED_TOPICS = 8
+_LINK = re.compile(r"https?://\S+")
+
+
+def headline_text(headline: HeadlinePost, max_length: int = MAX_HEADLINE_LENGTH) -> str:
+    """Quote a headline on one line, without the links at its end."""
+    words = clean(headline.text).split()
+    while len(words) > 1 and _LINK.fullmatch(words[-1]):
+        words.pop()
+    return f"“{shortened(' '.join(words), max_length)}”"
+
+
+def breaking_in_words(storyline: Storyline, now: datetime | None) -> str:
+    """Say "breaking since 07:03, 14× usual", with a date if it is not that of `now`; or "" if it is not."""
+    if not storyline.breaking:
+        return ""
+    rise = f", {times(storyline.rise)} usual" if storyline.rise >= 1.5 else ""
+    return f"breaking since {minute(storyline.since, now)}{rise}"
+
+
+def other_topics(title: str, topics: Sequence[str]) -> list[str]:
+    """Return the topics that a storyline's title does not name."""
+    return [topic for topic in topics if f", {topic}, " not in f", {title}, "]
+
+
+def title_and_count(title: str, topics: Sequence[str]) -> str:
+    """Follow a title with the number of the storyline's other topics: "Kestrel Bridge +4"."""
+    others = other_topics(title, topics)
+    return f"{title} +{len(others)}" if others else title
+
+
+def other_topics_in_words(storyline: Storyline) -> str:
+    """List the largest topics that a storyline's title does not name, and count the rest."""
+    others = other_topics(storyline.title, storyline.topics)
+    rest = len(others) - MAX_NAMED_TOPICS
+    return ", ".join(others[:MAX_NAMED_TOPICS]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def community_in_words(community: Community) -> str:
+    """Describe a community, with its share and the usual: "mostly people in Ottawa (71% against 3%)"."""
+    shares = f"{percent(community.support)} against {percent(community.expected)}"
+    return f"{describe(community.values, community.support)} ({shares})"
