@@ -11,6 +11,7 @@ from trendtop.core.analysis.communities import CommunityFinder
 from trendtop.core.analysis.gather import Gatherer
 from trendtop.core.analysis.listing import Listing
 from trendtop.core.analysis.reference import ReferenceData
+from trendtop.core.analysis.storylines import StorylineListing, StorylineMemory
 from trendtop.core.analysis.topic_posts import TopicPosts
 from trendtop.core.analysis.window_analysis import Analysis
 from trendtop.core.common.errors import SettingsError, TrendtopError
@@ -19,7 +20,7 @@ from trendtop.core.model.batch import Batch
 from trendtop.core.model.events import END_OF_TIME, Event, Post
 from trendtop.core.model.population import Population
 from trendtop.core.model.settings import Ranking, Settings
-from trendtop.core.model.snapshot import Detail, Group, Headline, Snapshot
+from trendtop.core.model.snapshot import STORYLINE_PREFIX, Detail, Group, Headline, Snapshot
 from trendtop.core.window.authors import AuthorAttributes, in_hierarchies
 from trendtop.core.window.sliding import Window
 
@@ -31,7 +32,8 @@ class Engine:
     """A sliding window of posts, and what can be said about it. It does no input or output.
 
     `window` and `topics` in a snapshot depend on the posts in the window and the settings alone: not on how
-    the posts were batched, nor on when earlier snapshots were taken. An engine is not thread-safe.
+    the posts were batched, nor on when earlier snapshots were taken. So do `storylines`, but for their `id`,
+    `since` and the choice among equally good headlines. An engine is not thread-safe.
     `reference` holds the follows and the baseline that the settings name.
 
     >>> from trendtop.core import Account, Delete, Engine, Post
@@ -52,6 +54,9 @@ class Engine:
         self._attributes = AuthorAttributes(self.window)
         self._waiting: list[Event] = []
         self._listing: Listing | None = None
+        self._baseline: Population | None = None
+        self._memory = StorylineMemory(self.settings)
+        self._storylines: StorylineListing | None = None
 
     def feed(self, events: Iterable[Event]) -> None:
         """Take `Post`, `Delete` and `Follow` events in order of arrival, one or many at a time.
@@ -105,20 +110,21 @@ class Engine:
             raise SettingsError("the window cannot change size; make a new Engine")
         listing = {name: getattr(self.settings, name) for name in ("top", "rank", "pin", "mute", "group")}
         if settings.changed(**listing) != self.settings:
-            self.finder = CommunityFinder(settings)
+            self.finder, self._memory.finder = CommunityFinder(settings), CommunityFinder(settings)
         self.settings, self._listing = settings, None
 
     def snapshot(self, *, authorities: bool = True, search: str = "", top: int | None = None) -> Snapshot:
-        """Rank the window's topics, and return the first `top` (0 for all, None for the setting).
+        """Rank the window's topics and storylines, and list `top` of each (0: all; None: the setting).
 
-        With `search`, only topics whose name or alias holds that text are listed. Leaving out `authorities`
-        is quicker.
+        With `search`, only topics whose name or alias holds that text are listed, and their storylines.
+        Leaving out `authorities` is quicker.
         """
-        listing = self._read()
+        listing, top = self._read(), self.settings.top if top is None else top
         return Snapshot(
             window=listing.analysis.summary(),
             input=copy(self.window.counts),
-            topics=listing.topics(self.settings.top if top is None else top, search, authorities=authorities),
+            topics=listing.topics(top, search, authorities=authorities),
+            storylines=self._read_storylines().storylines(top, search, authorities=authorities),
             largest=self.headlines("popularity", HEADLINES),
             rising=listing.rising(HEADLINES),
         )
@@ -152,8 +158,11 @@ class Engine:
     def detail(self, name: str) -> Detail | None:
         """Describe any topic in the window, listed or not; None if no post has it.
 
-        The name may be in any case, and needs no # or $.
+        The name may be in any case, and needs no # or $. Given `storyline_key(id)`, it describes that
+        storyline, or the one that it has merged into.
         """
+        if name.startswith(STORYLINE_PREFIX):
+            return self._read_storylines().detail(name)
         return self._read().detail(name)
 
     def _flush(self) -> None:
@@ -170,7 +179,13 @@ class Engine:
         if self._listing is None:
             self.window.evict()
             follows, baseline = self.reference
-            baseline = baseline and in_hierarchies(baseline, self.window.hierarchies)
+            self._baseline = baseline = baseline and in_hierarchies(baseline, self.window.hierarchies)
             analysis = Analysis(self.window, self._attributes, self.finder, baseline, self.settings)
             self._listing = Listing(analysis, Gatherer(self.window, follows, self.settings.mute_accounts))
         return self._listing
+
+    def _read_storylines(self) -> StorylineListing:
+        listing = self._read()
+        if self._storylines is None or self._storylines.listing is not listing:
+            self._storylines = StorylineListing(listing, self._attributes, self._baseline, self._memory)
+        return self._storylines

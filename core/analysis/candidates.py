@@ -7,7 +7,16 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from trendtop.core.common.arrays import Bounds, Floats, Indices, Mask, bounds_of, group_sums, run_starts
+from trendtop.core.common.arrays import (
+    Bounds,
+    Floats,
+    Indices,
+    Mask,
+    bounds_of,
+    group_sums,
+    ranges,
+    run_starts,
+)
 from trendtop.core.common.hashing import Keys
 from trendtop.core.model.topics import TopicKind
 from trendtop.core.window.sliding import Window
@@ -44,7 +53,7 @@ class Candidates:
 
     window: Window
     keys: Keys
-    """The topics' keys, ascending; shape (topics,)."""
+    """The topics' keys, which `gather` and `find` put in ascending order; shape (topics,)."""
     occurrence_bounds: Bounds
     occurrences: Indices
     """Indices into `window.occurrences`, one for each post of each topic. An author's lie together."""
@@ -64,19 +73,24 @@ class Candidates:
         topic_of_slot[topic_slots] = np.arange(len(topic_slots))
         topics = topic_of_slot[window.occurrences["slot"]]
         occurrences = np.flatnonzero(topics >= 0)
+        return cls._of_occurrences(window, window.topics.keys[topic_slots], occurrences, topics[occurrences])
+
+    @classmethod
+    def _of_occurrences(cls, window: Window, keys: Keys, occurrences: Indices, topics: Indices) -> Self:
+        """Sort occurrences by topic and author. `topics` has an index into `keys` for each occurrence."""
         rows = window.rows_of(occurrences)
         # The topic in the high half and the author in the low half, so that one sort orders both.
-        pairs = topics[occurrences].astype(np.int64) << 32 | window.posts["slot"][rows]
+        pairs = topics.astype(np.int64) << 32 | window.posts["slot"][rows]
         order = np.argsort(pairs)
         pairs, rows = pairs[order], rows[order]
         starts = np.flatnonzero(run_starts(pairs))
         pairs = pairs[starts]
         return cls(
             window=window,
-            keys=window.topics.keys[topic_slots],
-            occurrence_bounds=bounds_of(window.topics.counts[topic_slots]),
+            keys=keys,
+            occurrence_bounds=bounds_of(np.bincount(topics, minlength=len(keys))),
             occurrences=occurrences[order],
-            bounds=np.searchsorted(pairs, np.arange(len(topic_slots) + 1) << 32),
+            bounds=np.searchsorted(pairs, np.arange(len(keys) + 1) << 32),
             slots=pairs.astype(np.int32),
             first_rows=np.minimum.reduceat(rows, starts),
             latest_rows=np.maximum.reduceat(rows, starts),
@@ -133,6 +147,33 @@ class Candidates:
             self.first_rows[pairs],
             self.latest_rows[pairs],
         )
+
+    def followed_by(self, others: Self) -> Self:
+        """Return these topics and then the others."""
+        if not len(others):
+            return self
+        return type(self)(
+            self.window,
+            np.append(self.keys, others.keys),
+            bounds_of(np.append(self.posts, others.posts)),
+            np.append(self.occurrences, others.occurrences),
+            bounds_of(np.append(self.authors, others.authors)),
+            np.append(self.slots, others.slots),
+            np.append(self.first_rows, others.first_rows),
+            np.append(self.latest_rows, others.latest_rows),
+        )
+
+    def united(self, unions: Indices, keys: Keys) -> Self:
+        """Make a topic for each of `keys`, from the posts of several of these. A post counts once in each.
+
+        `unions`, shape (topics,), has each topic's index into `keys`, or -1 to leave it out.
+        """
+        chosen = np.flatnonzero(unions >= 0)
+        at = ranges(self.occurrence_bounds[chosen], self.occurrence_bounds[chosen + 1])
+        pairs = np.sort(np.repeat(unions[chosen], self.posts[chosen]) << 32 | self.occurrences[at])
+        topics, occurrences = pairs >> 32, pairs & 0xFFFF_FFFF
+        once = run_starts(topics) | run_starts(self.window.rows_of(occurrences))
+        return self._of_occurrences(self.window, keys, occurrences[once], topics[once])
 
     def voices(self, keys: Keys) -> tuple[Indices, Floats]:
         """Measure how varied some keys, shape (pairs,), are within each topic: its texts, for example.

@@ -7,6 +7,7 @@ from trendtop.core.analysis.authorities import find_authorities
 from trendtop.core.analysis.candidates import Candidates
 from trendtop.core.analysis.gather import Gatherer
 from trendtop.core.analysis.ranking import measures
+from trendtop.core.analysis.ranking.breadth import Breadth
 from trendtop.core.analysis.spread import TopicSpread
 from trendtop.core.analysis.timeline import charted_span, moment, volume
 from trendtop.core.analysis.topic_posts import TopicPosts
@@ -27,7 +28,7 @@ class Listing:
     """Turns an analysis into `Topic` and `Detail` structs, and caches them until the window changes."""
 
     def __init__(self, analysis: Analysis, gatherer: Gatherer) -> None:
-        self.analysis, self._gatherer = analysis, gatherer
+        self.analysis, self.gatherer = analysis, gatherer
         self._settings = analysis.settings
         self._order = analysis.order(self._settings.rank)
         self._scores = analysis.scores(self._settings.rank)
@@ -45,15 +46,24 @@ class Listing:
         rows = self._order[self._matching(fold(search))] if search else self._order
         kept = analysis.tracked[rows] | np.isin(analysis.topics.keys[rows], keys_meant(settings.pin))
         kept[: top or None] = True
-        topics = [self._topic(row) for row in rows[kept].tolist()]
+        topics = [self.topic(row) for row in rows[kept].tolist()]
         for row, topic in zip(rows[kept].tolist(), topics, strict=True) if authorities else ():
-            if not (topic.authorities or topic.authority_note):
-                topic.authorities, topic.authority_note = find_authorities(self._posts(row), settings)
-        tracked = [topic_name(phrase) for phrase in settings.track if phrase.strip()]
-        silent = {topic_key(name): name for name in tracked if analysis.row_of(topic_key(name)) is None}
-        for rank, name in enumerate(silent.values(), len(self._order) + 1) if not search else ():
-            topics.append(replace(_unranked(name), rank=rank, tracked=True))
+            self.add_authorities(topic, analysis.topics, row)
+        for rank, name in enumerate(self.silent_phrases(), len(self._order) + 1) if not search else ():
+            topics.append(replace(unranked_topic(name), rank=rank, tracked=True))
         return topics
+
+    def silent_phrases(self) -> list[str]:
+        """Return the names of the tracked phrases that no post in the window has."""
+        tracked = [topic_name(phrase) for phrase in self._settings.track if phrase.strip()]
+        silent = {topic_key(name): name for name in tracked if self.analysis.row_of(topic_key(name)) is None}
+        return list(silent.values())
+
+    def add_authorities(self, topic: Topic, among: Candidates, row: int) -> None:
+        """Fill in the authorities of a topic, which is at `row` of `among`, unless it has them."""
+        if not (topic.authorities or topic.authority_note):
+            posts = self.gatherer.gather(among.rows(row))
+            topic.authorities, topic.authority_note = find_authorities(posts, self._settings)
 
     def rising(self, most: int) -> list[Headline]:
         """Return the topics that are clearly rising, the unmarked ones first."""
@@ -65,7 +75,7 @@ class Listing:
     def topic_posts(self, name: str) -> TopicPosts | None:
         """Return the posts of any topic in the window, or None if no post has it."""
         found = self._find(name)
-        return None if found is None else self._gatherer.gather(found[0].rows(found[1]))
+        return None if found is None else self.gatherer.gather(found[0].rows(found[1]))
 
     def detail(self, name: str) -> Detail | None:
         """Return the detail of any topic in the window, or None if no post has it."""
@@ -79,16 +89,18 @@ class Listing:
         names = ([self.analysis.name(row), *self.analysis.aliases(row)] for row in self._order.tolist())
         return [any(text in fold(name) for name in of_row) for of_row in names]
 
-    def _topic(self, row: int) -> Topic:
+    def topic(self, row: int) -> Topic:
+        """Return a row of the topic list. It has its authorities only if they were asked for earlier."""
         if row not in self._topics:
             topic = self.analysis.topic(row, int(self._ranks[row]), float(self._scores[row]))
-            breadth = self.analysis.measures.breadth
-            one_post = bool(breadth.one_text[row]) and TopicSpread(self._posts(row)).is_one_post
-            self._topics[row] = replace(topic, marks=breadth.marks(row, one_post=one_post))
+            marks = self.marks(self.analysis.measures.breadth, self.analysis.topics, row)
+            self._topics[row] = replace(topic, marks=marks)
         return self._topics[row]
 
-    def _posts(self, row: int) -> TopicPosts:
-        return self._gatherer.gather(self.analysis.topics.rows(row))
+    def marks(self, breadth: Breadth, among: Candidates, row: int) -> list[str]:
+        """Say why the topic at `row` of `among`, whose breadth is given, was demoted."""
+        one_post = breadth.one_text[row] and TopicSpread(self.gatherer.gather(among.rows(row))).is_one_post
+        return breadth.marks(row, one_post=bool(one_post))
 
     def _find(self, name: str) -> tuple[Candidates, int] | None:
         """Find the topic of that very name or, failing that, its tag. An alias stands for its row."""
@@ -101,10 +113,18 @@ class Listing:
         return None
 
     def _detail(self, among: Candidates, row: int) -> Detail:
-        analysis, ranked = self.analysis, among is self.analysis.topics
-        rows, slots = among.rows(row), among.author_slots(row)
-        posts = self._gatherer.gather(rows)
-        topic = self._topic(row) if ranked else _unranked(among.name(row), len(rows), len(slots))
+        if among is self.analysis.topics:
+            return self.describe(self.topic(row), among, row, self.analysis.findings.climb(row), [row])
+        topic = unranked_topic(among.name(row), int(among.posts[row]), int(among.authors[row]))
+        return self.describe(topic, among, row, [], [])
+
+    def describe(self, topic: Topic, among: Candidates, row: int, climb: list[str], own: list[int]) -> Detail:
+        """Build the detail of a topic that is at `row` of `among`, and fill in its authorities.
+
+        `own` are the rows of the topic list that it is made of, which are not listed as related to it.
+        """
+        analysis, slots = self.analysis, among.author_slots(row)
+        posts = self.gatherer.gather(among.rows(row))
         if not (topic.authorities or topic.authority_note):
             topic.authorities, topic.authority_note = find_authorities(posts, self._settings)
         spread = TopicSpread(posts)
@@ -117,23 +137,25 @@ class Listing:
             volume=volume(posts.posts["time"], start, end, VOLUME_SPANS),
             start=moment(start),
             end=moment(end),
-            climb=analysis.findings.climb(row) if ranked else [],
+            climb=climb,
             places=analysis.locations(slots, MAX_LOCATIONS),
-            related=self._related(slots, row if ranked else None),
+            related=self._related(slots, own),
         )
 
-    def _related(self, slots: Indices, own_row: int | None) -> list[Headline]:
+    def _related(self, slots: Indices, own: list[int]) -> list[Headline]:
         """Rank other topics by the cosine of their authors and these, or the largest would relate to all."""
         topics = self.analysis.topics
         theirs = np.zeros(len(self.analysis.authors.keys), np.bool_)
         theirs[slots] = True
         shared = group_sums(theirs[topics.slots], topics.bounds) * (self._ranks > 0)
-        nearest = np.argsort(-shared / np.sqrt(topics.authors), kind="stable")[: MAX_RELATED_TOPICS + 1]
-        rows = [row for row in nearest.tolist() if row != own_row and shared[row] > 1][:MAX_RELATED_TOPICS]
+        shared[own] = 0
+        nearest = np.argsort(-shared / np.sqrt(topics.authors), kind="stable")[:MAX_RELATED_TOPICS]
+        rows = [row for row in nearest.tolist() if shared[row] > 1]
         return [replace(self.analysis.headline(row), authors=int(shared[row])) for row in rows]
 
 
-def _unranked(name: str, posts: int = 0, authors: int = 0) -> Topic:
+def unranked_topic(name: str, posts: int = 0, authors: int = 0) -> Topic:
+    """Return the row of a topic that is not a candidate."""
     return Topic(
         rank=0,
         topic=name,

@@ -195,6 +195,17 @@ class Storyline(Struct, kw_only=True):
     """Posts in equal spans of the window, oldest first."""
     makeup: list[Facet] = []
     tracked: bool = False
+    recent_authors: int = 0
+    """Its authors in the last minutes: those on whom `rise` rests."""
+
+
+STORYLINE_PREFIX = "Storyline:"
+"""A topic's key is folded to lower case, so none starts with this."""
+
+
+def storyline_key(storyline_id: str) -> str:
+    """Return the key by which `Engine.detail` and the `pin` setting know the storyline with this id."""
+    return STORYLINE_PREFIX + storyline_id
 
 
 class Snapshot(Struct, kw_only=True):
@@ -250,8 +261,16 @@ class Spread(Struct, kw_only=True):
     drivers: list[Driver]
 
 
+class Phrase(Struct, kw_only=True):
+    """Holds words that a storyline's posts use far more than other posts do."""
+
+    text: str
+    share: float
+    """Of the storyline's different texts, as estimated from a sample."""
+
+
 class Detail(Struct, kw_only=True):
-    """Tells more about one topic than its row in a snapshot does."""
+    """Tells more about one topic or storyline than its row in a snapshot does."""
 
     topic: Topic
     """With its authorities. Its rank is 0 if it is not a candidate."""
@@ -270,6 +289,17 @@ class Detail(Struct, kw_only=True):
     """Where its authors are, each as exactly as known, commonest first."""
     related: list[Headline]
     """Topics that share its authors; `authors` counts those shared."""
+    # The rest are given for a storyline only.
+    storyline: Storyline | None = None
+    """Its row, with its authorities."""
+    members: list[Topic] = []
+    """Its topics, largest first, without their authorities. One that is too new to be ranked has rank 0."""
+    phrases: list[Phrase] = []
+    """The most telling first."""
+    sentiment: dict[str, list[int]] = {}
+    """For each sentiment that it has, such as "negative", its posts in the spans of `volume`."""
+    headlines: list[HeadlinePost] = []
+    """The best post of each stage of the story, oldest first."""
 
 
 class Episode(Struct, kw_only=True):

@@ -1,0 +1,16 @@
+"""This package groups topics into storylines, and tells which of them are breaking (docs/storylines.md).
+
+The model is Twitter's event detector: Mateusz Fedoryszak et al., "Real-time Event Detection on Social Data
+Streams", KDD 2019. It compares topics by the posts that they share; here they are compared by their words.
+
+Reading order
+-------------
+`ranking` runs the steps. `words` and `vectors` describe each topic, `grouping` joins those that are alike,
+`breaking` tests for a sudden rise, and `identity` carries ids from one refresh to the next. `listing` builds
+the results, with the help of `titles`, `headlines` and `phrases`. Every limit is in `thresholds`.
+"""
+
+from trendtop.core.analysis.storylines.listing import StorylineListing
+from trendtop.core.analysis.storylines.memory import StorylineMemory
+
+__all__ = ["StorylineListing", "StorylineMemory"]

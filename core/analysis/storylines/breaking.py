@@ -1,0 +1,147 @@
+"""Tests whether a story's share of the stream's people has suddenly risen.
+
+Time is cut into equal spans back from the present, and a person counts once in each span, so that steady
+regulars do not look like a rise. The recent spans are compared with the earlier ones by a G-test. It compares
+shares, not rates, so an outage or the evening peak lifts nothing, and it asks for more the less history
+there is.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from trendtop.core.analysis.candidates import Candidates
+from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
+from trendtop.core.common.arrays import Floats, Indices, Mask, distinct, run_starts
+from trendtop.core.common.hashing import Keys
+from trendtop.core.model.batch import Flag
+from trendtop.core.window.sliding import Window
+from trendtop.core.window.slots import NO_SLOT
+
+_SPAN_BITS = 24
+_MAX_SPAN = (1 << _SPAN_BITS) - 1
+
+
+@dataclass(frozen=True)
+class Surge:
+    """Holds the result of the test for some topics. Every array has shape (topics,)."""
+
+    breaking: Mask
+    surprise: Floats
+    """The log-likelihood ratio of the rise; 0 for a topic that is not breaking."""
+    rise: Floats
+    """Its share of the recent people, over its usual share."""
+    people: Indices
+    """Its recent authors."""
+    spans: Indices
+    """How many spans count as recent: the number that makes its rise most surprising."""
+
+
+class StreamActivity:
+    """Counts the people in each span of a window, up to the time `end`, and tests topics against them."""
+
+    def __init__(self, window: Window, end: float) -> None:
+        self._window, self._end = window, end
+        ages = (end - window.posts["time"]) / THRESHOLDS.span_seconds
+        self._span_of: Indices = ages.clip(0, _MAX_SPAN).astype(np.int64)
+        """The span of each row, where 0 is the latest."""
+        self._columns = max(THRESHOLDS.recent_spans) + THRESHOLDS.previous_spans + 1
+        """Counts are kept for each of the latest spans, and in one last column for all the earlier ones."""
+        slots = window.posts["slot"]
+        visits = distinct(slots.astype(np.int64) << _SPAN_BITS | self._span_of)
+        visits = visits[np.searchsorted(visits, NO_SLOT + 1 << _SPAN_BITS) :]
+        self._people = np.bincount(self._column_of(visits), minlength=self._columns)
+
+    def emerging(self, floor: int, known: Keys) -> Candidates:
+        """Find the topics that are new and have under `floor` authors, and whose keys are not `known`."""
+        window, slots = self._window, self._window.occurrences["slot"]
+        recent = self._span_of < max(THRESHOLDS.recent_spans) // 2
+        first = np.searchsorted(window.occurrences["post"], window.posts.first + recent.argmax())
+        lately = slots[first:][recent[window.rows_of(np.arange(first, len(slots)))]]
+        posts = np.bincount(lately, minlength=len(window.topics.keys))
+        new = (posts >= THRESHOLDS.min_people) & (3 * posts >= 2 * window.topics.counts)
+        new[window.topics.find(known)] = new[NO_SLOT] = False
+        found = Candidates.gather(window, np.flatnonzero(new))
+        texts, _ = found.voices(window.posts["text"][found.latest_rows])
+        small = (found.authors >= THRESHOLDS.min_people) & (found.authors < floor)
+        return found.only(small & (texts >= THRESHOLDS.min_texts))
+
+    def surge(self, topics: Candidates) -> Surge:
+        """Test each topic at each length of "lately", and keep the most surprising."""
+        recent = np.array(THRESHOLDS.recent_spans)
+        own, stream = np.cumsum(self._visits(topics), axis=1), np.cumsum(self._people)
+        lately, stream_lately = own[:, recent - 1], stream[recent - 1]
+        authors = self._recent_authors(topics)
+        rise, surprise = np.full((2, *lately.shape), np.inf)
+        for until in (np.full_like(recent, -1), recent - 1 + THRESHOLDS.previous_spans):
+            before, stream_before = own[:, until] - lately, stream[until] - stream_lately
+            # After a silence the previous hour tells nothing, and the whole past must do.
+            usable = (until < 0) | (stream_before >= stream_lately)
+            expected = before * stream_lately / np.maximum(stream_before, 1)
+            ratio = np.where(stream_before > 0, (lately + 1) / (expected + 1), 1)
+            rise = np.where(usable, np.minimum(rise, ratio), rise)
+            if until[0] < 0:
+                surprise = _log_likelihood_ratio(lately, stream_lately, before, stream_before)
+
+        passes = (rise >= THRESHOLDS.min_rise) & (authors >= THRESHOLDS.min_people)
+        # A rise that has already died down is no longer news.
+        passes &= 4 * own[:, :1] * stream_lately >= lately * stream[0]
+        passes &= surprise >= THRESHOLDS.min_surprise
+        for topic, length in np.argwhere(passes).tolist():
+            voices = self._voices(topics, topic, THRESHOLDS.recent_spans[length])
+            surprise[topic, length] *= voices / lately[topic, length]
+        surprise = np.where(passes & (surprise >= THRESHOLDS.min_surprise), surprise, 0)
+        breaking = surprise.any(axis=1)
+        best = np.arange(len(topics)), np.where(breaking, surprise.argmax(axis=1), 1)
+        return Surge(breaking, surprise[best], rise[best], authors[best], recent[best[1]])
+
+    def onset(self, rows: Indices, spans: int) -> float:
+        """Estimate when a rise began within the last `spans`, given the rows of the story's posts.
+
+        It is the post at which the story's running count lies furthest below a steady pace.
+        """
+        times = np.sort(self._window.posts["time"][rows[self._span_of[rows] < 2 * spans]])
+        pace = len(times) / (2 * spans * THRESHOLDS.span_seconds)
+        return float(times[np.argmin(np.arange(len(times)) - pace / 2 * (times - times[0]))])
+
+    def _column_of(self, visits: Indices) -> Indices:
+        return np.minimum(visits & _MAX_SPAN, self._columns - 1)
+
+    def _visits(self, topics: Candidates) -> Indices:
+        """Count each topic's people in each column; shape (topics, columns)."""
+        rows = self._window.rows_of(topics.occurrences)
+        new_author = run_starts(self._window.posts["slot"][rows])
+        new_author[topics.occurrence_bounds[:-1]] = True
+        visits = distinct(np.cumsum(new_author) - 1 << _SPAN_BITS | self._span_of[rows])
+        cells = topics.topic_of[visits >> _SPAN_BITS] * self._columns + self._column_of(visits)
+        return np.bincount(cells, minlength=len(topics) * self._columns).reshape(-1, self._columns)
+
+    def _recent_authors(self, topics: Candidates) -> Indices:
+        """Count each topic's distinct authors at each length of "lately"; shape (topics, lengths)."""
+        cells = topics.topic_of * self._columns + self._column_of(self._span_of[topics.latest_rows])
+        counts = np.bincount(cells, minlength=len(topics) * self._columns).reshape(-1, self._columns)
+        return np.cumsum(counts, axis=1)[:, np.array(THRESHOLDS.recent_spans) - 1]
+
+    def _voices(self, topics: Candidates, topic: int, spans: int) -> float:
+        """Count a topic's recent authors as independent witnesses; 0 if they have too few texts.
+
+        The n people who repost one text count as √n, and those who paste it as one.
+        """
+        posts, rows = self._window.posts, topics.latest_rows[topics.bounds[topic] : topics.bounds[topic + 1]]
+        rows = rows[self._span_of[rows] < spans]
+        reposts = posts["flags"][rows] & Flag.REPOST != 0
+        texts, text_of = np.unique(posts["text"][rows], return_inverse=True)
+        writers = distinct(np.where(reposts, posts["origin_author"][rows], posts["author"][rows]))
+        if min(len(texts), len(writers)) < THRESHOLDS.min_texts:
+            return 0.0
+        return float(np.sqrt(np.bincount(text_of, reposts).clip(min=1)).sum())
+
+
+def _log_likelihood_ratio(lately: Indices, of_lately: Indices, before: Indices, of_before: Indices) -> Floats:
+    """Compare two Poisson counts, each out of its stream's count, with one share for both (half of G)."""
+    pooled = np.maximum(lately + before, 1) / np.maximum(of_lately + of_before, 1)
+    ratio: Floats = sum(
+        count * np.log(np.maximum(count, 1) / (pooled * np.maximum(total, 1)))
+        for count, total in ((lately, of_lately), (before, of_before))
+    )
+    return ratio

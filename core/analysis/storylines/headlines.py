@@ -1,0 +1,131 @@
+"""Chooses the real post that best says what a storyline is about.
+
+A post's merit is the product of how near its words are to the storyline's, how much it reads like a report,
+how many people carried it, and how lately they did.
+"""
+
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from trendtop.core.analysis.communities.cache import RefreshCache
+from trendtop.core.analysis.gather import Gatherer
+from trendtop.core.analysis.original_posts import OriginalPosts
+from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
+from trendtop.core.analysis.storylines.words import prose_words, reading_keys
+from trendtop.core.analysis.timeline import moment
+from trendtop.core.analysis.topic_posts import post_link
+from trendtop.core.common.arrays import Floats, Indices, distinct, locate
+from trendtop.core.common.hashing import Keys, keys_of
+from trendtop.core.common.text import clean
+from trendtop.core.model.batch import Flag
+from trendtop.core.model.snapshot import HeadlinePost
+from trendtop.core.window.sliding import Window
+from trendtop.core.window.slots import NO_SLOT
+
+_LINK = re.compile(r"https?:\S*|(?<![\w.@-])[\w-]++(?:\.[\w-]++)++(?:/\S*|\.\.\.)")
+
+
+class Wording(NamedTuple):
+    """Holds what a text is worth as a headline, whatever the story."""
+
+    words: frozenset[int]
+    """The keys of its words."""
+    form: float
+    """From 0, for a text that may not be a headline, to 1 for one that reads like a report."""
+
+
+class Contest(NamedTuple):
+    """Holds the posts from which one headline is chosen."""
+
+    rows: Indices
+    """A row of the window for each author."""
+    half_life: float
+    """The seconds in which an author's weight halves."""
+    centre: dict[int, float]
+    """The weight of each of the story's words, by its key."""
+    incumbent: int = 0
+    """The key of the text of the present headline."""
+
+
+def wording_of(text: str) -> Wording:
+    """Judge a text as a headline."""
+    words = prose_words(text)
+    tags = text.count("#") + text.count("$")
+    form = min(1, max(len(words) - tags, 0) / 8) ** 2 / (1 + max(tags - 2, 0))
+    return Wording(frozenset(keys_of(words).tolist()), form)
+
+
+class HeadlineChooser:
+    """Chooses headlines among a window's posts. It is valid until the window changes."""
+
+    def __init__(self, window: Window, gatherer: Gatherer, wordings: RefreshCache[Wording]) -> None:
+        self._window, self._gatherer, self._wordings = window, gatherer, wordings
+
+    def choose(self, contests: list[Contest]) -> list[tuple[int, HeadlinePost] | None]:
+        """Return each contest's winner with the key of its text, or None where no post may be shown."""
+        if not contests:
+            return []
+        shortlists = [self._shortlist(contest) for contest in contests]
+        # Gathering has a cost of its own, so it is done once for all.
+        rows = distinct(np.concatenate([rows for rows, _ in shortlists]))
+        originals = OriginalPosts(self._gatherer.gather(rows))
+        shown = originals.shown & (locate(self._hidden_accounts, originals.accounts[originals.writer]) < 0)
+        wordings = self._wordings.get(
+            reading_keys(self._window, rows),
+            lambda missing: [wording_of(self._window.strings(row).text) for row in rows[missing].tolist()],
+        )
+        winners: list[tuple[int, HeadlinePost] | None] = []
+        for contest, (own_rows, standing) in zip(contests, shortlists, strict=True):
+            indices, texts = locate(rows, own_rows), self._window.posts["text"][own_rows]
+            merits = standing * [_merit(wordings[index], contest.centre) for index in indices.tolist()]
+            merits *= shown[originals.of_post[indices]]
+            merits[texts == contest.incumbent] /= THRESHOLDS.min_kept_merit
+            best = int(merits.argmax())
+            post = _headline(originals, int(originals.of_post[indices[best]])) if merits[best] else None
+            winners.append(post and (int(texts[best]), post))
+        return winners
+
+    @cached_property
+    def _hidden_accounts(self) -> Keys:
+        """Return the writers of the hidden posts on any topic, ascending."""
+        posts = self._window.posts
+        rows = np.flatnonzero(posts["flags"] & Flag.HIDDEN.value)
+        rows = rows[posts["slot"][rows] != NO_SLOT]
+        reposts = posts["flags"][rows] & Flag.REPOST != 0
+        return distinct(np.where(reposts, posts["origin_author"][rows], posts["author"][rows]))
+
+    def _shortlist(self, contest: Contest) -> tuple[Indices, Floats]:
+        """Return a row for each of the texts that most people carried lately, and each one's standing."""
+        posts, rows = self._window.posts, np.sort(contest.rows)
+        times, flags = posts["time"][rows], posts["flags"][rows]
+        texts, first, text_of = np.unique(posts["text"][rows], return_index=True, return_inverse=True)
+        weights = np.exp2((times - times.max()) / contest.half_life)
+        reposts = flags & Flag.REPOST != 0
+        carried = np.bincount(text_of, weights * reposts) + weights[first]
+        pasted = np.bincount(text_of, ~reposts).clip(min=1)
+        standing = np.log1p(carried) / pasted
+        standing[flags[first] & (Flag.REPLY | Flag.REPOSTS_REPLY | Flag.AUTOMATED) != 0] /= 2
+        standing[flags[first] & Flag.HIDDEN != 0] = 0
+        priority = np.where(texts == contest.incumbent, np.inf, standing)
+        best = np.argsort(-priority, kind="stable")[: THRESHOLDS.headline_texts]
+        return rows[first[best]], standing[best]
+
+
+def _merit(wording: Wording, centre: dict[int, float]) -> float:
+    nearness = sum(centre[word] for word in sorted(centre.keys() & wording.words))
+    return float(wording.form * (0.05 + nearness) / max(len(wording.words), 12) ** 0.5)
+
+
+def _headline(originals: OriginalPosts, original: int) -> HeadlinePost:
+    post = originals.text_of(original)
+    return HeadlinePost(
+        text=" ".join(_LINK.sub(" ", clean(post.text)).split()),
+        handle=post.handle,
+        link=post_link(post.network, post.id, post.handle),
+        time=moment(originals.time[original]),
+        id=post.id,
+        author_id=post.author_id,
+    )

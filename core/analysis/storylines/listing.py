@@ -1,0 +1,254 @@
+"""Builds the results that users get: the list of storylines, and one storyline in detail."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from trendtop.core.analysis.listing import VOLUME_SPANS, Listing, unranked_topic
+from trendtop.core.analysis.original_posts import OriginalPosts
+from trendtop.core.analysis.storylines.headlines import Contest, HeadlineChooser
+from trendtop.core.analysis.storylines.identity import new_id
+from trendtop.core.analysis.storylines.memory import StorylineMemory
+from trendtop.core.analysis.storylines.phrases import phrases_in
+from trendtop.core.analysis.storylines.ranking import RankedStoryline, StorylineRanking
+from trendtop.core.analysis.storylines.titles import title_of
+from trendtop.core.analysis.timeline import charted_span, moment, volume
+from trendtop.core.analysis.window_analysis import TREND_SPANS
+from trendtop.core.common.arrays import Indices
+from trendtop.core.common.text import fold
+from trendtop.core.model.attributes import SENTIMENT
+from trendtop.core.model.population import Population
+from trendtop.core.model.snapshot import (
+    STORYLINE_PREFIX,
+    Detail,
+    HeadlinePost,
+    Phrase,
+    Storyline,
+    Topic,
+    storyline_key,
+)
+from trendtop.core.model.topics import keys_meant, topic_key
+from trendtop.core.window.authors import AuthorAttributes
+from trendtop.core.window.sliding import value_column
+
+MAX_STAGES = 6
+"""How many successive headlines a storyline's detail can have."""
+MIN_STAGE_AUTHORS = 15
+MAX_PHRASE_TEXTS = 100
+
+
+class StorylineListing:
+    """Turns a window's storylines into `Storyline` and `Detail` structs, and caches them until it changes."""
+
+    def __init__(
+        self,
+        listing: Listing,
+        attributes: AuthorAttributes,
+        baseline: Population | None,
+        memory: StorylineMemory,
+    ) -> None:
+        self.listing, self._analysis, self._identities = listing, listing.analysis, memory.identities
+        self._ranking = StorylineRanking(self._analysis, attributes, baseline, memory)
+        self._stories = self._ranking.storylines
+        self._chooser = HeadlineChooser(self._analysis.window, listing.gatherer, memory.wordings)
+        self._index_of = {story.identity.id: index for index, story in enumerate(self._stories)}
+        self._rows: dict[int, Storyline] = {}
+        self._topics: dict[int, Topic] = {}
+        self._details: dict[int, Detail] = {}
+
+    def storylines(self, top: int, search: str, *, authorities: bool) -> list[Storyline]:
+        """Return the first `top` storylines (all, if it is 0), then any others that are pinned or tracked.
+
+        With `search`, only storylines with a topic whose name or alias holds that text are considered.
+        """
+        indices, text = list(range(len(self._stories))), fold(search)
+        if search:
+            indices = [
+                at for at in indices if any(text in fold(name) for name in self._names(self._stories[at]))
+            ]
+        kept = self._kept()
+        indices = [index for nth, index in enumerate(indices) if not top or nth < top or index in kept]
+        self._build(indices)
+        storylines = [
+            self._with_authorities(index) if authorities else self._rows[index] for index in indices
+        ]
+        for rank, name in (
+            enumerate(self.listing.silent_phrases(), len(self._stories) + 1) if not search else ()
+        ):
+            own_id, now = new_id(topic_key(name)), moment(self._analysis.end)
+            storylines.append(
+                Storyline(
+                    rank=rank,
+                    id=own_id,
+                    title=name,
+                    topics=[name],
+                    authors=0,
+                    posts=0,
+                    since=now,
+                    tracked=True,
+                )
+            )
+        return storylines
+
+    def detail(self, key: str) -> Detail | None:
+        """Return the detail of the storyline with this `storyline_key`, or None if it is not listed."""
+        index = self._find(key)
+        if index is not None and index not in self._details:
+            self._details[index] = self._detail(index)
+        return None if index is None else self._details[index]
+
+    def _find(self, key: str) -> int | None:
+        return self._index_of.get(self._identities.successor(key.removeprefix(STORYLINE_PREFIX)))
+
+    def _kept(self) -> set[int | None]:
+        """Return the indices of the storylines that are listed whatever their rank."""
+        pins = self._analysis.settings.pin
+        topics = {*np.flatnonzero(np.isin(self._ranking.topics.keys, keys_meant(pins))).tolist()}
+        topics.update(np.flatnonzero(self._analysis.tracked).tolist())
+        kept = {self._find(pin) for pin in pins if pin.startswith(STORYLINE_PREFIX)}
+        return kept | {at for at, story in enumerate(self._stories) if not topics.isdisjoint(story.members)}
+
+    def _is_listed(self, topic: int) -> bool:
+        return topic < len(self._analysis.topics)
+
+    def _name(self, topic: int) -> str:
+        return self._analysis.name(topic) if self._is_listed(topic) else self._ranking.topics.name(topic)
+
+    def _names(self, story: RankedStoryline) -> list[str]:
+        names = []
+        for topic in story.members:
+            names += [self._name(topic), *(self._analysis.aliases(topic) if self._is_listed(topic) else ())]
+        return names
+
+    def _build(self, indices: list[int]) -> None:
+        """Make the rows of these storylines, without their authorities."""
+        missing = [index for index in indices if index not in self._rows]
+        stories = [self._stories[index] for index in missing]
+        contests = [
+            Contest(
+                self._latest_rows(story),
+                self._ranking.half_life,
+                self._centre(story),
+                story.identity.headline,
+            )
+            for story in stories
+        ]
+        for index, story, winner in zip(missing, stories, self._chooser.choose(contests), strict=True):
+            story.identity.headline, headline = winner or (0, None)
+            self._rows[index] = self._row(index + 1, story, headline)
+
+    def _row(self, rank: int, story: RankedStoryline, headline: HeadlinePost | None) -> Storyline:
+        analysis, measured, row = self._analysis, story.measured, story.row
+        times = analysis.window.posts["time"][measured.topics.rows(row)]
+        tracked = [topic for topic in story.members if self._is_listed(topic) and analysis.tracked[topic]]
+        titled = list(dict.fromkeys(tracked + story.members))
+        return Storyline(
+            rank=rank,
+            id=story.identity.id,
+            title=title_of([*map(self._name, titled)], self._ranking.topics.authors[titled].tolist()),
+            topics=self._names(story),
+            authors=int(measured.topics.authors[row]),
+            posts=len(times),
+            rise=round(story.rise, 3),
+            breaking=story.breaking,
+            since=moment(story.identity.broke or times.min()),
+            marks=self.listing.marks(measured.breadth, measured.topics, row),
+            headline=headline,
+            communities=measured.findings.communities(row),
+            trend=volume(times, analysis.start, analysis.end, TREND_SPANS),
+            makeup=measured.findings.makeup(row),
+            tracked=bool(tracked),
+            recent_authors=story.recent_authors,
+        )
+
+    def _latest_rows(self, story: RankedStoryline) -> Indices:
+        topics = story.measured.topics
+        return topics.latest_rows[topics.bounds[story.row] : topics.bounds[story.row + 1]]
+
+    def _centre(self, story: RankedStoryline) -> dict[int, float]:
+        """Return the weight of each of a story's words: the mean of its topics', by their authors."""
+        vectors, centre = self._ranking.vectors, dict[int, float]()
+        authors = self._ranking.topics.authors[story.members]
+        bounds = np.searchsorted(vectors.topics, [story.members, np.add(story.members, 1)]).tolist()
+        for start, stop, share in zip(*bounds, (authors / authors.sum()).tolist(), strict=True):
+            for word, weight in zip(
+                vectors.words[start:stop].tolist(), vectors.values[start:stop].tolist(), strict=True
+            ):
+                centre[word] = centre.get(word, 0) + share * weight
+        return centre
+
+    def _as_topic(self, index: int) -> Topic:
+        """Describe a storyline in the form of a topic, which is where its authorities are kept."""
+        if index not in self._topics:
+            row, story = self._rows[index], self._stories[index]
+            shared = ("rank", "communities", "marks", "rise", "trend", "makeup", "tracked")
+            self._topics[index] = replace(
+                unranked_topic(row.title, row.posts, row.authors),
+                key=storyline_key(row.id),
+                score=float(f"{story.measured.findings.scores[story.row]:.6g}"),
+                breadth=round(float(story.measured.breadth.factor[story.row]), 4),
+                **{name: getattr(row, name) for name in shared},
+            )
+        return self._topics[index]
+
+    def _with_authorities(self, index: int) -> Storyline:
+        story, topic = self._stories[index], self._as_topic(index)
+        # A lone topic's authorities may be known already.
+        source = self.listing.topic(story.row) if story.measured.topics is self._analysis.topics else topic
+        if not (topic.authorities or topic.authority_note):
+            self.listing.add_authorities(source, story.measured.topics, story.row)
+            topic.authorities, topic.authority_note = source.authorities, source.authority_note
+        return replace(self._rows[index], authorities=topic.authorities, authority_note=topic.authority_note)
+
+    def _detail(self, index: int) -> Detail:
+        self._build([index])
+        story = self._stories[index]
+        among, row = story.measured.topics, story.row
+        own = [topic for topic in story.members if self._is_listed(topic)]
+        detail = self.listing.describe(
+            self._as_topic(index), among, row, story.measured.findings.climb(row), own
+        )
+        rows = among.rows(row)
+        return replace(
+            detail,
+            storyline=self._with_authorities(index),
+            members=[*map(self._member, story.members)],
+            phrases=self._phrases(rows, self._rows[index].topics),
+            sentiment=self._sentiment(rows),
+            headlines=self._successive_headlines(story),
+        )
+
+    def _member(self, topic: int) -> Topic:
+        if self._is_listed(topic):
+            return replace(self.listing.topic(topic), authorities=[], authority_note="")
+        analysis, topics = self._analysis, self._ranking.topics
+        member = unranked_topic(self._name(topic), int(topics.posts[topic]), int(topics.authors[topic]))
+        times = analysis.window.posts["time"][topics.rows(topic)]
+        return replace(member, trend=volume(times, analysis.start, analysis.end, TREND_SPANS))
+
+    def _phrases(self, rows: Indices, names: list[str]) -> list[Phrase]:
+        first = np.unique(self._analysis.window.posts["text"][rows], return_index=True)[1]
+        originals = OriginalPosts(self.listing.gatherer.gather(np.sort(rows[first[:MAX_PHRASE_TEXTS]])))
+        texts = [originals.text_of(original).text for original in np.flatnonzero(originals.shown).tolist()]
+        return phrases_in(
+            texts, names, lambda words: self._ranking.background.shares(words, self._ranking.names)
+        )
+
+    def _sentiment(self, rows: Indices) -> dict[str, list[int]]:
+        hierarchy, posts = self._analysis.authors.hierarchies.get(SENTIMENT), self._analysis.window.posts
+        if hierarchy is None:
+            return {}
+        times, nodes = posts["time"][rows], posts[value_column(SENTIMENT)][rows]
+        start, end = charted_span(times, self._analysis.end)
+        named = sorted((hierarchy.paths[node][-1], node) for node in np.unique(nodes[nodes != 0]).tolist())
+        return {name: volume(times[nodes == node], start, end, VOLUME_SPANS) for name, node in named}
+
+    def _successive_headlines(self, story: RankedStoryline) -> list[HeadlinePost]:
+        """Cut a story's authors into equal stages as they came, and choose among each stage's new texts."""
+        topics, posts = story.measured.topics, self._analysis.window.posts
+        rows = np.sort(topics.first_rows[topics.bounds[story.row] : topics.bounds[story.row + 1]])
+        _, first, text_of = np.unique(posts["text"][rows], return_index=True, return_inverse=True)
+        stages = first[text_of] * min(max(len(rows) // MIN_STAGE_AUTHORS, 1), MAX_STAGES) // len(rows)
+        centre = self._centre(story)
+        contests = [Contest(rows[stages == stage], np.inf, centre) for stage in np.unique(stages).tolist()]
+        winners = [winner[1] for winner in self._chooser.choose(contests) if winner]
+        return sorted(winners, key=lambda headline: headline.time)

@@ -1,0 +1,26 @@
+"""Holds what the storylines keep from one refresh to the next."""
+
+from trendtop.core.analysis.communities import CommunityFinder
+from trendtop.core.analysis.communities.cache import RefreshCache
+from trendtop.core.analysis.storylines.headlines import Wording
+from trendtop.core.analysis.storylines.identity import Identities
+from trendtop.core.analysis.storylines.vectors import TopicWords
+from trendtop.core.analysis.storylines.words import PostWords
+from trendtop.core.model.settings import Settings
+
+
+class StorylineMemory:
+    """Keeps a run's identities, and its caches. The caches affect only speed, never results."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.identities = Identities()
+        self.finder = CommunityFinder(settings)
+        """Searches the storylines of several topics. The topics' own finder would forget their counts."""
+        self.post_words = PostWords()
+        self.topic_words: RefreshCache[TopicWords] = RefreshCache()
+        self.wordings: RefreshCache[Wording] = RefreshCache()
+
+    def start_refresh(self) -> None:
+        """Drop what the last refresh did not use."""
+        for cache in (self.post_words.cache, self.topic_words, self.wordings):
+            cache.start_refresh(clear=False)
