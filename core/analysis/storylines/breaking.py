@@ -91,7 +91,7 @@ class StreamActivity:
             voices = self._voices(topics, topic, THRESHOLDS.recent_spans[length])
             surprise[topic, length] *= voices / lately[topic, length]
         surprise = np.where(passes & (surprise >= THRESHOLDS.min_surprise), surprise, 0)
-        breaking = surprise.any(axis=1)
+        breaking = surprise.max(axis=1) > 0
         best = np.arange(len(topics)), np.where(breaking, surprise.argmax(axis=1), 1)
         return Surge(breaking, surprise[best], rise[best], authors[best], recent[best[1]])
 
@@ -105,7 +105,7 @@ class StreamActivity:
         return float(times[np.argmin(np.arange(len(times)) - pace / 2 * (times - times[0]))])
 
     def _column_of(self, visits: Indices) -> Indices:
-        return np.minimum(visits & _MAX_SPAN, self._columns - 1)
+        return (visits & _MAX_SPAN).clip(max=self._columns - 1)
 
     def _visits(self, topics: Candidates) -> Indices:
         """Count each topic's people in each column; shape (topics, columns)."""
@@ -140,8 +140,6 @@ class StreamActivity:
 def _log_likelihood_ratio(lately: Indices, of_lately: Indices, before: Indices, of_before: Indices) -> Floats:
     """Compare two Poisson counts, each out of its stream's count, with one share for both (half of G)."""
     pooled = np.maximum(lately + before, 1) / np.maximum(of_lately + of_before, 1)
-    ratio: Floats = sum(
-        count * np.log(np.maximum(count, 1) / (pooled * np.maximum(total, 1)))
-        for count, total in ((lately, of_lately), (before, of_before))
-    )
+    ratio: Floats = lately * np.log(np.maximum(lately, 1) / (pooled * np.maximum(of_lately, 1)))
+    ratio += before * np.log(np.maximum(before, 1) / (pooled * np.maximum(of_before, 1)))
     return ratio

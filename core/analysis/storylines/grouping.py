@@ -28,7 +28,7 @@ def cosines(vectors: WordVectors) -> Similarities:
     """Return the cosine of each pair of topics that share a word."""
     order = np.lexsort((-vectors.values, vectors.words))
     order = order[first_of_each(vectors.words[order].view(np.int64), THRESHOLDS.max_topics_per_word)]
-    topics, words, weights = (column[order] for column in vectors)
+    topics, words, weights = vectors.topics[order], vectors.words[order], vectors.values[order]
     after, stops = np.arange(len(words)) + 1, np.searchsorted(words, words, side="right")
     ones, others = np.repeat(after - 1, stops - after), ranges(after, stops)
     return _summed(topics[ones], topics[others], weights[ones] * weights[others])

@@ -85,7 +85,7 @@ class HeadlineChooser:
             merits[texts == contest.incumbent] /= THRESHOLDS.min_kept_merit
             best = int(merits.argmax())
             post = _headline(originals, int(originals.of_post[indices[best]])) if merits[best] else None
-            winners.append(post and (int(texts[best]), post))
+            winners.append((int(texts[best]), post) if post else None)
         return winners
 
     @cached_property

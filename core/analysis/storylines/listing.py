@@ -168,7 +168,7 @@ class StorylineListing:
         """Return the weight of each of a story's words: the mean of its topics', by their authors."""
         vectors, centre = self._ranking.vectors, dict[int, float]()
         authors = self._ranking.topics.authors[story.members]
-        bounds = np.searchsorted(vectors.topics, [story.members, np.add(story.members, 1)]).tolist()
+        bounds = np.searchsorted(vectors.topics, np.add(story.members, [[0], [1]])).tolist()
         for start, stop, share in zip(*bounds, (authors / authors.sum()).tolist(), strict=True):
             for word, weight in zip(
                 vectors.words[start:stop].tolist(), vectors.values[start:stop].tolist(), strict=True
