@@ -6,10 +6,10 @@ import numpy as np
 
 from trendtop.core.analysis.gaps import gaps_in
 from trendtop.core.common.arrays import Floats
+from trendtop.core.engine import Engine
 from trendtop.core.model.batch import Batch
 from trendtop.core.model.events import Gap
 from trendtop.core.model.gaps import joined_gaps
-from trendtop.core.window.sliding import Window
 
 MAX_HELD_TIMES = 500_000
 """As many as a default window has, so that an input which fits one gets the same verdict as in `report`."""
@@ -37,7 +37,7 @@ class InputGaps:
 
     def found(self) -> list[Gap]:
         """Return the gaps of the batches so far, in order."""
-        window, times = Window(None, None), np.concatenate(self._times)
+        window, times = Engine().window, np.concatenate(self._times)
         window.gaps = self._gaps
         window.clock.observe(times)
         return joined_gaps(gaps_in(window, times))
