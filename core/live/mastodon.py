@@ -1,132 +1,190 @@
-"""Mastodon's public and hashtag streams, over a WebSocket or server-sent events."""
+"""Mastodon's public and hashtag feeds: streamed with a token, and polled without one."""
 
-from contextlib import aclosing
+import asyncio
+import time
+from collections.abc import AsyncGenerator
+from contextlib import aclosing, suppress
 
 import aiohttp
 import msgspec
 from yarl import URL
 
 from trendtop.core.common.errors import TrendtopError
-from trendtop.core.formats.networks.mastodon import payload_of, read_frame, read_version
-from trendtop.core.live.connection import Client
+from trendtop.core.formats.networks.mastodon import read_frame
+from trendtop.core.live.connection import Client, Stalled
 from trendtop.core.live.inbox import Inbox
+from trendtop.core.live.mastodon_merge import StreamMerger
+from trendtop.core.live.mastodon_server import (
+    TOKEN_ADVICE,
+    Origin,
+    ServerConfiguration,
+    configuration_of,
+    readable_origin,
+    streaming_address,
+)
+from trendtop.core.live.mastodon_timeline import Timeline, TimelineClosed
 from trendtop.core.live.policy import Interrupted
 from trendtop.core.live.services import Mastodon
-from trendtop.core.live.web import CALL_TIMEOUT, Refused, as_http, reason_in, socket_messages
+from trendtop.core.live.web import NETWORK_ERRORS, Refused, as_http, reason_in, socket_messages
 
 STREAMING_PATH = "/api/v1/streaming"
 
 
 class MastodonClient(Client):
-    """Reads one of a server's streams, by whichever of the two transports works."""
+    """Reads one of a server's feeds, from its timeline and by whichever transport of its stream works."""
 
     def __init__(self, service: Mastodon, session: aiohttp.ClientSession, inbox: Inbox) -> None:
         super().__init__(session, inbox)
         self._service = service
-        self._address: URL | None = None
+        url = URL(service.url)
+        self._address = url if url.scheme.startswith("ws") or url.path != "/" else None
+        """The stream's, once it is known."""
+        self._configuration = ServerConfiguration()
+        self._stream: list[str] = []
         self._may_switch = True
-        narrowed = [] if service.timeline == "public" else [service.timeline]
-        self._stream = ["hashtag" if service.hashtag else "public", *narrowed]
+        self._merger: StreamMerger | None = None
+        self._accompanying: asyncio.Task[None] | None = None
 
     async def listen(self) -> None:
         """Connect once, and hand over events until the connection ends."""
-        self._address = self._address or await self._discover()
-        is_socket = self._address.scheme.startswith("ws")
+        merger = self._merger = self._merger or await self._discover()
+        if merger.timeline and not (self._service.token or self._address):
+            try:
+                await merger.poll(merger.timeline)
+            except TimelineClosed as closed:
+                if self._inbox.has_connected:
+                    raise Interrupted("server", str(closed)) from None
+                # Before version 4.2, a stream may need no token.
+                merger = self._merger = StreamMerger(self._service, ":".join(self._stream), None, self._inbox)
+        self._address = self._address or streaming_address(self._service, self._configuration)
+        # It outlives a connection, so that a stream which keeps breaking does not waste its calls.
+        self._accompanying = self._accompanying or asyncio.create_task(merger.accompany_stream())
+        reading = asyncio.create_task(self._read_stream(self._address, merger))
         try:
-            await (self._read_socket if is_socket else self._read_events)(self._address)
+            done, _ = await asyncio.wait([reading, self._accompanying], return_when=asyncio.FIRST_COMPLETED)
+            done.pop().result()
+        finally:
+            reading.cancel()
+            await asyncio.gather(reading, return_exceptions=True)
+
+    async def leave(self) -> None:
+        """Stop reading the timeline, and hand over the frames that were waiting for it."""
+        if self._accompanying and self._merger:
+            self._accompanying.cancel()
+            await asyncio.gather(self._accompanying, return_exceptions=True)
+            self._merger.finish()
+
+    async def _discover(self) -> StreamMerger:
+        """Learn which feed may be read. An address that chooses its own stream has no known timeline."""
+        service, url = self._service, URL(self._service.url)
+        server, origin, note, timeline = as_http(url).origin(), service.timeline, "", None
+
+        async def has_posts(origin: Origin) -> bool:
+            tried = Timeline(service, server, origin, self._session, self._inbox.heard, is_mastodon=True)
+            tried.needs_token = True
+            with suppress(TimelineClosed):
+                return bool(await tried.newest())
+            return False
+
+        if "stream" not in url.query and url.path.rstrip("/") in ("", STREAMING_PATH):
+            configuration = None
+            try:
+                configuration = await configuration_of(server, self._session)
+            except (Refused, *NETWORK_ERRORS):
+                if not self._address:  # a host that only streams need not answer
+                    raise
+            if configuration:
+                self._configuration = configuration
+                origin, note = await readable_origin(service, configuration, has_posts)
+            timeline = Timeline(
+                service, server, origin, self._session, self._inbox.heard, is_mastodon=bool(configuration)
+            )
+        # There is no stream of a hashtag's remote posts, but the server leaves out what may not be read.
+        is_whole = origin == "public" or (origin == "remote" and service.hashtag)
+        self._stream = ["hashtag" if service.hashtag else "public", *([] if is_whole else [origin])]
+        merger = StreamMerger(service, ":".join(self._stream), timeline, self._inbox)
+        merger.note(note)
+        return merger
+
+    async def _read_stream(self, address: URL, merger: StreamMerger) -> None:
+        is_socket = address.scheme.startswith("ws")
+        try:
+            async with aclosing(
+                (self._socket_frames if is_socket else self._event_frames)(address)
+            ) as frames:
+                await anext(frames)
+                await self._hand_over(frames, merger)
         except Refused as refusal:
             if refusal.status not in (401, 403):
                 if refusal.status in (400, 404, 426) and self._may_switch and not self._inbox.has_connected:
                     # Some servers and proxies carry only one of the two transports.
-                    other = self._address.with_scheme(self._address.scheme.replace("http", "ws"))
+                    other = address.with_scheme(address.scheme.replace("http", "ws"))
                     self._address, self._may_switch = as_http(other) if is_socket else other, False
                     raise Interrupted("network", str(refusal)) from None
                 raise
             fault = "refused the token" if self._service.token else "needs a token"
-            raise TrendtopError(
-                f"{self._address.host} {fault}: {refusal}; set TRENDTOP_MASTODON_TOKEN to a user's access"
-                " token with read:statuses, from Preferences > Development on that server"
-            ) from None
+            raise TrendtopError(f"{address.host} {fault}: {refusal}; {TOKEN_ADVICE}") from None
 
-    async def _discover(self) -> URL:
-        """Streams often have a host of their own, which the server names."""
-        server = URL(self._service.url)
-        if server.scheme.startswith("ws") or server.path != "/":
-            return server
+    async def _hand_over(self, frames: AsyncGenerator[bytes | None, None], merger: StreamMerger) -> None:
+        """The timeline's answers are signs of life too, so the stream's own silence is timed here."""
+        self._inbox.connected("; ".join(merger.notes))
+        merger.stream_opened()
+        heard_at, stall = time.time(), self._service.policy.stall
         try:
-            async with self._session.get(
-                server.with_path("/api/v2/instance"), timeout=CALL_TIMEOUT
-            ) as response:
-                named = URL(msgspec.json.decode(await response.read())["configuration"]["urls"]["streaming"])
-        except Refused as refusal:
-            if not refusal.is_lasting:
-                raise
-            return server
-        except (ValueError, LookupError, TypeError):
-            return server
-        if not named.host:
-            return server
-        in_domain = f".{named.host}".endswith(f".{server.host}")
-        if not (in_domain or self._service.may_delegate):
-            raise TrendtopError(
-                f"{server.host} streams from {named.host}; pass that as --url, or use --server"
-            )
-        if server.scheme == "https" and as_http(named).scheme != "https":
-            raise TrendtopError(
-                f"{server.host} names a stream that is not encrypted; pass it as --url to accept that"
-            )
-        return named
+            async with asyncio.timeout(stall) as silence:
+                async for line in frames:
+                    heard_at = time.time()
+                    silence.reschedule(asyncio.get_running_loop().time() + stall)
+                    self._inbox.heard()
+                    if line:
+                        _raise_if_error(line)
+                        merger.take(line)
+        except TimeoutError:
+            raise Stalled("network", f"nothing came for {time.time() - heard_at:.0f} s") from None
+        finally:
+            merger.stream_closed(heard_at)
 
     def _with_tag(self, url: URL) -> URL:
         return url.update_query(tag=self._service.hashtag) if self._service.hashtag else url
 
-    async def _read_socket(self, address: URL) -> None:
+    def _socket_frames(self, address: URL) -> AsyncGenerator[bytes | None, None]:
         url = address.with_path(STREAMING_PATH) if address.path == "/" else address
         if "stream" not in url.query and url.path.rstrip("/").endswith(STREAMING_PATH):
             url = self._with_tag(url.update_query(stream=":".join(self._stream)))
-        async with aclosing(socket_messages(self._session, url, self._service.token.headers)) as messages:
-            await anext(messages)
-            self._inbox.connected()
-            async for line in messages:
-                self._inbox.heard()
-                if line:
-                    self._take(line)
+        return socket_messages(self._session, url, self._service.token.headers)
 
-    async def _read_events(self, address: URL) -> None:
+    async def _event_frames(self, address: URL) -> AsyncGenerator[bytes | None, None]:
+        """Yield server-sent events as a WebSocket's frames, with None for the opening and any other line."""
         url = address
         if address.path.rstrip("/") in ("", STREAMING_PATH):
             url = self._with_tag(address.with_path("/".join([STREAMING_PATH, *self._stream])))
         async with self._session.get(url, headers=self._service.token.headers) as response:
             if response.content_type == "application/json":
-                self._take(await response.read())  # an error inside a 200
-                return
-            self._inbox.connected()
+                _raise_if_error(await response.read())
+                raise Interrupted("server", "the address does not answer as a stream")
+            yield None
             event, data = "", list[str]()
             async for raw in response.content:
-                self._inbox.heard()
                 field, _, value = raw.decode(errors="replace").rstrip("\r\n").partition(":")
                 if field == "event":
                     event = value.strip()
                 elif field == "data":
                     data.append(value.removeprefix(" "))
                 elif raw.isspace() and data:
-                    # Recorded in the WebSocket's form, so that there is one to read.
                     payload = "\n".join(data)
                     frame = {"stream": [":".join(self._stream)], "event": event, "payload": payload}
-                    self._take(payload.encode() if event in ("", "error") else msgspec.json.encode(frame))
+                    yield payload.encode() if event in ("", "error") else msgspec.json.encode(frame)
                     event, data = "", []
+                else:
+                    yield None
 
-    def _take(self, line: bytes) -> None:
-        try:
-            frame = read_frame(line)
-            if frame.error:
-                if frame.status in (401, 403) or "access token" in frame.error.lower():
-                    raise Refused(frame.status or 401, line.decode())
-                raise Interrupted("server", reason_in(line))
-            is_status = frame.event in ("update", "status.update")
-            name = f"{frame.event} {read_version(payload_of(frame)) if is_status else payload_of(frame)}"
-        except (ValueError, RecursionError):
-            self._inbox.take_damaged(line)
-            return
-        if self._inbox.take(line, name):
-            self._inbox.health.received += frame.event == "update"
+
+def _raise_if_error(line: bytes) -> None:
+    try:
+        frame = read_frame(line)
+    except (ValueError, RecursionError):
+        return
+    if frame.error:
+        if frame.status in (401, 403) or "access token" in frame.error.lower():
+            raise Refused(frame.status or 401, line.decode())
+        raise Interrupted("server", reason_in(line))

@@ -1,8 +1,9 @@
 """What to connect to. These are plain settings: the network libraries load only in the receiver."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
+from math import inf
 from typing import TYPE_CHECKING, ClassVar, Literal, TypeAlias
 from urllib.parse import urlsplit
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from trendtop.core.live.recorder import RecordingPlan
 
 DOLLARS_A_POST = 0.005
+"""What X charges for one post. It is the unit of a budget."""
 DEFAULT_BUDGET = 5000
 DEFAULT_BACKFILL = timedelta(minutes=5)
 
@@ -71,13 +73,17 @@ class Mastodon:
     name: ClassVar[str] = "mastodon"
 
     url: str
-    """The server that issued the token, or its streaming address."""
+    """The server, which must have issued any token, or its streaming address."""
     may_delegate: bool = False
     """Whether the server may name a streaming host outside its own domain."""
     token: Token = NO_TOKEN
     timeline: Literal["public", "local", "remote"] = "public"
     hashtag: str = ""
-    policy: RetryPolicy = MASTODON_POLICY
+    backfill: timedelta = DEFAULT_BACKFILL
+    min_poll_interval: float = 1.25
+    """Seconds between calls to a busy timeline: 240 of the 300 that are usually allowed in five minutes."""
+    policy: RetryPolicy = replace(MASTODON_POLICY, retention=inf)  # noqa: RUF009
+    """A timeline keeps every post, so it is for the client to say what it could not fetch."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,7 +98,7 @@ class X:
     """In X's own syntax; added for as long as the stream runs."""
     sample: bool = False
     budget: int | None = DEFAULT_BUDGET
-    """Posts, after which the stream stops."""
+    """The most to spend, as a multiple of `DOLLARS_A_POST`."""
     policy: RetryPolicy = X_POLICY
 
 

@@ -5,6 +5,7 @@ callback raises, and logs its token. So it gets one attempt at a time, and never
 """
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any, NoReturn
@@ -17,11 +18,13 @@ from tweepy.asynchronous import AsyncStreamingClient
 from yarl import URL
 
 from trendtop.core.common.errors import TrendtopError
+from trendtop.core.formats.times import time_or_zero
 from trendtop.core.live.connection import Client, Finished
 from trendtop.core.live.inbox import Inbox
 from trendtop.core.live.policy import Interrupted
 from trendtop.core.live.services import DOLLARS_A_POST, Token, X
 from trendtop.core.live.web import NETWORK_ERRORS, Refused, as_http, reason_in
+from trendtop.core.live.x_budget import MAX_LINE_PRICE, Spending, price_of
 
 API = "https://api.x.com"
 RULE_TAG = "trendtop"
@@ -31,10 +34,8 @@ FIELDS = {
         *("created_at", "author_id", "lang", "entities", "geo", "referenced_tweets", "in_reply_to_user_id"),
         *("conversation_id", "note_tweet", "public_metrics", "edit_history_tweet_ids"),
     ],
-    "expansions": [
-        *("author_id", "referenced_tweets.id", "referenced_tweets.id.author_id"),
-        *("entities.mentions.username", "in_reply_to_user_id", "geo.place_id"),
-    ],
+    # Fields are free, and whatever an expansion brings is billed.
+    "expansions": ["author_id", "referenced_tweets.id", "referenced_tweets.id.author_id", "geo.place_id"],
     "user_fields": ["location", "description", "public_metrics"],
     "place_fields": ["country_code", "full_name", "geo", "place_type"],
 }
@@ -43,10 +44,12 @@ _LEAVE_WITHIN = 5.0
 
 class _Identified(Struct):
     id: str | int
+    created_at: str | None = None
 
 
 class _Line(Struct):
     data: _Identified | None = None
+    includes: dict[str, list[msgspec.Raw]] | None = None
     errors: list[Any] | None = None
     title: str = ""
 
@@ -130,7 +133,8 @@ class XClient(Client):
         """Tagged rules that this run did not ask for."""
         self._note = ""
         self._is_open = asyncio.Event()
-        inbox.health.budget, inbox.health.cost = service.budget, 0.0
+        self._spending = Spending(service.budget)
+        inbox.health.budget, inbox.health.cost = self._spending.expected_posts, 0.0
 
     async def listen(self) -> None:
         """Set the rules if need be, connect once, and hand over posts until the connection ends."""
@@ -220,25 +224,28 @@ class XClient(Client):
             parsed = _read_line(line)
         except (ValueError, RecursionError):
             self._inbox.take_damaged(line)
+            self._charge(MAX_LINE_PRICE)
             return
         if parsed.data:
-            self._inbox.take(line, str(parsed.data.id))
-            self._charge()
+            self._inbox.take(line, str(parsed.data.id), time_or_zero(parsed.data.created_at))
+            self._inbox.health.received += 1
+            self._charge(price_of(parsed.includes or {}))
         elif parsed.errors or parsed.title:
             refusal = Refused(429 if b"TooManyConnections" in line else 503, line.decode(errors="replace"))
             if hint := self._hint(refusal):
                 raise TrendtopError(f"X said {reason_in(line)}; {hint}")
             raise Interrupted("limit" if refusal.status == 429 else "network", f"X said {reason_in(line)}")
 
-    def _charge(self) -> None:
-        """Repeats are charged too: better to stop early than to overspend."""
-        health = self._inbox.health
-        health.received += 1
-        health.cost = health.received * DOLLARS_A_POST
-        if health.budget is not None and health.received >= health.budget:
+    def _charge(self, price: int) -> None:
+        """Repeats and damaged lines are charged too: better to stop early than to overspend."""
+        health, spending = self._inbox.health, self._spending
+        spending.add(price, time.monotonic())
+        health.cost, health.budget = spending.dollars, spending.expected_posts
+        if spending.budget is not None and spending.is_exhausted:
             raise Finished(
-                f"stopped at the budget of {health.budget:,} posts (about ${health.cost:,.2f});"
-                " --budget sets another"
+                f"stopped at the budget of {spending.budget:,} (${spending.budget * DOLLARS_A_POST:,.2f}):"
+                f" {health.received:,} posts, with their authors and originals, cost up to"
+                f" ${spending.dollars:,.2f}; --budget sets another"
             )
 
     def _hint(self, refusal: Refused) -> str:

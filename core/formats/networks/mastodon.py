@@ -6,12 +6,13 @@ A server's own numbers mean nothing elsewhere, so posts are named by `uri` and a
 import html
 import re
 from collections.abc import Sequence
+from math import inf
 from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct, field
 
-from trendtop.core.formats.fields import count_of
+from trendtop.core.formats.fields import count_of, unescape
 from trendtop.core.formats.networks.bio_location import stated_location
 from trendtop.core.formats.times import parse_time
 from trendtop.core.formats.unresolved import LocalDelete, LocalEdit, LocalId
@@ -22,6 +23,13 @@ NAME = "Mastodon"
 # Servers clean their HTML down to a few tags, and escape every other < and >.
 _BREAK = re.compile(r"<(?:br|/p|/li|/blockquote|/h\d|/pre)\b[^<>]*>")
 _TAG = re.compile(r"<[^<>]*>")
+# Other servers do not mark a mention or a tag with a class, but its text still starts with @ or #.
+_LINK = re.compile(r'<a ([^<>]*?)href="(https?://[^"<>]++)"([^<>]*+)>(?:<[^<>]*+>)*+(?![#@])')
+_NOT_A_LINK = re.compile(r"mention|hashtag|\btag\b")
+_ADDRESS = re.compile(r"https?://(?:[^/?#@]*+@)?(?:www\.)?([^/?#]+)([^?#]*)\??([^#]*)(#[/!].*)?", re.I)
+# For clients that cannot show a quote, a server adds a link to the quoted post.
+_QUOTE_LINK = re.compile(r'<(p|span) class="quote-inline">.{0,2000}?</a>', re.S)
+_TRACKING = re.compile(r"(?:utm_\w+|at_(?:medium|campaign)|fbclid|gclid|igshid|mc_[ce]id|si|wt_mc)=")
 _PLACE_FIELD = re.compile(
     r"\W*(?:📍|location|based in|home ?base|lives in|city|country|where|ort|wohnort|standort"
     r"|lieu|ville|localisation|ubicación|ciudad|localização|cidade|locatie|woonplaats|場所|居住地|所在地)\W*",
@@ -46,6 +54,9 @@ class _Account(Struct, gc=False):
     followers_count: int | None = None
     statuses_count: int | None = None
     noindex: bool | None = None
+    """Sent for the server's own users only. The next two travel with an account."""
+    indexable: bool | None = None
+    discoverable: bool | None = None
 
 
 class _Named(Struct, gc=False):
@@ -54,7 +65,6 @@ class _Named(Struct, gc=False):
 
 class _Card(Struct, gc=False):
     url: str | None = None
-    title: str | None = None
 
 
 class _Quote(Struct, gc=False):
@@ -89,12 +99,15 @@ class MastodonMessage(Struct, gc=False):
     """JSON inside a JSON string, or a deleted post's number."""
     error: str = ""
     status: int = 0
+    arrived: float = inf
+    """Added by trendtop to an edit that is dated in the future."""
 
 
 class Version(Struct, gc=False):
-    """Holds enough of a status to tell a repeat from an edit."""
+    """Holds enough of a status to tell a repeat from an edit, and a current one from an old one."""
 
     id: str | int
+    created_at: str | None = None
     edited_at: str | None = None
 
 
@@ -122,8 +135,9 @@ def decode(raw: bytes) -> Sequence[Event]:
     if frame.event != "status.update":
         return (LocalId(str(status.id), post.id), post)
     # A fragment gives the new version an id of its own that still opens the post.
-    post.time = parse_time(status.edited_at or status.created_at)
-    post.id += f"#{post.time:.3f}"
+    edited = parse_time(status.edited_at or status.created_at)
+    post.id += f"#{edited:.3f}"
+    post.time = min(edited, frame.arrived)
     return (LocalEdit(str(status.id), post),)
 
 
@@ -135,12 +149,14 @@ def payload_of(frame: MastodonMessage) -> str:
 
 def plain_text(markup: str | None) -> str:
     """Return the text of a status's or a bio's HTML, with its line breaks."""
-    return html.unescape(_TAG.sub("", _BREAK.sub("\n", markup))).strip() if markup else ""
+    if markup and "<" in markup:
+        markup = _TAG.sub("", _BREAK.sub("\n", markup))
+    return html.unescape(markup).strip() if markup else ""
 
 
 def _post(status: _Status) -> Post:
     author = _author(status.account)
-    mentions = {str(mention.id): _named(mention) for mention in status.mentions or ()}
+    mentions = {str(mention.id): _named(mention) for mention in status.mentions} if status.mentions else {}
     post = Post(
         status.uri or str(status.id),
         parse_time(status.created_at),
@@ -153,17 +169,43 @@ def _post(status: _Status) -> Post:
         mentions=list(mentions.values()),
         hidden=bool(status.sensitive) or status.visibility not in ("public", "unlisted"),
     )
-    # The list is in lower case, so the text's own spelling is preferred.
-    lowered = post.text.lower()
-    tags = (f"#{tag.name}" for tag in status.tags or () if tag.name)
-    post.tags = [tag for tag in tags if tag.lower() not in lowered]
+    post.tags = []
+    if status.tags:
+        # The list is in lower case, so the text's own spelling is preferred.
+        lowered = post.text.lower()
+        tags = (f"#{tag.name}" for tag in status.tags if tag.name)
+        post.tags = [tag for tag in tags if tag.lower() not in lowered]
     if status.quote and status.quote.quoted_status:
         post.quote_of = _post(status.quote.quoted_status)
-    if addressee := (mentions | {str(status.account.id): author}).get(str(status.in_reply_to_account_id)):
+    if (answered := status.in_reply_to_account_id) is not None and (
+        addressee := (mentions | {str(status.account.id): author}).get(str(answered))
+    ):
         post.reply_to = Post("", 0.0, addressee, network="mastodon")
-    if status.card and status.card.url and (title := (status.card.title or "").strip()):
-        post.card = Card(status.card.url, title)
+    # A status is streamed before its card is fetched, so only the address can give a link one name.
+    link = (status.content and _first_link(status.content)) or (status.card and status.card.url)
+    if link and (address := _address(link)):
+        post.card = Card(f"https://{address}", address)
     return post
+
+
+def _first_link(markup: str) -> str:
+    """Return the link for which a server would make a card: the first that is no mention, tag or quote."""
+    if "quote-inline" in markup:
+        markup = _QUOTE_LINK.sub("", markup)
+    for anchor in _LINK.finditer(markup):
+        if not _NOT_A_LINK.search(anchor[1] + anchor[3]):
+            return unescape(anchor[2])
+    return ""
+
+
+def _address(url: str) -> str:
+    """Return a link without the parts that vary among people who share one page; "" if it is no link."""
+    if not (parts := _ADDRESS.match(url)):
+        return ""
+    host, path, query, route = parts.groups("")
+    if query:
+        query = "&".join(pair for pair in query.split("&") if pair and not _TRACKING.match(pair))
+    return host.lower() + path.rstrip("/") + (query and f"?{query}") + route
 
 
 def _named(account: _Account) -> Account:
@@ -184,5 +226,5 @@ def _author(account: _Account) -> Account:
     author.location = next(places, "") or stated_location(author.bio)
     author.followers = count_of(account.followers_count)
     author.lifetime_posts = count_of(account.statuses_count)
-    author.hidden = bool(account.noindex)
+    author.hidden = bool(account.noindex) or False in (account.indexable, account.discoverable)
     return author

@@ -1,6 +1,7 @@
 import pytest
 from msgspec.json import encode
 
+from trendtop.core import Engine
 from trendtop.core.formats.networks import mastodon
 from trendtop.core.formats.networks.bio_location import stated_location
 from trendtop.core.formats.unresolved import LocalDelete
@@ -40,6 +41,54 @@ def test_replies_boosts_and_quotes():
 def test_sensitive_and_private_posts_are_hidden(change):
     assert post_of(**change).hidden
     assert not post_of().hidden
+
+
+@pytest.mark.parametrize(
+    ("flags", "hidden"),
+    [
+        ({}, False),
+        ({"discoverable": None}, False),
+        ({"noindex": False, "indexable": True, "discoverable": True}, False),
+        ({"noindex": True, "indexable": True, "discoverable": True}, True),
+        ({"indexable": False, "discoverable": True}, True),
+        ({"discoverable": False}, True),
+    ],
+)
+def test_an_account_that_opted_out_is_hidden_on_any_server(flags, hidden):
+    assert post_of(account={"acct": "bo@far.example", **flags}).author.hidden == hidden
+
+
+def test_a_link_is_one_topic_with_or_without_a_card():
+    card = {"url": "https://news.example/moved", "title": "Kite Fair Opens Early"}
+    spellings = [
+        ("https://news.example/Kite-Fair?id=1&amp;p=2", None),
+        ("http://www.News.example/Kite-Fair/?id=1&amp;utm_source=x&amp;p=2#top", None),
+        ("https://news.example/Kite-Fair?id=1&amp;p=2", card),
+        ("https://news.example/Kite-Fair?id=2", card),
+    ]
+    engine = Engine()
+    for number, (href, card) in enumerate(spellings * 10):
+        content = f'<p>look <a rel="nofollow" href="{href}">here</a></p>'
+        changes = {"uri": f"u{number}", "account": {"acct": f"a{number}"}, "tags": []}
+        engine.feed([post_of(content=content, card=card, **changes)])
+    found = {topic.topic.split()[0]: topic.authors for topic in engine.snapshot().topics}
+    assert found == {"news.example/Kite-Fair?id=1&p=2": 30, "news.example/Kite-Fair?id=2": 10}
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<a href="https://far.example/@bo" class="u-url mention">@<span>bo</span></a>',
+        '<a href="https://far.example/users/bo"><span>@bo</span></a>',
+        '<a href="https://far.example/tags/art" rel="tag">art</a>',
+        '<a href="https://far.example/tags/art">#art</a>',
+        '<p class="quote-inline">RE: <a href="https://far.example/@bo/1">far.example/@bo/1</a></p>',
+        '<a href="mailto:bo@far.example">write</a>',
+    ],
+)
+def test_mentions_tags_and_quotes_are_no_links(markup):
+    assert post_of(content=markup).card is None
+    assert post_of(content=markup + '<a href="https://a.example/b">b</a>').card.title == "a.example/b"
 
 
 def test_a_payload_may_be_wrapped_or_not():

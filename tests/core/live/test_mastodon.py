@@ -1,4 +1,5 @@
 import random
+import time
 
 import pytest
 
@@ -8,6 +9,13 @@ from trendtop.core.formats.unresolved import LocalDelete
 from trendtop.core.live.services import Mastodon, Token
 from trendtop.fixtures.loopback.mastodon import MastodonServer, mastodon_status
 from trendtop.fixtures.loopback.server import Fault
+from trendtop.fixtures.loopback.traffic import Item
+
+CATS = [Item("post", 1, time.time(), 2, "asleep #cats"), Item("post", 2, time.time(), 2, "asleep #猫")]
+
+
+def streams(server):
+    return [call for call in server.calls if "streaming" in call.path]
 
 
 def listener_to(url, stall=30.0, token=SECRET, **details):
@@ -15,13 +23,14 @@ def listener_to(url, stall=30.0, token=SECRET, **details):
 
 
 @pytest.mark.parametrize("scheme", ["http", "ws"])
-async def test_it_survives_every_fault_and_shows_the_gap(scheme):
+async def test_it_survives_every_fault_and_without_a_timeline_shows_the_gap(scheme):
     chance, stream = random.Random(2), items(1500)
     kinds = ["refuse", "close", "cut", "half", "error"] * 6 + ["stall"]
     faults = [Fault(kind, chance.randrange(40), chance.choice([429, 500, 503])) for kind in kinds]
     posts = [mastodon_status(item)["uri"] for item in stream if item.kind == "post"]
     deletes = [str(item.number) for item in stream if item.kind == "delete"]
     with MastodonServer(stream, faults, SECRET) as server:
+        server.has_timelines = False
         listener = listener_to(f"{scheme}://127.0.0.1:{server.port}", stall=1)
         await listener.until(lambda: listener.inbox.events >= len(posts + deletes))
     assert not server.faults
@@ -32,11 +41,11 @@ async def test_it_survives_every_fault_and_shows_the_gap(scheme):
 
 
 async def test_the_streaming_host_is_discovered_and_alone_gets_the_token():
-    with MastodonServer() as front, MastodonServer(items(20), token=SECRET) as back:
+    with MastodonServer() as front, MastodonServer(CATS, token=SECRET) as back:
         front.streaming_url = f"ws://127.0.0.1:{back.port}"
         listener = listener_to(front.url, hashtag="cats", timeline="local")
         await listener.until(lambda: listener.health.received)
-    assert [call.authorization for call in front.calls] == [""]
+    assert {call.authorization for call in front.calls} == {""}
     assert back.calls[0].query == [("stream", "hashtag:local"), ("tag", "cats")]
 
 
@@ -65,10 +74,13 @@ async def test_the_other_transport_is_tried(scheme):
 
 
 async def test_a_hashtag_over_server_sent_events():
-    with MastodonServer(items(20)) as server:
+    with MastodonServer(CATS) as server:
         listener = listener_to(server.url, hashtag="猫")
         await listener.until(lambda: listener.health.received)
-    assert (server.calls[-1].path, server.calls[-1].query) == ("/api/v1/streaming/hashtag", [("tag", "猫")])
+    assert [(call.path, call.query) for call in streams(server)] == [
+        ("/api/v1/streaming/hashtag", [("tag", "猫")])
+    ]
+    assert server.calls[-1].path == "/api/v1/timelines/tag/猫"
 
 
 @pytest.mark.parametrize(("token", "cause"), [("", "needs a token"), ("wrong", "refused the token")])
@@ -78,7 +90,7 @@ async def test_a_bad_token_stops_at_once(token, cause):
         pytest.raises(TrendtopError, match=f"{cause}.*read:statuses"),
     ):
         await listener_to(f"ws://127.0.0.1:{server.port}", token=token).until_it_fails()
-    assert len(server.calls) == 1
+    assert len(streams(server)) == 1
 
 
 async def test_a_token_refused_inside_the_stream_stops_it():

@@ -1,13 +1,18 @@
+import json
 import logging
 import random
+import time
 from dataclasses import replace
 
 import pytest
 
 from tests.core.live.harness import SECRET, Listener, hurried, items
 from trendtop.core.common.errors import TrendtopError
+from trendtop.core.enrich.references import Resolver
 from trendtop.core.live.connection import Finished
 from trendtop.core.live.services import Token, X, rule_for
+from trendtop.core.live.x_budget import MAX_LINE_PRICE, Spending
+from trendtop.core.model.events import Post
 from trendtop.fixtures.loopback.server import Fault
 from trendtop.fixtures.loopback.traffic import Item
 from trendtop.fixtures.loopback.x import XServer
@@ -31,11 +36,11 @@ async def test_it_survives_every_fault_and_shows_the_gap(noun):
     posts = [item for item in stream if item.kind in ("post", "repost")]
     with XServer(stream, faults, SECRET) as server:
         server.noun = noun
-        listener = listener_to(server, stall=1)
+        listener = listener_to(server, stall=1, budget=None)
         await listener.until(lambda: listener.inbox.events >= len(posts))
     assert not server.faults
     assert listener.post_ids == [str(item.number) for item in posts]
-    texts = [(event.repost_of or event).text for event in listener.events]
+    texts = [(event.repost_of or event).text for event in listener.events if isinstance(event, Post)]
     assert texts == [item.text or item.target.text for item in posts]
     assert listener.health.gap >= 1
     assert "author_id,referenced_tweets.id" in dict(streams(server)[0].query)["expansions"]
@@ -75,14 +80,51 @@ async def test_the_rules_of_another_running_trendtop_are_left():
     assert server.rules == running
 
 
-async def test_the_budget_stops_the_stream():
-    with XServer(items(500)) as server:
-        listener = listener_to(server, budget=40)
-        with pytest.raises(Finished, match=r"40 posts \(about \$0.20\)"):
+def billed(lines):
+    """In dollars, by X's price list, if no resource is ever billed as a repeat."""
+    prices = {"users": 0.01, "tweets": 0.005, "places": 0.005}
+    records = [record for record in map(json.loads, lines.splitlines()) if "data" in record]
+    included = (pair for record in records for pair in record["includes"].items())
+    return 0.005 * len(records) + sum(prices[kind] * len(each) for kind, each in included)
+
+
+async def test_the_default_budget_costs_25_dollars_at_most():
+    with XServer(items(3000)) as server:
+        listener = listener_to(server)
+        with pytest.raises(Finished, match=r"budget of 5,000 \(\$25.00\)"):
             await listener.until_it_fails()
-    assert len(listener.post_ids) == 40
+    assert 22 < billed(listener.data) <= 25
+    assert listener.health.cost == pytest.approx(billed(listener.data))
+    assert 0.8 * listener.health.budget < listener.health.received <= listener.health.budget
     assert not server.rules
-    assert X(token=Token(SECRET)).budget
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_run_of_prices_passes_a_budget_even_with_two_seconds_in_flight(seed):
+    chance = random.Random(seed)
+    budget, rate = chance.randrange(2000, 9000), chance.choice([0.01, 1, 10])
+    spending, prices = Spending(budget), []
+    while not spending.is_exhausted:
+        prices.append(chance.randint(3, MAX_LINE_PRICE))
+        spending.add(prices[-1], len(prices) / rate)
+    in_flight = sum(prices[len(prices) - int(2 * rate) :])
+    assert 0.85 * budget < sum(prices) + in_flight <= budget
+
+
+async def test_no_account_is_bought_but_the_authors_of_posts_and_their_originals():
+    with XServer(items(200)) as server:
+        listener = listener_to(server)
+        await listener.until(lambda: listener.inbox.events > 100)
+    for record in map(json.loads, listener.data.splitlines()):
+        posts = [record["data"], *record["includes"].get("tweets", [])]
+        assert {user["id"] for user in record["includes"]["users"]} == {post["author_id"] for post in posts}
+
+
+async def test_a_future_date_is_capped_at_arrival():
+    with XServer([Item("post", 1, time.time() + 1e6, 1, "hello")]) as server:
+        listener = listener_to(server)
+        await listener.until(lambda: listener.inbox.events)
+    assert Resolver().resolve(listener.events)[-1].time <= time.time() + 0.001
 
 
 async def test_without_rules_it_takes_the_sample():

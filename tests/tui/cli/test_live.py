@@ -1,6 +1,7 @@
 """The whole command, against loopback servers. Every call passes --url, so no real service is contacted."""
 
 import json
+import re
 import time
 
 import psutil
@@ -11,11 +12,12 @@ from click.testing import CliRunner
 from tests.core.live.harness import SECRET, items
 from tests.tui.cli.live_commands import TOKENS, ended, live, replayed, snapshot_where, story_in, with_story
 from trendtop.core.common.errors import SettingsError
-from trendtop.fixtures.loopback.mastodon import MastodonServer
+from trendtop.fixtures.loopback.mastodon import MastodonServer, has_opted_out
 from trendtop.fixtures.loopback.server import Fault
-from trendtop.fixtures.loopback.traffic import STORY_WORD
+from trendtop.fixtures.loopback.traffic import STORY_WORD, Item
 from trendtop.fixtures.loopback.x import XServer
 from trendtop.tui.cli.commands.live import command
+from trendtop.tui.cli.main import trendtop
 
 
 def test_mastodon_shows_a_story_with_its_community_and_replays_alike(tmp_path):
@@ -37,14 +39,30 @@ def test_mastodon_shows_a_story_with_its_community_and_replays_alike(tmp_path):
     assert SECRET not in path.read_text("utf-8")
 
 
+def test_mastodon_without_a_token_backfills_hides_and_replays_alike(tmp_path, monkeypatch):
+    monkeypatch.setitem(TOKENS, "TRENDTOP_MASTODON_TOKEN", "")
+    now, path = time.time(), tmp_path / "night.jsonl"
+    shared = [Item("post", n, now - 200 + n, n, f"read {n} times", link=7) for n in range(1, 151)]
+    with MastodonServer(shared) as server, live("mastodon", server, "--record", path) as process:
+        snapshot_where(process, lambda now: now["input"]["posts"] == 150)
+        process.terminate()
+        last, _ = ended(process)
+    assert [(topic["topic"].split()[0], topic["authors"]) for topic in last["topics"]] == [
+        ("news.example/7", 150)
+    ]
+    story = CliRunner().invoke(trendtop, ["topic", last["topics"][0]["topic"], str(path), "--json"]).stdout
+    shown = {int(number) for number in re.findall(r"synthetic(\d+)", story)}
+    assert shown and not any(map(has_opted_out, shown))
+    assert replayed(path)["topics"] == last["topics"]
+
+
 def test_x_stops_at_its_budget_and_replays_alike(tmp_path):
     path, track = tmp_path / "night.jsonl", ("--track", STORY_WORD)
     with XServer(with_story(30), token=SECRET) as server:
-        with live("x", server, *track, "--budget", 4000, "--record", path) as process:
+        with live("x", server, *track, "--budget", 24000, "--record", path) as process:
             last, errors = ended(process)
         assert not server.rules
-    assert last["input"]["posts"] == 4000
-    assert "budget of 4,000 posts (about $20.00)" in errors
+    assert f"budget of 24,000 ($120.00): {last['input']['posts']:,} posts" in errors
     assert story_in(last)["authors"] >= 10
     assert replayed(path, *track)["topics"] == last["topics"]
     assert SECRET not in path.read_text("utf-8")
@@ -112,7 +130,8 @@ def test_a_token_and_a_server_may_come_from_the_config_file(launched, tmp_path):
     (tmp_path / "config.toml").write_text(
         'mastodon_token = "Bearer abc "\nmastodon_server = "social.example"'
     )
-    source, _ = launched("mastodon", env={"TRENDTOP_HOME": str(tmp_path)})
+    source, _ = launched("mastodon", "--backfill", "1h", env={"TRENDTOP_HOME": str(tmp_path)})
+    assert source.service.backfill.total_seconds() == 3600
     assert (source.service.url, source.service.token.headers) == (
         "https://social.example",
         {"Authorization": "Bearer abc"},
@@ -125,6 +144,7 @@ def test_a_token_and_a_server_may_come_from_the_config_file(launched, tmp_path):
         ("x", "TRENDTOP_X_TOKEN"),
         ("mastodon", "--server HOST"),
         ("bluesky --budget 5", "`live x` only"),
+        ("x --backfill 5m", "`live bluesky` and `live mastodon` only"),
         ("bluesky --rotate 1h", "needs --record"),
         ("bluesky --record a --rotate 500M", "neither a size"),
         ("bluesky --record no/such/folder", "no folder"),

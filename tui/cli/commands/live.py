@@ -50,13 +50,16 @@ def _parse_budget(text: str) -> int | None:
 
 
 def _only_for(service: str, flag: str, text: str, **details: Any) -> Decorator:
-    """Declare an option of one service, which the command refuses with the others."""
+    """Declare an option of the services named, which the command refuses with the others."""
     return click.option(flag, cls=SectionOption, section=service, help=text, **details)
 
 
 _NAMES = ("bluesky", "mastodon", "x")
 _BACKFILL = f"How far back to start; 0 for now.  [default: {DEFAULT_BACKFILL.seconds // 60}m]"
-_BUDGET = f"Posts to stop after.  [default: {DEFAULT_BUDGET}, about ${DEFAULT_BUDGET * DOLLARS_A_POST:.0f}]"
+_BUDGET = (
+    f"The most to spend, in posts' worth (${DOLLARS_A_POST}); their authors and originals count too."
+    f"  [default: {DEFAULT_BUDGET}, ${DEFAULT_BUDGET * DOLLARS_A_POST:.0f}]"
+)
 _RECORD = "Save the stream in a new file; .gz, .zst, .xz and .bz2 are compressed."
 _TIMELINE = "Whose posts: all that the server sees, its own users', or the rest.  [default: public]"
 
@@ -68,9 +71,17 @@ _TIMELINE = "Whose posts: all that the server sees, its own users', or the rest.
 @click.option(
     "--rotate", type=Parsed("size|time", _parse_rotation), help="Start a new part every 500MB, or 1h."
 )
-@_only_for("Bluesky", "--backfill", _BACKFILL, type=Parsed("time", _parse_backfill), default=DEFAULT_BACKFILL)
+@_only_for(
+    "Bluesky and Mastodon",
+    "--backfill",
+    _BACKFILL,
+    type=Parsed("time", _parse_backfill),
+    default=DEFAULT_BACKFILL,
+)
 @_only_for("Bluesky", "--lookup-url", "Where to look up profiles and reposted posts.", metavar="URL")
-@_only_for("Mastodon", "--server", "The server that issued your token.", metavar="HOST")
+@_only_for(
+    "Mastodon", "--server", "The server to read; with a token, the one that issued it.", metavar="HOST"
+)
 @_only_for("Mastodon", "--timeline", _TIMELINE, type=choice("public", "local", "remote"), default="public")
 @_only_for("Mastodon", "--hashtag", "Only the posts with this hashtag.", default="", metavar="TAG")
 @_only_for("X", "--budget", _BUDGET, type=Parsed("posts|none", _parse_budget), default=DEFAULT_BUDGET)
@@ -82,10 +93,10 @@ _TIMELINE = "Whose posts: all that the server sees, its own users', or the rest.
 def command(
     name: str, record: Path | None, rotate: int | timedelta | None, settings: Settings, **options: Any
 ) -> None:
-    """Watch a live stream. Bluesky needs no key.
+    """Watch a live stream. Bluesky needs no key, and nor does a Mastodon server with an open timeline.
 
-    Mastodon needs TRENDTOP_MASTODON_TOKEN and X needs TRENDTOP_X_TOKEN, or mastodon_token and x_token in
-    the config file. X bills for every post.
+    Other Mastodon servers need TRENDTOP_MASTODON_TOKEN and X needs TRENDTOP_X_TOKEN, or mastodon_token and
+    x_token in the config file. X bills for every post.
     """
     from trendtop.core.live.recorder import RecordingPlan
     from trendtop.core.live.services import LiveSource
@@ -107,10 +118,11 @@ def command(
 def _refuse_misplaced_options(name: str) -> None:
     context = click.get_current_context()
     for option in context.command.params:
-        section = getattr(option, "section", "").lower()
+        owners = [word for word in getattr(option, "section", "").lower().split() if word in _NAMES]
         is_given = context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
-        if is_given and section in _NAMES and section != name:
-            raise click.UsageError(f"{option.opts[0]} is for `live {section}` only.")
+        if is_given and owners and name not in owners:
+            commands = " and ".join(f"`live {owner}`" for owner in owners)
+            raise click.UsageError(f"{option.opts[0]} is for {commands} only.")
 
 
 def _service(name: str, settings: Settings, options: dict[str, Any]) -> services.Service:
@@ -122,7 +134,7 @@ def _service(name: str, settings: Settings, options: dict[str, Any]) -> services
         # There is no default: a token must go to no server but its own.
         server = options["server"] or _configured("mastodon_server")
         if not (url or server):
-            raise SettingsError("name the Mastodon server that your account is on: --server HOST")
+            raise SettingsError("name the Mastodon server to read: --server HOST")
         if options["hashtag"] and options["timeline"] == "remote":
             raise click.UsageError("--hashtag goes with --timeline public or local.")
         return services.Mastodon(
@@ -131,6 +143,7 @@ def _service(name: str, settings: Settings, options: dict[str, Any]) -> services
             token=Token(_configured("mastodon_token")),
             timeline=options["timeline"],
             hashtag=options["hashtag"].strip().removeprefix("#"),
+            backfill=options["backfill"],
         )
     token = Token(_configured("x_token") or _configured("x_bearer_token"))
     if not token:
