@@ -39,6 +39,8 @@ class MastodonClient(Client):
         url = URL(service.url)
         self._address = url if url.scheme.startswith("ws") or url.path != "/" else None
         """The stream's, once it is known."""
+        self._may_stream_freely = self._address is not None
+        """Whether to try the stream without a token before the timeline, since the user named it."""
         self._configuration = ServerConfiguration()
         self._stream: list[str] = []
         self._may_switch = True
@@ -48,14 +50,13 @@ class MastodonClient(Client):
     async def listen(self) -> None:
         """Connect once, and hand over events until the connection ends."""
         merger = self._merger = self._merger or await self._discover()
-        if merger.timeline and not (self._service.token or self._address):
+        if merger.timeline and not (self._service.token or self._may_stream_freely):
             try:
                 await merger.poll(merger.timeline)
             except TimelineClosed as closed:
                 if self._inbox.has_connected:
                     raise Interrupted("server", str(closed)) from None
-                # Before version 4.2, a stream may need no token.
-                merger = self._merger = StreamMerger(self._service, ":".join(self._stream), None, self._inbox)
+                merger.timeline = None  # before version 4.2, the stream may still need no token
         self._address = self._address or streaming_address(self._service, self._configuration)
         # It outlives a connection, so that a stream which keeps breaking does not waste its calls.
         self._accompanying = self._accompanying or asyncio.create_task(merger.accompany_stream())
@@ -122,6 +123,9 @@ class MastodonClient(Client):
                     self._address, self._may_switch = as_http(other) if is_socket else other, False
                     raise Interrupted("network", str(refusal)) from None
                 raise
+            if merger.timeline and not (self._service.token or self._inbox.has_connected):
+                self._may_stream_freely = False
+                raise Interrupted("network", "the stream needs a token, which the timeline may not") from None
             fault = "refused the token" if self._service.token else "needs a token"
             raise TrendtopError(f"{address.host} {fault}: {refusal}; {TOKEN_ADVICE}") from None
 

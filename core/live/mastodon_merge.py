@@ -96,13 +96,13 @@ class StreamMerger:
 
     async def poll(self, timeline: Timeline) -> None:
         """Read the timeline in place of a stream, until a call fails."""
-        self._outages, is_connected = [(self._started, inf)], False
+        is_connected = False
         while True:
             began = time.time()
             reading = await timeline.back_to(self._position, self._earliest)
             if not is_connected:
                 self._inbox.connected("; ".join(self.notes))
-                is_connected = True
+                self._outages, is_connected = [(self._started, inf)], True
             await self._take_reading(reading, began)
             due = time.monotonic() + max(self._poll_interval, timeline.min_wait)
             while (wait := due - time.monotonic()) > 0:

@@ -85,11 +85,12 @@ async def test_a_hashtag_over_server_sent_events():
 
 @pytest.mark.parametrize(("token", "cause"), [("", "needs a token"), ("wrong", "refused the token")])
 async def test_a_bad_token_stops_at_once(token, cause):
+    path = "/api/v1/streaming?stream=public"
     with (
         MastodonServer(token=SECRET) as server,
         pytest.raises(TrendtopError, match=f"{cause}.*read:statuses"),
     ):
-        await listener_to(f"ws://127.0.0.1:{server.port}", token=token).until_it_fails()
+        await listener_to(f"ws://127.0.0.1:{server.port}{path}", token=token).until_it_fails()
     assert len(streams(server)) == 1
 
 

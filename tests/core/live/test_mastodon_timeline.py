@@ -209,6 +209,13 @@ async def test_a_live_feed_that_is_off_stops_neither_staff_nor_a_hashtag(hashtag
     assert "switched off" not in listener.health.message
 
 
+async def test_a_streaming_address_without_a_token_turns_to_the_timeline():
+    with MastodonServer(posts(1, 5, time.time())) as server:
+        listener = Listener(hurried(Mastodon(url=f"ws://127.0.0.1:{server.port}")))
+        await listener.until(lambda: listener.health.received == 5)
+    assert len(streams(server)) == 1
+
+
 async def test_without_a_token_or_a_timeline_it_asks_for_a_token():
     with MastodonServer() as server, pytest.raises(TrendtopError, match="needs a token"):
         server.has_timelines = False
