@@ -56,7 +56,7 @@ def card_topics(card: Card, language: str) -> list[ExtractedTopic]:
     if not title:
         return []
     entities = list(map(_entity, entities_in(title, language)))
-    if title.count(" ") < 2 and title.isascii():
+    if title.count(" ") < 2 and title.isascii() and not card.url.endswith("://" + title):
         # A site's own name heads all its pages, which are not one topic.
         title += f" ({card.url.partition('://')[2]})"
     return [*entities, _link(title)]
