@@ -13,6 +13,7 @@ from trendtop.core.engine import Engine
 from trendtop.core.model.batch import Batch
 from trendtop.core.model.settings import Settings
 from trendtop.core.model.snapshot import Snapshot
+from trendtop.core.runs.interval_stream import IntervalStream, ticks_of
 from trendtop.core.runs.saved_input import run_on_input
 from trendtop.core.sources.keyed import take_events
 
@@ -43,17 +44,32 @@ def run_intervals(
     return run_on_input(lambda *given: job(snapshots(*given)), paths, settings, stopping=stopping, **options)
 
 
-def interval_snapshots(
-    engine: Engine, batches: Iterable[Batch], every: float, *, start: float = -math.inf, end: float = math.inf
-) -> Iterator[Snapshot]:
+def interval_snapshots(engine: Engine, batches: Iterable[Batch], every: float) -> Iterator[Snapshot]:
     """Feed the batches, stopping at each multiple of `every` seconds since the epoch that follows a post.
 
-    The last snapshot is the final window. For one part of a longer run, `start` and `end` are such
-    multiples: posts before `start` only fill the window, and those from `end` on are not read.
+    The last snapshot is the final window.
     """
+    stream = IntervalStream(batches, engine.settings.span, every)
+    yield from map(stream.with_gaps, snapshots_between(engine, stream, every, stream.first))
+
+
+def snapshots_between(
+    engine: Engine,
+    batches: Iterable[Batch],
+    every: float,
+    first: float,
+    start: float = -math.inf,
+    end: float = math.inf,
+) -> Iterator[Snapshot]:
+    """Do the work of `interval_snapshots` on the batches of an `IntervalStream`, or on a stretch of them.
+
+    `first` is the stream's. `start` and `end` are multiples of `every`: posts before `start` only
+    fill the window, and those from `end` on are not read.
+    """
+    engine.window.clock.trust()
     tick = -math.inf
     for batch in batches:
-        ticks = np.maximum((np.maximum.accumulate(batch.times) // every + 1) * every, start)
+        ticks = np.maximum(ticks_of(np.maximum.accumulate(batch.times).clip(min=first), every), start)
         while len(batch) and ticks[-1] > tick:
             at = int(np.searchsorted(ticks, tick, side="right"))
             before, batch = _split(batch, at)

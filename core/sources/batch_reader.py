@@ -13,6 +13,7 @@ from trendtop.core.model.settings import Settings
 from trendtop.core.sources.executor import Executor
 from trendtop.core.sources.jobs import DecodedChunk, RawChunk, raw_chunks, read_chunk, read_range, read_whole
 from trendtop.core.sources.notes import Notes
+from trendtop.core.sources.parts import MissingParts
 from trendtop.core.sources.pipes import MAX_CHUNK_BYTES, waiting_chunks
 from trendtop.core.sources.probe import FileProbe
 
@@ -72,6 +73,7 @@ class BatchReader:
     def _batches(self, chunks: Iterable[DecodedChunk | None]) -> Iterator[Batch | None]:
         """Yield the batches of consecutive chunks, and name their problems by file and line."""
         lines: Counter[str] = Counter()
+        parts = MissingParts(self._notes)
         for chunk in chunks:
             if chunk:
                 for line, reason in chunk.problems:
@@ -82,6 +84,8 @@ class BatchReader:
                     )
                 lines[chunk.name] += chunk.lines
                 self.stored_bytes += chunk.stored_bytes
+                if self._notes.layouts[chunk.name].keeps_order:
+                    chunk.batch = parts.marked(chunk.name, chunk.batch)
             yield chunk.batch if chunk else None
 
     def _file_chunks(self, probe: FileProbe) -> Iterator[DecodedChunk]:

@@ -45,7 +45,7 @@ def estimate(
     )
     ranges = [extent[:2] for extent in extents] + [plausible_range(probe.extremes) for probe in files]
     if rest:
-        ranges.append(plausible_range(rest.extremes))
+        ranges.append(plausible_range(rest.extremes, rest.posts))
         posts += rest.posts
     times = [time for pair in ranges for time in pair if isfinite(time)]
     earliest, latest = min(times, default=inf), max(times, default=-inf)

@@ -75,6 +75,11 @@ def take_events(batch: Batch, chosen: Indices, *, counts: bool) -> Batch:
     return _compacted(replace(posts, controls=controls))
 
 
+def is_empty(batch: Batch) -> bool:
+    """Return whether a batch has nothing at all: no events, no gaps and no counts."""
+    return not (len(batch) or len(batch.controls) or batch.gaps or batch.other or batch.bad)
+
+
 def control_positions(batch: Batch) -> Indices:
     """Return each control event's index among the batch's events, of shape (controls,)."""
     return np.arange(len(batch.controls)) + batch.controls["post"].astype(np.int64)

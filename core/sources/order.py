@@ -9,9 +9,11 @@ import numpy as np
 
 from trendtop.core.common.arrays import Floats
 from trendtop.core.common.errors import TrendtopError
+from trendtop.core.model import clock
 from trendtop.core.model.batch import Batch, ControlEvent
-from trendtop.core.model.clock import FileClock, has_misplaced_time
+from trendtop.core.model.clock import absurd_distance, file_clock
 from trendtop.core.model.settings import Settings
+from trendtop.core.sources.corrected import corrected
 from trendtop.core.sources.keyed import SERIALS_PER_FILE, KeyedBatch, SortKey, per_event
 
 
@@ -22,9 +24,11 @@ class OrderThresholds:
     max_jitter_seconds: float = 120.0
     """How far a post may trail the newest. Captures of Twitter's sample stream reach 56."""
     free_strays: int = 3
-    """Lone posts that trail by more, or have an absurd time, which any file may have."""
+    """Posts that trail by more, or have an absurd time, which any file may have."""
     max_stray_share: float = 0.01
-    """Of the posts so far, how many more may be strays. Beyond that, they are not accidents."""
+    """Of the posts, how many more may be strays. Beyond that, they are not accidents."""
+    max_bunched_strays: int = 100
+    """Wild dates come in bunches, so a file is given up before its end only at this many, plus twice that."""
     min_step_back_seconds: float = 2.0
     """A busy stream's times step back often, but by no more than this."""
     min_shuffled_share: float = 0.25
@@ -51,26 +55,54 @@ class Order(Enum):
 
 
 class DisorderDetector:
-    """Tells disorder from jitter and from the odd wrong date, however the times are divided among calls."""
+    """Tells disorder from jitter and from a few wrong dates, however the times are divided among calls.
+
+    A *stray* is a post that was dated ahead of the rest, or trails them by more than jitter. It is *wild* if
+    its date is absurdly far away, and otherwise just misplaced.
+    """
 
     def __init__(self, settings: Settings) -> None:
         self.tolerance = min(settings.span or inf, THRESHOLDS.max_jitter_seconds)
-        self._newest = -inf
-        self._last_was_behind = False
-        self._posts = self._strays = 0
+        self._recent = np.zeros(0)
+        """The newest time at each of the latest posts."""
+        self._posts = self._strays = self._misplaced = self._run = 0
+        self._last_stray = self._last_misplaced = -inf
+        self._early: list[float] = []
+        """How far away the strays were that came before the file's pace was known."""
 
-    def finds_disorder(self, stated: Floats, corrected: Floats) -> bool:
+    def finds_disorder(self, stated: Floats, times: Floats) -> bool:
         """Judge the next posts by their times as stated and as the clock corrected them, both (posts,)."""
-        if not len(stated):
-            return False
-        newest = np.maximum.accumulate(corrected).clip(min=self._newest)
-        behind = corrected < newest - self.tolerance
-        twice_behind = behind & np.append(self._last_was_behind, behind[:-1])
-        strays = self._strays + np.cumsum(behind | (stated != corrected))
-        allowed = THRESHOLDS.free_strays + THRESHOLDS.max_stray_share * (self._posts + np.arange(len(stated)))
-        self._newest, self._last_was_behind, self._strays = newest[-1], behind[-1], strays[-1]
-        self._posts += len(stated)
-        return bool(twice_behind.any() or (strays > allowed).any())
+        known, pace = len(self._recent), clock.THRESHOLDS.pace_posts
+        newest = np.maximum.accumulate(np.append(self._recent, times))
+        away = stated - newest[known:]
+        found = False
+        for index in np.flatnonzero((stated != times) | (away < -self.tolerance)).tolist():
+            number = self._posts + index
+            self._strays += 1
+            self._run = self._run + 1 if number == self._last_stray + 1 else 1
+            self._last_stray = number
+            if number < pace:
+                self._early.append(abs(away[index]))
+            elif abs(away[index]) < absurd_distance(newest[: known + index]):
+                self._misplaced += 1
+                found |= away[index] > 0 or number == self._last_misplaced + 1
+                found |= self._misplaced > THRESHOLDS.free_strays + THRESHOLDS.max_stray_share * number
+                self._last_misplaced = number
+            found |= self._run > clock.THRESHOLDS.max_wild_run
+            found |= self._strays > THRESHOLDS.max_bunched_strays + 2 * THRESHOLDS.max_stray_share * number
+        if self._posts < pace <= self._posts + len(stated):
+            found |= self._has_early_misplaced(newest[:pace])
+        self._posts, self._recent = self._posts + len(stated), newest[-pace:]
+        return bool(found)
+
+    def ends_in_disorder(self) -> bool:
+        """Judge the file as a whole, once all its posts have been seen."""
+        allowed = THRESHOLDS.free_strays + THRESHOLDS.max_stray_share * self._posts
+        return self._strays > allowed or self._has_early_misplaced(self._recent)
+
+    def _has_early_misplaced(self, times: Floats) -> bool:
+        early, self._early = self._early, []
+        return min(early, default=inf) < absurd_distance(times)
 
 
 def order_of(sample: Floats, settings: Settings) -> Order:
@@ -80,9 +112,10 @@ def order_of(sample: Floats, settings: Settings) -> Order:
         return Order.NEWEST_FIRST
     if (steps < -THRESHOLDS.min_step_back_seconds).sum() > max(THRESHOLDS.min_shuffled_share * len(steps), 2):
         return Order.SHUFFLED
-    detector, corrected = DisorderDetector(settings), FileClock(settings.span).observe(sample).times
-    if detector.finds_disorder(sample, corrected) or has_misplaced_time(
-        sample, corrected, detector.tolerance
+    detector = DisorderDetector(settings)
+    # A sample overstates the share of any wild run that it meets, unless it is a small file's whole.
+    if detector.finds_disorder(sample, file_clock(settings.span).observe(sample).times) or (
+        len(sample) < clock.THRESHOLDS.pace_posts and detector.ends_in_disorder()
     ):
         return Order.IN_RUNS
     return Order.IN_TIME
@@ -104,10 +137,11 @@ def keyed_in_order(
     newest, serial = start
     detector = DisorderDetector(settings)
     first, last = settings.time_range
-    for batch, stated in _corrected(batches, FileClock(settings.span)):
-        if batch is None:
+    for each in corrected(batches, file_clock(settings.span)):
+        if each is None:
             yield None
             continue
+        batch, stated = each
         if stated is not None:
             if detector.finds_disorder(stated, batch.times):
                 on_disorder()
@@ -126,37 +160,8 @@ def keyed_in_order(
                 keyed = replace(keyed, batch=replace(batch, other=batch.other + dropped))
                 keyed = keyed.take(wanted, counts=True)
         yield keyed
-
-
-def _corrected(
-    batches: Iterable[Batch | None], clock: FileClock
-) -> Iterator[tuple[Batch | None, Floats | None]]:
-    """Yield each batch with its absurd times replaced, and its times as they were stated.
-
-    A post that leaps ahead is held until the next one confirms or contradicts it. If the source goes silent
-    first, the post is passed on unjudged, with None for its stated time.
-    """
-    held: Batch | None = None
-    for batch in batches:
-        if batch is None:
-            if held is not None:
-                yield held, None
-            held = None
-            yield None, None
-            continue
-        times, _, correction = clock.observe(batch.times)
-        if held is not None:
-            times = np.append(held.times if correction is None else correction, times)
-            batch = Batch.join([held, batch])
-        stated, held = batch.times.copy(), None
-        batch.times[:] = times
-        if clock.leap is not None and len(batch):
-            batch, held = batch.split(len(batch) - 1)
-        yield batch, stated[: len(batch)]
-    if held is not None:
-        stated = held.times.copy()
-        held.times[:] = clock.latest
-        yield held, stated
+    if detector.ends_in_disorder():
+        on_disorder()
 
 
 def keyed_for_sorting(

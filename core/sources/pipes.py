@@ -13,7 +13,7 @@ from trendtop.core.common.streams import BLOCK_BYTES, Content, Prefixed, Reader
 from trendtop.core.common.text import clean
 from trendtop.core.formats import NoPosts, recognise
 from trendtop.core.formats.layout import Layout
-from trendtop.core.formats.networks.recording import first_part, next_part, part_number
+from trendtop.core.formats.networks.recording import first_part, part_number, parts_of
 from trendtop.core.model.settings import Settings
 from trendtop.core.sources.files import File, Pipe, archive_kind
 from trendtop.core.sources.jobs import RawChunk, blocks_of
@@ -94,7 +94,12 @@ def _followed(
 ) -> Iterator[RawChunk]:
     while not closed.is_set():
         yield from _chunks(clean(str(path)), _GrowingFile(path, closed, on_growth), settings)
-        path = next_part(path)
+        path = _following_part(path) or path
+
+
+def _following_part(path: Path) -> Path | None:
+    """Return the next part of a recording that is on disk, even if some before it are missing."""
+    return next((part for part in parts_of(path) if part_number(part) > part_number(path)), None)
 
 
 class _GrowingFile(Reader):
@@ -109,8 +114,11 @@ class _GrowingFile(Reader):
 
     def take(self, size: int) -> bytes:
         while True:
-            complete = next_part(self._path).exists()
-            if data := self._file.read(size):
+            data = self._file.read(size)
+            if complete := not data and _following_part(self._path):
+                # Its last bytes may have come just before the next part did.
+                data = self._file.read(size)
+            if data:
                 self._on_growth()
             if data or complete or self._closed.wait(POLL_SECONDS):
                 return data

@@ -17,7 +17,7 @@ from trendtop.core.common.streams import BLOCK_BYTES
 from trendtop.core.formats import NoPosts, recognise
 from trendtop.core.formats.layout import Layout
 from trendtop.core.formats.networks.recording import first_part, part_number, parts_of
-from trendtop.core.model.clock import extremes, first_time
+from trendtop.core.model.clock import extremes, file_clock, first_time
 from trendtop.core.model.events import Post
 from trendtop.core.model.settings import Settings
 from trendtop.core.sources.executor import Executor
@@ -133,6 +133,8 @@ def probe_file(file: File, settings: Settings) -> FileProbe | NoPosts:
     order = Order.IN_TIME if layout.keeps_order else order_of(sample, settings)
     bytes_per_post = max(sampled, 1) / max(len(times), 1)
     posts = file.size * (USUAL_EXPANSION if content.compression else 1) / bytes_per_post
+    if order is Order.IN_TIME:
+        sample = file_clock(settings.span).observe(sample).times
     return FileProbe(file, layout, order, first, extremes(sample), bytes_per_post, posts, seekable)
 
 

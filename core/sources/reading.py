@@ -11,19 +11,21 @@ from math import inf
 from time import monotonic
 from typing import Self
 
+import numpy as np
+
 from trendtop.core.common.callbacks import OnNote, OnProgress, Paths, Stage, ignore
 from trendtop.core.common.errors import SettingsError, TrendtopError
 from trendtop.core.formats import NoPosts
 from trendtop.core.formats.layout import Layout
 from trendtop.core.model.batch import Batch, empty_batch
-from trendtop.core.model.clock import first_time
+from trendtop.core.model.clock import plausible_range
 from trendtop.core.model.settings import Settings
 from trendtop.core.sources.batch_reader import BatchReader
 from trendtop.core.sources.estimates import Extent, estimate
 from trendtop.core.sources.executor import Executor
 from trendtop.core.sources.files import File, InputFiles, Pipe
 from trendtop.core.sources.jobs import warm_up
-from trendtop.core.sources.keyed import SERIALS_PER_FILE, KeyedBatch, SortKey
+from trendtop.core.sources.keyed import SERIALS_PER_FILE, KeyedBatch, SortKey, is_empty
 from trendtop.core.sources.merge import SortedRun, merged
 from trendtop.core.sources.notes import Notes
 from trendtop.core.sources.order import Disordered, Order, keyed_for_sorting, keyed_in_order
@@ -132,7 +134,7 @@ class Reading:
     def batches(self) -> Iterator[Batch]:
         """Read all the input from its start. The iterator from an earlier call ends.
 
-        While a pipe or a followed file is silent, an empty batch comes ten times a second.
+        While a pipe or a followed file is silent, an empty batch comes ten times a second, and only then.
         Raises `Disordered`, at most once, if a file proves to need sorting: call again, with a new engine.
         """
         if self._pass and not self.rereadable:
@@ -175,7 +177,10 @@ class Reading:
         ):
             self.progress = None if self._streams else min(reader.stored_bytes / total, 1.0)
             self._report(Stage.READING, self.progress)
-            yield empty_batch() if keyed is None else keyed.batch
+            if keyed is None:
+                yield empty_batch()
+            elif not is_empty(keyed.batch):
+                yield keyed.batch
         if self._damaged:
             yield empty_batch(bad=self._damaged)
         self.progress = None if self._streams else 1.0
@@ -184,10 +189,14 @@ class Reading:
     def _runs(self, reader: BatchReader, owned: ExitStack) -> Iterator[SortedRun]:
         """Return a run for each pipe, each ordered file and the sorted files together, by their starts."""
 
-        def sorted_batches(store: ExternalSort) -> Iterator[Batch]:
+        def sorted_batches(name: str, store: ExternalSort, last: float) -> Iterator[Batch]:
             size = sum(probe.stored_bytes for probe in self._unordered)
             for keyed in store.batches():
                 reader.stored_bytes += size * len(keyed.batch) // max(store.posts, 1)
+                # Sorting gathers the posts that are dated far ahead, where no later post contradicts them.
+                for stated in keyed.batch.times[keyed.batch.times > last][:1]:
+                    self.notes.corrected(name, stated, last)
+                    np.minimum(keyed.batch.times, last, out=keyed.batch.times)
                 yield keyed.batch
 
         store, others = self._sorted_files(), []
@@ -199,8 +208,10 @@ class Reading:
             others.append(self._run(source.name, (-inf, next(serials)), reader.pipe(queue)))
         if store:
             name = self._unordered[0].file.name if len(self._unordered) == 1 else "the sorted files"
-            start = first_time(store.extremes, self._settings.span), next(serials)
-            others.append(self._run(name, start, sorted_batches(store)))
+            first, last = plausible_range(store.extremes, store.posts)
+            others.append(
+                self._run(name, (min(first, last), next(serials)), sorted_batches(name, store, last))
+            )
         ordered = (
             self._run(
                 probe.file.name,

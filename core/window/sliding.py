@@ -110,7 +110,8 @@ class Window:
         """For each id slot, the sequence number of the latest post with that id."""
         self._pending_removals: list[Records] = []
         self._rows_since_eviction = 0
-        self._leap_is_last_row = False
+        self._unsettled: Indices = np.zeros(0, np.int64)
+        """The sequence number of each post whose time the clock may yet correct; -1 if it was skipped."""
         self._pruned_sizes: dict[str, int] = {}
 
     @property
@@ -142,13 +143,16 @@ class Window:
     def add(self, batch: Batch) -> None:
         """Append a batch, counting and skipping the posts that are late or repeat an id."""
         clock_before = self.clock.now
-        times, clocks, correction = self.clock.observe(batch.times)
-        if correction is not None and self._leap_is_last_row:
-            self.posts["time"][-1] = correction
-        admitted, id_slots = self._admit(batch.posts["key"], times, clocks)
-        if len(batch):
-            self._leap_is_last_row = self.clock.leap is not None and bool(admitted[-1])
-        self._add_controls(batch, admitted, np.append(clock_before, clocks))
+        times, clocks, corrections = self.clock.observe(batch.times)
+        for index, time in corrections.items():
+            if (row := self._unsettled[index] - self.posts.first) >= 0:
+                self.posts["time"][row] = time
+        admitted, id_slots = self._admit(batch.posts["key"], batch.times, clocks)
+        sequences = np.append(
+            self._unsettled, np.where(admitted, self.posts.next + admitted.cumsum() - 1, -1)
+        )
+        self._unsettled = sequences[len(sequences) - self.clock.unsettled :]
+        self._add_controls(batch, admitted, np.append(clock_before, clocks).clip(max=self.clock.now))
         if not admitted.all():
             batch = batch.take(np.flatnonzero(admitted))
         self._append(batch, times[admitted], id_slots[admitted])
@@ -362,8 +366,9 @@ class Window:
         self.posts.drop(count)
         first = self.posts.first
         self._strings.drop_before(first)
-        if count and self.gaps:
-            start = self.posts["time"][0] if len(self.posts) else horizon
+        if self.gaps and (first or self.span):
+            # The median of a few posts, since one may have an absurd time.
+            start = horizon if self.span else np.median(self.posts["time"][:5])
             self.gaps = [gap for gap in self.gaps if gap.end.timestamp() > start]
         for table in (self.occurrences, self.mentions, self.evidence):
             table.drop(int(np.searchsorted(table["post"], first)))

@@ -16,7 +16,7 @@ from trendtop.core.enrich.enricher import Enricher
 from trendtop.core.model.attributes import BUILT_IN
 from trendtop.core.model.events import Account, Delete, Post, Profile
 from trendtop.core.model.settings import Settings
-from trendtop.core.runs.intervals import interval_snapshots
+from trendtop.core.runs.intervals import interval_snapshots, snapshots_between
 from trendtop.core.window import sliding as window_module
 
 PLACES = [
@@ -233,7 +233,7 @@ def test_intervals_skip_gaps_and_hold_their_own_posts(step):
         for s in interval_snapshots(Engine(options), batches, 300)
     ]
     assert found == [(300, 3), (600, 2), (9300, 2), (9600, 2)]
-    part = interval_snapshots(Engine(options), batches, 300, start=START + 300, end=START + 9300)
+    part = snapshots_between(Engine(options), batches, 300, START, START + 300, START + 9300)
     assert [(s.time.timestamp() - START, s.window.posts) for s in part] == found[1:3]
 
 

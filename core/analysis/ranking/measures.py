@@ -3,20 +3,26 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from trendtop.core.analysis.candidates import Candidates
 from trendtop.core.analysis.ranking.breadth import Breadth
-from trendtop.core.common.arrays import Floats, Indices, group_sums
+from trendtop.core.common.arrays import Floats, Indices, Mask, group_sums, run_starts
 from trendtop.core.model.settings import Ranking
+from trendtop.core.window.slots import NO_SLOT
 
 
 @dataclass(frozen=True)
 class RiseThresholds:
     """Sets when a topic is rising (docs/ranking.md)."""
 
-    recent_share: float = 0.2
-    """The last part of the window's time, which is compared with the rest. A shorter one is noisier."""
-    min_surprise: float = 5.0
+    parts: int = 5
+    """The window is cut into this many parts, and the last is compared with the rest. More are noisier."""
+    min_ratio: float = 1.25
+    """A large topic's share drifts by less than this with the time of day, and yet by more than chance."""
+    max_ratio: float = 99.0
+    """A topic with next to no past is new, and a greater ratio would only tell its size."""
+    min_surprise: float = 7.0
     """The score for the `rising` headlines. Chance alone seldom gives it among a thousand topics."""
 
 
@@ -25,22 +31,54 @@ THRESHOLDS = RiseThresholds()
 
 @dataclass(frozen=True)
 class Rise:
-    """Holds how fast each topic is gaining authors. Both arrays have shape (topics,)."""
+    """Holds how each topic's share of the stream's authors has grown. Both arrays have shape (topics,)."""
 
     ratio: Floats
-    """The authors who came lately, over what the earlier rate would have brought."""
+    """Its recent authors, over what its earlier share would have brought."""
     surprise: Floats
-    """The Poisson log-likelihood ratio of that; 0 for a topic that is not rising."""
+    """The binomial log-likelihood ratio of that; 0 for a topic that is not rising."""
 
 
 def rise_of(candidates: Candidates, start: float, end: float) -> Rise:
-    """Compare each topic's recent new authors with its earlier ones, in a window from `start` to `end`."""
-    share, arrivals = THRESHOLDS.recent_share, candidates.window.posts["time"][candidates.first_rows]
-    recent = group_sums(arrivals > end - share * (end - start), candidates.bounds)
+    """Compare each topic's recent share of authors with its earlier one, in a window from `start` to `end`.
+
+    The window is cut by time into parts with equally many posts, so neither a gap nor a busy hour counts. An
+    author counts once in each part, or a topic's regulars would weigh more in the last than in all the rest.
+    """
+    window, last = candidates.window, THRESHOLDS.parts - 1
+    times, slots = window.posts["time"].clip(start, end), window.posts["slot"]
+    parts = _parts(times, slots != NO_SLOT)
+    is_active = np.zeros((THRESHOLDS.parts, len(window.authors.keys)), np.bool_)
+    is_active[parts, slots] = True
+    is_active[:, NO_SLOT] = False
+    everyone = np.count_nonzero(is_active, axis=1)
+    if not (len(candidates) and everyone[last] and everyone[:last].any()):
+        return Rise(np.ones(len(candidates)), np.zeros(len(candidates)))
+
+    rows = window.rows_of(candidates.occurrences)
+    is_new_pair = run_starts(slots[rows])
+    is_new_pair[candidates.occurrence_bounds[:-1]] = True
+    is_in_part = np.zeros((THRESHOLDS.parts, len(candidates.slots)), np.bool_)
+    is_in_part[parts[rows], np.cumsum(is_new_pair) - 1] = True
+    *before, recent = (group_sums(flags, candidates.bounds) for flags in is_in_part)
+    earlier, share = np.sum(before, axis=0), everyone[last] / everyone.sum()
+
     # One is added to each side, so that a topic with no past has a finite ratio.
-    expected = (candidates.authors - recent) * share / (1 - share) + 1
-    ratio = (recent + 1) / expected
-    return Rise(ratio, np.where(ratio > 1, (recent + 1) * np.log(ratio) - (recent + 1 - expected), 0))
+    ratio = np.minimum((recent + 1) / (earlier * share / (1 - share) + 1), THRESHOLDS.max_ratio)
+    surprise = sum(
+        count * np.log(np.maximum(count, 1) / ((recent + earlier) * chance))
+        for count, chance in ((recent, share), (earlier, 1 - share))
+    )
+    return Rise(ratio, np.where(ratio >= THRESHOLDS.min_ratio, surprise, 0))
+
+
+def _parts(times: Floats, present: Mask) -> NDArray[np.int8]:
+    """Return each post's part of the window, from 0. Equal times share one. All have the shape (posts,)."""
+    parts, ordered = np.zeros(len(times), np.int8), np.sort(times[present])
+    if len(ordered):
+        for part in range(1, THRESHOLDS.parts):
+            parts += times >= ordered[len(ordered) * part // THRESHOLDS.parts]
+    return parts
 
 
 @dataclass(frozen=True)

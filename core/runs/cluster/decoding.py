@@ -18,7 +18,7 @@ import numpy as np
 from trendtop.core.common.arrays import Indices
 from trendtop.core.common.errors import TrendtopError, Unreadable
 from trendtop.core.common.streams import zstd
-from trendtop.core.model.batch import Batch, empty_batch
+from trendtop.core.model.batch import Batch, ControlEvent, Flag, empty_batch
 from trendtop.core.runs.cluster.connection import Cluster
 from trendtop.core.sources.executor import Executor
 from trendtop.core.sources.jobs import DecodedChunk, run_job
@@ -27,8 +27,12 @@ from trendtop.core.sources.keyed import control_positions
 REFERENCES_PER_JOB = 1 << 32
 """A reference is a job's number times this, plus the event's index among all the job's events."""
 _JOBS_PER_THREAD = 6
-_OUTLINE_POST = np.dtype([("time", "f8"), ("key", "u8"), ("reference", "i8")])
-_OUTLINE_CONTROL = np.dtype([("post", "i8"), ("kind", "u1"), ("other", "u8"), ("reference", "i8")])
+_OUTLINE_POST = np.dtype([("time", "f8"), ("key", "u8"), ("wanted", "u8"), ("reference", "i8")])
+"""`wanted` is the key of the original, for a repost that came without its content."""
+_OUTLINE_CONTROL = np.dtype(
+    [("post", "i8"), ("kind", "u1"), ("other", "u8"), ("original", "u8"), ("reference", "i8")]
+)
+"""`original` is the key of the post that a look-up brought."""
 
 
 class ClusterExecutor(Executor):
@@ -102,7 +106,13 @@ def _outline(batch: Batch, first_reference: int) -> Batch:
     posts, controls = np.zeros(len(batch), _OUTLINE_POST), np.zeros(len(batch.controls), _OUTLINE_CONTROL)
     posts[["time", "key"]] = batch.posts[["time", "key"]]
     posts["reference"] = np.delete(references, control_positions(batch))
+    posts["wanted"] = np.where(batch.posts["flags"] & Flag.UNRESOLVED, batch.posts["origin"], 0)
+    looked_up = np.array(
+        [each.post.posts["key"][0] if each.post else 0 for each in batch.profiles], np.uint64
+    )
+    is_profile = batch.controls["kind"] == ControlEvent.PROFILE
+    controls["original"][is_profile] = looked_up[batch.controls["other"][is_profile]]
     controls[["post", "kind", "other"]] = batch.controls[["post", "kind", "other"]]
     controls["reference"] = references[control_positions(batch)]
     outline = replace(empty_batch(batch.bad), posts=posts, strings=[b""] * len(posts), controls=controls)
-    return replace(outline, profiles=batch.profiles, other=batch.other)
+    return replace(outline, profiles=batch.profiles, gaps=batch.gaps, other=batch.other)

@@ -19,6 +19,7 @@ from trendtop.core.model.snapshot import InputCounts, Snapshot
 from trendtop.core.runs.cluster.connection import Cluster, Stopped, connected
 from trendtop.core.runs.cluster.decoding import ClusterExecutor
 from trendtop.core.runs.cluster.spans import SpanCutter, analyse_span
+from trendtop.core.runs.interval_stream import IntervalStream
 from trendtop.core.runs.saved_input import run_on_input
 
 Result = TypeVar("Result")
@@ -49,9 +50,10 @@ def run_on_cluster(
 
     def snapshots(engine: Engine, batches: Iterator[Batch]) -> Iterator[Snapshot]:
         reference = cluster.submit(bytes, pickle.dumps(engine.reference), priority=2)
+        stream = IntervalStream(batches, window, every)
         tasks = (
             cluster.submit(analyse_span, span, settings, every, reference, *futures, priority=1)
-            for span, futures in SpanCutter(executor, window, every).spans(batches)
+            for span, futures in SpanCutter(executor, window, every).spans(stream)
         )
         earlier: Counter[str] = Counter()
         snapshot = None
@@ -60,7 +62,7 @@ def run_on_cluster(
                 # A span counts only its own events.
                 for snapshot in pickle.loads(result):
                     snapshot.input = InputCounts(**earlier + Counter(asdict(snapshot.input)))
-                    yield snapshot
+                    yield stream.with_gaps(snapshot)
                 earlier = Counter(asdict(snapshot.input)) if snapshot else earlier
         if snapshot is None:
             yield engine.snapshot()

@@ -1,7 +1,7 @@
 """Cuts the stream into spans of whole intervals, each with the earlier events that its windows need."""
 
 import pickle
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import inf, nextafter
 from typing import Any
@@ -14,16 +14,28 @@ from trendtop.core.model.batch import Batch, Records, empty_batch
 from trendtop.core.model.settings import Settings
 from trendtop.core.model.snapshot import InputCounts
 from trendtop.core.runs.cluster.decoding import REFERENCES_PER_JOB, ClusterExecutor, batch_of
-from trendtop.core.runs.intervals import interval_snapshots
+from trendtop.core.runs.interval_stream import IntervalStream, ticks_of
+from trendtop.core.runs.intervals import snapshots_between
 from trendtop.core.sources.keyed import per_event, take_events
+from trendtop.core.window.originals import MAX_ORIGINAL_AGE
 
 EVENTS_PER_SPAN = 50_000
 INTERVALS_PER_SPAN = 24
 """A span ends once it has either, if it is also longer than its overlap."""
 _EVENTS_PER_BATCH = 20_000
 
-# A control event has no `time` and no `key`. `clock` is the greatest time so far.
-_EVENT = np.dtype([("reference", "i8"), ("time", "f8"), ("key", "u8"), ("clock", "f8")])
+# A control event has no `time` and no `key`. `clock` is the greatest time so far. `original` is the key of
+# the post that an event brings, and `wanted` that of the post whose content a bare repost lacks.
+_EVENT = np.dtype(
+    [
+        ("reference", "i8"),
+        ("time", "f8"),
+        ("key", "u8"),
+        ("clock", "f8"),
+        ("original", "u8"),
+        ("wanted", "u8"),
+    ]
+)
 
 
 @dataclass(frozen=True)
@@ -40,7 +52,7 @@ class Span:
     overlap: int
     """How many of the first events come before `start`, and only fill the window."""
     first: float
-    """The time of the whole input's first post."""
+    """The whole stream's `IntervalStream.first`."""
     start: float
     end: float
     other: int
@@ -63,9 +75,10 @@ class SpanCutter:
         self._first = self._start = -inf
         self._other = self._bad = 0
 
-    def spans(self, outlines: Iterable[Batch]) -> Iterator[tuple[Span, list[Any]]]:
+    def spans(self, outlines: IntervalStream) -> Iterator[tuple[Span, list[Any]]]:
         """Yield each span, with the futures of its `jobs`. The outlines must be in time order."""
         held: list[Records] = []
+        self._first = outlines.first
         clock = tick = -inf
         events = intervals = overlap = 0
         for outline in outlines:
@@ -75,8 +88,6 @@ class SpanCutter:
                 continue
             coming = self._events(outline, clock)
             clock = coming["clock"].max(initial=clock)
-            if self._first == -inf and len(outline):
-                self._first = outline.times[0]
             ticks, used = self._ticks(coming), 0
             for at in np.flatnonzero(run_starts(np.append(tick, ticks))[1:]).tolist():
                 length = events + at - used
@@ -96,13 +107,15 @@ class SpanCutter:
         events["reference"] = per_event(outline, outline.posts["reference"], outline.controls["reference"])
         events["time"] = per_event(outline, outline.times, np.nan)
         events["key"] = per_event(outline, outline.posts["key"], 0)
-        events["clock"] = np.fmax.accumulate(np.append(clock, events["time"]))[1:]
+        events["original"] = per_event(outline, outline.posts["key"], outline.controls["original"])
+        events["wanted"] = per_event(outline, outline.posts["wanted"], 0)
+        events["clock"] = np.fmax.accumulate(np.append(clock, events["time"].clip(min=self._first)))[1:]
         self._futures |= self._decoder.claim(events["reference"])
         return events
 
     def _ticks(self, events: Records) -> Floats:
         with np.errstate(invalid="ignore"):
-            ticks = (events["clock"] // self._every + 1) * self._every
+            ticks = ticks_of(events["clock"], self._every)
         return np.where(events["clock"] == -inf, -inf, ticks)
 
     def _span(self, own: Records, rest: Records, end: float) -> tuple[Span, list[Any]]:
@@ -115,7 +128,7 @@ class SpanCutter:
             references, times, len(needed) - len(own), self._first, self._start, end, self._other, self._bad
         )
         futures = [self._futures[job] for job in span.jobs]
-        self._earlier, self._start = _since(events, end - self._window), end
+        self._earlier, self._start = _since(events, end - self._window, for_later=True), end
         self._other = self._bad = 0
         # Letting go of a future frees its batch on the cluster.
         wanted = np.append(self._earlier["reference"], rest["reference"]) // REFERENCES_PER_JOB
@@ -123,14 +136,23 @@ class SpanCutter:
         return span, futures
 
 
-def _since(events: Records, time: float) -> Records:
+def _since(events: Records, time: float, *, for_later: bool = False) -> Records:
     """Return the events from this time on, and the earlier ones that decide what becomes of them.
 
-    Those are two posts to set the clock, and any whose id comes again, since it may make a repeat of that.
+    Those are a post to set the clock, any whose id comes again, since it may make a repeat of that, and all
+    since the earliest original that a bare repost names. `for_later` keeps all that one could name.
     """
     cut = int(np.searchsorted(events["clock"], time))
     posts = np.flatnonzero(~np.isnan(events["time"][:cut]))
-    cut = posts[-2] if len(posts) > 1 else 0
+    cut = posts[-1] if len(posts) else 0
+    # Repeats and late posts do not age an original, so there is room for as many of them again.
+    oldest = posts[-2 * MAX_ORIGINAL_AGE] if len(posts) > 2 * MAX_ORIGINAL_AGE else 0
+    if for_later:
+        cut = oldest
+    else:
+        wanted = events["wanted"][cut:]
+        named = np.flatnonzero(np.isin(events["original"][oldest:cut], wanted[wanted != 0]))
+        cut = oldest + named[0] if len(named) else cut
     keys = events["key"]
     recurring = (keys[:cut] != 0) & np.isin(keys[:cut], keys[cut:])
     return np.concatenate([events[:cut][recurring], events[cut:]])
@@ -158,11 +180,11 @@ def analyse_span(span: Span, settings: Settings, every: float, reference: bytes,
             yield batch
 
     if span.start > -inf:
-        engine.advance(span.first)
+        engine.window.clock.trust()
         for batch in between(0, span.overlap):
             engine.add(batch)
         engine.advance(nextafter(span.start, -inf))
     engine.window.counts = InputCounts(other=span.other, bad=span.bad)
     own = between(span.overlap, len(chosen))
-    snapshots = list(interval_snapshots(engine, own, every, start=span.start, end=span.end))
+    snapshots = list(snapshots_between(engine, own, every, span.first, span.start, span.end))
     return pickle.dumps(snapshots or [engine.snapshot()], pickle.HIGHEST_PROTOCOL)

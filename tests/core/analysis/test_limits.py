@@ -68,19 +68,18 @@ def test_min_hashing_finds_pairs_at_the_limit_of_similarity():
 
 
 def arriving_at(time, authors):
-    """A window from time 0 to 1,000, and a topic whose authors all come at one time."""
-    arrivals = [post(2 + n, f"a{n}", "#t", time=time) for n in range(authors)]
-    return [post(-1, "first", time=0), post(0, "second", time=0), *arrivals, post(1, "last", time=1000)]
+    """A hundred authors, one a second, of whom some in a row from `time` on have a topic."""
+    return [post(n, f"a{n}", *["#t"] * (time <= n < time + authors), time=n) for n in range(100)]
 
 
-@pytest.mark.parametrize(("time", "rise"), [(801, 13), (800, 0.25)])
+@pytest.mark.parametrize(("time", "rise"), [(80, 13), (79, 9.6), (68, 0.25)])
 def test_rising_compares_the_last_fifth_with_the_rest(time, rise):
     assert only_topic(arriving_at(time, 12)).rise == rise
 
 
-@pytest.mark.parametrize(("authors", "score", "headlines"), [(5, 5.75, 1), (4, 4.05, 0)])
-def test_a_rising_headline_needs_a_score_of_5(authors, score, headlines):
-    snapshot = snapshot_of(arriving_at(900, authors), min_authors=4, rank="rising")
+@pytest.mark.parametrize(("authors", "score", "headlines"), [(5, 8.05, 1), (4, 6.44, 0)])
+def test_a_rising_headline_needs_a_score_of_7(authors, score, headlines):
+    snapshot = snapshot_of(arriving_at(90, authors), min_authors=4, rank="rising")
     assert (round(snapshot.topics[0].score, 2), len(snapshot.rising)) == (score, headlines)
 
 

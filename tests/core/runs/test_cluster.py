@@ -1,6 +1,7 @@
 """The cluster against one machine: spans without a network, then a real scheduler and workers on loopback."""
 
 import gzip
+import json
 import os
 import pickle
 import socket
@@ -14,7 +15,8 @@ import psutil
 import pytest
 
 from benchmarks.speed.dask_cluster import loopback_cluster
-from tests.core.sources.captures import busy_lines, delete, tweet, tweets
+from tests.core.runs.test_time import OPENING, gap_line, lines_of, steady, with_wild
+from tests.core.sources.captures import START, busy_lines, delete, tweet, tweets
 from trendtop.core.common.callbacks import ignore
 from trendtop.core.common.errors import SettingsError, TrendtopError
 from trendtop.core.model.settings import Settings
@@ -71,6 +73,13 @@ def at_once(monkeypatch):
     return cluster
 
 
+def bare_repost(number):
+    """Three originals, and much later their reposts, which have no text."""
+    post = {"id": str(number), "time": START + number, "author": f"a{number}"}
+    content = {"text": f"#topic{number}"} if number < 400 else {"repost_of": str(number % 3)}
+    return json.dumps(post | content).encode() + b"\n"
+
+
 INPUTS = {
     "one file": lambda: [b"".join(busy_lines(500))],
     "overlapping files": lambda: [
@@ -83,6 +92,14 @@ INPUTS = {
     "one id again and again": lambda: [b"".join(tweet(n if n % 10 else 7, n) for n in range(900))],
     "deletes at each tick": lambda: [b"".join(tweet(n, n) + delete(n) * (n % 60 == 59) for n in range(900))],
     "long gaps": lambda: [tweets([*range(200), *range(9000, 500_000, 9000), 3 * 10**9])],
+    "wild times": lambda: [b"".join(lines_of(with_wild(steady(range(900)), 3)))],
+    "gaps": lambda: [
+        OPENING
+        + tweets(range(300))
+        + gap_line(300, 2000)
+        + tweets([*range(2100, 2400), *range(5000, 5300)], 301)
+    ],
+    "bare reposts": lambda: [b"".join(map(bare_repost, range(900)))],
 }
 
 

@@ -11,7 +11,7 @@ import pytest
 from tests.core.sources.captures import START, Read, saved, tweet, tweets, zip_of
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.common.streams import zstd
-from trendtop.core.model.clock import Clock, FileClock, chart_start, first_time, plausible_range
+from trendtop.core.model.clock import Clock, file_clock, first_time, plausible_range
 from trendtop.core.model.settings import Settings
 from trendtop.core.sources.order import DisorderDetector, Order, order_of
 
@@ -31,11 +31,11 @@ def test_posts_may_trail_by_two_minutes_or_a_shorter_window(tmp_path, window, tr
     assert read.seconds == (sorted(seconds) if is_sorted else seconds)
 
 
-@pytest.mark.parametrize(("sound", "strays"), [(1, 3), (1000, 13)])
+@pytest.mark.parametrize(("sound", "strays"), [(10, 3), (1000, 13)])
 def test_three_posts_and_one_in_a_hundred_may_be_far_behind(sound, strays):
     for count in (strays, strays + 1):
-        stated = times(*[0] * sound, *[-DAY, 0] * count)
-        assert DisorderDetector(Settings()).finds_disorder(stated, stated) == (count > strays)
+        stated, detector = times(*[0] * sound, *[-DAY, 0] * count), DisorderDetector(Settings())
+        assert (detector.finds_disorder(stated, stated) or detector.ends_in_disorder()) == (count > strays)
 
 
 @pytest.mark.parametrize(
@@ -46,9 +46,12 @@ def test_three_posts_and_one_in_a_hundred_may_be_far_behind(sound, strays):
         ([-2, 2] * 20, Order.IN_TIME),
         ([-3, 3] * 10 + [1] * 20, Order.IN_TIME),
         ([-3, 3] * 11 + [1] * 18, Order.SHUFFLED),
-        # One post far behind is misplaced if it is within a thousand usual gaps, and else absurd.
-        ([1] * 9 + [-999, 1000], Order.IN_RUNS),
-        ([1] * 9 + [-1000, 1001], Order.IN_TIME),
+        # One post far behind is misplaced if it is within an hour, and else absurd.
+        ([1] * 9 + [-3599, 3600], Order.IN_RUNS),
+        ([1] * 9 + [-3600, 3601], Order.IN_TIME),
+        # In a sparse file, it must be a thousand usual gaps away.
+        ([400] * 9 + [-399_999, 400_399], Order.IN_RUNS),
+        ([400] * 9 + [-400_000, 400_400], Order.IN_TIME),
         # Five posts are too few to tell.
         ([1, 1, 1, -5000], Order.IN_RUNS),
         ([1, 1, 1, 1, -5000], Order.IN_TIME),
@@ -60,19 +63,34 @@ def test_the_order_of_a_sample(steps, order):
 
 @pytest.mark.parametrize(("leap", "kept"), [(DAY, True), (DAY + 1, False)])
 def test_a_leap_of_over_a_day_in_a_file_needs_the_next_post_to_agree(leap, kept):
-    corrected = FileClock(None).observe(times(0, 0, leap, 0)).times
+    corrected = file_clock(None).observe(times(0, 0, leap, 0)).times
     assert corrected[2] == START + (leap if kept else 0)
 
 
-@pytest.mark.parametrize(
-    ("clock", "days", "longest"),
-    [(Clock, 1, 182), (Clock, 300, 300), (FileClock, 1, 182), (FileClock, 50, 1000)],
-)
-def test_a_last_leap_is_believed_unless_it_dwarfs_the_rest(clock, days, longest):
+@pytest.mark.parametrize(("days", "longest"), [(1, 182), (50, 1000)])
+def test_a_sparse_streams_last_leap_is_believed_unless_it_dwarfs_the_rest(days, longest):
     for excess in (0, 1):
         stated = times(*np.arange(days * 8 + 1) * DAY / 8, (days + longest) * DAY + excess)
-        (judge := clock(DAY)).observe(stated)
-        assert judge.latest == stated[-1 - excess]
+        (clock := Clock(DAY)).observe(stated)
+        assert clock.latest == stated[-1 - excess]
+
+
+@pytest.mark.parametrize(("leap", "run", "believed"), [(3600, 1, True), (3601, 10, False), (3601, 11, True)])
+def test_one_in_a_hundred_of_a_busy_streams_last_posts_may_be_an_hour_ahead(leap, run, believed):
+    stated = times(*range(989), *[988 + leap] * run)
+    (clock := Clock()).observe(stated)
+    assert clock.latest == START + 988 + leap * believed
+
+
+@pytest.mark.parametrize(("run", "believed"), [(32, False), (33, True)])
+def test_a_run_of_over_32_posts_moves_the_clock(run, believed):
+    clocks = Clock().observe(times(*range(100), *[DAY] * run, *range(100, 200))).clocks
+    assert clocks[-1] == START + (DAY if believed else 199)
+
+
+def test_dates_without_a_time_of_day_are_believed():
+    days = np.repeat([19_000.0, 19_001, 19_002], [500, 500, 2]) * DAY
+    assert plausible_range(days) == (days[0], days[-1])
 
 
 @pytest.mark.parametrize(("early", "is_missing"), [(182 * DAY, True), (182 * DAY + 1, False)])
@@ -80,15 +98,12 @@ def test_a_first_post_dated_early_in_1970_has_no_date(early, is_missing):
     assert first_time(np.array([early, START], float), None) == (START if is_missing else early)
 
 
-def test_one_time_at_each_end_may_be_absurd():
-    far = 183 * DAY
-    assert plausible_range(times(-far, 0, 5, 9, far)) == (START, START + 9)
-    assert plausible_range(times(-182 * DAY, 0, 9, far, far)) == (START - 182 * DAY, START + far)
-
-
-@pytest.mark.parametrize(("early", "start"), [(10, 0), (11, -DAY)])
-def test_one_post_in_a_hundred_may_fall_before_a_chart(early, start):
-    assert chart_start(times(*[-DAY] * early, *range(1000 - early)), START + 1000) == START + start
+@pytest.mark.parametrize("side", [-1, 1])
+@pytest.mark.parametrize(("wild", "absurd"), [(10, True), (11, False)])
+def test_one_time_in_a_hundred_at_each_end_may_be_absurd(side, wild, absurd):
+    stated = times(*[side * DAY] * wild, *range(1000 - wild))
+    sound = stated[wild * absurd :]
+    assert plausible_range(stated) == (sound.min(), sound.max())
 
 
 def test_archives_may_be_nested_three_deep(tmp_path):

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import zlib
+from contextlib import suppress
 
 import pytest
 
@@ -20,7 +21,12 @@ OPENING = recording.encode("start", {}).rstrip() + b"\n"
 
 def fifo_with(path, data):
     os.mkfifo(path)
-    threading.Thread(target=path.write_bytes, args=[data], daemon=True).start()
+
+    def write():
+        with suppress(BrokenPipeError):
+            path.write_bytes(data)
+
+    threading.Thread(target=write, daemon=True).start()
     return path
 
 
@@ -157,3 +163,37 @@ def test_following_takes_one_recording(tmp_path):
     (tmp_path / "day.jsonl").touch()
     with pytest.raises(TrendtopError, match="one recording, not 2"):
         Reading(tmp_path, follow=True)
+
+
+def test_a_followed_file_tells_when_it_last_grew(tmp_path):
+    (path := tmp_path / "night.jsonl").write_bytes(OPENING + tweets([1, 2]))
+    assert Read(path).reading.last_growth is None
+    with Reading(path, follow=True) as reading:
+        next_events(batches := reading.batches(), 2)
+        before = reading.last_growth
+        assert not len(next(batches)) and reading.last_growth == before
+        with path.open("ab") as file:
+            file.write(tweet(3, 3))
+        next_events(batches, 1)
+        assert reading.last_growth > before
+
+
+@pytest.mark.parametrize("at", [0, 1, 50])
+@pytest.mark.parametrize("kind", ["json", "table"])
+def test_a_line_over_the_limit_is_treated_alike_by_path_and_by_pipe(tmp_path, kind, at):
+    texts = ["x" * (65 << 20) if n == at else "hello" for n in range(51)]
+    if kind == "json":
+        data = b"".join(tweet(n + 1, n, text) for n, text in enumerate(texts))
+    else:
+        rows = (f"{n + 1},{START + n},ana,{text}\n" for n, text in enumerate(texts))
+        data = "".join(["tweet_id,time,author,text\n", *rows]).encode()
+    (tmp_path / "file").write_bytes(data)
+    for path in (tmp_path / "file", fifo_with(tmp_path / "pipe", data)):
+        if kind == "table":
+            # A table's row may span lines, so there is no telling where the next one starts.
+            with pytest.raises(TrendtopError, match=f"line {at + 2} is longer than the limit"):
+                Read(path, workers=0)
+            continue
+        read = Read(path, workers=0)
+        assert (read.seconds, read.bad) == ([n for n in range(51) if n != at], 1)
+        assert any("longer than the limit" in note for note in read.notes)

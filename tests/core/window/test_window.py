@@ -94,7 +94,7 @@ def test_clock_follows_a_real_gap():
     clock = Clock(60)
     clock.observe(np.array([START, START + 1, START + 9000.0]))
     assert (clock.now, clock.latest) == (START + 1, START + 9000)
-    assert clock.observe(np.array([START + 9001.0])).correction is None
+    assert not clock.observe(np.array([START + 9001.0])).corrections
     assert clock.now == START + 9001
 
 
@@ -102,7 +102,8 @@ def test_clock_follows_a_real_gap():
 @pytest.mark.parametrize("beyond", [0, 1])
 def test_a_lone_post_may_lead_the_clock_by_the_span_or_half_a_year(size, limit, beyond):
     window = Window(*size)
-    times = [START, START, START + limit + beyond, START]
+    # The stream is so sparse that no leap is out of keeping with its pace.
+    times = [*range(START - 40 * 10**6, START + 1, 10**6), START + limit + beyond, START]
     window.add(enrich([Post(str(n), time, Account("a")) for n, time in enumerate(times)]))
     assert window.clock.now == (START if beyond else START + limit)
 
