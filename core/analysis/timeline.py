@@ -46,7 +46,8 @@ def long_silences(times: Floats, start: float, end: float) -> Floats:
     # Each is measured against what is left once the longer ones are gone.
     left = end - start - np.cumsum(steps[longest]) + steps[longest]
     count = np.flatnonzero(steps[longest] > MAX_IDLE_SHARE * left).max(initial=-1) + 1
-    return times[np.sort(longest[:count])[:, None] + [0, 1]]
+    chosen = np.sort(longest[:count])
+    return np.column_stack([times[chosen], times[chosen + 1]])
 
 
 def volume(times: Floats, start: float, end: float, spans: int, skipped: Floats | None = None) -> list[int]:

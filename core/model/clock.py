@@ -289,7 +289,7 @@ def _plausible_end(times: Floats, posts: int, first: float, min_distance: float)
     before, after = np.minimum(edges, THRESHOLDS.pace_posts), np.minimum(last - edges, _EDGE_POSTS)
     # Times are often whole seconds, so a span of none may be a span of one.
     usual_gap = np.maximum(times[edges] - times[edges - before], 1) / np.maximum(before, 1)
-    is_rounded = (times[edges[:, None] + [-1, 0, 1]] % _ROUND_SECONDS == 0).all(axis=1)
+    is_rounded = (times[np.add.outer(edges, [-1, 0, 1])] % _ROUND_SECONDS == 0).all(axis=1)
     thins_out = ~is_rounded & (
         (2 * before >= THRESHOLDS.pace_posts)
         & (usual_gap <= THRESHOLDS.max_busy_gap)

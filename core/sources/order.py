@@ -28,7 +28,7 @@ class OrderThresholds:
     max_stray_share: float = 0.01
     """Of the posts, how many more may be strays. Beyond that, they are not accidents."""
     max_bunched_strays: int = 100
-    """Wild dates come in bunches, so a file is given up before its end only at this many, plus twice that."""
+    """Wild dates come in bunches, so before a file's end the limit is this many plus twice the share."""
     min_step_back_seconds: float = 2.0
     """A busy stream's times step back often, but by no more than this."""
     min_shuffled_share: float = 0.25
@@ -63,18 +63,20 @@ class DisorderDetector:
 
     def __init__(self, settings: Settings) -> None:
         self.tolerance = min(settings.span or inf, THRESHOLDS.max_jitter_seconds)
+        self.misplaced = 0
+        self._newest = -inf
         self._recent = np.zeros(0)
-        """The newest time at each of the latest posts."""
-        self._posts = self._strays = self._misplaced = self._run = 0
+        """The latest posts' times, which give the file's pace."""
+        self._posts = self._strays = self._run = 0
         self._last_stray = self._last_misplaced = -inf
-        self._early: list[float] = []
-        """How far away the strays were that came before the file's pace was known."""
+        self._nearest_early = inf
+        """The least distance of the strays that came before the file's pace was known."""
 
     def finds_disorder(self, stated: Floats, times: Floats) -> bool:
         """Judge the next posts by their times as stated and as the clock corrected them, both (posts,)."""
         known, pace = len(self._recent), clock.THRESHOLDS.pace_posts
-        newest = np.maximum.accumulate(np.append(self._recent, times))
-        away = stated - newest[known:]
+        recent = np.append(self._recent, times)
+        away = stated - np.maximum.accumulate(times).clip(min=self._newest)
         found = False
         for index in np.flatnonzero((stated != times) | (away < -self.tolerance)).tolist():
             number = self._posts + index
@@ -82,27 +84,27 @@ class DisorderDetector:
             self._run = self._run + 1 if number == self._last_stray + 1 else 1
             self._last_stray = number
             if number < pace:
-                self._early.append(abs(away[index]))
-            elif abs(away[index]) < absurd_distance(newest[: known + index]):
-                self._misplaced += 1
-                found |= away[index] > 0 or number == self._last_misplaced + 1
-                found |= self._misplaced > THRESHOLDS.free_strays + THRESHOLDS.max_stray_share * number
+                self._nearest_early = min(self._nearest_early, abs(away[index]))
+            elif abs(away[index]) < absurd_distance(recent[: known + index]):
+                self.misplaced += 1
+                found |= stated[index] != times[index] or number == self._last_misplaced + 1
                 self._last_misplaced = number
             found |= self._run > clock.THRESHOLDS.max_wild_run
             found |= self._strays > THRESHOLDS.max_bunched_strays + 2 * THRESHOLDS.max_stray_share * number
-        if self._posts < pace <= self._posts + len(stated):
-            found |= self._has_early_misplaced(newest[:pace])
-        self._posts, self._recent = self._posts + len(stated), newest[-pace:]
+        if self._posts < pace <= self._posts + len(times):
+            found |= self._nearest_early < absurd_distance(recent[:pace])
+        self._posts, self._recent = self._posts + len(times), recent[-pace:]
+        self._newest = times.max(initial=self._newest)
         return bool(found)
 
     def ends_in_disorder(self) -> bool:
         """Judge the file as a whole, once all its posts have been seen."""
-        allowed = THRESHOLDS.free_strays + THRESHOLDS.max_stray_share * self._posts
-        return self._strays > allowed or self._has_early_misplaced(self._recent)
-
-    def _has_early_misplaced(self, times: Floats) -> bool:
-        early, self._early = self._early, []
-        return min(early, default=inf) < absurd_distance(times)
+        # Even one stray is over one in a hundred of a small file, so it is given more benefit of the doubt.
+        if self._posts < clock.THRESHOLDS.pace_posts and self._nearest_early < max(
+            absurd_distance(self._recent), clock.THRESHOLDS.max_file_leap
+        ):
+            return True
+        return self._strays > THRESHOLDS.free_strays + THRESHOLDS.max_stray_share * self._posts
 
 
 def order_of(sample: Floats, settings: Settings) -> Order:
@@ -113,10 +115,10 @@ def order_of(sample: Floats, settings: Settings) -> Order:
     if (steps < -THRESHOLDS.min_step_back_seconds).sum() > max(THRESHOLDS.min_shuffled_share * len(steps), 2):
         return Order.SHUFFLED
     detector = DisorderDetector(settings)
+    found = detector.finds_disorder(sample, file_clock(settings.span).observe(sample).times)
     # A sample overstates the share of any wild run that it meets, unless it is a small file's whole.
-    if detector.finds_disorder(sample, file_clock(settings.span).observe(sample).times) or (
-        len(sample) < clock.THRESHOLDS.pace_posts and detector.ends_in_disorder()
-    ):
+    is_whole = len(sample) < clock.THRESHOLDS.pace_posts
+    if found or detector.misplaced or (is_whole and detector.ends_in_disorder()):
         return Order.IN_RUNS
     return Order.IN_TIME
 

@@ -79,7 +79,7 @@ class Window:
     def __init__(
         self, capacity: int | None, span: float | None, max_original_age: int = MAX_ORIGINAL_AGE
     ) -> None:
-        self.capacity, self.span = capacity, span
+        self.capacity, self.span, self.max_original_age = capacity, span, max_original_age
         self.clock = Clock(span)
         self.counts = InputCounts()
         fields = {name: POST[name] for name in POST.names or ()}

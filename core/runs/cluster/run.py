@@ -51,9 +51,10 @@ def run_on_cluster(
     def snapshots(engine: Engine, batches: Iterator[Batch]) -> Iterator[Snapshot]:
         reference = cluster.submit(bytes, pickle.dumps(engine.reference), priority=2)
         stream = IntervalStream(batches, window, every)
+        cutter = SpanCutter(executor, window, every, engine.window.max_original_age)
         tasks = (
             cluster.submit(analyse_span, span, settings, every, reference, *futures, priority=1)
-            for span, futures in SpanCutter(executor, window, every).spans(stream)
+            for span, futures in cutter.spans(stream)
         )
         earlier: Counter[str] = Counter()
         snapshot = None

@@ -17,7 +17,6 @@ from trendtop.core.runs.cluster.decoding import REFERENCES_PER_JOB, ClusterExecu
 from trendtop.core.runs.interval_stream import IntervalStream, ticks_of
 from trendtop.core.runs.intervals import snapshots_between
 from trendtop.core.sources.keyed import per_event, take_events
-from trendtop.core.window.originals import MAX_ORIGINAL_AGE
 
 EVENTS_PER_SPAN = 50_000
 INTERVALS_PER_SPAN = 24
@@ -65,9 +64,14 @@ class Span:
 
 
 class SpanCutter:
-    """Turns a stream of outlines into spans, for a `window` and an interval (`every`) in seconds."""
+    """Turns a stream of outlines into spans, for a `window` and an interval (`every`) in seconds.
 
-    def __init__(self, decoder: ClusterExecutor, window: float, every: float) -> None:
+    `max_original_age` is the window's: how many posts after an original a bare repost may come.
+    """
+
+    def __init__(self, decoder: ClusterExecutor, window: float, every: float, max_original_age: int) -> None:
+        # Repeats and late posts do not age an original, so there is room for as many of them again.
+        self._reach = 2 * max_original_age
         self._decoder, self._window, self._every = decoder, window, every
         self._futures: dict[int, Any] = {}
         self._earlier = np.zeros(0, _EVENT)
@@ -122,13 +126,13 @@ class SpanCutter:
         events = np.concatenate([self._earlier, own])
         # The final window ends at its last post, which may come well before its tick.
         first_close = self._start if end == inf else self._start + self._every
-        needed = _since(events, min(first_close - self._window, self._start))
+        needed = _since(events, min(first_close - self._window, self._start), self._reach)
         times, references = needed["time"].copy(), needed["reference"].copy()
         span = Span(
             references, times, len(needed) - len(own), self._first, self._start, end, self._other, self._bad
         )
         futures = [self._futures[job] for job in span.jobs]
-        self._earlier, self._start = _since(events, end - self._window, for_later=True), end
+        self._earlier, self._start = _since(events, end - self._window, self._reach, for_later=True), end
         self._other = self._bad = 0
         # Letting go of a future frees its batch on the cluster.
         wanted = np.append(self._earlier["reference"], rest["reference"]) // REFERENCES_PER_JOB
@@ -136,17 +140,17 @@ class SpanCutter:
         return span, futures
 
 
-def _since(events: Records, time: float, *, for_later: bool = False) -> Records:
+def _since(events: Records, time: float, reach: int, *, for_later: bool = False) -> Records:
     """Return the events from this time on, and the earlier ones that decide what becomes of them.
 
     Those are a post to set the clock, any whose id comes again, since it may make a repeat of that, and all
-    since the earliest original that a bare repost names. `for_later` keeps all that one could name.
+    since the earliest original that a bare repost names, up to `reach` posts back. `for_later` keeps all
+    that one could name.
     """
     cut = int(np.searchsorted(events["clock"], time))
     posts = np.flatnonzero(~np.isnan(events["time"][:cut]))
     cut = posts[-1] if len(posts) else 0
-    # Repeats and late posts do not age an original, so there is room for as many of them again.
-    oldest = posts[-2 * MAX_ORIGINAL_AGE] if len(posts) > 2 * MAX_ORIGINAL_AGE else 0
+    oldest = posts[-reach] if len(posts) > reach else 0
     if for_later:
         cut = oldest
     else:

@@ -76,7 +76,7 @@ def at_once(monkeypatch):
 def bare_repost(number):
     """Three originals, and much later their reposts, which have no text."""
     post = {"id": str(number), "time": START + number, "author": f"a{number}"}
-    content = {"text": f"#topic{number}"} if number < 400 else {"repost_of": str(number % 3)}
+    content = {"text": f"#topic{number}"} if number < 400 else {"text": "", "repost_of": str(number % 3)}
     return json.dumps(post | content).encode() + b"\n"
 
 
@@ -113,6 +113,14 @@ def test_spans_give_what_one_machine_does(tmp_path, at_once, contents, window, e
         list(cluster_snapshots(tmp_path, settings, every, "")), on_one_machine(tmp_path, settings, every)
     )
     assert len(at_once.spans) > 2
+
+
+def test_a_bare_repost_finds_an_original_from_before_its_span(tmp_path, at_once):
+    (tmp_path / "capture").write_bytes(b"".join(map(bare_repost, range(900))))
+    last = cluster_snapshots(tmp_path, Settings(window=MINUTE), 60, "")[-1]
+    assert sorted((topic.topic, topic.authors) for topic in last.topics) == [
+        (f"#topic{n}", 20) for n in range(3)
+    ]
 
 
 def test_a_recording_that_needs_memory_and_an_empty_span(corpus, at_once):

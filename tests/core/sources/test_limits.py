@@ -15,7 +15,7 @@ from trendtop.core.model.clock import Clock, file_clock, first_time, plausible_r
 from trendtop.core.model.settings import Settings
 from trendtop.core.sources.order import DisorderDetector, Order, order_of
 
-DAY = 86_400
+HOUR, DAY = 3600, 86_400
 
 
 def times(*seconds):
@@ -47,14 +47,17 @@ def test_three_posts_and_one_in_a_hundred_may_be_far_behind(sound, strays):
         ([-3, 3] * 10 + [1] * 20, Order.IN_TIME),
         ([-3, 3] * 11 + [1] * 18, Order.SHUFFLED),
         # One post far behind is misplaced if it is within an hour, and else absurd.
-        ([1] * 9 + [-3599, 3600], Order.IN_RUNS),
-        ([1] * 9 + [-3600, 3601], Order.IN_TIME),
+        ([1] * 100 + [-3599, 3600], Order.IN_RUNS),
+        ([1] * 100 + [-3600, 3601], Order.IN_TIME),
+        # In a small file, it must be a day away.
+        ([1] * 9 + [1 - DAY, DAY], Order.IN_RUNS),
+        ([1] * 9 + [-DAY, DAY + 1], Order.IN_TIME),
         # In a sparse file, it must be a thousand usual gaps away.
         ([400] * 9 + [-399_999, 400_399], Order.IN_RUNS),
         ([400] * 9 + [-400_000, 400_400], Order.IN_TIME),
         # Five posts are too few to tell.
-        ([1, 1, 1, -5000], Order.IN_RUNS),
-        ([1, 1, 1, 1, -5000], Order.IN_TIME),
+        ([1, 1, 1, -DAY], Order.IN_RUNS),
+        ([1, 1, 1, 1, -DAY], Order.IN_TIME),
     ],
 )
 def test_the_order_of_a_sample(steps, order):
@@ -63,8 +66,8 @@ def test_the_order_of_a_sample(steps, order):
 
 @pytest.mark.parametrize(("leap", "kept"), [(DAY, True), (DAY + 1, False)])
 def test_a_leap_of_over_a_day_in_a_file_needs_the_next_post_to_agree(leap, kept):
-    corrected = file_clock(None).observe(times(0, 0, leap, 0)).times
-    assert corrected[2] == START + (leap if kept else 0)
+    corrected = file_clock(None).observe(times(*range(-40 * HOUR, 1, HOUR), leap, 0)).times
+    assert corrected[-2] == START + (leap if kept else 0)
 
 
 @pytest.mark.parametrize(("days", "longest"), [(1, 182), (50, 1000)])

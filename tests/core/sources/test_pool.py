@@ -46,7 +46,7 @@ def test_workers_give_what_one_process_does(tmp_path, monkeypatch):
     alone, environment = Read(tmp_path, workers=0).batches, dict(os.environ)
     with closing(Pool(1, partial(warm_up, Settings()))) as pool:
         worker = worker_of(pool)
-        with Reading(tmp_path, runner=pool) as reading:
+        with Reading(tmp_path, executor=pool) as reading:
             shared = list(reading.batches())
     assert [batch.strings for batch in shared] == [batch.strings for batch in alone]
     assert [batch.posts.tobytes() for batch in shared] == [batch.posts.tobytes() for batch in alone]
