@@ -64,27 +64,30 @@ class Stream(NamedTuple):
 def publish(server: JetstreamServer, stream: Stream, on_ready: Callable[[], object]) -> int:
     """Fill in the history, then play in real time until `seconds` after the first connection.
 
-    Returns the number of events.
+    With no history, the stream begins at that connection. Returns the number of events.
     """
-    published, end, is_ready = 0, inf, False
+    if is_ready := not stream.history:
+        on_ready()
+        while not server.calls:
+            time.sleep(0.01)
+    began, published, end = time.time(), 0, inf
     due: list[Item] = []
-    for item in stream.items(time.time()):
-        if item.time > time.time() or len(due) >= 10_000:
+    for item in stream.items(began):
+        if not is_ready and item.time > began:
+            is_ready = True
+            on_ready()
+        if (wait := item.time - time.time()) > 0 or len(due) >= 1000:
             server.publish(due)
             published, due = published + len(due), []
-        while item.time > time.time():
-            if not is_ready:
-                is_ready = True
-                on_ready()
-            if server.calls:
-                end = min(end, time.time() + stream.seconds)
-            time.sleep(0.02)
+            time.sleep(wait + 0.02 if wait > 0 else 0)
+        if server.calls:
+            end = min(end, time.time() + stream.seconds)
         if item.time > end:
             break
         due.append(item)
     server.publish(due)
     if not is_ready:
-        raise SystemExit("the stream is no longer than its history, or too fast; lower --history or --rate")
+        raise SystemExit("the capture is no longer than the history; lower --history")
     return published + len(due)
 
 
