@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from msgspec.structs import replace
 
 from trendtop.core.analysis.timeline import charted_span, moment
 from trendtop.core.common.arrays import Floats, Indices, run_starts
 from trendtop.core.model.events import Gap
+from trendtop.core.model.gaps import joined_gaps
 from trendtop.core.window.sliding import Window
 
 
@@ -76,10 +76,4 @@ def merged_gaps(gaps: Iterable[Gap]) -> list[Gap]:
         )
 
     unexplained = [gap for gap in gaps if gap.cause == "silence" and not is_explained(gap)]
-    merged: list[Gap] = []
-    for gap in sorted({*recorded, *unexplained}, key=lambda gap: (gap.start, gap.end, gap.cause)):
-        if merged and gap.start < merged[-1].end:
-            merged[-1] = replace(merged[-1], end=max(merged[-1].end, gap.end))
-        else:
-            merged.append(gap)
-    return merged
+    return joined_gaps([*recorded, *unexplained])

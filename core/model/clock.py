@@ -111,6 +111,7 @@ class Clock:
         self._recent: list[float] = []
         """The clock at each of the latest posts."""
         self._first, self._advanced_to = inf, -inf
+        self._surprising, self._measured_until = inf, 0
 
     def trust(self) -> None:
         """Believe every time from now on, since another clock has judged them."""
@@ -167,7 +168,13 @@ class Clock:
         if self._leaps:
             self._vote(time, verdicts)
         if time - self.now > self._min_leap and self.now > -inf:
-            surprising = _surprising_leap(self._recent[-THRESHOLDS.pace_posts :])
+            if self._posts >= self._measured_until:
+                # In a sparse stream every post comes this way, and its pace changes slowly.
+                self._surprising = _surprising_leap(self._recent[-THRESHOLDS.pace_posts :])
+                self._measured_until = self._posts + min(
+                    self._posts // _PACE_STRIDES, THRESHOLDS.max_wild_run
+                )
+            surprising = self._surprising
             if time - self.now > (tolerance := min(surprising, self._max_leap)):
                 votes = THRESHOLDS.max_wild_run if time - self.now > surprising else 1
                 is_early = self._opening is not None
