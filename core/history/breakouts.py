@@ -1,4 +1,4 @@
-"""The moments at which topics broke out, which the console marks on its timeline."""
+"""The moments at which storylines or topics broke out, which the console marks on its timeline."""
 
 from bisect import bisect_left
 from itertools import pairwise
@@ -6,8 +6,9 @@ from itertools import pairwise
 from msgspec import Struct
 
 from trendtop.core.history.courses import Courses
+from trendtop.core.history.storylines import as_topic
 from trendtop.core.model.messages import Chapter
-from trendtop.core.model.snapshot import Snapshot
+from trendtop.core.model.snapshot import Snapshot, storyline_key
 
 
 class BreakoutThresholds(Struct, frozen=True):
@@ -26,7 +27,10 @@ MAX_MOMENTS = 1000
 
 
 class Breakouts:
-    """Finds when a topic reaches the top three, or becomes the steepest riser, from nowhere."""
+    """Finds when a storyline starts breaking, or reaches the top three from nowhere.
+
+    In snapshots without storylines, it finds when a topic does the latter, or becomes the steepest riser.
+    """
 
     def __init__(self) -> None:
         self.moments: list[Chapter] = []
@@ -39,28 +43,35 @@ class Breakouts:
 
         It never is unless `comparable`, which says that only time has changed the list since the last one.
         """
-        prominent = {
-            topic.key: (topic.topic, f"reached number {topic.rank}")
-            for topic in snapshot.topics
-            if topic.rank <= THRESHOLDS.max_rank
-        }
-        for riser in snapshot.rising[:1]:
-            if riser.rise >= THRESHOLDS.min_rise:
-                prominent.setdefault(riser.key, (riser.topic, "rose fastest"))
+        prominent = _prominent(snapshot)
         self._snapshots += 1
         since = self._snapshots - THRESHOLDS.min_absence
-        newcomer = next((key for key in prominent if not self._prominent.of(key, since)), None)
-        for key in prominent:
-            self._prominent.add(key, self._snapshots, None)
+        newcomer = next((reason for reason in prominent if not self._prominent.of(reason, since)), None)
+        for reason in prominent:
+            self._prominent.add(reason, self._snapshots, None)
         if newcomer is None or not comparable:
             return False
         index = bisect_left(self.moments, time, key=lambda moment: moment.time)
-        if any(moment.topic == newcomer for moment in self.moments[max(index - 1, 0) : index + 1]):
+        (key, breaking), (title, caption) = newcomer, prominent[newcomer]
+        neighbours = self.moments[max(index - 1, 0) : index + 1]
+        if any(moment.topic == key and (caption == moment.caption or not breaking) for moment in neighbours):
             return False  # A replay is passing the same moment again.
-        title, caption = prominent[newcomer]
-        self.moments.insert(index, Chapter(time=time, title=title, caption=caption, topic=newcomer))
+        self.moments.insert(index, Chapter(time=time, title=title, caption=caption, topic=key))
         if len(self.moments) > MAX_MOMENTS:
             # The one that follows its neighbour most closely, so that the whole span keeps its marks.
             gaps = [later.time - earlier.time for earlier, later in pairwise(self.moments)]
             del self.moments[gaps.index(min(gaps)) + 1]
         return True
+
+
+def _prominent(snapshot: Snapshot) -> dict[tuple[str, bool], tuple[str, str]]:
+    """Return the title and caption of what stands out, by its key and whether that is for breaking."""
+    breaking = [storyline for storyline in snapshot.storylines if storyline.breaking]
+    found = {(storyline_key(each.id), True): (each.title, "started breaking") for each in breaking}
+    for topic in [*map(as_topic, snapshot.storylines)] or snapshot.topics:
+        if topic.rank <= THRESHOLDS.max_rank:
+            found[topic.key, False] = (topic.topic, f"reached number {topic.rank}")
+    for riser in [] if snapshot.storylines else snapshot.rising[:1]:
+        if riser.rise >= THRESHOLDS.min_rise:
+            found.setdefault((riser.key, False), (riser.topic, "rose fastest"))
+    return found

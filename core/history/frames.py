@@ -3,16 +3,20 @@
 from array import array
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from math import inf, nextafter
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+from msgspec.structs import replace
 
 from trendtop.core.history.courses import Courses
 from trendtop.core.history.removals import Removals, keys_in
 from trendtop.core.history.store import ResultStore
 from trendtop.core.model.events import Gap, ValuePath
-from trendtop.core.model.messages import Frame
-from trendtop.core.model.snapshot import Topic
+from trendtop.core.model.messages import Frame, Removed
+from trendtop.core.model.snapshot import Storyline, Topic, storyline_key
+
+Listed = TypeVar("Listed", Topic, Storyline)
 
 MAX_BYTES = 32_000_000
 MAX_FRAMES = 2000
@@ -78,6 +82,24 @@ class History:
         times = self.times
         gap = (times[index + 1] - times[index - 1]) / (times[-1] - times[index]) ** 0.5
         return float(gap * (LANDMARK_WEIGHT if times[index] in self._landmarks else 1))
+
+
+def with_authorities(listed: Listed, other: Topic | None) -> Listed:
+    """Give a topic or a storyline the authorities of `other`, unless it has its own."""
+    if other is None or listed.authorities or listed.authority_note:
+        return listed
+    return replace(listed, authorities=other.authorities, authority_note=other.authority_note)
+
+
+def self_contained(frame: Frame, known: Mapping[str, Topic]) -> Frame:
+    """Prepare a frame to be kept: its rows get the authorities `known` by key, and its news is left out."""
+    topics, storylines = frame.snapshot.topics, frame.snapshot.storylines
+    snapshot = replace(
+        frame.snapshot,
+        topics=[with_authorities(topic, known.get(topic.key)) for topic in topics],
+        storylines=[with_authorities(each, known.get(storyline_key(each.id))) for each in storylines],
+    )
+    return replace(frame, snapshot=snapshot, groups=[], notes=[], alerts=[], removed=Removed())
 
 
 def merged_gaps(earlier: list[Gap], latest: list[Gap]) -> list[Gap]:

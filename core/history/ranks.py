@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from trendtop.core.history.courses import Courses
-from trendtop.core.model.snapshot import Topic
+from trendtop.core.model.snapshot import Storyline, Topic
 
 PATIENCE = 3
 """Frames for which a narrow lead must hold before two rows swap."""
@@ -17,13 +17,17 @@ MAX_TOPICS = 100_000
 
 
 class Row(NamedTuple):
-    """A topic as the console lists it."""
+    """A topic or a storyline, as the console lists it."""
 
     topic: Topic
     rank: int
     """0 for a topic that is shown only because it is pinned or selected."""
     move: int | None = 0
     """Places gained; None for a newcomer."""
+    storyline: Storyline | None = None
+    """The storyline whose figures `topic` holds, if the row is a storyline's."""
+    within: str = ""
+    """The key of the storyline that this topic is listed under, if any."""
 
 
 def rows_against(topics: Sequence[Topic], earlier: dict[str, int] | None) -> list[Row]:

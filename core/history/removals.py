@@ -1,12 +1,13 @@
 """Takes deleted posts, and those of closed accounts, out of frames that were made before they went."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator
 from math import inf
 from typing import TypeAlias, TypeVar
 
 from msgspec.structs import replace
 from xxhash import xxh3_64_intdigest
 
+from trendtop.core.history.storylines import storylines_in
 from trendtop.core.model.messages import Frame, Removed
 from trendtop.core.model.snapshot import Authority, Driver, HeadlinePost, ShownPost, Storyline, Topic
 
@@ -22,15 +23,45 @@ def account_id_of(item: Shown) -> str:
 
 def on_show(frame: Frame) -> Iterator[Shown]:
     """Yield every post and account in a frame, those that an operator reads first at the start."""
-    snapshot = frame.snapshot
-    yield from (storyline.headline for storyline in snapshot.storylines if storyline.headline)
+    storylines = storylines_in(frame)
+    yield from (storyline.headline for storyline in storylines if storyline.headline)
     if detail := frame.detail:
         yield from detail.topic.authorities
+        yield from detail.headlines
         yield from (*detail.spread.posts, *detail.latest, *detail.authority_posts)
         yield from detail.spread.drivers
-    listed: list[Storyline | Topic] = [*snapshot.storylines, *snapshot.topics]
+    listed: list[Storyline | Topic] = [*storylines, *frame.snapshot.topics]
     for each in listed:
         yield from each.authorities
+
+
+def only_showing(frame: Frame, may_show: Callable[[Shown], bool]) -> Frame:
+    """Return a copy of a frame with only the posts and accounts that pass a test. Its counts stay."""
+
+    def left(items: list[Item]) -> list[Item]:
+        return [item for item in items if may_show(item)]
+
+    def of_storyline(storyline: Storyline) -> Storyline:
+        headline = storyline.headline if storyline.headline and may_show(storyline.headline) else None
+        return replace(storyline, authorities=left(storyline.authorities), headline=headline)
+
+    snapshot = replace(
+        frame.snapshot,
+        topics=[replace(topic, authorities=left(topic.authorities)) for topic in frame.snapshot.topics],
+        storylines=[*map(of_storyline, frame.snapshot.storylines)],
+    )
+    if detail := frame.detail:
+        spread = detail.spread
+        detail = replace(
+            detail,
+            topic=replace(detail.topic, authorities=left(detail.topic.authorities)),
+            storyline=detail.storyline and of_storyline(detail.storyline),
+            spread=replace(spread, posts=left(spread.posts), drivers=left(spread.drivers)),
+            latest=left(detail.latest),
+            authority_posts=left(detail.authority_posts),
+            headlines=left(detail.headlines),
+        )
+    return replace(frame, snapshot=snapshot, detail=detail)
 
 
 def keys_in(frame: Frame) -> set[int]:
@@ -73,30 +104,5 @@ class Removals:
     def applied(self, frame: Frame) -> Frame:
         """Return a frame without what has gone. Its counts stay as they were."""
         time = frame.status.clock or 0.0
-        if not (len(self) and any(self.covers(item, time) for item in on_show(frame))):
-            return frame
-
-        def left(items: Sequence[Item]) -> list[Item]:
-            return [item for item in items if not self.covers(item, time)]
-
-        topics = [replace(topic, authorities=left(topic.authorities)) for topic in frame.snapshot.topics]
-        storylines = [
-            replace(
-                storyline,
-                authorities=left(storyline.authorities),
-                headline=next(iter(left([storyline.headline] if storyline.headline else [])), None),
-            )
-            for storyline in frame.snapshot.storylines
-        ]
-        if detail := frame.detail:
-            spread = detail.spread
-            detail = replace(
-                detail,
-                topic=replace(detail.topic, authorities=left(detail.topic.authorities)),
-                spread=replace(spread, posts=left(spread.posts), drivers=left(spread.drivers)),
-                latest=left(detail.latest),
-                authority_posts=left(detail.authority_posts),
-            )
-        return replace(
-            frame, snapshot=replace(frame.snapshot, topics=topics, storylines=storylines), detail=detail
-        )
+        affected = len(self) and any(self.covers(item, time) for item in on_show(frame))
+        return only_showing(frame, lambda item: not self.covers(item, time)) if affected else frame

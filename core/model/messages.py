@@ -5,7 +5,7 @@ from typing import Literal, Protocol, TypeAlias
 from msgspec import Struct, field
 
 from trendtop.core.model.settings import Settings
-from trendtop.core.model.snapshot import Detail, Group, Headline, Snapshot
+from trendtop.core.model.snapshot import Detail, Group, Headline, Snapshot, Topic
 
 
 class Health(Struct, kw_only=True):
@@ -37,7 +37,7 @@ class Chapter(Struct, kw_only=True):
     title: str
     caption: str
     topic: str = ""
-    """The key of the topic to look at."""
+    """The key of the topic or storyline to look at."""
 
 
 class Status(Struct, kw_only=True):
@@ -86,11 +86,13 @@ class Frame(Struct, kw_only=True):
     settings: Settings
     """Those in force, with the window that a replay chose."""
     snapshot: Snapshot
-    """Only the selected topic has authorities, unless the frame is `complete`."""
+    """Only the selected row has authorities, unless the frame is `complete`."""
     complete: bool = False
     """Comes every few seconds, and when paused or ended: the frames worth keeping as history."""
     detail: Detail | None = None
-    """The selected topic, or the first when none is selected."""
+    """The selected storyline or topic; until one is selected, the first storyline."""
+    unfolded: list[Topic] = []
+    """The topics of the storylines that `Unfold` named."""
     coordinates: list[tuple[float, float, int]] = []
     """The latitude, longitude and number of authors of each of the detail's places, for the map."""
     by_community: list[Headline] = []
@@ -106,10 +108,16 @@ class Frame(Struct, kw_only=True):
 
 
 class Select(Struct):
-    """Ask for the detail of one topic."""
+    """Ask for the detail of one topic or storyline."""
 
     key: str | None
-    """Any topic in the window, listed or not."""
+    """Any in the window, listed or not."""
+
+
+class Unfold(Struct):
+    """Ask for the topics of these storylines, by key, in every frame."""
+
+    keys: frozenset[str]
 
 
 class Search(Struct):
@@ -146,7 +154,7 @@ class Complete(Struct):
     """Make the next frame complete, as an export needs."""
 
 
-Command: TypeAlias = Select | Search | Pause | SetSpeed | Seek | Retune | Complete
+Command: TypeAlias = Select | Unfold | Search | Pause | SetSpeed | Seek | Retune | Complete
 
 
 class Session(Protocol):

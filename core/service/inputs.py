@@ -7,17 +7,16 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from trendtop.core.common.callbacks import OnNote, OnProgress, Stage
 from trendtop.core.enrich.pipeline import Pipeline
-from trendtop.core.history.removals import account_id_of, on_show
+from trendtop.core.history.removals import Shown, account_id_of, on_show, only_showing
 from trendtop.core.live.feed import Feed
 from trendtop.core.live.services import LiveSource
 from trendtop.core.model.batch import Batch
 from trendtop.core.model.messages import Frame, Status
 from trendtop.core.model.settings import DEFAULT_WINDOW, Settings
-from trendtop.core.model.snapshot import Driver, ShownPost
+from trendtop.core.model.snapshot import Authority, Driver
 from trendtop.core.service.player import Player
 from trendtop.core.service.sources import Demo, Replay, Source
 from trendtop.core.sources.reading import Reading
@@ -72,8 +71,9 @@ class SessionInput:
             if self.player.position > -math.inf:
                 self.status.clock = self.player.position
 
-    def review(self, frame: Frame) -> None:
-        """Add to a frame, or take out of it, what only the source knows about."""
+    def review(self, frame: Frame) -> Frame:
+        """Return a frame with what only the source knows added to it, or taken out."""
+        return frame
 
     def drain(self) -> Iterator[Batch]:
         """Stop receiving, and yield what had already been received."""
@@ -139,8 +139,10 @@ class _ReplayInput(SessionInput):
     def update_status(self) -> None:
         super().update_status()
         measurable = self.finished or self._estimated_posts
+        # With --from or --to, the share of the bytes that has been read says little of the posts.
+        read = None if self.settings.start or self.settings.end else self._reading.progress
         self.status.progress = (
-            self.player.progress(self._estimated_posts) if self.player and measurable else None
+            self.player.progress(self._estimated_posts, read) if self.player and measurable else None
         )
         if self._follows and (grew := self._reading.last_growth) is not None:
             quiet = time.monotonic() - grew
@@ -172,12 +174,13 @@ class _DemoInput(SessionInput):
             played = (self.status.clock - self._demo.start) / (self._demo.end - self._demo.start)
             self.status.progress = min(max(played, 0), 1)
 
-    def review(self, frame: Frame) -> None:
+    def review(self, frame: Frame) -> Frame:
         frame.snapshot.synthetic = True
         # An invented account's address may be somebody's.
         for shown in on_show(frame):
             if not isinstance(shown, Driver):
                 shown.link = ""
+        return frame
 
 
 class _LiveInput(SessionInput):
@@ -195,14 +198,10 @@ class _LiveInput(SessionInput):
     def update_status(self) -> None:
         self.status.health = self._feed.health()
 
-    def review(self, frame: Frame) -> None:
+    def review(self, frame: Frame) -> Frame:
         frame.snapshot.input.dropped = self.status.health.dropped if self.status.health else 0
         self._feed.show_accounts(list(dict.fromkeys(map(account_id_of, on_show(frame)))))
-        if self._feed.looks_up and (detail := frame.detail):
-            # Until its look-up gives an account a handle, nobody knows whether it may be shown.
-            spread = replace(detail.spread, posts=_named(detail.spread.posts))
-            latest, by_authorities = _named(detail.latest), _named(detail.authority_posts)
-            frame.detail = replace(detail, spread=spread, latest=latest, authority_posts=by_authorities)
+        return only_showing(frame, _is_cleared) if self._feed.looks_up else frame
 
     def drain(self) -> Iterator[Batch]:
         self._feed.stop()
@@ -211,5 +210,6 @@ class _LiveInput(SessionInput):
                 yield batch
 
 
-def _named(posts: list[ShownPost]) -> list[ShownPost]:
-    return [post for post in posts if post.handle]
+def _is_cleared(shown: Shown) -> bool:
+    """Until its look-up gives an account a handle, nobody knows whether its posts may be shown."""
+    return bool(shown.handle) or isinstance(shown, Authority | Driver)

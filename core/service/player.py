@@ -56,12 +56,17 @@ class Player(Playback):
             yield batch
         self._all_read = True
 
-    def progress(self, estimated_posts: int) -> float:
-        """Return the share of the posts that has been let through. The estimate serves until all are read."""
+    def progress(self, estimated_posts: int, share_read: float | None) -> float:
+        """Return the share of the posts that has been let through.
+
+        The estimate, of all the posts, stands in for those not yet read. `share_read` is given if known.
+        """
         if self.finished:
             return 1.0
-        posts = self._read_posts if self._all_read else max(self._read_posts, estimated_posts)
-        return self._played_posts / (posts + 1)
+        unread = (
+            estimated_posts - self._read_posts if share_read is None else estimated_posts * (1 - share_read)
+        )
+        return self._played_posts / (self._read_posts + (0 if self._all_read else max(unread, 0)) + 1)
 
     @property
     def finished(self) -> bool:

@@ -11,8 +11,19 @@ from trendtop.core.common.errors import TrendtopError
 from trendtop.core.engine import Engine
 from trendtop.core.enrich.attributes.places import coordinates
 from trendtop.core.model.batch import Batch, ControlEvent
-from trendtop.core.model.messages import Command, Complete, Frame, Removed, Retune, Search, Seek, Select
+from trendtop.core.model.messages import (
+    Command,
+    Complete,
+    Frame,
+    Removed,
+    Retune,
+    Search,
+    Seek,
+    Select,
+    Unfold,
+)
 from trendtop.core.model.settings import Settings
+from trendtop.core.model.snapshot import storyline_key
 from trendtop.core.runs.saved_input import read_reference_data, restarting
 from trendtop.core.service.alerts import Alerts, Rule
 from trendtop.core.service.inputs import open_input
@@ -54,6 +65,7 @@ class Runner:
         self._alerts = Alerts(rules, self._notes.append)
         self._silence, self._removed = Silence(), Removed()
         self._selected: str | None = None
+        self._unfolded: frozenset[str] = frozenset()
         self._search = ""
         self._frame_wanted = self._complete_wanted = False
         self._rate_since = (time.monotonic(), 0)
@@ -78,6 +90,8 @@ class Runner:
         match command:
             case Select(key):
                 self._selected = key
+            case Unfold(keys):
+                self._unfolded = keys
             case Search(text):
                 self._search = text
             case Retune(settings):
@@ -165,7 +179,7 @@ class Runner:
         frame = Frame(status=status, settings=engine.settings, snapshot=snapshot, complete=complete)
         if self._interactive:
             self._add_console_parts(frame)
-        self._input.review(frame)
+        frame = self._input.review(frame)
         if steady:
             frame.alerts = self._alerts.check(engine, status)
             # The first screen must not wait for every topic's authorities; the second frame has them.
@@ -176,9 +190,11 @@ class Runner:
         return frame
 
     def _add_console_parts(self, frame: Frame) -> None:
-        engine, topics = self.engine, frame.snapshot.topics
-        selected = self._selected or (topics[0].key if topics else None)
+        engine, storylines = self.engine, frame.snapshot.storylines
+        selected = self._selected or (storyline_key(storylines[0].id) if storylines else None)
         frame.detail = engine.detail(selected) if selected else None
+        unfolded = filter(None, map(engine.detail, self._unfolded))
+        frame.unfolded = [topic for detail in unfolded for topic in detail.members]
         places = frame.detail.places if frame.detail else []
         frame.coordinates = [
             (*point, place.authors) for place in places if (point := coordinates(place.path))

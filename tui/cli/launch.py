@@ -5,6 +5,9 @@ import sys
 from collections.abc import Sequence
 from contextlib import closing
 
+import click
+from click.core import ParameterSource
+
 from trendtop.core.common.errors import SettingsError, TrendtopError
 from trendtop.core.model.events import Gap
 from trendtop.core.model.messages import Frame, Session
@@ -65,7 +68,13 @@ def run_on_terminal(session: Session, keyboard: int, *, theme: str | None, ascii
 
     # The analysis process already holds the pipe, if there is one.
     os.dup2(keyboard, sys.stdin.fileno())
-    run_console(session, ascii_only=ascii_only, theme=theme)
+    run_console(session, ascii_only=ascii_only, theme=theme, storylines=not _rank_was_given())
+
+
+def _rank_was_given() -> bool:
+    """Tell whether a flag, a variable or the config file chose a ranking of topics."""
+    context = click.get_current_context(silent=True)
+    return context is not None and context.get_parameter_source("rank") not in (None, ParameterSource.DEFAULT)
 
 
 def _stream_json(source: Source, settings: Settings, rules: Sequence[Rule]) -> None:

@@ -48,9 +48,12 @@ class ConsoleApp(TimeActions, ListActions, PagedApp):
     # Textual's palette runs its command after any keys typed ahead, so a `Picker` lists the commands.
     ENABLE_COMMAND_PALETTE = False
 
-    def __init__(self, session: Session, *, ascii_only: bool = False, theme: str | None = None) -> None:
+    def __init__(
+        self, session: Session, *, ascii_only: bool = False, theme: str | None = None, storylines: bool = True
+    ) -> None:
         super().__init__(ansi_color=True)
-        self.view = View(session, theme or ("mono" if os.environ.get("NO_COLOR") else "dark"), ascii_only)
+        theme = theme or ("mono" if os.environ.get("NO_COLOR") else "dark")
+        self.view = View(session, theme, ascii_only, storylines=storylines)
         self.failure: BaseException | None = None
         self.animation_level = "none"
         # Textual's crash report prints local variables, which may hold a token or somebody's posts.
@@ -111,6 +114,7 @@ class ConsoleApp(TimeActions, ListActions, PagedApp):
             handled = await super().run_action(*arguments, **options)
         except TrendtopError as error:
             self.view.say(str(error), "warn")
+        self.match_page()
         self.redraw()
         return handled
 

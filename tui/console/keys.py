@@ -24,6 +24,7 @@ SECTIONS = {
     ],
     "Look": [
         Binding("enter", "open", "detail of the row"),
+        Binding("u", "unfold", "unfold or fold a storyline"),
         Binding("/", "search", "search topics"),
         Binding("w", "pick_group", "who cares: pick a group"),
         Binding("c", "compare", "compare rankings"),
@@ -47,10 +48,10 @@ SECTIONS = {
         Binding("n", "now", "back to now"),
     ],
     "Control": [
-        Binding("r", "rank", "next ranking"),
+        Binding("r", "rank", "topics, next ranking"),
         Binding("o", "tune", "tune ε, ξ and attributes"),
-        Binding("p", "pin", "pin or unpin the topic"),
-        Binding("m", "mute", "mute the topic or account"),
+        Binding("p", "pin", "pin or unpin the row"),
+        Binding("m", "mute", "mute the row or account"),
         Binding("M", "list_mutes", "list and undo mutes"),
         Binding("T", "set_theme", "next theme"),
         Binding(":,ctrl+p", "list_commands", "command palette"),

@@ -2,16 +2,19 @@
 
 from functools import partial
 
+from msgspec.structs import asdict
 from textual.app import App
 
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.history.ranks import Row
+from trendtop.core.history.storylines import is_storyline
 from trendtop.core.model.events import ValuePath
-from trendtop.core.model.snapshot import Authority, Driver, Headline, ShownPost
+from trendtop.core.model.snapshot import Authority, Driver, Headline, HeadlinePost, ShownPost
 from trendtop.tui.console import choices
 from trendtop.tui.console.screens import pickers, prompts, readers
 from trendtop.tui.console.screens.dialog import Dialog, TextDialog
 from trendtop.tui.console.screens.pages import ComparePage, MainPage, Page, TopicPage
+from trendtop.tui.console.screens.storyline_page import StorylinePage
 from trendtop.tui.console.view import View
 
 
@@ -45,13 +48,26 @@ class PagedApp(App[None], inherit_bindings=False):
             self.pop_screen()
         self.page.activate(self.page.lists[0])
 
+    @property
+    def _page_of_selection(self) -> type[Page]:
+        return StorylinePage if is_storyline(self.view.selected or "") else TopicPage
+
+    def match_page(self) -> None:
+        """Turn from a storyline's page to a topic's, or back, if the selection is now of the other kind."""
+        if (
+            isinstance(self.screen, StorylinePage | TopicPage)
+            and type(self.screen) is not self._page_of_selection
+        ):
+            self.pop_screen()
+            self._open_page(self._page_of_selection)
+
     def action_move(self, rows: int) -> None:
         """Move the active pane's cursor down, or up if `rows` is negative."""
         self.page.active.move(rows)
 
     def action_move_pages(self, pages: int) -> None:
         """Move the cursor by whole panes, less one row."""
-        self.action_move(pages * max(self.page.active.size.height - 3, 1))
+        self.action_move(pages * max(self.page.active.items_in_sight - 1, 1))
 
     async def action_back(self) -> None:
         """Leave the page, or else return to the first pane, or else clear one filter."""
@@ -63,22 +79,23 @@ class PagedApp(App[None], inherit_bindings=False):
             choices.clear_one_filter(self.view)
 
     def action_open(self) -> None:
-        """Open the topic, authority or post under the cursor. A driver opens to its leading post."""
-        view, item = self.view, self.page.active.current
+        """Open the row, authority or post under the cursor. A driver opens to its leading post."""
+        view, item = self.view, self._subject
         if isinstance(item, Driver) and view.detail:
             item = next((post for post in view.detail.spread.posts if post.author_id == item.id), None)
         if isinstance(item, Authority | ShownPost):
             self.push_screen(readers.AccountDialog(view, item))
         elif isinstance(item, Row | Headline):
             view.choose(item.key if isinstance(item, Headline) else view.chosen or view.selected)
-            if not isinstance(self.page, TopicPage):
-                self._open_page(TopicPage)
+            if not isinstance(self.page, StorylinePage | TopicPage):
+                self._open_page(self._page_of_selection)
 
     @property
     def _subject(self) -> object:
         """Return the post or authority that is open in a dialog, or else the item under the cursor."""
         screen = self.screen
-        return screen.item if isinstance(screen, readers.AccountDialog) else self.page.active.current
+        item = screen.item if isinstance(screen, readers.AccountDialog) else self.page.active.current
+        return ShownPost(**asdict(item), reach=0) if isinstance(item, HeadlinePost) else item
 
     def action_mute(self) -> None:
         """Mute the topic or account that is open or under the cursor, closing its dialog."""
@@ -88,11 +105,13 @@ class PagedApp(App[None], inherit_bindings=False):
         choices.mute(self.view, item)
 
     def action_copy_link(self) -> None:
-        """Copy the link of a post or an account, or of a topic's leading post, to the clipboard."""
+        """Copy the link of a post or an account, or of a row's headline or leading post."""
         item, detail = self._subject, self.view.detail
-        if isinstance(item, Row) and detail:
+        if isinstance(item, Row) and item.storyline and item.storyline.headline:
+            item = item.storyline.headline
+        elif isinstance(item, Row) and detail:
             item = next((post for post in detail.spread.posts if post.link), None)
-        if not (isinstance(item, Authority | ShownPost) and item.link):
+        if not (isinstance(item, Authority | HeadlinePost | ShownPost) and item.link):
             raise TrendtopError("There is no link to copy here")
         self.copy_to_clipboard(item.link)
         self.view.say(f"Sent to the clipboard: {item.link}")

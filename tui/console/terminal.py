@@ -18,13 +18,17 @@ def terminal_takes_unicode() -> bool:
     return all("utf8" in name.lower().replace("-", "") for name in (locale, sys.stderr.encoding))
 
 
-def run_console(session: Session, *, ascii_only: bool = False, theme: str | None = None) -> None:
+def run_console(
+    session: Session, *, ascii_only: bool = False, theme: str | None = None, storylines: bool = True
+) -> None:
     """Show a session until the user quits or the terminal hangs up. The caller closes the session.
 
-    `theme` is a name from `THEMES`. If the analysis dies, the terminal is restored and its `TrendtopError`
-    is raised.
+    `theme` is a name from `THEMES`, and `storylines` says to open on those rather than on topics. If the
+    analysis dies, the terminal is restored and its `TrendtopError` is raised.
     """
-    app = ConsoleApp(session, ascii_only=ascii_only or not terminal_takes_unicode(), theme=theme)
+    app = ConsoleApp(
+        session, ascii_only=ascii_only or not terminal_takes_unicode(), theme=theme, storylines=storylines
+    )
     try:
         # Unlike `App.run`, this waits for the thread that takes frames from the session.
         asyncio.run(app.run_async())

@@ -3,21 +3,47 @@
 import time
 from collections import deque
 from collections.abc import Iterable
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
 from trendtop.core.common.text import fold
 from trendtop.core.history.breakouts import Breakouts
-from trendtop.core.history.frames import History, Trails, merged_gaps
+from trendtop.core.history.frames import History, Trails, merged_gaps, self_contained, with_authorities
 from trendtop.core.history.ranks import Row, SteadyRanks, ranks_of, rows_against
-from trendtop.core.history.removals import account_id_of, keys_in
+from trendtop.core.history.removals import Shown, account_id_of, keys_in
+from trendtop.core.history.storylines import (
+    as_topic,
+    everything_listed,
+    holder_of,
+    is_storyline,
+    storylines_in,
+)
 from trendtop.core.model import snapshot as results
 from trendtop.core.model.events import Gap
-from trendtop.core.model.messages import Chapter, Frame, Removed, Retune, Search, Select, Session, Status
+from trendtop.core.model.messages import (
+    Chapter,
+    Command,
+    Frame,
+    Retune,
+    Search,
+    Select,
+    Session,
+    Status,
+    Unfold,
+)
 from trendtop.core.model.settings import Settings
-from trendtop.core.model.snapshot import Detail, InputCounts, Snapshot, Topic, WindowSummary
+from trendtop.core.model.snapshot import (
+    Detail,
+    InputCounts,
+    Snapshot,
+    Storyline,
+    Topic,
+    WindowSummary,
+    storyline_key,
+)
 from trendtop.core.wording.accounts import account_name
+from trendtop.tui.console.storylines import StorylineChoices, name_only
 
 MAX_MESSAGES = 500
 MAX_GAPS = 1000
@@ -28,19 +54,17 @@ CHAPTER_SLACK_SECONDS = 2.0
 KEEP_EVERY_FRAMES = 3
 """History keeps one frame in so many, and every complete one."""
 
-AccountItem: TypeAlias = results.Authority | results.Driver | results.ShownPost
-"""A row that is by or about one account."""
-Item = TypeVar("Item", bound=AccountItem)
+Item = TypeVar("Item", bound=Shown)
 
 
-def identity_of(item: AccountItem) -> str:
+def identity_of(item: Shown) -> str:
     """Return what tells an account or a post from the others. Some inputs give their posts no ids."""
-    if isinstance(item, results.ShownPost) and not item.id:
+    if isinstance(item, results.ShownPost | results.HeadlinePost) and not item.id:
         return f"{item.author_id} {item.time} {item.text}"
     return item.id
 
 
-def name_of(item: AccountItem) -> str:
+def name_of(item: Shown) -> str:
     """Return the name to show for an authority, a driver or a post's author."""
     return account_name(item.handle, account_id_of(item))
 
@@ -62,10 +86,12 @@ def _blank_frame() -> Frame:
 class View:
     """The view holds all the state that the panes draw, and passes the user's choices on to the session.
 
-    It knows nothing of Textual. `theme` is a name from `THEMES`.
+    It knows nothing of Textual. `theme` is a name from `THEMES`, and `storylines` says to open on those.
     """
 
-    def __init__(self, session: Session, theme: str = "dark", ascii_only: bool = False) -> None:
+    def __init__(
+        self, session: Session, theme: str = "dark", ascii_only: bool = False, *, storylines: bool = True
+    ) -> None:
         self.session, self.theme, self.ascii_only = session, theme, ascii_only
         self.live = _blank_frame()
         """The newest frame."""
@@ -76,6 +102,7 @@ class View:
         self.history = History()
         self.trails = Trails()
         self.breakouts = Breakouts()
+        self.storylines = StorylineChoices(wanted=storylines)
         self.gaps: list[Gap] = []
         """The spans from which posts are missing, in all the windows seen so far."""
         self.visited: Chapter | None = None
@@ -96,10 +123,11 @@ class View:
         self._live_rows: list[Row] = []
         self._held_rows: list[Row] = []
         self._last_seen: dict[str, Topic] = {}
+        self._authorities: dict[str, Topic] = {}
         self._kept_settings: Settings | None = None
         self._frames_since_kept = 0
         self._followed: str | None = None
-        self._requested: str | None = None
+        self._requested: dict[type, Command] = {Select: Select(None), Unfold: Unfold(frozenset())}
 
     # What the panes read
 
@@ -136,17 +164,32 @@ class View:
         return self.live.status.breakouts or self.breakouts.moments
 
     @property
+    def lists_storylines(self) -> bool:
+        """Tell whether the list is of storylines. Snapshots that have none are listed by topic."""
+        return self._by_storyline(self.frame)
+
+    @property
     def selected(self) -> str | None:
-        """Return the key of the selected topic, or None if no topic is listed."""
+        """Return the key of the selected storyline or topic, or None if nothing is listed."""
         listed = [row.topic.key for row in self.rows]
         return self._followed if self._followed in listed else next(iter(listed), None)
 
     @property
-    def topic(self) -> Topic | None:
-        """Return the selected topic, with authorities from the freshest frame that has them."""
+    def row(self) -> Row | None:
+        """Return the selected row."""
         key = self.selected
-        topic = next((row.topic for row in self.rows if row.topic.key == key), None)
-        return topic if topic is None or self.held else self._with_authorities(topic, self.live)
+        return next((row for row in self.rows if row.topic.key == key), None)
+
+    @property
+    def storyline(self) -> Storyline | None:
+        """Return the selected storyline, or None if a topic is selected."""
+        return row.storyline if (row := self.row) else None
+
+    @property
+    def topic(self) -> Topic | None:
+        """Return the selected row's figures, with authorities from the freshest frame that has them."""
+        topic = row.topic if (row := self.row) else None
+        return with_authorities(topic, self._authorities.get(topic.key)) if topic and not self.held else topic
 
     @property
     def detail(self) -> Detail | None:
@@ -174,10 +217,10 @@ class View:
         then, now = before.status.clock or 0.0, frame.status.clock or 0.0
         if now < then or frame.settings != before.settings or frame.status.state == "seeking":
             self._ranks = SteadyRanks()
-        exact = frame.status.state != "playing" or self.saved or bool(self.search)
-        self._live_rows = self._ranks.update(frame.snapshot.topics, advanced=now > then, exact=exact)
+        self._rank(advanced=now > then)
         if frame.complete:
             self.last_complete = frame
+        self._index_authorities()
         self._frames_since_kept += now > then
         if frame.complete or self._frames_since_kept >= KEEP_EVERY_FRAMES:
             self._keep(frame)
@@ -192,31 +235,39 @@ class View:
         """Show this frame while intake goes on. None returns to the present."""
         self.held, self.visited = frame, None
         if frame is self.live:
-            self.held = self._self_contained(frame)
-            topics = {topic.key: topic for topic in self.held.snapshot.topics}
-            self._held_rows = [row._replace(topic=topics[row.topic.key]) for row in self._live_rows]
+            self.held = self_contained(frame, self._authorities)
+            self._held_rows = self._refreshed(self._live_rows, self.held)
         elif frame is not None:
             before = self.history.step(self.clock, -1)
             earlier = None if before is None else self.history.at(before)
             alike = earlier and earlier.settings == frame.settings
-            ranks = ranks_of(earlier.snapshot.topics) if earlier and alike else None
-            self._held_rows = rows_against(frame.snapshot.topics, ranks)
+            ranks = ranks_of(self._listed(earlier)) if earlier and alike else None
+            self._held_rows = rows_against(self._listed(frame), ranks)
         self._arrange()
 
     def choose(self, key: str | None) -> None:
-        """Make the selection follow the topic with this key, or with None follow no particular topic."""
+        """Make the selection follow the storyline or topic with this key, or with None no particular one."""
         self.chosen = key
         self._arrange()
 
+    def list_storylines(self, wanted: bool) -> None:
+        """List the present's storylines, or its topics. A chosen topic gives way to its storyline."""
+        if wanted != self.storylines.wanted:
+            self.storylines.wanted, self._ranks, self._kept_settings = wanted, SteadyRanks(), None
+            self._rank(advanced=False)
+            if wanted and (holder := holder_of(self.chosen or "", self.live.snapshot.storylines)):
+                self.chosen = storyline_key(holder.id)
+        self.hold(None)
+
     def set_search(self, text: str) -> None:
-        """List only the topics whose name or alias holds `text`, ignoring case."""
+        """List only the rows with a name or alias that holds `text`, ignoring case."""
         self.search = text.strip()
         self.session.send(Search(self.search))
         self._ranks = SteadyRanks()
         self.choose(None)
 
     def toggle_pin(self, key: str) -> None:
-        """Pin or unpin the topic with this key, and select it."""
+        """Pin or unpin the storyline or topic with this key, and select it."""
         self.pins = [pin for pin in self.pins if pin != key] if key in self.pins else [*self.pins, key]
         self.chosen = key
         self.retune(pin=tuple(self.pins))
@@ -232,18 +283,31 @@ class View:
         self.message = StatusMessage(text, role, self.live.status.clock)
         self.message_expiry = time.monotonic() + MESSAGE_SECONDS[role]
 
+    def _index_authorities(self) -> None:
+        """Note, by key, the freshest figures that have authorities: the detail's, or the last complete."""
+        freshest = (*everything_listed(self.last_complete.snapshot), *_detailed(self.live))
+        self._authorities = {topic.key: topic for topic in freshest}
+
+    def _rank(self, *, advanced: bool) -> None:
+        exact = self.live.status.state != "playing" or self.saved or bool(self.search)
+        self._live_rows = self._ranks.update(self._listed(self.live), advanced=advanced, exact=exact)
+
     def _forget(self, newest: Frame) -> None:
         """Take what the newest frame says has gone out of the frames that came before it."""
         if not (newest.removed.posts or newest.removed.accounts):
             return
         removals, in_hand = self.history.removals, (self.live, self.last_complete, self.frame)
         time = max(frame.status.clock or 0.0 for frame in (newest, *in_hand))
-        if removals.add(newest.removed, time, self.history.keys, set().union(*map(keys_in, in_hand))):
+        if removals.add(
+            newest.removed,
+            time,
+            self.history.keys,
+            set().union(*map(keys_in, in_hand)),
+        ):
             self.last_complete = removals.applied(self.last_complete)
             if self.held:
                 self.held = removals.applied(self.held)
-                topics = {topic.key: topic for topic in self.held.snapshot.topics}
-                self._held_rows = [row._replace(topic=topics[row.topic.key]) for row in self._held_rows]
+                self._held_rows = self._refreshed(self._held_rows, self.held)
 
     def _keep(self, frame: Frame) -> None:
         status = frame.status
@@ -252,67 +316,101 @@ class View:
             self._kept_settings = None
             return
         self._frames_since_kept = 0
-        self.trails.add(status.clock, [*frame.snapshot.topics, *_detailed(frame)])
+        self.trails.add(status.clock, [*everything_listed(frame.snapshot), *_detailed(frame)])
         if not self.saved:
             comparable, self._kept_settings = self._kept_settings == frame.settings, frame.settings
-            landmark = self.breakouts.add(status.clock, frame.snapshot, comparable=comparable)
-            self.history.add(status.clock, self._self_contained(frame), landmark=landmark)
+            listed = frame.snapshot if self.storylines.wanted else replace(frame.snapshot, storylines=[])
+            landmark = self.breakouts.add(status.clock, listed, comparable=comparable)
+            self.history.add(status.clock, self_contained(frame, self._authorities), landmark=landmark)
 
-    def _self_contained(self, frame: Frame) -> Frame:
-        """Give each of a frame's topics the authorities that it was last known to have."""
-        topics = [self._with_authorities(topic, frame) for topic in frame.snapshot.topics]
-        return replace(
-            frame,
-            snapshot=replace(frame.snapshot, topics=topics),
-            groups=[],
-            notes=[],
-            alerts=[],
-            removed=Removed(),
-        )
+    def _listed(self, frame: Frame) -> list[Topic]:
+        """Return what a frame's list is made of: its storylines, as topics, or else its topics."""
+        snapshot = frame.snapshot
+        return [*map(as_topic, snapshot.storylines)] if self._by_storyline(frame) else snapshot.topics
 
-    def _with_authorities(self, topic: Topic, frame: Frame) -> Topic:
-        if not (topic.authorities or topic.authority_note):
-            for other in [*_detailed(frame), *self.last_complete.snapshot.topics]:
-                if other.key == topic.key:
-                    return replace(topic, authorities=other.authorities, authority_note=other.authority_note)
-        return topic
+    def _by_storyline(self, frame: Frame) -> bool:
+        return self.storylines.wanted and bool(frame.snapshot.storylines)
+
+    def _refreshed(self, rows: list[Row], frame: Frame) -> list[Row]:
+        topics = {topic.key: topic for topic in self._listed(frame)}
+        return [row._replace(topic=topics[row.topic.key]) for row in rows]
 
     def _arrange(self) -> None:
-        """Work out `rows`. Pins come first, and a pinned or chosen topic keeps its row off the list."""
-        muted = {fold(name) for name in self.settings.mute}
-        wanted = fold(self.search)
-        rows = {
-            row.topic.key: row
-            for row in (self._held_rows if self.held else self._live_rows)
-            if row.topic.key not in muted
-            and any(wanted in fold(name) for name in (row.topic.topic, *row.topic.aliases))
+        """Work out `rows`. Pins come first, and a pinned or chosen row stays when it is off the list."""
+        self._follow_merges()
+        frame, by_storyline = self.frame, self.lists_storylines
+        storylines = {storyline_key(storyline.id): storyline for storyline in storylines_in(frame)}
+        muted = {fold(name) for name in self.settings.mute} | self.storylines.muted_topics()
+        muted |= {
+            key
+            for key, each in storylines.items()
+            if self.storylines.is_muted(each) or muted >= {*map(fold, each.topics)}
         }
+        muted |= self.storylines.muted.keys()
+        listed = [
+            row._replace(storyline=storylines.get(row.topic.key))
+            for row in (self._held_rows if self.held else self._live_rows)
+        ]
+        rows = {
+            row.topic.key: row for row in listed if row.topic.key not in muted and _matches(row, self.search)
+        }
+
         # The present's figures must not pass for those of a kept frame.
-        elsewhere = map(_name_only, [*self._last_seen.values(), *_detailed(self.live)])
-        here = [*_detailed(self.frame), *(row.topic for row in rows.values())]
+        elsewhere = [
+            name_only(one.topic, one.key) for one in (*self._last_seen.values(), *_detailed(self.live))
+        ]
+        members = frame.detail.members if frame.detail else []
+        here = [*members, *frame.unfolded, *_detailed(frame), *everything_listed(frame.snapshot)]
         known = {topic.key: topic for topic in (*elsewhere, *here)}
-        snapshot, chapter = self.frame.snapshot, self.chapter
-        in_sight = {*rows, *(headline.key for headline in (*snapshot.largest, *snapshot.rising))}
-        chapter_topic = chapter.topic if chapter and chapter.topic in in_sight and not self.search else None
-        self._followed = self.chosen or chapter_topic
+        self._followed = self._key_to_follow(rows, storylines)
         kept = [key for key in (*self.pins, self._followed) if key and key in known and key not in muted]
         self._last_seen = {key: known[key] for key in kept}
-        for key in kept:
-            rows.setdefault(key, Row(known[key], known[key].rank))
-        self.rows = sorted(rows.values(), key=lambda row: row.topic.key not in self.pins)
 
-        requested = self._followed or self.selected
-        if requested != self._requested:
-            self._requested = requested
-            self.session.send(Select(requested))
+        def with_topics(row: Row) -> list[Row]:
+            under = self.storylines.rows_under(row, known, self._followed)
+            return [
+                row,
+                *(one for one in under if one.topic.key not in muted and one.topic.key not in self.pins),
+            ]
+
+        beneath = {one.topic.key for row in rows.values() for one in with_topics(row)}
+        for key in kept:
+            if key not in beneath and (by_storyline or not is_storyline(key)):
+                rows[key] = Row(known[key], known[key].rank, storyline=storylines.get(key))
+        ordered = sorted(rows.values(), key=lambda row: row.topic.key not in self.pins)
+        self.rows = [one for row in ordered for one in with_topics(row)]
+
+        for command in (Select(self._followed or self.selected), Unfold(frozenset(self.storylines.unfolded))):
+            if command != self._requested[type(command)]:
+                self._requested[type(command)] = command
+                self.session.send(command)
+
+    def _follow_merges(self) -> None:
+        """Move the selection and the pins from a storyline that has gone to the one that took its topics."""
+        moved = self.storylines.successors(filter(None, (self.chosen, *self.pins)), storylines_in(self.frame))
+        self.chosen = moved.get(self.chosen or "", self.chosen)
+        if moved.keys() & self.pins:
+            self.pins = list(dict.fromkeys(moved.get(pin, pin) for pin in self.pins))
+            self._changes["pin"] = tuple(self.pins)
+            self.session.send(Retune(self.settings))
+
+    def _key_to_follow(self, rows: Iterable[str], storylines: dict[str, Storyline]) -> str | None:
+        """Return the chosen key, or else that of the demo chapter's topic or of its storyline."""
+        snapshot, chapter = self.frame.snapshot, self.chapter
+        if self.chosen and is_storyline(self.chosen) and not self.lists_storylines:
+            return fold(storylines[self.chosen].topics[0]) if self.chosen in storylines else None
+        if self.chosen or self.search or chapter is None:
+            return self.chosen
+        if self.lists_storylines and (holder := holder_of(chapter.topic, storylines.values())):
+            return storyline_key(holder.id)
+        in_sight = {*rows, *(headline.key for headline in (*snapshot.largest, *snapshot.rising))}
+        return chapter.topic if chapter.topic in in_sight else None
 
 
 def _detailed(frame: Frame) -> list[Topic]:
     return [frame.detail.topic] if frame.detail else []
 
 
-def _name_only(topic: Topic) -> Topic:
-    """Strip a topic of its figures, which were true of another time."""
-    return Topic(
-        rank=0, topic=topic.topic, key=topic.key, aliases=[], posts=0, authors=0, score=0.0, communities=[]
-    )
+def _matches(row: Row, search: str) -> bool:
+    names = row.storyline.topics if row.storyline else row.topic.aliases
+    return any(fold(search) in fold(name) for name in (row.topic.topic, *names))

@@ -78,7 +78,10 @@ def test_seeking_either_way_gives_the_window_of_that_moment(runner):
     assert (late.snapshot.window.posts, late.status.clock, late.complete) == (801, START + 800, True)
     assert runner.idle
     assert after(runner, Seek(START + 300), state="paused").snapshot.window.posts == 301
-    assert after(runner, Seek(START + 800), state="paused").snapshot == late.snapshot
+    again = after(runner, Seek(START + 800), state="paused")
+    for storyline in (*again.snapshot.storylines, *late.snapshot.storylines):
+        storyline.headline = None  # Of equally good headlines, the one that was shown earlier stays.
+    assert again.snapshot == late.snapshot
 
 
 def test_the_end_stays_open_to_commands(runner):

@@ -3,7 +3,10 @@
 import queue
 from datetime import UTC, datetime
 
+from msgspec.structs import replace
+
 from trendtop.core.common.text import fold
+from trendtop.core.history.storylines import as_topic
 from trendtop.core.model.messages import Frame, Status
 from trendtop.core.model.settings import Settings
 from trendtop.core.model.snapshot import (
@@ -14,10 +17,13 @@ from trendtop.core.model.snapshot import (
     Facet,
     Group,
     Headline,
+    HeadlinePost,
     InputCounts,
+    Phrase,
     ShownPost,
     Snapshot,
     Spread,
+    Storyline,
     Topic,
     WindowSummary,
 )
@@ -101,6 +107,40 @@ def frame(names=NAMES, *, clock=NOON, topics=None, settings=None, text="The brid
             Group(attribute="location", path=("CA",), authors=900),
         ],
     )
+
+
+STORIES = {"a1": ("#harbor", "#ferry"), "b2": ("#quilts",), "c3": ("Night Market", "$ACME")}
+
+
+def storyline(own_id, rank, names, clock, text=None):
+    """The one that holds #harbor is breaking."""
+    about = topic(names[0], rank)
+    post = HeadlinePost(
+        text=text or f"News of {names[0]} has come in", handle=f"wire_{own_id}", time=when(clock - 60),
+        link=f"https://example.org/{own_id}", id=f"h{own_id}", author_id=f"w{own_id}",
+    )  # fmt: skip
+    return Storyline(
+        rank=rank, id=own_id, title=", ".join(names[:2]), topics=list(names), authors=1200 - rank, posts=1500,
+        rise=14.2, breaking="#harbor" in names, since=when(NOON - 390), headline=post, trend=about.trend,
+        communities=about.communities, authorities=about.authorities, makeup=about.makeup,
+    )  # fmt: skip
+
+
+def story_frame(stories=STORIES, *, clock=NOON, text=None, **options):
+    """A frame with storylines, and the detail of the first."""
+    given = frame(clock=clock, **options)
+    given.snapshot.storylines = [
+        storyline(own_id, rank, names, clock, text) for rank, (own_id, names) in enumerate(stories.items(), 1)
+    ]
+    first = given.snapshot.storylines[0]
+    earlier = replace(first.headline, id="h0", text=text or "A barge is adrift", time=when(clock - 300))
+    given.detail = replace(
+        given.detail, topic=as_topic(first), storyline=first, headlines=[earlier, first.headline],
+        members=[one for one in given.snapshot.topics if one.topic in first.topics],
+        phrases=[Phrase(text=text or "barge hit", share=0.41), Phrase(text="long queues", share=0.2)],
+        sentiment={"negative": [0, 10, 30, 40], "neutral": [30, 30, 30, 10], "positive": [10, 10, 0, 0]},
+    )  # fmt: skip
+    return given
 
 
 class FakeSession:

@@ -187,6 +187,18 @@ def test_the_output_of_a_command_can_be_named_as_a_file(capture):
         terminal.wait_for("(?s)replay pipe.*Community #harbor")
 
 
+@pytest.mark.parametrize("how", ["not", "flag", "variable", "config"])
+def test_the_console_opens_on_storylines_unless_a_ranking_was_given(capture, tmp_path, how):
+    (tmp_path / "config.toml").write_text('rank = "community"' * (how == "config"))
+    environment = {
+        "TRENDTOP_HOME": str(tmp_path),
+        **({"TRENDTOP_RANK": "community"} if how == "variable" else {}),
+    }
+    with replay(capture, *["--rank", "community"] * (how == "flag"), environment=environment) as terminal:
+        opened(terminal, "(?s)ended.*Community #")
+        assert ("Topics by storyline" if how == "not" else "Topics by community") in terminal.text
+
+
 def test_a_slow_opening_shows_its_progress(capture, tmp_path):
     os.mkfifo(slow := tmp_path / "baseline")
     with replay(capture, "--baseline", slow) as terminal:

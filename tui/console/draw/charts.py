@@ -20,10 +20,20 @@ def _resampled(values: Sequence[float], width: int) -> list[float]:
     return [sum(part) / len(part) for part in parts]
 
 
-def columns(values: Sequence[float], width: int, height: int) -> list[str]:
-    """Draw values as a chart of `height` rows of `width` characters, top row first. Values above 0 show."""
+def merged(counts: list[int], most: int) -> list[int]:
+    """Add up neighbouring counts, in the smallest equal groups that leave no more than `most`."""
+    sizes = range(1, len(counts) + 1)
+    size = next((size for size in sizes if len(counts) % size == 0 and len(counts) <= most * size), 1)
+    return [sum(counts[start : start + size]) for start in range(0, len(counts), size)]
+
+
+def columns(values: Sequence[float], width: int, height: int, peak: float = 0) -> list[str]:
+    """Draw values as a chart of `height` rows of `width` characters, top row first. Values above 0 show.
+
+    The top of the chart stands for `peak`, or else for the greatest value.
+    """
     cells = _resampled(values, width)
-    peak = max(cells, default=0) or 1
+    peak = peak or max(cells, default=0) or 1
     eighths = [math.ceil(value / peak * height * 8) for value in cells]
     return [
         "".join(_BLOCKS[min(max(level - row * 8, 0), 8)] for level in eighths)

@@ -20,8 +20,8 @@ from trendtop.tui.console.draw.lines import SELECTED, Line, disputed_cells, shor
 from trendtop.tui.console.draw.themes import THEMES
 
 _STAND_INS = str.maketrans(
-    "╭╮╰╯─━│┃▁▂▃▄▅▆▇█▏▎▍▌▋▊▉▲▼▶◀‖■◆●•·↑↓←→…×εξ⊥–—‘’“”›╳",
-    "++++-=||_.-=*###   ####^v><|#*Oo.^v<>~xex_--''\"\">x",
+    "╭╮╰╯─━│┃▁▂▃▄▅▆▇█▏▎▍▌▋▊▉▲▼▶◀‖■◆●•·↑↓←→…×εξ⊥–—‘’“”›╳▸▾",
+    "++++-=||_.-=*###   ####^v><|#*Oo.^v<>~xex_--''\"\">x>v",
 )
 _BRAILLE_BLANK = "\u2800"
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")

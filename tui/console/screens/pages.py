@@ -1,4 +1,4 @@
-"""Lays out the console's three pages: the main one, one topic in depth, and two rankings side by side."""
+"""Lays out the main page, one topic in depth, and two rankings side by side."""
 
 from typing import Any
 
@@ -16,16 +16,19 @@ from trendtop.tui.console.widgets.footer import KeyBar, KeyHint, TimelineBar
 from trendtop.tui.console.widgets.pane import ListPane, Pane
 from trendtop.tui.console.widgets.reasons import ScorePane, TitleLine, TrailPane
 from trendtop.tui.console.widgets.status import CaptionLine, HeadlinesLine, HealthLine, StatusLine
+from trendtop.tui.console.widgets.storyline import PhrasesPane
 from trendtop.tui.console.widgets.topics import RankingPane, TopicsPane
 
 MIN_WIDE_COLUMNS = 112
 """In a narrower terminal, the main page's panes are stacked."""
 MIN_TALL_ROWS = 36
 """In a shorter terminal, a topic's page comes in two halves."""
+MIN_ROWS_FOR_LARGEST = 30
+"""In a shorter terminal, the line of largest and rising topics gives way to the storylines."""
 MIN_ROOMY_COLUMNS, MIN_ROOMY_ROWS = 160, 48
 """In a terminal this large, the pages have extra panes."""
 
-_SUBPAGE_HINTS = [(5, "←/→", "time"), (3, "space", "pause"), (4, "q", "quit"), (7, "?", "help")]
+SUBPAGE_HINTS = [(5, "←/→", "time"), (3, "space", "pause"), (4, "q", "quit"), (7, "?", "help")]
 
 
 class Page(Screen[None], inherit_bindings=False):
@@ -69,6 +72,7 @@ class Page(Screen[None], inherit_bindings=False):
         self.set_class(width < MIN_WIDE_COLUMNS, "-narrow")
         self.set_class(height < MIN_TALL_ROWS, "-short")
         self.set_class(width >= MIN_ROOMY_COLUMNS and height >= MIN_ROOMY_ROWS, "-roomy")
+        self.set_class("location" not in self.view.frame.snapshot.window.coverage, "-unlocated")
         self._health.display = self.view.live.status.health is not None
 
     def activate(self, pane: object) -> None:
@@ -112,8 +116,9 @@ class MainPage(Page):
 
     def __init__(self, view: View) -> None:
         super().__init__(view)
-        self._caption = CaptionLine(view)
-        self._charts = Horizontal(VolumePane(view), PlacesPane(view), id="charts")
+        self._caption, self._largest = CaptionLine(view), HeadlinesLine(view)
+        self._places, self._phrases = PlacesPane(view), PhrasesPane(view)
+        self._charts = Horizontal(VolumePane(view), self._places, self._phrases, id="charts")
         self._posts, self._volume = PostsPane(view), VolumePane(view, "-for-posts")
         self._top = Settings().top
         self.lists = [TopicsPane(view), AuthoritiesPane(view), self._posts]
@@ -121,7 +126,7 @@ class MainPage(Page):
     def body(self) -> ComposeResult:
         """Yield the topics, with the selected one's panes beside and below them."""
         beside = Vertical(CommunityPane(self.view), self.lists[1], self._charts, id="beside")
-        yield from (self._caption, HeadlinesLine(self.view), Horizontal(self.lists[0], beside, id="upper"))
+        yield from (self._caption, self._largest, Horizontal(self.lists[0], beside, id="upper"))
         yield from (self._posts, self._volume)
 
     def fit_panes(self) -> None:
@@ -132,6 +137,10 @@ class MainPage(Page):
             self.lists = self.lists[:2]
         self._posts.display, self._volume.display = not view.saved, view.saved
         self._caption.display = view.chapter is not None
+        self._largest.display = self.app.size.height >= MIN_ROWS_FOR_LARGEST or not view.lists_storylines
+        self.set_class(view.lists_storylines, "-storylines")
+        self._phrases.display = view.lists_storylines and self.has_class("-unlocated")
+        self._places.display = not self._phrases.display
         self._charts.display = self.has_class("-roomy") and not view.saved
         self.set_class(self.active is self._posts, "-reading")
         top = max(self.lists[0].size.height - 2, self._top)
@@ -150,7 +159,7 @@ class MainPage(Page):
             (14, "←/→", "time"),
             (15, "[/]", "chapter") if status.chapters else (3, "[/]", "break-outs"),
             (17, "esc", "clear") if view.search or view.settings.group else (13, "/", "search"),
-            (11, "r", "rank"),
+            *([(15, "u", "unfold"), (14, "r", "topics")] if view.lists_storylines else [(11, "r", "rank")]),
             (16, "enter", "detail"),
             (9, "w", "who cares"),
             (7, "c", "compare"),
@@ -195,7 +204,7 @@ class TopicPage(Page):
         other_half = "climb, score, related" if on_drivers else "volume, drivers, map"
         tab = (8, "tab", other_half if self.has_class("-short") else "pane")
         enter = (6, "enter", "their post" if on_drivers else "go to topic")
-        return [(9, "esc", "back"), tab, enter, (2, "p", "pin"), (1, "e", "export"), *_SUBPAGE_HINTS]
+        return [(9, "esc", "back"), tab, enter, (2, "p", "pin"), (1, "e", "export"), *SUBPAGE_HINTS]
 
 
 class ComparePage(Page):
@@ -211,4 +220,4 @@ class ComparePage(Page):
 
     def hints(self) -> list[KeyHint]:
         """Return the keys."""
-        return [(9, "esc", "back"), (6, "tab", "other list"), (7, "enter", "detail"), *_SUBPAGE_HINTS]
+        return [(9, "esc", "back"), (6, "tab", "other list"), (7, "enter", "detail"), *SUBPAGE_HINTS]

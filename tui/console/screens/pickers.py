@@ -32,14 +32,18 @@ def group_picker(view: View) -> Picker:
 
 
 def mute_picker(view: View) -> Picker:
-    """Return a picker that undoes a mute. It lists topics and then accounts, the latest first."""
+    """Return a picker that undoes a mute. It lists storylines, topics and accounts, the latest first."""
     kinds: dict[MuteKind, str] = {"mute": "topic", "mute_accounts": "account"}
     items = [
+        MenuItem(", ".join(names), "text", "storyline", ("", "unmute_storyline", (key,)))
+        for key, names in reversed(view.storylines.muted.items())
+    ]
+    items += [
         MenuItem(mute_label(kind, name), "text", note, ("", "unmute", (kind, name)))
         for kind, note in kinds.items()
         for name in reversed(getattr(view.settings, kind))
     ]
-    empty = "Nothing is muted. m mutes the topic, or the account, under the cursor."
+    empty = "Nothing is muted. m mutes the row, or the account, under the cursor."
     return Picker(view, "Muted", "unmute", items, empty)
 
 
@@ -47,6 +51,7 @@ def command_picker(view: View) -> Picker:
     """Return the command palette, which lists every action, ranking, theme and chapter by name."""
     bindings = [*SECTIONS["Look"], *SECTIONS["Control"], *SECTIONS["Time"]]
     items = [MenuItem(key.description, "text", key_label(key), key.action) for key in bindings]
+    items += [MenuItem("list storylines", "text", "", "storylines")]
     items += [MenuItem(f"rank by {name}", "text", "", f"rank({name!r})") for name in RANKINGS]
     items += [MenuItem(f"theme: {name}", "text", "", f"set_theme({name!r})") for name in THEMES]
     for index, chapter in enumerate(view.live.status.chapters):
@@ -98,7 +103,7 @@ class TuningDialog(Menu):
     def action_change(self, direction: int) -> None:
         """Give the setting under the cursor its next or previous value, or switch the attribute."""
         row, settings = self._rows[self.options.highlighted or 0], self.view.settings
-        self.view.hold(None)
+        self.view.list_storylines(self.view.storylines.wanted and row is not _TUNABLES[0])
         if isinstance(row, str):
             self.view.retune(without=tuple(sorted({*settings.without} ^ {row})))
         else:

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import ClassVar
 
+from msgspec.structs import replace
 from textual.binding import Binding
 
 from trendtop.core.common.errors import TrendtopError
@@ -85,8 +86,13 @@ class ExportPrompt(Prompt):
         status = frame.status
         provenance = Provenance(frame.settings, status.inputs or [status.source], frame.snapshot.synthetic)
         path = Path(os.path.expanduser(self.field.value.strip()))  # noqa: PTH111 (Path's raises for ~nobody)
+        # An export leads with storylines if it has any, so it gets them only if they are what is listed.
+        choices = self.view.storylines
+        storylines = [
+            each for each in frame.snapshot.storylines if choices.wanted and not choices.is_muted(each)
+        ]
         try:
-            export(path, [frame.snapshot], provenance)
+            export(path, [replace(frame.snapshot, storylines=storylines)], provenance)
         except AlreadyExists:
             raise TrendtopError(f"{path} already exists; choose another name") from None
         self.dismiss()

@@ -17,13 +17,15 @@ from trendtop.tui.console.view import View, identity_of, name_of
 
 KEY_WIDTH = 9
 LEGEND = (
+    ("●", "alarm", "breaking: a storyline has far more than its usual share of the stream"),
+    ("▸6", "dim", "the topics in a storyline, which u unfolds"),
     ("▲2 ▼1 new", "good", "ranks gained or lost lately, and newcomers to the list"),
     ("↑", "good", "rising: at least twice its earlier rate"),
     ("━━┃━━──", "place", "a value's share of the topic; the tick is its share of everyone else"),
     ("2.8× n=40", "text", "how many times commoner here, and for how many people it is known"),
     ("* ⊥", "text", "an attribute with no focus, and one of which too little is known"),
     ("+412", "good", "the people that a post brought to the topic"),
-    ("◆", "warn", "on the timeline, a topic broke out; digits open the demo's chapters"),
+    ("◆", "warn", "on the timeline, a break-out; digits open the demo's chapters"),
     ("╳╳", "bad", "on the timeline, a gap from which posts are missing"),
     ("ε", "text", "focus: the share of a community's people who miss one of its values"),
     ("ξ", "text", "support: the least share of a topic that a community must hold"),

@@ -3,7 +3,7 @@
 from trendtop.core.model.snapshot import Headline
 from trendtop.core.wording import numerals
 from trendtop.core.wording.attributes import value_name
-from trendtop.tui.console.draw.charts import columns, share_row
+from trendtop.tui.console.draw.charts import columns, merged, share_row
 from trendtop.tui.console.draw.lines import Line, apart, clipped, column_width, hanging, paragraph, squeezed
 from trendtop.tui.console.draw.world import world_map
 from trendtop.tui.console.widgets.pane import ListPane, Pane
@@ -27,10 +27,7 @@ class VolumePane(Pane):
 
     def _coarsened(self, counts: list[int]) -> list[int]:
         """Merge bins, to have no more than columns, nor so many that a small topic is a row of spikes."""
-        most = min(self.size.width - 4, max(sum(counts) // 3, MIN_VOLUME_BINS))
-        sizes = range(1, len(counts) + 1)
-        size = next((size for size in sizes if len(counts) % size == 0 and len(counts) <= most * size), 1)
-        return [sum(counts[start : start + size]) for start in range(0, len(counts), size)]
+        return merged(counts, min(self.size.width - 4, max(sum(counts) // 3, MIN_VOLUME_BINS)))
 
     def heading(self) -> Line:
         """Give the posts in the tallest column, and the time that a column covers."""

@@ -1,7 +1,9 @@
 """Defines the widgets that the pages are drawn with. They repaint only the lines that changed."""
 
+from collections import Counter
 from collections.abc import Sequence
-from itertools import takewhile
+from functools import cache
+from itertools import accumulate, islice, takewhile
 from typing import Generic, TypeVar
 
 from textual import events
@@ -38,7 +40,7 @@ class Pane(Widget):
         self.view = view
         self.active = False
         """Whether it takes the arrow keys."""
-        self._cursor_line: int | None = None
+        self._cursor_lines = range(0)
         self._painted: dict[int, tuple[Line, Strip]] = {}
         self._painted_for: tuple[str, Size] | None = None
 
@@ -46,12 +48,25 @@ class Pane(Widget):
         """Return the lines that fill a space, measured in cells. Whatever overflows it is cut."""
         raise NotImplementedError
 
+    def title(self) -> Line:
+        """Return the text that opens the top edge."""
+        return [(self.TITLE, "title")]
+
+    def edge_role(self) -> str:
+        """Return the role that colours the box."""
+        return "accent" if self.active else "faint"
+
+    def corner(self) -> Line:
+        """Return the text for the right end of the top edge."""
+        return []
+
     def heading(self) -> Line:
         """Return the text that follows the title in the top edge."""
         view, now = self.view, self.view.live.status.clock
         if self.SHOWS_DETAIL and now is not None and view.detail is not view.frame.detail and view.detail:
             return [(f"as of now, {numerals.stamp(now)}", "warn")]
-        return [(self.SUBTITLE, "dim")] if self.SUBTITLE else []
+        fits = len(self.TITLE + self.SUBTITLE) + 7 <= self.size.width
+        return [(self.SUBTITLE, "dim")] if self.SUBTITLE and fits else []
 
     def column_labels(self) -> list[tuple[int, str]]:
         """Return each column's first cell and label. They stand in the top edge, after the title."""
@@ -109,19 +124,20 @@ class Pane(Widget):
         return [self._painted.get(y, blank)[1].crop(crop.x, crop.right) for y in crop.line_range]
 
     def _boxed(self, width: int, height: int) -> list[Line]:
-        edge = "accent" if self.active else "faint"
+        edge = self.edge_role()
         inner, rows = max(width - 4, 1), max(height - 2, 0)
         body = [[GAP, *fit(line, inner), GAP] for line in (self.draw(inner, rows) + [[]] * rows)[:rows]]
-        body = [selected(line) if y == self._cursor_line else line for y, line in enumerate(body)]
-        heading, footing = self.heading(), self.footing()
-        title = [GAP, (self.TITLE, "title"), GAP, *heading, *([GAP] if heading else [])]
+        body = [selected(line) if y in self._cursor_lines else line for y, line in enumerate(body)]
+        heading, footing, corner = self.heading(), self.footing(), self.corner()
+        title = [GAP, *self.title(), GAP, *heading, *([GAP] if heading else [])]
         foot = [GAP, *footing, GAP] if footing else []
-        title, foot = shortened(title, inner), shortened(foot, inner)
+        corner = shortened([GAP, *corner, GAP] if corner else [], inner // 2)
+        title, foot = shortened(title, inner - width_of(corner)), shortened(foot, inner)
         for x, label in self.column_labels():
             if width_of(title) <= x < inner - len(label):
                 title += [(("─" * (x - width_of(title)) + " ")[1:], edge), (label + " ", "dim")]
         return [
-            [("╭─", edge), *title, ("─" * (inner - width_of(title)) + "─╮", edge)],
+            [("╭─", edge), *title, ("─" * (inner - width_of(title + corner)), edge), *corner, ("─╮", edge)],
             *([("│", edge), *line, ("│", edge)] for line in body),
             [("╰─" + "─" * (inner - width_of(foot)), edge), *foot, ("─╯", edge)],
         ]
@@ -130,7 +146,7 @@ class Pane(Widget):
 class ListPane(Pane, Generic[Item]):
     """A list pane has a row for each item, and a cursor that stays on its item when the order changes.
 
-    Subclasses give `items`, `draw_rows` and `why_empty`.
+    Subclasses give `items` and `why_empty`, and either `draw_rows` or, for taller rows, `draw_item`.
     """
 
     HEADER_ROWS = 0
@@ -141,6 +157,7 @@ class ListPane(Pane, Generic[Item]):
     _first_shown = 0
     _moved = False
     _shown_keys: Sequence[str] = ()
+    """The key of the item on each line."""
 
     def items(self) -> dict[str, Item]:
         """Return the items in order, each under a key that stays the same from frame to frame."""
@@ -149,6 +166,10 @@ class ListPane(Pane, Generic[Item]):
     def draw_rows(self, items: list[Item], width: int) -> list[Line]:
         """Return a line for each of the items in sight."""
         raise NotImplementedError
+
+    def draw_item(self, item: Item, width: int, height: int) -> list[Line]:
+        """Return the lines of one item in a pane of this size, or none to leave it to `draw_rows`."""
+        return []
 
     def why_empty(self) -> str:
         """Return a sentence that tells the user why there are no items."""
@@ -165,6 +186,11 @@ class ListPane(Pane, Generic[Item]):
         """Return the item under the cursor."""
         return self.items().get(self.cursor or "")
 
+    @property
+    def items_in_sight(self) -> int:
+        """Return how many items were last drawn."""
+        return len({*self._shown_keys})
+
     def point_at(self, key: str) -> None:
         """Put the cursor on the item with this key."""
         self._wanted_key = key
@@ -179,21 +205,35 @@ class ListPane(Pane, Generic[Item]):
     def draw(self, width: int, height: int) -> list[Line]:
         """Draw the items in sight.
 
-        Only the user scrolls down: an item that sinks out of sight with the cursor takes the last line.
+        Only the user scrolls down: an item that sinks out of sight with the cursor takes the last lines.
         """
         items, cursor = self.items(), self.cursor
-        self._shown_keys, self._cursor_line = (), None
+        self._shown_keys, self._cursor_lines = (), range(0)
         if cursor is None:
             return paragraph(self.why_empty(), width)
         keys, rows = list(items), max(height - self.HEADER_ROWS, 1)
         at = keys.index(cursor)
-        first = max(min(self._first_shown, at, len(keys) - rows), (at - rows + 1) * self._moved, 0)
-        shown = keys[first : first + rows]
-        if cursor not in shown:
-            shown[-1] = cursor
+        drawn = cache(lambda key: self.draw_item(items[key], width, height))
+
+        def size(key: str) -> int:
+            return min(len(drawn(key)) or 1, rows)
+
+        def first_that_shows(last: int) -> int:
+            totals = accumulate(map(size, keys[last::-1]))
+            return last + 1 - len(list(takewhile(lambda total: total <= rows, totals)))
+
+        first = min(self._first_shown, at, first_that_shows(len(keys) - 1)) if self._first_shown else 0
+        first = max(first, first_that_shows(at)) if self._moved else first
+        shown = list(islice((key for key in keys[first:] for _ in range(size(key))), rows))
+        if shown.count(cursor) < size(cursor):
+            shown[rows - size(cursor) :] = [cursor] * size(cursor)
         self._first_shown, self._moved, self._shown_keys = first, False, shown
         if self.active or self.ALWAYS_SHOWS_CURSOR:
-            self._cursor_line = self.HEADER_ROWS + shown.index(cursor)
+            start = self.HEADER_ROWS + shown.index(cursor)
+            # A blank line that ends an item only parts it from the next.
+            self._cursor_lines = range(start, start + (sum(map(bool, drawn(cursor)[:rows])) or 1))
+        if drawn(cursor):
+            return [line for key, count in Counter(shown).items() for line in drawn(key)[:count]]
         return self.draw_rows([items[key] for key in shown], width)
 
     def on_click(self, event: events.Click) -> None:

@@ -5,7 +5,7 @@ from trendtop.core.wording.attributes import brief
 from trendtop.tui.console.draw.lines import GAP, Line, cell, paragraph, squeezed
 from trendtop.tui.console.widgets.community import numbers_of
 from trendtop.tui.console.widgets.pane import NOTHING_SELECTED, Pane
-from trendtop.tui.console.widgets.topics import MIN_RISE
+from trendtop.tui.console.widgets.rows import MIN_RISE
 
 
 class TitleLine(Pane):

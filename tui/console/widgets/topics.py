@@ -1,53 +1,29 @@
-"""Draws the lists of topics: the main one, and the two rankings that are compared."""
+"""Draws the main list, of storylines or topics, and the two rankings that are compared."""
 
-from typing import NamedTuple
+from itertools import pairwise
 
 from trendtop.core.history.ranks import Row
-from trendtop.core.model.snapshot import Headline, Topic
+from trendtop.core.model.snapshot import Headline
 from trendtop.core.wording import numerals
-from trendtop.core.wording.attributes import Values, brief, in_order, value_name
-from trendtop.tui.console.draw.charts import sparkline
-from trendtop.tui.console.draw.lines import GAP, Line, cell, fit, joined, squeezed, width_of
-from trendtop.tui.console.draw.themes import role_of
+from trendtop.core.wording.attributes import value_name
+from trendtop.tui.console.draw.lines import GAP, Line, cell, joined
 from trendtop.tui.console.view import View
 from trendtop.tui.console.widgets.pane import ListPane
+from trendtop.tui.console.widgets.rows import (
+    NUMBERS_WIDTH,
+    RowLayout,
+    community_in_brief,
+    lines_under,
+    topic_line,
+)
 
-MIN_RISE = 2.0
-"""How many times its earlier rate earns a topic the rising mark."""
-
-NUMBERS_WIDTH = 21
 MAX_TAG_CHARACTERS = 24
 """A longer name is a link's title rather than a tag."""
+MIN_ROWS_FOR_TWO_LINES, MIN_ROWS_FOR_SPACING = 16, 22
+"""In a list this tall, a headline may take two lines; and a blank line parts the storylines."""
 COMPARED_TOPICS = 10
 
 _RANKING_NAMES = {"paper": "the paper's score", "rising": "rise"}
-
-
-class _Widths(NamedTuple):
-    rank: int
-    name: int
-    trend: int
-    who: int
-
-
-def _community_in_brief(values: Values, width: int, *, dim: bool = False) -> Line:
-    """Give each attribute its colour. Those that do not fit go, the language first: a place implies it."""
-    parts: list[tuple[int, Line]] = [
-        (index == 0 or name != "language", [(brief({name: paths}), "dim" if dim else role_of(name))])
-        for index, (name, paths) in enumerate(in_order(values))
-    ]
-    return squeezed(parts, width, ", ") or [("no community", "dim")]
-
-
-def _who(topic: Topic, width: int) -> Line:
-    """Give a topic's best community, after any reason why it was demoted."""
-    marks: Line = [(", ".join(topic.marks), "bad")] if topic.marks else []
-    if not topic.communities:
-        return marks or [("no community" if topic.authors else "not listed", "dim")]
-    more: Line = [(f" +{len(topic.communities) - 1}", "dim")] if len(topic.communities) > 1 else []
-    room = width - width_of(marks + more) - 3 * len(marks)
-    community = _community_in_brief(topic.communities[0].values, room, dim=bool(marks))
-    return joined([marks, community + more], " · ")
 
 
 def _why_no_topics(view: View) -> str:
@@ -80,6 +56,8 @@ class TopicsPane(ListPane[Row]):
     ALWAYS_SHOWS_CURSOR = True
 
     _has_titles = False
+    _layout: RowLayout
+    _joined_to_next: set[str]
 
     def items(self) -> dict[str, Row]:
         """Return the view's rows by topic key."""
@@ -106,20 +84,39 @@ class TopicsPane(ListPane[Row]):
             [(f"/{view.search}", "warn")] if view.search else [],
             [("among ", "dim"), (value_name(*group), "warn")] if group else [],
         ]
+        if view.lists_storylines:
+            return joined([*filters, [] if any(filters) else [("by storyline", "dim")]], " · ")
         unsaid = view.saved or (rank == "community" and any(filters))
         return joined([*filters, [] if unsaid else [(f"by {_RANKING_NAMES.get(rank, rank)}", "dim")]], " · ")
 
     def footing(self) -> Line:
         """Count the mutes, and the candidate topics if some are not listed."""
         muted = len(self.view.settings.mute) + len(self.view.settings.mute_accounts)
+        muted += len(self.view.storylines.muted)
         listed, candidates = len(self.view.rows), self.view.frame.snapshot.window.candidates
         unlisted = [(f"{listed} of {candidates:,}", "dim")] if candidates > listed else []
+        if self.view.lists_storylines:
+            unlisted = [("r", "accent"), (f" lists {numerals.counted(candidates, 'topic')}", "dim")] * bool(
+                candidates
+            )
         return joined([[(f"{muted} muted", "dim")] if muted else [], unlisted], " · ")
 
-    def _widths(self, width: int) -> _Widths:
+    def _fitted(self, width: int, height: int) -> RowLayout:
         """Size the columns by the pane rather than the rows, so that they hold still."""
-        room = width - NUMBERS_WIDTH * self.view.numbers
-        rank = max(len(str(max(row.rank for row in self.view.rows))), 2)
+        rank = max([2, *(len(str(row.rank)) for row in self.view.rows if not row.within)])
+        if self.view.lists_storylines:
+            trend = 8 if width < 90 else 12 if width < 105 else 16
+            who = min(width // 4, 32)
+            return RowLayout(
+                rank,
+                max(width - rank - 14 - trend - who, 8),
+                trend,
+                who,
+                headline_lines=2 if height >= MIN_ROWS_FOR_TWO_LINES else 1,
+                spaced=height >= MIN_ROWS_FOR_SPACING,
+            )
+        numbers = NUMBERS_WIDTH * self.view.numbers
+        room = width - numbers
         name = min(max(width // 4 + 2, 14), 24)
         # Shared links go by their titles. Once a source has shown many such, the column stays wide.
         titles = sum(len(row.topic.topic) > MAX_TAG_CHARACTERS for row in self.view.rows)
@@ -127,62 +124,35 @@ class TopicsPane(ListPane[Row]):
         if self._has_titles:
             name = max(name, room * 2 // 5)
         trend = 0 if room < 58 else 8 if room < 80 else 12 if room < 100 else 20
-        return _Widths(rank, name, trend, who=room - rank - name - 13 - (trend and trend + 1))
+        return RowLayout(rank, name, trend, room - rank - name - 13 - (trend and trend + 1), numbers)
 
     def column_labels(self) -> list[tuple[int, str]]:
         """Label the columns that the width leaves."""
         if not self.view.rows:
             return []
         width = self.size.width - 4
-        widths = self._widths(width)
+        widths = self._layout
         people, last = widths.rank + 5 + widths.name, width - widths.who
         numbers = [(last - 21, "score"), (last - 13, "rp"), (last - 9, "icf"), (last - 2, "ε")]
         return [
             (people + 1, "in it") if self.view.frame.settings.group else (people, "people"),
             *([(people + 8, "trend")] if widths.trend else []),
-            *(numbers if self.view.numbers else []),
+            *(numbers if widths.numbers else []),
             (last, "who"),
         ]
 
-    def draw_rows(self, items: list[Row], width: int) -> list[Line]:
-        """Draw each topic's rank, movement, name, people, trend and community."""
-        widths = self._widths(width)
-        return [self._row(row, widths) for row in items]
+    def draw_item(self, item: Row, width: int, height: int) -> list[Line]:
+        """Draw a topic's line, or a storyline's with its headline."""
+        view, layout = self.view, self._layout
+        lines = [topic_line(item, view, layout), *lines_under(item, view, layout, width)]
+        return [*lines, []] if layout.spaced and item.topic.key not in self._joined_to_next else lines
 
-    def _row(self, row: Row, widths: _Widths) -> Line:
-        topic = row.topic
-        rising = topic.rise >= MIN_RISE
-        name: Line = [(topic.topic, "dim" if topic.marks or not row.rank else "strong")]
-        if topic.key in self.view.pins:
-            name.insert(0, ("• ", "warn"))
-        if topic.aliases:
-            name.append((f" +{len(topic.aliases)}", "dim"))
-        people = topic.authors if topic.in_group is None else topic.in_group
-        return [
-            *cell(str(row.rank or "-"), widths.rank, "dim", right=True),
-            *_movement(row.move),
-            *fit(name, widths.name),
-            (f"{numerals.short(people):>6}", "text"),
-            ("↑ " if rising else "  ", "good"),
-            *sparkline(topic.trend, widths.trend, "good" if rising else "chart"),
-            *([(_numbers(topic), "text")] if self.view.numbers else []),
-            *(_who(topic, widths.who) if widths.who > 3 else []),
-        ]
-
-
-def _movement(move: int | None) -> Line:
-    if move is None:
-        return cell("new", 3, "warn")
-    arrow = f"{'▲' if move > 0 else '▼'}{min(abs(move), 99)}" if move else ""
-    # One topic's leap moves many others by one rank.
-    return cell(arrow, 3, "dim" if abs(move) == 1 else "good" if move > 0 else "bad")
-
-
-def _numbers(topic: Topic) -> str:
-    text = f"{numerals.short(topic.score):>5}"
-    for best in topic.communities[:1]:
-        text += f" {best.rp:4.2f} {best.icf:4.{int(best.icf < 99.5)}f} {best.focus:4.2f}"
-    return text.ljust(NUMBERS_WIDTH)
+    def draw(self, width: int, height: int) -> list[Line]:
+        """Size the columns, and draw the rows in sight."""
+        rows = self.view.rows
+        self._layout = self._fitted(width, height)
+        self._joined_to_next = {row.topic.key for row, after in pairwise(rows) if after.within}
+        return super().draw(width, height)
 
 
 class RankingPane(ListPane[Headline]):
@@ -231,6 +201,6 @@ class RankingPane(ListPane[Headline]):
             line += cell(topic.topic, name_width, "warn" if topic.key in only_here else "text")
             line += cell(numerals.short(topic.authors), 5, right=True)
             line += cell(f"#{other[topic.key]}" if topic.key in other else "-", 5, "dim", right=True)
-            who = [GAP, *_community_in_brief(topic.community or {}, who_width)] if who_width > 8 else []
+            who = [GAP, *community_in_brief(topic.community or {}, who_width)] if who_width > 8 else []
             lines.append(line + who)
         return lines

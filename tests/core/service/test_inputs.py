@@ -1,0 +1,35 @@
+"""What each kind of source adds to a frame, or takes out of it."""
+
+from contextlib import closing
+
+from tests.tui.console.fakes import NOON, story_frame
+from trendtop.core.common.callbacks import ignore
+from trendtop.core.history.removals import on_show
+from trendtop.core.live.feed import Feed
+from trendtop.core.live.services import Bluesky, LiveSource
+from trendtop.core.model.settings import Settings
+from trendtop.core.service.inputs import open_input
+from trendtop.core.service.sources import Demo
+from trendtop.fixtures.loopback.bluesky import JetstreamServer
+
+
+def reviewed(source, frame):
+    with closing(open_input(source, Settings(), ignore, ignore, interactive=True)) as opened:
+        return opened.review(frame)
+
+
+def test_the_demo_links_to_nothing():
+    demo = Demo(chunks=lambda seed: [], chapters=[], start=NOON, end=NOON + 1, speed=1, window=10)
+    frame = reviewed(demo, story_frame())
+    assert frame.snapshot.storylines[0].headline and "example.org" not in repr(frame)
+
+
+def test_a_headline_waits_for_its_authors_look_up(monkeypatch):
+    asked, given = [], story_frame()
+    monkeypatch.setattr(Feed, "show_accounts", lambda self, ids: asked.extend(ids))
+    given.snapshot.storylines[0].headline.handle = ""
+    with JetstreamServer() as server:
+        frame = reviewed(LiveSource(Bluesky(url=server.url, lookup_url=server.url)), given)
+    assert asked[:3] == ["wa1", "wb2", "wc3"] and "1desk_nightmarket" in asked
+    assert "News of #harbor" not in repr(frame) and "News of #quilts" in repr(frame)
+    assert all(shown.handle for shown in on_show(frame))
