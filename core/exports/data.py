@@ -102,7 +102,7 @@ def _window_cells(snapshot: Snapshot) -> Row:
 
 
 def _episode_cells(course: EpisodeCourse | None) -> Row:
-    return (course.episode.rise, course.episode.peak, course.episode.end) if course else _blank(_EPISODE)
+    return (course.whole.rise, course.whole.peak, course.whole.end) if course else _blank(_EPISODE)
 
 
 def _topic_cells(topic: Topic | None) -> Row:

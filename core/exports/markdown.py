@@ -7,7 +7,6 @@ from trendtop.core.common.text import clean
 from trendtop.core.exports.contents import ExportContents, web_address
 from trendtop.core.model.snapshot import HeadlinePost, Snapshot, Storyline
 from trendtop.core.wording import phrases, storylines
-from trendtop.core.wording.accounts import account_name
 from trendtop.core.wording.gaps import gaps_in_words
 from trendtop.core.wording.numerals import people
 from trendtop.core.wording.tables import (
@@ -77,7 +76,7 @@ def _headline(post: HeadlinePost | None) -> str:
     if post is None:
         return ""
     text, address = _text(storylines.headline_text(post)), web_address(post.link).translate(_ENTITIES)
-    return f"{f'[{text}]({address})' if address else text} {_text(account_name(post.handle, post.author_id))}"
+    return f"{f'[{text}]({address})' if address else text} {_text(storylines.writer_of(post))}".rstrip()
 
 
 def _table(table: TextTable) -> str:

@@ -11,10 +11,11 @@ from typing import Any
 from trendtop.core.common.statistics import wilson
 from trendtop.core.common.text import clean
 from trendtop.core.exports.contents import ExportContents, web_address
-from trendtop.core.history.episodes import interval_of
+from trendtop.core.history.episodes import EpisodeCourse, interval_of
 from trendtop.core.model.snapshot import Snapshot
 from trendtop.core.wording import accounts, attributes, gaps, numerals, phrases, storylines, tables
 
+MAX_LEADING_EPISODES = 6
 MAX_CHARTED_EPISODES = 24
 MAX_CHART_COLUMNS = 240
 MIN_COLUMN_WIDTH = 0.05
@@ -74,14 +75,22 @@ def _timeline(contents: ExportContents) -> dict[str, Any]:
     if step and (last := timed.get(len(snapshots) - 1)):
         # The input ends partway through its last interval.
         widths[-1] = min(max((last.end - starts[-1]) / step, MIN_COLUMN_WIDTH), 1)
-    largest = set(sorted(contents.courses, key=lambda each: -each.episode.authors)[:MAX_CHARTED_EPISODES])
-    charted = [course for course in contents.courses if course in largest]
+    charted = _chief(contents.courses, MAX_CHARTED_EPISODES)
     return {
+        "leading": [each.episode for each in _chief(charted, MAX_LEADING_EPISODES) if each.episode.headline],
         "posts": [snapshots[index].window.posts for index in timed],
         "episodes": [(each.episode, [each.authors.get(index, 0) for index in timed]) for each in charted],
         "widths": widths,
         "axis": _axis(starts, widths),
     }
+
+
+def _chief(courses: Sequence[EpisodeCourse], count: int) -> list[EpisodeCourse]:
+    """Choose `count` episodes, in their order: up to half from those that broke, and then the largest."""
+    by_size = sorted(courses, key=lambda each: -each.episode.authors)
+    broke = [each for each in by_size if each.episode.breaking][: count // 2]
+    chosen = [*dict.fromkeys(broke + by_size)][:count]
+    return [each for each in courses if each in chosen]
 
 
 def _axis(times: Sequence[datetime], widths: Sequence[float]) -> list[tuple[float, list[str]]]:

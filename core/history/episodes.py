@@ -1,7 +1,7 @@
 """Finds episodes: the runs of time for which storylines, or topics, stayed listed in snapshots."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple, TypeAlias
@@ -30,6 +30,8 @@ class EpisodeThresholds(Struct, frozen=True):
     """The part that an episode's earlier topics keep at each snapshot, so that it follows a story's names."""
     min_weight: float = 0.005
     """A topic with a smaller part in an episode is forgotten."""
+    max_absorbed_snapshots: int = 2
+    """An episode as short as this was only a passing piece of the storyline that it merges into."""
 
 
 THRESHOLDS = EpisodeThresholds()
@@ -51,6 +53,25 @@ class EpisodeCourse:
     weights: Weights
     last_seen: datetime
     storyline_id: str = ""
+    absorbed_by: "EpisodeCourse | None" = None
+
+    @property
+    def whole(self) -> Episode:
+        """Return its episode or, if that proved to be part of another, the other."""
+        return self.absorbed_by.whole if self.absorbed_by else self.episode
+
+    def take(self, episode: Episode, authors: Mapping[int, int]) -> None:
+        """Add a part of the same story. Parts share people, so at one time the larger stands for both."""
+        self.episode = _joined(self.episode, episode)
+        self.authors |= {index: max(size, self.authors.get(index, 0)) for index, size in authors.items()}
+
+
+class _Overlap(NamedTuple):
+    """Pairs a listed row's index with an episode, and says how much of the episode's topics it has."""
+
+    row: int
+    course: EpisodeCourse
+    of_course: float
 
 
 class Episodes:
@@ -80,52 +101,59 @@ class Episodes:
         self._open = [each for each in self._open if each.last_seen >= min(start, now - self._min_break)]
         rows = _rows(snapshot, self._by_topic)
         weights = [_weights(row) for row in rows]
-        matches, found = self._match(rows, weights), {}
+        overlaps = self._overlaps(rows, weights)
+        heirs, found = _heirs(rows, overlaps), {}
         for number, row in enumerate(rows):
-            moment, course = _episode_of_a_moment(row, interval), matches.get(number)
+            moment, course = _episode_of_a_moment(row, interval), heirs.get(number)
             if course is None:
                 course = EpisodeCourse(moment, {}, weights[number], now)
                 self._all.append(course)
                 self._open.append(course)
-            course.episode, course.last_seen = _continued(course.episode, moment), now
-            course.authors[self._index] = max(row.authors, course.authors.get(self._index, 0))
+            course.take(moment, {self._index: row.authors})
+            course.last_seen = now
             if isinstance(row, Storyline):
                 course.weights, course.storyline_id = _blended(course.weights, weights[number]), row.id
             found[row.id if isinstance(row, Storyline) else row.key] = course
+        for overlap in overlaps:
+            if (heir := heirs.get(overlap.row)) and overlap.of_course > 0.5:
+                self._absorb(overlap.course, heir)
         return found
 
     def courses(self) -> list[EpisodeCourse]:
         """Return the episodes with their courses, in the order of `finish`."""
-        return sorted(self._all, key=lambda course: _order(course.episode))
+        return sorted(
+            (each for each in self._all if not each.absorbed_by), key=lambda each: _order(each.episode)
+        )
 
     def finish(self) -> list[Episode]:
         """Return the episodes in order of their rise, then those that broke and the largest first."""
         return [course.episode for course in self.courses()]
 
-    def _match(self, rows: Sequence[Listed], weights: Sequence[Weights]) -> dict[int, EpisodeCourse]:
-        """Give rows, by index, the open episodes that they continue. The closest pairs are made first."""
+    def _absorb(self, piece: EpisodeCourse, whole: EpisodeCourse) -> None:
+        """Make an episode part of the one that it has merged into, unless it lasted or was the news."""
+        goes_on = self._index in piece.authors or len(piece.authors) > THRESHOLDS.max_absorbed_snapshots
+        if not (goes_on or piece.absorbed_by or piece.episode.breaking > whole.episode.breaking):
+            piece.absorbed_by = whole
+            whole.take(piece.episode, piece.authors)
+            self._open.remove(piece)
+
+    def _overlaps(self, rows: Sequence[Listed], weights: Sequence[Weights]) -> list[_Overlap]:
+        """Pair rows with the open episodes that they could continue, the closest and largest first."""
         having: dict[str, list[EpisodeCourse]] = defaultdict(list)
         for course in self._open:
             for key in course.weights:
                 having[key].append(course)
-        pairs = []
+        ranked = []
         for number, (row, own) in enumerate(zip(rows, weights, strict=True)):
             for course in dict.fromkeys(course for key in own for course in having[key]):
                 shared = [key for key in own if key in course.weights]
-                parts = [sum(side[key] for key in shared) for side in (own, course.weights)]
+                of_row, of_course = (sum(side[key] for key in shared) for side in (own, course.weights))
                 same_id = isinstance(row, Storyline) and row.id == course.storyline_id
-                if same_id or max(parts) >= THRESHOLDS.min_overlap:
-                    # Where stories merge or split, the larger goes on.
-                    size = min(row.authors, course.episode.authors)
-                    pairs.append(((isinstance(row, Storyline), size * sum(parts), same_id), number, course))
-        matches: dict[int, EpisodeCourse] = {}
-        taken: set[EpisodeCourse] = set()
-        for _, number, course in sorted(pairs, key=lambda pair: pair[0], reverse=True):
-            # Several of the largest topics may be of one storyline that is below the list.
-            if number not in matches and (course not in taken or isinstance(rows[number], Headline)):
-                matches[number] = course
-                taken.add(course)
-        return matches
+                if same_id or max(of_row, of_course) >= THRESHOLDS.min_overlap:
+                    size = min(row.authors, course.episode.authors) * (of_row + of_course)
+                    closeness = (isinstance(row, Storyline), size, same_id)
+                    ranked.append((closeness, _Overlap(number, course, of_course)))
+        return [overlap for _, overlap in sorted(ranked, key=lambda pair: pair[0], reverse=True)]
 
 
 def time_of(snapshot: Snapshot) -> datetime | None:
@@ -167,6 +195,18 @@ def _rows(snapshot: Snapshot, by_topic: bool) -> list[Listed]:
     return [row for row in rows if row.authors]  # A tracked phrase is listed even when nobody says it.
 
 
+def _heirs(rows: Sequence[Listed], overlaps: Iterable[_Overlap]) -> dict[int, EpisodeCourse]:
+    """Give each episode to the closest row, by index, that has none yet."""
+    heirs: dict[int, EpisodeCourse] = {}
+    taken: set[EpisodeCourse] = set()
+    for row, course, *_ in overlaps:
+        # Several of the largest topics may be of one storyline that is below the list.
+        if row not in heirs and (course not in taken or isinstance(rows[row], Headline)):
+            heirs[row] = course
+            taken.add(course)
+    return heirs
+
+
 def _weights(row: Listed) -> Weights:
     """Weigh a storyline's topics by their order, which is that of their size."""
     keys = list(dict.fromkeys(map(fold, row.topics))) if isinstance(row, Storyline) else [row.key]
@@ -197,12 +237,12 @@ def _episode_of_a_moment(row: Listed, interval: Interval) -> Episode:
     return episode
 
 
-def _continued(earlier: Episode, moment: Episode) -> Episode:
+def _joined(earlier: Episode, moment: Episode) -> Episode:
     peak, other = (moment, earlier) if moment.authors > earlier.authors else (earlier, moment)
     return structs.replace(
         peak,
-        rise=earlier.rise,
-        end=moment.end,
+        rise=min(earlier.rise, moment.rise),
+        end=max(earlier.end, moment.end),
         best_rank=min(filter(None, (earlier.best_rank, moment.best_rank)), default=None),
         breaking=earlier.breaking or moment.breaking,
         storyline=peak.storyline or other.storyline,

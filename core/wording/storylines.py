@@ -12,16 +12,26 @@ from trendtop.core.wording.phrases import shortened
 
 MAX_HEADLINE_LENGTH = 300
 """A whole post of Bluesky's or Twitter's fits. Mastodon's and X's may be thousands of characters long."""
+MAX_WORD_LENGTH = 20
 MAX_NAMED_TOPICS = 8
 _LINK = re.compile(r"https?://\S+")
 
 
-def headline_text(headline: HeadlinePost, max_length: int = MAX_HEADLINE_LENGTH) -> str:
+def headline_text(headline: HeadlinePost) -> str:
     """Quote a headline on one line, without the links at its end."""
     words = clean(headline.text).split()
     while len(words) > 1 and _LINK.fullmatch(words[-1]):
         words.pop()
-    return f"“{shortened(' '.join(words), max_length)}”"
+    text = shortened(whole := " ".join(words), MAX_HEADLINE_LENGTH)
+    # The cut is moved back to the end of a word, in a script that has spaces.
+    if text != whole and " " in text[-MAX_WORD_LENGTH:]:
+        text = text.rpartition(" ")[0] + "…"
+    return f"“{text}”"
+
+
+def writer_of(headline: HeadlinePost) -> str:
+    """Name a headline's writer as "@handle", or return "" if only an id is known, which tells nothing."""
+    return f"@{headline.handle}" if headline.handle else ""
 
 
 def breaking_in_words(storyline: Storyline, now: datetime | None) -> str:

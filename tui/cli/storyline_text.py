@@ -7,19 +7,19 @@ from rich.table import Table
 from rich.text import Text
 
 from trendtop.core.common.text import clean
-from trendtop.core.model.snapshot import Episode, HeadlinePost, Snapshot
-from trendtop.core.wording.accounts import account_name
+from trendtop.core.model.snapshot import Episode, HeadlinePost, Snapshot, Storyline
 from trendtop.core.wording.numerals import minute, people
 from trendtop.core.wording.storylines import (
     breaking_in_words,
     community_in_words,
     headline_text,
     title_and_count,
+    writer_of,
 )
 from trendtop.core.wording.tables import episode_title, first_authorities
 
-MAX_HEADLINE_LENGTH = 200
-"""With its writer, a headline then takes three lines of 80 columns at most."""
+MAX_ACCOUNTS_LENGTH = 70
+"""The accounts to read then fit one line of 80 columns."""
 
 
 def storyline_list(snapshot: Snapshot) -> RenderableType:
@@ -32,8 +32,8 @@ def storyline_list(snapshot: Snapshot) -> RenderableType:
         lines = [
             _title(title, people(storyline.authors), breaking, storyline.marks),
             *_headline(storyline.headline),
-            *_fact("Who cares", who, "magenta"),
-            *_fact("Read", " ".join(first_authorities(storyline)), "green"),
+            *_fact("Who cares", who or "no community stands out", "magenta" if who else "dim"),
+            *_fact("Read", _accounts(storyline), "green"),
         ]
         grid.add_row(str(storyline.rank), Text("\n").join([*lines, Text()]))
     return grid
@@ -74,8 +74,14 @@ def _title(title: str, size: str, breaking: str, marks: Sequence[str]) -> Text:
 
 def _headline(post: HeadlinePost | None) -> Iterator[Text]:
     if post:
-        writer = clean(account_name(post.handle, post.author_id))
-        yield Text.assemble(headline_text(post, MAX_HEADLINE_LENGTH), " ", (writer, "dim"))
+        yield Text.assemble(headline_text(post), " ", (clean(writer_of(post)), "dim"))
+
+
+def _accounts(storyline: Storyline) -> str:
+    names = first_authorities(storyline)
+    while len(names) > 1 and len(" ".join(names)) > MAX_ACCOUNTS_LENGTH:
+        names.pop()
+    return " ".join(names)
 
 
 def _fact(label: str, fact: str, style: str) -> Iterator[Text]:

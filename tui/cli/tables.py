@@ -20,6 +20,7 @@ from trendtop.core.wording.tables import NUMERIC, episode_table, first_authoriti
 from trendtop.tui.cli.storyline_text import episode_list, storyline_list
 
 WIDTH_WITHOUT_TERMINAL = 160
+MAX_STORYLINES_ON_SCREEN = 4
 _TOPIC_HEADINGS = ("#", "Topic", "People", "Who cares", "Share", "Background", "Whom to read")
 _NOUNS = {
     "duplicates": "repeat",
@@ -39,7 +40,11 @@ def snapshot_text(snapshot: Snapshot, *, by_topic: bool) -> str:
         return render(heading + Text(reason, "not bold dim"), *gaps)
     lines = [labelled(name, clean(topics)) for name, topics in headlines(snapshot).items()]
     if storylines:
-        return render(heading, *gaps, *lines[:1], "", storyline_list(snapshot))
+        # A terminal shows the end of a long list, so the end says again what matters most.
+        breaking = clean("; ".join(storyline.title for storyline in storylines if storyline.breaking))
+        lines = [labelled("Breaking", Text(breaking, "bold red"))] * bool(breaking) + lines[:1]
+        ending = [*lines, ""] if len(storylines) > MAX_STORYLINES_ON_SCREEN else []
+        return render(heading, *gaps, "", storyline_list(snapshot), *ending)
     return render(heading, *gaps, *lines, "", table_of(_TOPIC_HEADINGS, map(_topic_row, snapshot.topics)), "")
 
 

@@ -129,15 +129,18 @@ def test_no_export_holds_a_character_that_steers_its_viewer(tmp_path, snapshots,
     assert "evil" in text and not set("\x1b\u202e\x9b\ufffe\uffff") & set(text)
 
 
-def test_the_page_has_charts_and_fetches_nothing(tmp_path, snapshots):
+@pytest.mark.parametrize("by_topic", [False, True])
+def test_the_page_has_charts_and_fetches_nothing(tmp_path, snapshots, by_topic):
     snapshots = msgspec.json.decode(msgspec.json.encode(snapshots), type=list[Snapshot])
-    snapshots[-1].topics[0].authorities[0].link = "javascript:alert(1)"
-    text = exported(tmp_path, ".html", snapshots)
+    for listed in (snapshots[-1].topics, snapshots[-1].storylines):
+        listed[0].authorities[0].link = "javascript:alert(1)"
+        listed[1].authorities[0].link = "https://social.example/lead"
+    text = exported(tmp_path, ".html", snapshots, msgspec.structs.replace(PROVENANCE, by_topic=by_topic))
     page = Page(text)
     assert page.tags.count("svg") >= 3 * len(AWKWARD)
     assert not {"script", "link", "img", "iframe"} & {*page.tags}
     assert "url(" not in text and "@import" not in text
-    assert page.addresses and all(address.startswith("#") for address in page.addresses)
+    assert [address for address in page.addresses if address[0] != "#"] == ["https://social.example/lead"]
 
 
 def test_no_account_carries_a_private_attribute(tmp_path, snapshots):

@@ -118,9 +118,25 @@ def test_neither_a_shared_tag_nor_a_reused_id_joins_two_stories():
     assert [course[0] for course in courses(snapshots)] == ["fire", "flood", "jam", "comet"]
 
 
-def test_the_larger_story_goes_on_through_a_merge_and_a_split():
-    snapshots = told([("barge", 15), ("bridge", 80)], [("bridge barge", 99)], [("barge", 12), ("bridge", 70)])
-    assert courses(snapshots) == [("bridge", at(0), at(5), at(14), 99), ("barge", at(0), at(0), at(14), 15)]
+def test_a_story_that_is_listed_in_pieces_at_first_and_now_and_then_is_one_episode():
+    pieces, whole = [("barge", 15), ("bridge", 80)], [("bridge barge", 99)]
+    assert courses(told(pieces, whole, pieces, whole)) == [("bridge", at(0), at(5), at(19), 99)]
+
+
+def test_lasting_stories_keep_their_own_episodes_through_a_brief_merge():
+    apart, merged = [("barge", 15), ("bridge", 80)], [("bridge barge", 99)]
+    assert courses(told(*[apart] * 4, merged, apart)) == [
+        ("bridge", at(0), at(20), at(29), 99),
+        ("barge", at(0), at(0), at(29), 15),
+    ]
+
+
+def test_a_piece_keeps_its_own_episode_if_it_lasts_or_breaks():
+    apart, merged = [("bridge", 80), ("barge", 15)], [("bridge barge", 99)]
+    lasting, breaking = told(merged, apart, apart, apart, merged), told(merged, apart, merged)
+    breaking[1].storylines[1].breaking = True
+    for snapshots in (lasting, breaking):
+        assert [course[:2] for course in courses(snapshots)] == [("bridge", at(0)), ("barge", at(5))]
 
 
 def test_a_large_storyline_that_drops_below_the_list_is_still_one_episode():
