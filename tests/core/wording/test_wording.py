@@ -20,6 +20,13 @@ def test_a_gap_is_told_with_its_length_times_and_cause():
     assert "09:00:00 to 09:00:20 UTC (a part of" in gaps_in_words([gap(0, 20, "missing part")])
 
 
+def test_a_gap_of_unknown_length_is_not_called_empty():
+    unknown = gap(0, 0, "missing part")
+    assert "for an unknown time before 2020-01-01 09:00 UTC" in gaps_in_words([unknown])
+    assert gaps_in_brief([unknown]) == "a part missing"
+    assert gaps_in_brief([unknown, gap(5, 120)]) == "2 gaps, over 2m missing"
+
+
 def test_many_gaps_are_totalled_and_the_longest_named_in_order():
     gaps = [gap(0, 180), gap(10, 60), gap(20, 300, "silence"), gap(30, 240), gap(40, 120)]
     words = gaps_in_words(gaps)

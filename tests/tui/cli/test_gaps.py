@@ -61,6 +61,14 @@ def test_a_whole_input_tells_of_it_however_long(recording, monkeypatch, call, he
     assert json.loads(output(*call, recording, "--json"))["gaps"] == [GAP]
 
 
-def test_so_does_a_figure(recording, tmp_path):
+@pytest.mark.parametrize("call", [["inspect"], ["topic", "local"], ["report"], ["report", "--every=1m"]])
+def test_a_silence_is_told_alike_by_every_command(tmp_path, call):
+    posts = list(lines())
+    (tmp_path / "posts.jsonl").write_text("".join(posts[:181] + posts[360:]))
+    silence = IN_WORDS.replace("the connection was lost", "the stream fell silent")
+    assert silence in output(*call, tmp_path / "posts.jsonl")
+
+
+def test_a_figure_tells_of_a_gap(recording, tmp_path):
     output("topic", "local", recording, "--figure", tmp_path / "f.svg")
     assert all(IN_WORDS in (tmp_path / name).read_text("utf-8") for name in ("f.svg", "f.csv"))
