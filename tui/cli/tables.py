@@ -43,7 +43,7 @@ def snapshot_text(snapshot: Snapshot, *, by_topic: bool) -> str:
         # A terminal shows the end of a long list, so the end says again what matters most.
         breaking = clean("; ".join(storyline.title for storyline in storylines if storyline.breaking))
         lines = [labelled("Breaking", Text(breaking, "bold red"))] * bool(breaking) + lines[:1]
-        ending = [*lines, ""] if len(storylines) > MAX_STORYLINES_ON_SCREEN else []
+        ending: list[Text | str] = [*lines, ""] if len(storylines) > MAX_STORYLINES_ON_SCREEN else []
         return render(heading, *gaps, "", storyline_list(snapshot), *ending)
     return render(heading, *gaps, *lines, "", table_of(_TOPIC_HEADINGS, map(_topic_row, snapshot.topics)), "")
 
