@@ -12,7 +12,7 @@ from trendtop.core.analysis.gaps import gaps_in
 from trendtop.core.analysis.ranking.aliases import leaders_of
 from trendtop.core.analysis.ranking.breadth import breadth_of
 from trendtop.core.analysis.ranking.measures import Measures, rise_of
-from trendtop.core.analysis.timeline import charted_span, moment, volume
+from trendtop.core.analysis.timeline import charted_span, long_silences, moment, volume
 from trendtop.core.common.arrays import Floats, Indices, Mask, group_sums
 from trendtop.core.common.text import fold
 from trendtop.core.model.attributes import SENTIMENT
@@ -90,7 +90,7 @@ class Analysis:
         return WindowSummary(
             posts=posts,
             authors=size,
-            start=moment(self._times.min()) if posts else None,
+            start=moment(self.start) if posts else None,
             end=moment(self.end) if posts else None,
             min_authors=self.min_authors,
             candidates=len(self.topics),
@@ -105,6 +105,14 @@ class Analysis:
         return int(np.count_nonzero(self.window.posts[value_column(SENTIMENT)][self._present])) / len(
             self._times
         )
+
+    def trend(self, times: Floats) -> list[int]:
+        """Count posts with these times in equal spans of the window, leaving out its long silences."""
+        return volume(times, self.start, self.end, TREND_SPANS, self._silences)
+
+    @cached_property
+    def _silences(self) -> Floats:
+        return long_silences(self._times, self.start, self.end)
 
     def row_of(self, key: int) -> int | None:
         """Return the row that the topic with this key leads or is an alias in; None if it is no candidate."""
@@ -164,7 +172,7 @@ class Analysis:
             communities=self.findings.communities(row),
             breadth=round(float(self.measures.breadth.factor[row]), 4),
             rise=round(float(self.measures.rise.ratio[row]), 3),
-            trend=volume(self.window.posts["time"][self.topics.rows(row)], self.start, self.end, TREND_SPANS),
+            trend=self.trend(self.window.posts["time"][self.topics.rows(row)]),
             makeup=self.findings.makeup(row),
             tracked=bool(self.tracked[row]),
             in_group=None if self._group is None else int(self._group[0][row] * self._group[1][row]),

@@ -93,3 +93,17 @@ def test_a_tracked_handle_or_address_is_found(phrase, found):
     engine.feed(Post(name, START, Account(name), **fields) for name, fields in posts.items())
     assert {engine.topic_posts(phrase).strings(row).id for row in range(len(found))} == set(found)
     assert engine.detail(phrase).topic.posts == len(found)
+
+
+def test_a_gap_flattens_no_trend():
+    posts = [
+        Post(str(n), START + n + 86_400 * (n >= 600), Account(f"u{n}"), f"{n} #air") for n in range(1200)
+    ]
+    detail, _ = both([*posts[:900], Post("wild", 5, Account("ana"), "hello"), *posts[900:]], "#air")
+    assert min(detail.topic.trend) >= 90
+
+
+def test_a_wild_time_does_not_stretch_the_window():
+    engine = Engine()
+    engine.feed(Post(str(n), 5 if n == 300 else START + n, Account(f"u{n}")) for n in range(600))
+    assert engine.snapshot().window.start.timestamp() == START
