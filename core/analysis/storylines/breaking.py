@@ -38,28 +38,32 @@ class Surge:
 
 
 class StreamActivity:
-    """Counts the people in each span of a window, up to the time `end`, and tests topics against them."""
+    """Counts the people in each span of a window from `start` to `end`, and tests topics against them."""
 
-    def __init__(self, window: Window, end: float) -> None:
-        self._window, self._end = window, end
-        ages = (end - window.posts["time"]) / THRESHOLDS.span_seconds
+    def __init__(self, window: Window, start: float, end: float) -> None:
+        self._window, self._span_seconds = window, THRESHOLDS.span_seconds
+        if end - start < THRESHOLDS.min_spans * self._span_seconds:
+            self._span_seconds = max((end - start) / THRESHOLDS.min_spans, THRESHOLDS.min_span_seconds)
+        ages = (end - window.posts["time"]) / self._span_seconds
         self._span_of: Indices = ages.clip(0, _MAX_SPAN).astype(np.int64)
         """The span of each row, where 0 is the latest."""
         self._columns = max(THRESHOLDS.recent_spans) + THRESHOLDS.previous_spans + 1
         """Counts are kept for each of the latest spans, and in one last column for all the earlier ones."""
-        slots = window.posts["slot"]
+        # A repost of an unseen post can have no topic, and such reposts grow fewer as a run goes on.
+        slots = window.posts["slot"] * (window.posts["flags"] & Flag.UNRESOLVED.value == 0)
         visits = distinct(slots.astype(np.int64) << _SPAN_BITS | self._span_of)
         visits = visits[np.searchsorted(visits, NO_SLOT + 1 << _SPAN_BITS) :]
         self._people = np.bincount(self._column_of(visits), minlength=self._columns)
+        self._min_people = max(THRESHOLDS.min_people, THRESHOLDS.min_stream_share * self._people[0])
 
     def emerging(self, floor: int, known: Keys) -> Candidates:
         """Find the topics that are new and have under `floor` authors, and whose keys are not `known`."""
         window, slots = self._window, self._window.occurrences["slot"]
-        recent = self._span_of < max(THRESHOLDS.recent_spans) // 2
+        recent = self._span_of < 2
         first = np.searchsorted(window.occurrences["post"], window.posts.first + recent.argmax())
         lately = slots[first:][recent[window.rows_of(np.arange(first, len(slots)))]]
         posts = np.bincount(lately, minlength=len(window.topics.keys))
-        new = (posts >= THRESHOLDS.min_people) & (3 * posts >= 2 * window.topics.counts)
+        new = (posts >= max(THRESHOLDS.min_people, self._min_people / 2)) & (2 * posts > window.topics.counts)
         new[window.topics.find(known)] = new[NO_SLOT] = False
         found = Candidates.gather(window, np.flatnonzero(new))
         texts, _ = found.voices(window.posts["text"][found.latest_rows])
@@ -83,13 +87,13 @@ class StreamActivity:
             if until[0] < 0:
                 surprise = _log_likelihood_ratio(lately, stream_lately, before, stream_before)
 
-        passes = (rise >= THRESHOLDS.min_rise) & (authors >= THRESHOLDS.min_people)
+        passes = (rise >= THRESHOLDS.min_rise) & (authors >= self._min_people)
         # A rise that has already died down is no longer news.
         passes &= 4 * own[:, :1] * stream_lately >= lately * stream[0]
         passes &= surprise >= THRESHOLDS.min_surprise
         for topic, length in np.argwhere(passes).tolist():
             voices = self._voices(topics, topic, THRESHOLDS.recent_spans[length])
-            surprise[topic, length] *= voices / lately[topic, length]
+            surprise[topic, length] *= (voices >= THRESHOLDS.min_people) * voices / lately[topic, length]
         surprise = np.where(passes & (surprise >= THRESHOLDS.min_surprise), surprise, 0)
         breaking = surprise.max(axis=1) > 0
         best = np.arange(len(topics)), np.where(breaking, surprise.argmax(axis=1), 1)
@@ -101,7 +105,7 @@ class StreamActivity:
         It is the post at which the story's running count lies furthest below a steady pace.
         """
         times = np.sort(self._window.posts["time"][rows[self._span_of[rows] < 2 * spans]])
-        pace = len(times) / (2 * spans * THRESHOLDS.span_seconds)
+        pace = len(times) / (2 * spans * self._span_seconds)
         return float(times[np.argmin(np.arange(len(times)) - pace / 2 * (times - times[0]))])
 
     def _column_of(self, visits: Indices) -> Indices:

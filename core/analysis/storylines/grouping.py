@@ -1,88 +1,107 @@
-"""Groups the topics that tell one story, by average linkage on the cosine of their word vectors."""
+"""Decides which topics tell one story.
 
-from typing import NamedTuple
+Topics are grouped by the words around them. Where one story is most of the stream, as in a search for it, its
+words are too common to stand out, so it also takes in the groups that name it.
+"""
+
+from functools import cached_property
 
 import numpy as np
 
 from trendtop.core.analysis.candidates import Candidates
+from trendtop.core.analysis.storylines.linkage import average_linkage, cosines
 from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
-from trendtop.core.analysis.storylines.vectors import WordVectors, first_of_each
-from trendtop.core.common.arrays import Floats, Indices, Mask, group_sums, ranges, run_starts
-from trendtop.core.common.hashing import Keys
+from trendtop.core.analysis.storylines.vectors import TopicVectors
+from trendtop.core.common.arrays import Floats, Indices, Mask, distinct, group_sums, locate
 from trendtop.core.model.settings import SECONDS_IN
+from trendtop.core.window.slots import NO_SLOT
 
 
-class Similarities(NamedTuple):
-    """Lists pairs of topics, each once and the lower index first. The arrays have shape (pairs,)."""
+class Grouping:
+    """Groups topics. Those that apps or empty accounts made, which `artificial` marks, join only each other.
 
-    ones: Indices
-    others: Indices
-    values: Floats
-
-    def only(self, kept: Mask) -> "Similarities":
-        """Return the pairs that `kept` marks."""
-        return Similarities(self.ones[kept], self.others[kept], self.values[kept])
-
-
-def cosines(vectors: WordVectors) -> Similarities:
-    """Return the cosine of each pair of topics that share a word."""
-    order = np.lexsort((-vectors.values, vectors.words))
-    order = order[first_of_each(vectors.words[order].view(np.int64), THRESHOLDS.max_topics_per_word)]
-    topics, words, weights = vectors.topics[order], vectors.words[order], vectors.values[order]
-    after, stops = np.arange(len(words)) + 1, np.searchsorted(words, words, side="right")
-    ones, others = np.repeat(after - 1, stops - after), ranges(after, stops)
-    return _summed(topics[ones], topics[others], weights[ones] * weights[others])
-
-
-def average_linkage(pairs: Similarities, count: int, cut: float) -> Indices:
-    """Merge groups while the mean similarity between their topics reaches `cut`. Absent pairs count as 0.
-
-    Returns the lowest index in the group of each of `count` topics. Each round merges all the groups that
-    are each other's nearest, which gives the same result as merging the best pair at a time.
+    Attributes
+    ----------
+    groups : shape (topics,)
+        The same number for the topics of one story.
+    recurring : shape (topics,)
+        True for a topic that is used on both sides of a long silence, such as a country in two separate
+        events. It joins no story, since it would bring the other's people.
     """
-    groups, sizes = np.arange(count), np.ones(count)
-    while True:
-        means = pairs.values / (sizes[pairs.ones] * sizes[pairs.others])
-        close = np.flatnonzero(means >= cut)
-        if not len(close):
-            return groups
-        close = close[np.argsort(-means[close], kind="stable")]
-        ones, others, ranks = pairs.ones[close], pairs.others[close], np.arange(len(close))
-        best = np.full(count, len(close))
-        np.minimum.at(best, ones, ranks)
-        np.minimum.at(best, others, ranks)
-        mutual = (best[ones] == ranks) & (best[others] == ranks)
-        merged = np.arange(count)
-        merged[others[mutual]] = ones[mutual]
-        sizes[ones[mutual]] += sizes[others[mutual]]
-        groups = merged[groups]
-        # A mean never exceeds its parts, so a group with nothing close now will never merge.
-        is_open = best < len(close)
-        pairs = pairs.only(is_open[pairs.ones] & is_open[pairs.others])
-        pairs = _summed(merged[pairs.ones], merged[pairs.others], pairs.values)
 
+    def __init__(self, topics: Candidates, vectors: TopicVectors, artificial: Mask) -> None:
+        self._topics, self._vectors, self._artificial = topics, vectors, artificial
+        posts = topics.window.posts
+        self._day_of: Floats = (posts["time"] - posts["time"].min()) / SECONDS_IN["d"]
+        self._days, self.recurring = self._times()
+        pairs = cosines(vectors.weights)
+        self._pairs = pairs.only(self._may_join(pairs.ones, pairs.others))
+        namesakes = np.unique(vectors.names, return_index=True, return_inverse=True)
+        same = namesakes[1][namesakes[2]]
+        groups = np.where(self._may_join(same, np.arange(len(topics))), same, np.arange(len(topics)))
+        weights = topics.authors**THRESHOLDS.size_power
+        self.groups = average_linkage(self._pairs, groups, weights, THRESHOLDS.min_similarity)
+        self._grow_dominant_stories()
 
-def group_topics(
-    topics: Candidates, shares: WordVectors, vectors: WordVectors, names: Keys, artificial: Mask
-) -> Indices:
-    """Return a number for each topic, shape (topics,), which is the same for the topics of one story.
+    @cached_property
+    def _posts_by_day(self) -> Indices:
+        return np.bincount(self._day_of[self._topics.window.posts["slot"] != NO_SLOT].astype(np.int64))
 
-    `shares` and `vectors` hold their words' shares and weights, and `names` their own names as words. The
-    topics that apps or empty accounts made, which `artificial` marks, join only each other.
-    """
-    times = topics.window.posts["time"][topics.first_rows]
-    days = group_sums(times - times.min(), topics.bounds) / topics.authors / SECONDS_IN["d"]
-    pairs = cosines(vectors)
-    near = abs(days[pairs.ones] - days[pairs.others]) <= THRESHOLDS.max_days_apart
-    pairs = pairs.only(near & (artificial[pairs.ones] == artificial[pairs.others]))
-    return average_linkage(pairs, len(topics), THRESHOLDS.min_similarity)
+    def _times(self) -> tuple[Floats, Mask]:
+        """Return each topic's mean day, within the run of days that has most of it, and whether it recurs."""
+        topics, days = self._topics, self._day_of[self._topics.first_rows]
+        active = np.flatnonzero(self._posts_by_day)
+        restarts = active[1:][np.diff(active) > THRESHOLDS.max_days_apart]
+        if not len(restarts):
+            return np.bincount(topics.topic_of, days) / topics.authors, np.zeros(len(topics), np.bool_)
+        period = np.searchsorted(restarts, days, side="right")
+        # Where one period has most of a topic, the middle author is in it.
+        main = period[np.lexsort((period, topics.topic_of))][topics.bounds[:-1] + topics.authors // 2]
+        offset = period - main[topics.topic_of]
+        earlier, later = (group_sums(side, topics.bounds) for side in (offset < 0, offset > 0))
+        recurring = (earlier > THRESHOLDS.max_earlier_share * topics.authors) | (
+            later > THRESHOLDS.max_later_share * topics.authors
+        )
+        return np.bincount(topics.topic_of, days * (offset == 0)) / (
+            topics.authors - earlier - later
+        ), recurring
 
+    def _may_join(self, ones: Indices, others: Indices) -> Mask:
+        near: Mask = abs(self._days[ones] - self._days[others]) <= THRESHOLDS.max_days_apart
+        alike: Mask = self._artificial[ones] == self._artificial[others]
+        return near & alike & ~self.recurring[ones] & ~self.recurring[others]
 
-def _summed(ones: Indices, others: Indices, values: Floats) -> Similarities:
-    """Add up the values of each pair, in either order. A topic's pair with itself is dropped."""
-    pairs = np.minimum(ones, others) << 32 | np.maximum(ones, others)
-    order = np.argsort(pairs, kind="stable")
-    starts = np.flatnonzero(run_starts(pairs[order]))
-    pairs = pairs[order[starts]]
-    summed = Similarities(pairs >> 32, pairs & 0xFFFF_FFFF, np.add.reduceat(values[order], starts))
-    return summed.only(summed.ones != summed.others)
+    def _grow_dominant_stories(self) -> None:
+        topics, groups = self._topics, self.groups
+        running = np.append(0, np.cumsum(self._posts_by_day))
+        first, last = ((self._days.astype(np.int64) + step).clip(0, len(running) - 1) for step in (-1, 2))
+        needed = THRESHOLDS.min_dominant_share * (running[last] - running[first])
+        by_size = np.lexsort((topics.keys, -topics.authors))
+        leaders = by_size[np.sort(np.unique(groups[by_size], return_index=True)[1])]
+        # The sum counts a post once for each topic, so it only rules groups out.
+        large = np.bincount(groups, topics.posts)[groups[leaders]] >= needed[leaders]
+        taken = self.recurring | self._artificial
+        for leader in leaders[large].tolist():
+            members = groups == groups[leader]
+            if taken[leader]:
+                continue
+            rows = distinct(topics.window.rows_of(topics.occurrences[np.repeat(members, topics.posts)]))
+            days = self._day_of[rows]
+            if np.count_nonzero((days >= first[leader]) & (days < last[leader])) >= needed[leader]:
+                free = self._may_join(np.full(len(topics), leader), np.arange(len(topics))) & ~taken
+                taken |= self._absorb(members, free)
+                groups[taken & (free | members)] = groups[leader]
+
+    def _absorb(self, members: Mask, free: Mask) -> Mask:
+        """Add to `members` the `free` groups with a topic that names or is like one of them, and so on."""
+        shares, pairs = self._vectors.shares, self._pairs
+        close = pairs.only(pairs.values >= THRESHOLDS.min_similarity)
+        while True:
+            named = locate(np.sort(self._vectors.names[members]), shares.words) >= 0
+            mentions = np.bincount(shares.topics[named], shares.values[named], len(members))
+            linked = mentions >= THRESHOLDS.min_dominant_mentions
+            linked[close.ones[members[close.others]]] = linked[close.others[members[close.ones]]] = True
+            grown = members | np.isin(self.groups, self.groups[linked & free]) & free
+            if (grown == members).all():
+                return members
+            members = grown

@@ -4,7 +4,6 @@ A post's merit is the product of how near its words are to the storyline's, how 
 how many people carried it, and how lately they did.
 """
 
-import re
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,27 +13,15 @@ from trendtop.core.analysis.communities.cache import RefreshCache
 from trendtop.core.analysis.gather import Gatherer
 from trendtop.core.analysis.original_posts import OriginalPosts
 from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
-from trendtop.core.analysis.storylines.words import prose_words, reading_keys
+from trendtop.core.analysis.storylines.wording import Wording, headline_text, wording_of
 from trendtop.core.analysis.timeline import moment
 from trendtop.core.analysis.topic_posts import post_link
 from trendtop.core.common.arrays import Floats, Indices, distinct, locate
-from trendtop.core.common.hashing import Keys, keys_of
-from trendtop.core.common.text import clean
+from trendtop.core.common.hashing import Keys
 from trendtop.core.model.batch import Flag
 from trendtop.core.model.snapshot import HeadlinePost
 from trendtop.core.window.sliding import Window
 from trendtop.core.window.slots import NO_SLOT
-
-_LINK = re.compile(r"https?:\S*|(?<![\w.@-])[\w-]++(?:\.[\w-]++)++(?:/\S*|\.\.\.)")
-
-
-class Wording(NamedTuple):
-    """Holds what a text is worth as a headline, whatever the story."""
-
-    words: frozenset[int]
-    """The keys of its words."""
-    form: float
-    """From 0, for a text that may not be a headline, to 1 for one that reads like a report."""
 
 
 class Contest(NamedTuple):
@@ -48,14 +35,6 @@ class Contest(NamedTuple):
     """The weight of each of the story's words, by its key."""
     incumbent: int = 0
     """The key of the text of the present headline."""
-
-
-def wording_of(text: str) -> Wording:
-    """Judge a text as a headline."""
-    words = prose_words(text)
-    tags = text.count("#") + text.count("$")
-    form = min(1, max(len(words) - tags, 0) / 8) ** 2 / (1 + max(tags - 2, 0))
-    return Wording(frozenset(keys_of(words).tolist()), form)
 
 
 class HeadlineChooser:
@@ -74,7 +53,7 @@ class HeadlineChooser:
         originals = OriginalPosts(self._gatherer.gather(rows))
         shown = originals.shown & (locate(self._hidden_accounts, originals.accounts[originals.writer]) < 0)
         wordings = self._wordings.get(
-            reading_keys(self._window, rows),
+            self._window.posts["key"][rows] * np.uint64(3) + self._window.posts["text"][rows],
             lambda missing: [wording_of(self._window.strings(row).text) for row in rows[missing].tolist()],
         )
         winners: list[tuple[int, HeadlinePost] | None] = []
@@ -106,7 +85,8 @@ class HeadlineChooser:
         reposts = flags & Flag.REPOST != 0
         carried = np.bincount(text_of, weights * reposts) + weights[first]
         pasted = np.bincount(text_of, ~reposts).clip(min=1)
-        standing = np.log1p(carried) / pasted
+        followers = np.where(reposts, posts["origin_followers"][rows], posts["followers"][rows])[first]
+        standing = np.sqrt(np.log1p(carried) * np.log10(10 + followers.clip(min=0))) / pasted
         standing[flags[first] & (Flag.REPLY | Flag.REPOSTS_REPLY | Flag.AUTOMATED) != 0] /= 2
         standing[flags[first] & Flag.HIDDEN != 0] = 0
         priority = np.where(texts == contest.incumbent, np.inf, standing)
@@ -116,13 +96,13 @@ class HeadlineChooser:
 
 def _merit(wording: Wording, centre: dict[int, float]) -> float:
     nearness = sum(centre[word] for word in sorted(centre.keys() & wording.words))
-    return float(wording.form * (0.05 + nearness) / max(len(wording.words), 12) ** 0.5)
+    return float(wording.form * (0.05 + nearness) ** 1.5 / max(len(wording.words), 16) ** 0.75)
 
 
 def _headline(originals: OriginalPosts, original: int) -> HeadlinePost:
     post = originals.text_of(original)
     return HeadlinePost(
-        text=" ".join(_LINK.sub(" ", clean(post.text)).split()),
+        text=headline_text(post.text),
         handle=post.handle,
         link=post_link(post.network, post.id, post.handle),
         time=moment(originals.time[original]),

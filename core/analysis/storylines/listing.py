@@ -127,20 +127,21 @@ class StorylineListing:
             Contest(
                 self._latest_rows(story),
                 self._ranking.half_life,
-                self._centre(story),
+                self._ranking.vectors.centre(story.members),
                 story.identity.headline,
             )
             for story in stories
         ]
         for index, story, winner in zip(missing, stories, self._chooser.choose(contests), strict=True):
-            story.identity.headline, headline = winner or (0, None)
+            story.identity.headline, headline = winner if winner and not story.unfit else (0, None)
             self._rows[index] = self._row(index + 1, story, headline)
 
     def _row(self, rank: int, story: RankedStoryline, headline: HeadlinePost | None) -> Storyline:
         analysis, measured, row = self._analysis, story.measured, story.row
         times = analysis.window.posts["time"][measured.topics.rows(row)]
         tracked = [topic for topic in story.members if self._is_listed(topic) and analysis.tracked[topic]]
-        titled = list(dict.fromkeys(tracked + story.members))
+        named = [topic for topic in story.members if not self._ranking.labels[topic]] or story.members
+        titled = list(dict.fromkeys(tracked + named))
         return Storyline(
             rank=rank,
             id=story.identity.id,
@@ -163,18 +164,6 @@ class StorylineListing:
     def _latest_rows(self, story: RankedStoryline) -> Indices:
         topics = story.measured.topics
         return topics.latest_rows[topics.bounds[story.row] : topics.bounds[story.row + 1]]
-
-    def _centre(self, story: RankedStoryline) -> dict[int, float]:
-        """Return the weight of each of a story's words: the mean of its topics', by their authors."""
-        vectors, centre = self._ranking.vectors, dict[int, float]()
-        authors = self._ranking.topics.authors[story.members]
-        bounds = np.searchsorted(vectors.topics, np.add(story.members, [[0], [1]])).tolist()
-        for start, stop, share in zip(*bounds, (authors / authors.sum()).tolist(), strict=True):
-            for word, weight in zip(
-                vectors.words[start:stop].tolist(), vectors.values[start:stop].tolist(), strict=True
-            ):
-                centre[word] = centre.get(word, 0) + share * weight
-        return centre
 
     def _as_topic(self, index: int) -> Topic:
         """Describe a storyline in the form of a topic, which is where its authorities are kept."""
@@ -212,9 +201,9 @@ class StorylineListing:
             detail,
             storyline=self._with_authorities(index),
             members=[*map(self._member, story.members)],
-            phrases=self._phrases(rows, self._rows[index].topics),
+            phrases=[] if story.unfit else self._phrases(rows, self._rows[index].topics),
             sentiment=self._sentiment(rows),
-            headlines=self._successive_headlines(story),
+            headlines=[] if story.unfit else self._successive_headlines(story),
         )
 
     def _member(self, topic: int) -> Topic:
@@ -229,9 +218,7 @@ class StorylineListing:
         first = np.unique(self._analysis.window.posts["text"][rows], return_index=True)[1]
         originals = OriginalPosts(self.listing.gatherer.gather(np.sort(rows[first[:MAX_PHRASE_TEXTS]])))
         texts = [originals.text_of(original).text for original in np.flatnonzero(originals.shown).tolist()]
-        return phrases_in(
-            texts, names, lambda words: self._ranking.background.shares(words, self._ranking.names)
-        )
+        return phrases_in(texts, names, self._ranking.vectors.background.shares)
 
     def _sentiment(self, rows: Indices) -> dict[str, list[int]]:
         hierarchy, posts = self._analysis.authors.hierarchies.get(SENTIMENT), self._analysis.window.posts
@@ -248,7 +235,7 @@ class StorylineListing:
         rows = np.sort(topics.first_rows[topics.bounds[story.row] : topics.bounds[story.row + 1]])
         _, first, text_of = np.unique(posts["text"][rows], return_index=True, return_inverse=True)
         stages = first[text_of] * min(max(len(rows) // MIN_STAGE_AUTHORS, 1), MAX_STAGES) // len(rows)
-        centre = self._centre(story)
+        centre = self._ranking.vectors.centre(story.members)
         contests = [Contest(rows[stages == stage], np.inf, centre) for stage in np.unique(stages).tolist()]
         winners = [winner[1] for winner in self._chooser.choose(contests) if winner]
         return sorted(winners, key=lambda headline: headline.time)

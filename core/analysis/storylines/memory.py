@@ -2,10 +2,8 @@
 
 from trendtop.core.analysis.communities import CommunityFinder
 from trendtop.core.analysis.communities.cache import RefreshCache
-from trendtop.core.analysis.storylines.headlines import Wording
 from trendtop.core.analysis.storylines.identity import Identities
-from trendtop.core.analysis.storylines.vectors import TopicWords
-from trendtop.core.analysis.storylines.words import PostWords
+from trendtop.core.analysis.storylines.wording import Wording
 from trendtop.core.model.settings import Settings
 
 
@@ -16,11 +14,11 @@ class StorylineMemory:
         self.identities = Identities()
         self.finder = CommunityFinder(settings)
         """Searches the storylines of several topics. The topics' own finder would forget their counts."""
-        self.post_words = PostWords()
-        self.topic_words: RefreshCache[TopicWords] = RefreshCache()
+        self.post_words: RefreshCache[bytes] = RefreshCache()
+        self.name_words: RefreshCache[int] = RefreshCache()
         self.wordings: RefreshCache[Wording] = RefreshCache()
 
     def start_refresh(self) -> None:
         """Drop what the last refresh did not use."""
-        for cache in (self.post_words.cache, self.topic_words, self.wordings):
+        for cache in (self.post_words, self.name_words, self.wordings):
             cache.start_refresh(clear=False)

@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Callable
 from math import log
 
+import numpy as np
+
 from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
-from trendtop.core.analysis.storylines.words import LINK_OR_MENTION
-from trendtop.core.common.arrays import Floats
-from trendtop.core.common.hashing import Keys, keys_of
+from trendtop.core.analysis.storylines.vocabulary import ADULT, OFFENSIVE
+from trendtop.core.analysis.storylines.words import LINK_OR_MENTION, stem_keys
+from trendtop.core.common.arrays import Floats, Indices
 from trendtop.core.common.text import clean, fold
 from trendtop.core.model.snapshot import Phrase
 
@@ -17,18 +19,20 @@ _MAX_PHRASE_WORDS = 3
 _TOKEN = re.compile(r"[#$]\w+|(\w[\w\u0900-\u0963\u0971-\u0e4e]{0,23}+(?:['’-]\w+)?)(?!\w)|\w+|\S")
 
 
-def phrases_in(texts: list[str], names: list[str], usual: Callable[[Keys], Floats]) -> list[Phrase]:
+def phrases_in(texts: list[str], names: list[str], usual: Callable[[Indices], Floats]) -> list[Phrase]:
     """Return the runs of one to three words that recur in the texts and are unusual, the best first.
 
     `usual` gives the share of all texts that have each word, by its key. The storyline's `names` are known
     already, so a phrase needs a word that is not in them.
     """
     spelled = [_TOKEN.findall(LINK_OR_MENTION.sub("|", clean(text))) for text in texts]
-    folded = [[fold(word) for word in words] for words in spelled]
-    in_texts = Counter(word for words in folded for word in set(words) if len(word) > 1)
+    unfit = ADULT | OFFENSIVE
+    folded = [["" if word in unfit else word for word in map(fold, words)] for words in spelled]
+    in_texts = Counter(word for words in folded for word in set(words) if len(word) > 2)
     recurring = sorted(word for word, count in in_texts.items() if count > 1)
     # A share was learned for "don", not for "don't".
-    shares = usual(keys_of([re.split("['’-]", word)[0] for word in recurring])).tolist()
+    stems = stem_keys([re.split("['’-]", word)[0] for word in recurring])
+    shares = usual(np.array(stems, np.int64)).tolist()
     lifts = {word: in_texts[word] / len(texts) / share for word, share in zip(recurring, shares, strict=True)}
     telling = {word: log(lift) for word, lift in lifts.items() if lift > THRESHOLDS.min_lift}
 

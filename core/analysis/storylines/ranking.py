@@ -9,14 +9,16 @@ from trendtop.core.analysis.candidates import Candidates
 from trendtop.core.analysis.communities.findings import Findings
 from trendtop.core.analysis.communities.inputs import members_among_authors, topic_populations
 from trendtop.core.analysis.ranking.breadth import Breadth, breadth_of
-from trendtop.core.analysis.storylines import vectors
+from trendtop.core.analysis.storylines import vocabulary
 from trendtop.core.analysis.storylines.breaking import StreamActivity
-from trendtop.core.analysis.storylines.grouping import group_topics
+from trendtop.core.analysis.storylines.grouping import Grouping
 from trendtop.core.analysis.storylines.identity import Identity
 from trendtop.core.analysis.storylines.memory import StorylineMemory
 from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
+from trendtop.core.analysis.storylines.vectors import TopicVectors
+from trendtop.core.analysis.storylines.words import PostWords, stem_keys
 from trendtop.core.analysis.window_analysis import Analysis
-from trendtop.core.common.arrays import Floats
+from trendtop.core.common.arrays import Floats, Mask
 from trendtop.core.model.population import Population
 from trendtop.core.model.topics import keys_meant
 from trendtop.core.window.authors import AuthorAttributes
@@ -42,6 +44,8 @@ class RankedStoryline:
     measured: Measured
     row: int
     """Its index in `measured`."""
+    unfit: bool
+    """Whether it is pornography, or was made by apps or empty accounts."""
     breaking: bool
     rise: float
     recent_authors: int
@@ -68,12 +72,21 @@ class StorylineRanking:
     ) -> None:
         self.analysis, self._attributes, self._baseline, self._memory = analysis, attributes, baseline, memory
         memory.start_refresh()
-        self.activity = StreamActivity(analysis.window, analysis.end)
+        self.activity = StreamActivity(analysis.window, analysis.start, analysis.end)
         self.topics = analysis.topics.followed_by(self._emerging())
         self.storylines: list[RankedStoryline] = []
         if not len(self.topics):
             return
-        groups = self._without_quiet_newcomers(self._groups())
+        self.vectors = TopicVectors(
+            self.topics, PostWords(analysis.window, memory.post_words), memory.name_words
+        )
+        artificial = np.zeros(len(self.topics), np.bool_)
+        artificial[: len(analysis.topics)] = analysis.measures.breadth.artificial
+        grouping = Grouping(self.topics, self.vectors, artificial)
+        self.labels: Mask = np.isin(self.vectors.names, stem_keys(vocabulary.LABELS))
+        self._vague = self.labels | grouping.recurring
+        self._adult = self.vectors.use(vocabulary.ADULT) >= THRESHOLDS.min_adult_use
+        groups = self._without_quiet_newcomers(self._members(grouping.groups.tolist()))
         # Hidden topics keep their ids too, so that a mute or a filter changes no other's.
         identities = memory.identities.assign(groups, self.topics.keys.tolist(), self.topics.authors.tolist())
         shown = {*analysis.order("popularity").tolist(), *range(len(analysis.topics), len(self.topics))}
@@ -81,15 +94,11 @@ class StorylineRanking:
         self.storylines = self._ranked([pair for pair in zip(identities, groups, strict=True) if pair[1]])
 
     @cached_property
-    def background(self) -> vectors.WordBackground:
-        """Return how common each word is in the window."""
-        return vectors.WordBackground(self.analysis.window, self._memory.post_words)
-
-    @cached_property
     def half_life(self) -> float:
         """Return the seconds in which an author's weight halves."""
         span = self.analysis.end - self.analysis.start
-        return max(THRESHOLDS.half_life_share * span, THRESHOLDS.min_half_life_seconds)
+        half_life = max(THRESHOLDS.half_life_share * span, THRESHOLDS.min_half_life_seconds)
+        return min(half_life, THRESHOLDS.max_half_life_seconds)
 
     def _emerging(self) -> Candidates:
         """Return the new topics that only the size of the window keeps from being candidates."""
@@ -99,16 +108,9 @@ class StorylineRanking:
         known = np.append(analysis.topics.keys, keys_meant(settings.mute))
         return self.activity.emerging(analysis.min_authors, known)
 
-    def _groups(self) -> list[list[int]]:
-        """Return the topics of each story, largest first."""
-        topics, memory = self.topics, self._memory
-        self.words = vectors.topic_words(topics, memory.post_words, memory.topic_words)
-        self.names = np.array([each.name for each in self.words], np.uint64)
-        shares = vectors.word_shares(self.words)
-        self.vectors = vectors.weighted(shares, self.background.shares(shares.words, self.names))
-        artificial = np.zeros(len(topics), np.bool_)
-        artificial[: len(self.analysis.topics)] = self.analysis.measures.breadth.artificial
-        numbers = group_topics(topics, shares, self.vectors, self.names, artificial).tolist()
+    def _members(self, numbers: list[int]) -> list[list[int]]:
+        """Return the topics of each group, largest first, given each topic's group."""
+        topics = self.topics
         groups: dict[int, list[int]] = {}
         for topic in np.lexsort((topics.keys, -topics.authors)).tolist():
             groups.setdefault(numbers[topic], []).append(topic)
@@ -157,10 +159,16 @@ class StorylineRanking:
 
         storylines, sort_keys = [], []
         for measured, part, rows in parts:
-            surge = self.activity.surge(measured.topics)
-            breaking = surge.breaking & ~measured.breadth.artificial
-            sort_keys.append(self._sort_keys(measured, surge.surprise * breaking)[:, rows])
-            columns = (column[rows].tolist() for column in (breaking, surge.rise, surge.people, surge.spans))
+            surge, leaders = self.activity.surge(measured.topics), [group[0] for _, group in part]
+            unfit = measured.breadth.artificial[rows] | self._adult[leaders]
+            vague = self._vague[leaders] & np.array([len(group) == 1 for _, group in part], np.bool_)
+            breaking = surge.breaking[rows] & ~unfit & ~vague
+            over, score = (column[rows] for column in self._standing(measured))
+            narrow = measured.breadth.narrow[rows] | vague
+            sizes, keys = measured.topics.authors[rows], measured.topics.keys[rows]
+            sort_keys.append([-surge.surprise[rows] * breaking, unfit, over, narrow, -score, -sizes, keys])
+            tests = unfit, breaking, surge.rise[rows], surge.people[rows], surge.spans[rows]
+            columns = [column.tolist() for column in tests]
             for (identity, group), row, *tested in zip(part, rows, *columns, strict=True):
                 storylines.append(RankedStoryline(identity, group, measured, row, *tested))
         for storyline in storylines:
@@ -171,15 +179,14 @@ class StorylineRanking:
             identity.breaking = storyline.breaking
         return [storylines[index] for index in np.lexsort(np.hstack(sort_keys)[::-1]).tolist()]
 
-    def _sort_keys(self, measured: Measured, surprise: Floats) -> Floats:
-        """Return the sort keys, the chief one first and the lowest value best; shape (keys, rows)."""
+    def _standing(self, measured: Measured) -> tuple[Mask, Floats]:
+        """Tell for each topic whether it is over, and score it by its present authors and its community."""
         topics, breadth, findings = measured.topics, measured.breadth, measured.findings
         weights = self._weights(topics.window.posts["time"][topics.latest_rows])
         present = np.bincount(topics.topic_of, weights, len(topics))
         over = present < THRESHOLDS.min_presence * topics.authors * self._mean_weight
         unusual = findings.scores * findings.weights / topics.authors
-        score = present * (0.05 + np.log1p(unusual)) * np.maximum(breadth.factor, 0.01)
-        return np.array([-surprise, breadth.artificial, over, breadth.narrow, -score, topics.keys])
+        return over, present * (THRESHOLDS.ordinary_interest + np.log1p(unusual)) * breadth.factor
 
     def _weights(self, times: Floats) -> Floats:
         return np.exp2(np.minimum(times - self.analysis.end, 0) / self.half_life)

@@ -8,22 +8,32 @@ class StorylineThresholds:
     """Sets when topics are one story, when a story is breaking, and which post may head it."""
 
     # Words
-    topic_texts: int = 48
+    topic_texts: int = 32
     """The texts that are read of each topic. More cost time, and hardly change its commonest words."""
-    background_posts: int = 3000
+    background_posts: int = 1500
     """About this many posts are read of the window's main language, to learn how common words are."""
+    min_usual_share: float = 0.001
+    """Added to each word's usual share, since the sample cannot tell rarer words apart."""
     min_lift: float = 3.0
     """A word describes a topic if it is this many times commoner there than in the window."""
     max_words: int = 24
     """A topic's best words. The rest are mostly chance."""
     max_topics_per_word: int = 60
     """A word links only the topics in which it weighs most. This bounds the pairs to compare."""
+    max_telling_share: float = 0.3
+    """A word in more of the window's texts, such as "the", says nothing of what a headline is about."""
 
     # Grouping
-    min_similarity: float = 0.16
+    size_power: float = 0.5
+    """A topic weighs this power of its authors in its group, so that stray small ones do not dilute it."""
+    min_similarity: float = 0.22
     """The mean cosine between two groups' topics at which they are one story."""
     max_days_apart: float = 14.0
     """Topics whose posts are further apart are different stories, even if both are shootings."""
+    max_earlier_share: float = 0.25
+    """A topic recurs if more of its authors came before a silence of that many days."""
+    max_later_share: float = 0.03
+    """It also recurs if more came after one. Even a few would make an old story look alive."""
     min_dominant_share: float = 0.3
     """A story with this share of the posts of its days is what the stream was collected for."""
     min_dominant_mentions: float = 0.2
@@ -32,12 +42,18 @@ class StorylineThresholds:
     # Breaking
     span_seconds: float = 180.0
     """People are counted once in each span of this length. A shorter one holds too few of them."""
+    min_spans: int = 5
+    """A window too short for so many spans, as on a whole firehose, gets shorter ones."""
+    min_span_seconds: float = 20.0
+    """Posts that are sent on a schedule would fill a still shorter span."""
     recent_spans: tuple[int, ...] = (1, 2, 4, 8)
     """The lengths of "lately" that are tried. The longest is how long a story stays breaking."""
     previous_spans: int = 20
     """A rise must also hold against the hour before it, so that a long story does not break all day."""
     min_people: int = 8
-    """Fewer are a conversation, not news."""
+    """Fewer independent voices are a conversation, not news."""
+    min_stream_share: float = 0.001
+    """Of the people in a span. In a large stream, some dozen are always suddenly on one subject."""
     min_texts: int = 3
     """Fewer different texts are a popular post, not a story."""
     min_rise: float = 4.0
@@ -50,6 +66,12 @@ class StorylineThresholds:
     """An author's weight in the order halves with each such share of the window's time."""
     min_half_life_seconds: float = 600.0
     """In a short window, a quicker decay would only shuffle the rows."""
+    max_half_life_seconds: float = 172_800.0
+    """In a window of months, last month's news must still sink."""
+    ordinary_interest: float = 0.25
+    """What a story with no community scores, where one with a clear community scores about 1."""
+    min_adult_use: float = 0.3
+    """A topic with this many pornographic words for each text comes last, and has no headline."""
     min_presence: float = 0.02
     """A story whose authors weigh less than this, against the window's, is over and follows the others."""
 

@@ -8,78 +8,123 @@ and change little from one refresh to the next.
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from trendtop.core.analysis.candidates import Candidates
 from trendtop.core.analysis.communities.cache import RefreshCache
 from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
-from trendtop.core.analysis.storylines.words import PostWords, name_word, reading_keys
-from trendtop.core.common.arrays import Bounds, Floats, Indices, group_sums, locate, run_starts
-from trendtop.core.common.hashing import Keys, key_of, scramble
+from trendtop.core.analysis.storylines.words import PostWords, name_word, stem_keys
+from trendtop.core.common.arrays import (
+    Floats,
+    Indices,
+    among,
+    locate,
+    ranges,
+    run_starts,
+)
 from trendtop.core.model.batch import Flag
 from trendtop.core.window.sliding import Window, value_column
 from trendtop.core.window.slots import NO_SLOT
 
-_LANGUAGE_BITS = np.uint64(0xFFF)
-"""The low bits of a word's key, where its language goes while words are counted."""
-
-
-class TopicWords(NamedTuple):
-    """Holds the words that recur in a sample of one topic's texts."""
-
-    words: Keys
-    shares: Floats
-    """Each word's share of the texts."""
-    name: int
-    """The key of the topic's own name, as a word."""
+_UNSEEN_TEXTS = 10
+"""Added to each language's sample, so that a word in two of its three texts is not taken for common."""
 
 
 class WordVectors(NamedTuple):
     """Holds a sparse matrix of topics by words. The arrays have shape (entries,), and are sorted by topic."""
 
     topics: Indices
-    words: Keys
+    words: Indices
     values: Floats
 
 
 class WordBackground:
-    """Estimates the share of a window's texts that have each word, from a sample of each language."""
+    """Estimates the share of a window's texts that have each word, from a sample of each language.
 
-    def __init__(self, window: Window, reader: PostWords) -> None:
+    A word's usual share is that in the language where it is commonest, so that two topics are not alike for
+    being in Portuguese. The words in `names` belong to no language, and get their share of all texts.
+    """
+
+    def __init__(self, window: Window, reader: PostWords, names: Indices) -> None:
         posts, column = window.posts, value_column("language")
         languages = posts[column] if column in posts else np.zeros(len(posts), np.int32)
         worded = (posts["slot"] != NO_SLOT) & (posts["flags"] & Flag.UNRESOLVED.value == 0)
-        sizes = np.bincount(languages[worded], minlength=languages.max(initial=0) + 1).clip(min=1)
+        sizes = np.bincount(languages, worded).clip(min=1)
         # A small language gets more than its share, or its "the" and "and" would pass for rare words.
         rates = np.minimum(THRESHOLDS.background_posts / np.sqrt(sizes * sizes.max()), 1)
         limits = (rates * 0xFFFF_FFFF).astype(np.uint32)
-        rows = np.flatnonzero((posts["text"].astype(np.uint32) <= limits[languages]) & worded)
+        rows = np.flatnonzero((posts["text"].astype(np.uint32) <= limits.take(languages)) & worded)
         rows = rows[np.unique(posts["text"][rows], return_index=True)[1]]
-        used, language_of, texts = np.unique(languages[rows], return_inverse=True, return_counts=True)
+        texts = np.bincount(languages[rows], minlength=len(rates))
 
-        words, lengths = reader.of(window, rows)
-        language_of = np.minimum(language_of, int(_LANGUAGE_BITS)).astype(np.uint64)
-        pairs, counts = np.unique(
-            words & ~_LANGUAGE_BITS | np.repeat(language_of, lengths), return_counts=True
+        words, lengths = reader.of(rows)
+        words, language, counts = _count_pairs(
+            words.astype(np.int64), np.repeat(languages[rows], lengths), 31
         )
-        language = (pairs & _LANGUAGE_BITS).astype(np.int64)
-        starts = np.flatnonzero(run_starts(pairs & ~_LANGUAGE_BITS))
-        self._words = pairs[starts] & ~_LANGUAGE_BITS
-        self._floor = 1 / (THRESHOLDS.background_posts / 3)
-        total = (texts / rates[used]).sum()
-        self._overall = np.append(np.add.reduceat(counts / rates[used][language], starts) / total, 0)
-        self._at_home = np.append(np.maximum.reduceat((counts - 1) / (texts[language] + 10), starts), 0)
+        starts = np.flatnonzero(run_starts(words))
+        self._words = words[starts]
+        # Whole numbers add up alike in any order, and the order of the languages is that of their arrival.
+        stands_for = np.rint(16 / rates).astype(np.int64)
+        overall = np.add.reduceat(counts * stands_for[language], starts) / max(texts @ stands_for, 1)
+        at_home = np.maximum.reduceat((counts - 1) / (texts[language] + _UNSEEN_TEXTS), starts)
+        shares = np.where(np.isin(self._words, names), overall, np.maximum(overall, at_home))
+        self._shares: Floats = np.append(shares, 0) + THRESHOLDS.min_usual_share
 
-    def shares(self, words: Keys, names: Keys) -> Floats:
-        """Return each word's usual share of texts; shape (words,).
+    def shares(self, words: Indices) -> Floats:
+        """Return each word's usual share of texts; shape (words,)."""
+        return self._shares[locate(self._words, words)]
 
-        That is its share in the language where it is commonest, so that two topics are not alike for being
-        in Portuguese. The words in `names` belong to no language, and get their share of all texts.
+
+class TopicVectors:
+    """Holds the words of one or more topics.
+
+    Attributes
+    ----------
+    names : shape (topics,)
+        The key of each topic's own name, as a word.
+    shares : WordVectors
+        Each recurring word's share of the topic's texts.
+    weights : WordVectors
+        The topic's most telling words, at unit length.
+    """
+
+    def __init__(self, topics: Candidates, reader: PostWords, names: RefreshCache[int]) -> None:
+        def read_names(missing: Indices) -> list[int]:
+            return stem_keys([name_word(topics.name(topic)) for topic in missing.tolist()])
+
+        self.names: Indices = np.array(names.get(topics.keys, read_names))
+        self.background = WordBackground(topics.window, reader, self.names)
+        rows, owners = _sample_texts(topics, THRESHOLDS.topic_texts)
+        (words, lengths), texts = reader.of(rows), np.bincount(owners)
+        owners, words, counts = _count_pairs(np.repeat(owners, lengths), words, 32)
+        # One text proves little, unless the topic has hardly any others.
+        kept = np.flatnonzero(counts >= np.where(texts > THRESHOLDS.min_texts, 2, 1)[owners])
+        self.shares = WordVectors(owners[kept], words[kept], counts[kept] / texts[owners[kept]])
+        self._usual = self.background.shares(self.shares.words)
+        self.weights = _weighted(self.shares, self._usual)
+        self._authors = topics.authors
+        self._bounds = np.searchsorted(self.shares.topics, np.arange(len(topics) + 1))
+
+    def use(self, words: frozenset[str]) -> Floats:
+        """Return the sum of these words' shares in each topic; shape (topics,)."""
+        at = among(self.shares.words.view(np.uint64), np.array(stem_keys(words), np.uint64))
+        return np.bincount(self.shares.topics[at], self.shares.values[at], len(self.names)).astype(np.float64)
+
+    def centre(self, members: list[int]) -> dict[int, float]:
+        """Return the weights of the words that best sum up these topics, by their keys.
+
+        A word weighs its share of their texts, times its rarity. It need not be commoner there than in the
+        window, which may hold nothing else.
         """
-        shares = np.maximum(self._overall, self._at_home)
-        named = locate(self._words, names & ~_LANGUAGE_BITS)
-        shares[named] = self._overall[named]
-        found: Floats = shares[locate(self._words, words & ~_LANGUAGE_BITS)] + self._floor
-        return found
+        at = ranges(self._bounds[members], self._bounds[1:][members])
+        rarity = np.log(THRESHOLDS.max_telling_share / self._usual[at]).clip(min=0)
+        words, inverse = np.unique(self.shares.words[at], return_inverse=True)
+        weights = np.bincount(
+            inverse, self.shares.values[at] * rarity * self._authors[self.shares.topics[at]]
+        )
+        best = np.argsort(-weights, kind="stable")[: 2 * THRESHOLDS.max_words]
+        weights = np.sqrt(weights[best] / max(weights[best].sum(), 1))
+        return dict(zip(words[best].tolist(), weights.tolist(), strict=True))
 
 
 def first_of_each(groups: Indices, most: int) -> Indices:
@@ -89,10 +134,10 @@ def first_of_each(groups: Indices, most: int) -> Indices:
     return np.flatnonzero(within < most)
 
 
-def sample_texts(topics: Candidates, most: int) -> tuple[Indices, Bounds]:
+def _sample_texts(topics: Candidates, most: int) -> tuple[Indices, Indices]:
     """Choose up to `most` different texts of each topic, from each author's first post on it.
 
-    Returns a row of the window for each text, and the `Bounds` that cut those rows into topics.
+    Returns a row of the window for each text, and its topic.
     """
     posts, rows = topics.window.posts, topics.first_rows
     # The topic, the top of the text's hash and the row fit one word, which sorts quickest.
@@ -102,33 +147,17 @@ def sample_texts(topics: Candidates, most: int) -> tuple[Indices, Bounds]:
     packed = np.sort((topics.topic_of << hash_bits | hashes) << row_bits | rows)
     packed = packed[run_starts(packed >> row_bits)]
     packed = packed[first_of_each(packed >> row_bits + hash_bits, most)]
-    bounds = np.searchsorted(packed >> row_bits + hash_bits, np.arange(len(topics) + 1))
-    return packed & (1 << row_bits) - 1, bounds
+    return packed & (1 << row_bits) - 1, packed >> row_bits + hash_bits
 
 
-def topic_words(topics: Candidates, reader: PostWords, cache: RefreshCache[TopicWords]) -> list[TopicWords]:
-    """Count the words of each topic. Only those whose sample of texts has changed are counted again."""
-    rows, bounds = sample_texts(topics, THRESHOLDS.topic_texts)
-
-    def count(topic: int) -> TopicWords:
-        own = rows[bounds[topic] : bounds[topic + 1]]
-        words, counts = np.unique(reader.of(topics.window, own)[0], return_counts=True)
-        # One text proves little, unless the topic has hardly any others.
-        kept = counts >= min(2, len(own) / 3)
-        return TopicWords(words[kept], counts[kept] / len(own), key_of(name_word(topics.name(topic))))
-
-    fingerprints = group_sums(scramble(reading_keys(topics.window, rows)), bounds) + topics.keys
-    return cache.get(fingerprints, lambda missing: [*map(count, missing.tolist())])
+def _count_pairs(high: Indices, low: NDArray[np.integer], low_bits: int) -> tuple[Indices, Indices, Indices]:
+    """Return the two parts of each distinct pair, in order, and how often it occurs."""
+    pairs = np.sort(high << low_bits | low)
+    starts = np.flatnonzero(run_starts(pairs))
+    return pairs[starts] >> low_bits, pairs[starts] & (1 << low_bits) - 1, np.diff(starts, append=len(pairs))
 
 
-def word_shares(counted: list[TopicWords]) -> WordVectors:
-    """Put the words of one or more topics in a matrix, whose values are their shares."""
-    topics = np.repeat(np.arange(len(counted)), [len(each.words) for each in counted])
-    words, shares, _ = zip(*counted, strict=True)
-    return WordVectors(topics, np.concatenate(words), np.concatenate(shares))
-
-
-def weighted(shares: WordVectors, usual: Floats) -> WordVectors:
+def _weighted(shares: WordVectors, usual: Floats) -> WordVectors:
     """Turn shares into weights, given each entry's `usual` share. A topic keeps its best, at unit length."""
     kept = np.flatnonzero(shares.values > THRESHOLDS.min_lift * usual)
     topics, words, share = shares.topics[kept], shares.words[kept], shares.values[kept]

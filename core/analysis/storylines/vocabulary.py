@@ -1,0 +1,51 @@
+"""Lists the few words that the storylines treat specially. All are folded."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+LABELS = _words(
+    """
+    breaking breakingnews news update updates urgent alert live watch video photo exclusive developing
+    rt retweet trending viral urgente ultimahora últimahora noticias notícias eilmeldung eil sondakika
+    новости срочно 速報 ニュース 속보
+    """
+)
+"""Tags that say what kind of post it is, and nothing of its subject."""
+
+ADULT = _words(
+    """
+    nsfw nsfwsky realnsfw nsfwart porn porno pornhub xxx hentai nude nudes onlyfans fansly milf horny cum
+    cumshot blowjob handjob anal cock cocks pussy tits titties boobs dildo bdsm findom femdom paypig gooning
+    gooner creampie camgirl sexcam yiff lewd slut sluts gayporn bokep sange putaria sikiş порно
+    야동 무료야동 조건만남 성인사이트 섹스 섹트 セフレ オナニー 裏垢 巨乳 约炮 เย็ด
+    """
+)
+"""Words of pornography. Those that news needs, such as "sex" and "rape", are not among them."""
+
+OFFENSIVE = _words(
+    """
+    fuck fucks fucked fucker fuckers fuckin fucking motherfucker motherfuckers shit shits shitty bullshit
+    cunt cunts bitch bitches asshole assholes ass dick dicks whore whores twat wanker bastard bastards
+    scumbag scumbags nigga niggas nigger niggers faggot faggots fag retard retards retarded tranny kike
+    puta putas mierda pendejo verga caralho porra buceta merda foda putain merde connard salope scheiße
+    scheisse arschloch cazzo orospu amk блять бля сука хуй пиздец
+    """
+)
+"""Swearing and slurs, which no operator wants across the top of a shared screen."""
+
+PERSONAL = _words(
+    """
+    i im me my mine myself we us our you your yours u ur lol lmao omg wtf haha wow please pls
+    yo mi mis eu meu minha você vc je moi mon ich mir mich mein я мне меня
+    """
+)
+"""Words of somebody who speaks of themselves or to the reader, rather than of what happened."""
+
+PROMOTIONAL = _words(
+    """
+    rt retweet repost follow followback subscribe giveaway click join signup discount coupon promo dm
+    """
+)
+"""Words that ask the reader to do something."""
