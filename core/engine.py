@@ -55,7 +55,7 @@ class Engine:
         self._waiting: list[Event] = []
         self._listing: Listing | None = None
         self._baseline: Population | None = None
-        self._memory = StorylineMemory(self.settings)
+        self._memory = StorylineMemory(self.window, self.settings)
         self._storylines: StorylineListing | None = None
 
     def feed(self, events: Iterable[Event]) -> None:

@@ -39,7 +39,8 @@ class Grouping:
         namesakes = np.unique(vectors.names, return_index=True, return_inverse=True)
         same = namesakes[1][namesakes[2]]
         groups = np.where(self._may_join(same, np.arange(len(topics))), same, np.arange(len(topics)))
-        weights = topics.authors**THRESHOLDS.size_power
+        # A large topic weighs more in its group, so that stray small ones do not dilute it.
+        weights = np.sqrt(topics.authors, dtype=np.float64)
         self.groups = average_linkage(self._pairs, groups, weights, THRESHOLDS.min_similarity)
         self._grow_dominant_stories()
 

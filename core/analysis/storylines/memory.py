@@ -4,21 +4,24 @@ from trendtop.core.analysis.communities import CommunityFinder
 from trendtop.core.analysis.communities.cache import RefreshCache
 from trendtop.core.analysis.storylines.identity import Identities
 from trendtop.core.analysis.storylines.wording import Wording
+from trendtop.core.analysis.storylines.words import PostWords
 from trendtop.core.model.settings import Settings
+from trendtop.core.window.sliding import Window
 
 
 class StorylineMemory:
     """Keeps a run's identities, and its caches. The caches affect only speed, never results."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, window: Window, settings: Settings) -> None:
         self.identities = Identities()
         self.finder = CommunityFinder(settings)
         """Searches the storylines of several topics. The topics' own finder would forget their counts."""
-        self.post_words: RefreshCache[bytes] = RefreshCache()
+        self.post_words = PostWords(window)
         self.name_words: RefreshCache[int] = RefreshCache()
         self.wordings: RefreshCache[Wording] = RefreshCache()
 
     def start_refresh(self) -> None:
         """Drop what the last refresh did not use."""
-        for cache in (self.post_words, self.name_words, self.wordings):
+        self.post_words.start_refresh()
+        for cache in (self.name_words, self.wordings):
             cache.start_refresh(clear=False)

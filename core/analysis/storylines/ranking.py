@@ -16,7 +16,7 @@ from trendtop.core.analysis.storylines.identity import Identity
 from trendtop.core.analysis.storylines.memory import StorylineMemory
 from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
 from trendtop.core.analysis.storylines.vectors import TopicVectors
-from trendtop.core.analysis.storylines.words import PostWords, stem_keys
+from trendtop.core.analysis.storylines.words import stem_keys
 from trendtop.core.analysis.window_analysis import Analysis
 from trendtop.core.common.arrays import Floats, Mask
 from trendtop.core.model.population import Population
@@ -77,9 +77,7 @@ class StorylineRanking:
         self.storylines: list[RankedStoryline] = []
         if not len(self.topics):
             return
-        self.vectors = TopicVectors(
-            self.topics, PostWords(analysis.window, memory.post_words), memory.name_words
-        )
+        self.vectors = TopicVectors(self.topics, memory.post_words, memory.name_words)
         artificial = np.zeros(len(self.topics), np.bool_)
         artificial[: len(analysis.topics)] = analysis.measures.breadth.artificial
         grouping = Grouping(self.topics, self.vectors, artificial)
@@ -166,7 +164,9 @@ class StorylineRanking:
             over, score = (column[rows] for column in self._standing(measured))
             narrow = measured.breadth.narrow[rows] | vague
             sizes, keys = measured.topics.authors[rows], measured.topics.keys[rows]
-            sort_keys.append([-surge.surprise[rows] * breaking, unfit, over, narrow, -score, -sizes, keys])
+            sort_keys.append(
+                [-surge.surprise[rows] * breaking, unfit, over, narrow, -1.0 * score, -sizes, keys]
+            )
             tests = unfit, breaking, surge.rise[rows], surge.people[rows], surge.spans[rows]
             columns = [column.tolist() for column in tests]
             for (identity, group), row, *tested in zip(part, rows, *columns, strict=True):

@@ -24,8 +24,6 @@ class StorylineThresholds:
     """A word in more of the window's texts, such as "the", says nothing of what a headline is about."""
 
     # Grouping
-    size_power: float = 0.5
-    """A topic weighs this power of its authors in its group, so that stray small ones do not dilute it."""
     min_similarity: float = 0.22
     """The mean cosine between two groups' topics at which they are one story."""
     max_days_apart: float = 14.0

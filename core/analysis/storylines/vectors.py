@@ -58,9 +58,7 @@ class WordBackground:
         texts = np.bincount(languages[rows], minlength=len(rates))
 
         words, lengths = reader.of(rows)
-        words, language, counts = _count_pairs(
-            words.astype(np.int64), np.repeat(languages[rows], lengths), 31
-        )
+        words, language, counts = _count_pairs(words, np.repeat(languages[rows], lengths), 31)
         starts = np.flatnonzero(run_starts(words))
         self._words = words[starts]
         # Whole numbers add up alike in any order, and the order of the languages is that of their arrival.

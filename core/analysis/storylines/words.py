@@ -6,9 +6,7 @@ from collections.abc import Collection
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
-from trendtop.core.analysis.communities.cache import RefreshCache
 from trendtop.core.common.arrays import Indices
 from trendtop.core.common.hashing import key_of
 from trendtop.core.common.text import fold
@@ -60,26 +58,40 @@ def name_word(name: str) -> str:
 
 
 class PostWords:
-    """Reads the words of a window's posts. A text is read once, for as long as each refresh asks for it."""
+    """Reads the words of a window's posts, and remembers those that the latest refreshes asked for."""
 
-    def __init__(self, window: Window, cache: RefreshCache[bytes]) -> None:
-        self._window, self._cache = window, cache
-        rows, spellings = window.occurrences["post"] - window.posts.first, window.occurrences["spelling"]
-        self._topic_sums = np.bincount(rows, spellings, len(window.posts))
-        """Tells apart the posts that have one text but other topics, such as "Wow" above two links."""
+    def __init__(self, window: Window) -> None:
+        self._window = window
+        self._known: dict[int, bytes] = {}
+        self._asked: list[int] = []
+        self._topic_sums = np.zeros(0)
+        """For each row, tells apart the posts with one text but other topics: "Wow" above two links."""
 
-    def of(self, rows: Indices) -> tuple[NDArray[np.uint32], Indices]:
+    def start_refresh(self) -> None:
+        """Take note that the window has changed."""
+        # `RefreshCache` copies every entry at every refresh, which takes too long for so many.
+        if len(self._known) > 2 * len(self._asked):
+            self._known = {key: self._known[key] for key in self._asked}
+        occurrences, posts = self._window.occurrences, self._window.posts
+        self._topic_sums = np.bincount(occurrences["post"] - posts.first, occurrences["spelling"], len(posts))
+        self._asked = []
+
+    def of(self, rows: Indices) -> tuple[Indices, Indices]:
         """Return the keys of each row's distinct words, end to end, and their number in each row."""
-        keys = self._window.posts["text"][rows] + self._topic_sums[rows].astype(np.uint64)
-        packed = self._cache.get(keys, lambda missing: [*map(self._read, rows[missing].tolist())])
+        keys = (self._window.posts["text"][rows] + self._topic_sums[rows].astype(np.uint64)).tolist()
+        known = self._known.get
+        packed = [known(key) or self._read(key, row) for key, row in zip(keys, rows.tolist(), strict=True)]
+        self._asked += keys
         sizes = np.fromiter(map(len, packed), np.int64, len(packed)) // 4
-        return np.frombuffer(b"".join(packed), np.uint32), sizes
+        return np.frombuffer(b"".join(packed), np.uint32).astype(np.int64), sizes
 
-    def _read(self, row: int) -> bytes:
-        strings = self._window.strings(row)
-        # Some topics are not in the text, but in a quoted post or a link's title.
-        keys = set(map(_stem_key, prose_words(strings.text))).union(*map(_name_keys, strings.topics))
-        return array("I", keys).tobytes()
+    def _read(self, key: int, row: int) -> bytes:
+        if key not in self._known:
+            strings = self._window.strings(row)
+            # Some topics are not in the text, but in a quoted post or a link's title.
+            words = set(map(_stem_key, prose_words(strings.text))).union(*map(_name_keys, strings.topics))
+            self._known[key] = array("I", words).tobytes()
+        return self._known[key]
 
 
 @lru_cache(1 << 13)
