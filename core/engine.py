@@ -55,7 +55,7 @@ class Engine:
         self._waiting: list[Event] = []
         self._listing: Listing | None = None
         self._baseline: Population | None = None
-        self._memory = StorylineMemory(self.window, self.settings)
+        self._memory = StorylineMemory(self.window)
         self._storylines: StorylineListing | None = None
 
     def feed(self, events: Iterable[Event]) -> None:
@@ -110,7 +110,8 @@ class Engine:
             raise SettingsError("the window cannot change size; make a new Engine")
         listing = {name: getattr(self.settings, name) for name in ("top", "rank", "pin", "mute", "group")}
         if settings.changed(**listing) != self.settings:
-            self.finder, self._memory.finder = CommunityFinder(settings), CommunityFinder(settings)
+            self.finder = CommunityFinder(settings)
+            self._memory.finders.clear()
         self.settings, self._listing = settings, None
 
     def snapshot(self, *, authorities: bool = True, search: str = "", top: int | None = None) -> Snapshot:

@@ -7,7 +7,8 @@ Reading order
 -------------
 `ranking` runs the steps. `words` and `vectors` describe each topic, `grouping` joins those that are alike,
 `breaking` tests for a sudden rise, and `identity` carries ids from one refresh to the next. `listing` builds
-the results, with the help of `titles`, `headlines` and `phrases`. Every limit is in `thresholds`.
+the results, with the help of `audiences`, `titles`, `headlines`, `wording` and `phrases`. The limits are in
+`thresholds`, and `memory` holds what lasts between refreshes.
 """
 
 from trendtop.core.analysis.storylines.listing import StorylineListing

@@ -4,8 +4,6 @@ Topics are grouped by the words around them. Where one story is most of the stre
 words are too common to stand out, so it also takes in the groups that name it.
 """
 
-from functools import cached_property
-
 import numpy as np
 
 from trendtop.core.analysis.candidates import Candidates
@@ -20,6 +18,8 @@ from trendtop.core.window.slots import NO_SLOT
 class Grouping:
     """Groups topics. Those that apps or empty accounts made, which `artificial` marks, join only each other.
 
+    `start` and `end` are the times between which the window lies.
+
     Attributes
     ----------
     groups : shape (topics,)
@@ -29,10 +29,12 @@ class Grouping:
         events. It joins no story, since it would bring the other's people.
     """
 
-    def __init__(self, topics: Candidates, vectors: TopicVectors, artificial: Mask) -> None:
+    def __init__(
+        self, topics: Candidates, vectors: TopicVectors, artificial: Mask, start: float, end: float
+    ) -> None:
         self._topics, self._vectors, self._artificial = topics, vectors, artificial
-        posts = topics.window.posts
-        self._day_of: Floats = (posts["time"] - posts["time"].min()) / SECONDS_IN["d"]
+        self._start, self._end = start, end
+        self._posts_by_day = self._count_days()
         self._days, self.recurring = self._times()
         pairs = cosines(vectors.weights)
         self._pairs = pairs.only(self._may_join(pairs.ones, pairs.others))
@@ -44,13 +46,20 @@ class Grouping:
         self.groups = average_linkage(self._pairs, groups, weights, THRESHOLDS.min_similarity)
         self._grow_dominant_stories()
 
-    @cached_property
-    def _posts_by_day(self) -> Indices:
-        return np.bincount(self._day_of[self._topics.window.posts["slot"] != NO_SLOT].astype(np.int64))
+    def _day_of(self, rows: Indices | Mask) -> Floats:
+        times: Floats = self._topics.window.posts["time"][rows].clip(self._start, self._end)
+        return (times - self._start) / SECONDS_IN["d"]
+
+    def _count_days(self) -> Indices:
+        """Count the posts of each day since the window's start."""
+        present = self._topics.window.posts["slot"] != NO_SLOT
+        if self._end - self._start < SECONDS_IN["d"]:
+            return np.array([np.count_nonzero(present)])
+        return np.bincount(self._day_of(present).astype(np.int64))
 
     def _times(self) -> tuple[Floats, Mask]:
         """Return each topic's mean day, within the run of days that has most of it, and whether it recurs."""
-        topics, days = self._topics, self._day_of[self._topics.first_rows]
+        topics, days = self._topics, self._day_of(self._topics.first_rows)
         active = np.flatnonzero(self._posts_by_day)
         restarts = active[1:][np.diff(active) > THRESHOLDS.max_days_apart]
         if not len(restarts):
@@ -87,7 +96,7 @@ class Grouping:
             if taken[leader]:
                 continue
             rows = distinct(topics.window.rows_of(topics.occurrences[np.repeat(members, topics.posts)]))
-            days = self._day_of[rows]
+            days = self._day_of(rows)
             if np.count_nonzero((days >= first[leader]) & (days < last[leader])) >= needed[leader]:
                 free = self._may_join(np.full(len(topics), leader), np.arange(len(topics))) & ~taken
                 taken |= self._absorb(members, free)

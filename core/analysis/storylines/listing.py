@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from trendtop.core.analysis.listing import VOLUME_SPANS, Listing, unranked_topic
 from trendtop.core.analysis.original_posts import OriginalPosts
+from trendtop.core.analysis.storylines.audiences import Audiences
 from trendtop.core.analysis.storylines.headlines import Contest, HeadlineChooser
 from trendtop.core.analysis.storylines.identity import new_id
 from trendtop.core.analysis.storylines.memory import StorylineMemory
@@ -12,7 +13,6 @@ from trendtop.core.analysis.storylines.phrases import phrases_in
 from trendtop.core.analysis.storylines.ranking import RankedStoryline, StorylineRanking
 from trendtop.core.analysis.storylines.titles import title_of
 from trendtop.core.analysis.timeline import charted_span, moment, volume
-from trendtop.core.analysis.window_analysis import TREND_SPANS
 from trendtop.core.common.arrays import Indices
 from trendtop.core.common.text import fold
 from trendtop.core.model.attributes import SENTIMENT
@@ -47,7 +47,8 @@ class StorylineListing:
         memory: StorylineMemory,
     ) -> None:
         self.listing, self._analysis, self._identities = listing, listing.analysis, memory.identities
-        self._ranking = StorylineRanking(self._analysis, attributes, baseline, memory)
+        self._ranking = StorylineRanking(self._analysis, memory)
+        self._audiences = Audiences(self._analysis, self._ranking, attributes, baseline, memory.finders)
         self._stories = self._ranking.storylines
         self._chooser = HeadlineChooser(self._analysis.window, listing.gatherer, memory.wordings)
         self._index_of = {story.identity.id: index for index, story in enumerate(self._stories)}
@@ -134,31 +135,32 @@ class StorylineListing:
         ]
         for index, story, winner in zip(missing, stories, self._chooser.choose(contests), strict=True):
             story.identity.headline, headline = winner if winner and not story.unfit else (0, None)
-            self._rows[index] = self._row(index + 1, story, headline)
+            self._rows[index] = self._row(index, headline)
 
-    def _row(self, rank: int, story: RankedStoryline, headline: HeadlinePost | None) -> Storyline:
+    def _row(self, index: int, headline: HeadlinePost | None) -> Storyline:
+        story, (findings, number) = self._stories[index], self._audiences.of(index)
         analysis, measured, row = self._analysis, story.measured, story.row
         times = analysis.window.posts["time"][measured.topics.rows(row)]
         tracked = [topic for topic in story.members if self._is_listed(topic) and analysis.tracked[topic]]
         named = [topic for topic in story.members if not self._ranking.labels[topic]] or story.members
         titled = list(dict.fromkeys(tracked + named))
         return Storyline(
-            rank=rank,
+            rank=index + 1,
             id=story.identity.id,
             title=title_of([*map(self._name, titled)], self._ranking.topics.authors[titled].tolist()),
             topics=self._names(story),
             authors=int(measured.topics.authors[row]),
             posts=len(times),
-            rise=round(story.rise, 3),
+            rise=round(float(measured.surge.rise[row]), 3),
             breaking=story.breaking,
             since=moment(story.identity.broke or times.min()),
             marks=self.listing.marks(measured.breadth, measured.topics, row),
             headline=headline,
-            communities=measured.findings.communities(row),
-            trend=volume(times, analysis.start, analysis.end, TREND_SPANS),
-            makeup=measured.findings.makeup(row),
+            communities=findings.communities(number),
+            trend=analysis.trend(times),
+            makeup=findings.makeup(number),
             tracked=bool(tracked),
-            recent_authors=story.recent_authors,
+            recent_authors=int(measured.surge.people[row]),
         )
 
     def _latest_rows(self, story: RankedStoryline) -> Indices:
@@ -169,11 +171,12 @@ class StorylineListing:
         """Describe a storyline in the form of a topic, which is where its authorities are kept."""
         if index not in self._topics:
             row, story = self._rows[index], self._stories[index]
+            findings, number = self._audiences.of(index)
             shared = ("rank", "communities", "marks", "rise", "trend", "makeup", "tracked")
             self._topics[index] = replace(
                 unranked_topic(row.title, row.posts, row.authors),
                 key=storyline_key(row.id),
-                score=float(f"{story.measured.findings.scores[story.row]:.6g}"),
+                score=float(f"{findings.scores[number]:.6g}"),
                 breadth=round(float(story.measured.breadth.factor[story.row]), 4),
                 **{name: getattr(row, name) for name in shared},
             )
@@ -190,12 +193,10 @@ class StorylineListing:
 
     def _detail(self, index: int) -> Detail:
         self._build([index])
-        story = self._stories[index]
+        story, (findings, number) = self._stories[index], self._audiences.of(index)
         among, row = story.measured.topics, story.row
         own = [topic for topic in story.members if self._is_listed(topic)]
-        detail = self.listing.describe(
-            self._as_topic(index), among, row, story.measured.findings.climb(row), own
-        )
+        detail = self.listing.describe(self._as_topic(index), among, row, findings.climb(number), own)
         rows = among.rows(row)
         return replace(
             detail,
@@ -212,7 +213,7 @@ class StorylineListing:
         analysis, topics = self._analysis, self._ranking.topics
         member = unranked_topic(self._name(topic), int(topics.posts[topic]), int(topics.authors[topic]))
         times = analysis.window.posts["time"][topics.rows(topic)]
-        return replace(member, trend=volume(times, analysis.start, analysis.end, TREND_SPANS))
+        return replace(member, trend=analysis.trend(times))
 
     def _phrases(self, rows: Indices, names: list[str]) -> list[Phrase]:
         first = np.unique(self._analysis.window.posts["text"][rows], return_index=True)[1]

@@ -5,17 +5,16 @@ from trendtop.core.analysis.communities.cache import RefreshCache
 from trendtop.core.analysis.storylines.identity import Identities
 from trendtop.core.analysis.storylines.wording import Wording
 from trendtop.core.analysis.storylines.words import PostWords
-from trendtop.core.model.settings import Settings
 from trendtop.core.window.sliding import Window
 
 
 class StorylineMemory:
     """Keeps a run's identities, and its caches. The caches affect only speed, never results."""
 
-    def __init__(self, window: Window, settings: Settings) -> None:
+    def __init__(self, window: Window) -> None:
         self.identities = Identities()
-        self.finder = CommunityFinder(settings)
-        """Searches the storylines of several topics. The topics' own finder would forget their counts."""
+        self.finders: dict[int, CommunityFinder] = {}
+        """For `Audiences`. The topics' own finder would forget their counts if it searched storylines too."""
         self.post_words = PostWords(window)
         self.name_words: RefreshCache[int] = RefreshCache()
         self.wordings: RefreshCache[Wording] = RefreshCache()

@@ -62,9 +62,9 @@ class StorylineThresholds:
     # Order
     half_life_share: float = 0.1
     """An author's weight in the order halves with each such share of the window's time."""
-    min_half_life_seconds: float = 600.0
-    """In a short window, a quicker decay would only shuffle the rows."""
-    max_half_life_seconds: float = 172_800.0
+    min_half_life: float = 600.0
+    """In seconds. In a short window, a quicker decay would only shuffle the rows."""
+    max_half_life: float = 172_800.0
     """In a window of months, last month's news must still sink."""
     ordinary_interest: float = 0.25
     """What a story with no community scores, where one with a clear community scores about 1."""

@@ -13,10 +13,12 @@ from numpy.typing import NDArray
 from trendtop.core.analysis.candidates import Candidates
 from trendtop.core.analysis.communities.cache import RefreshCache
 from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
+from trendtop.core.analysis.storylines.vocabulary import ADULT
 from trendtop.core.analysis.storylines.words import PostWords, name_word, stem_keys
 from trendtop.core.common.arrays import (
     Floats,
     Indices,
+    Mask,
     among,
     locate,
     ranges,
@@ -49,7 +51,8 @@ class WordBackground:
         posts, column = window.posts, value_column("language")
         languages = posts[column] if column in posts else np.zeros(len(posts), np.int32)
         worded = (posts["slot"] != NO_SLOT) & (posts["flags"] & Flag.UNRESOLVED.value == 0)
-        sizes = np.bincount(languages, worded).clip(min=1)
+        sizes = np.bincount(languages)
+        sizes = (sizes - np.bincount(languages[~worded], minlength=len(sizes))).clip(min=1)
         # A small language gets more than its share, or its "the" and "and" would pass for rare words.
         rates = np.minimum(THRESHOLDS.background_posts / np.sqrt(sizes * sizes.max()), 1)
         limits = (rates * 0xFFFF_FFFF).astype(np.uint32)
@@ -84,6 +87,9 @@ class TopicVectors:
         Each recurring word's share of the topic's texts.
     weights : WordVectors
         The topic's most telling words, at unit length.
+    adult : shape (topics,)
+        True for a topic whose texts are pornography.
+    background : WordBackground
     """
 
     def __init__(self, topics: Candidates, reader: PostWords, names: RefreshCache[int]) -> None:
@@ -100,13 +106,11 @@ class TopicVectors:
         self.shares = WordVectors(owners[kept], words[kept], counts[kept] / texts[owners[kept]])
         self._usual = self.background.shares(self.shares.words)
         self.weights = _weighted(self.shares, self._usual)
+        adult = among(self.shares.words.view(np.uint64), np.array(stem_keys(ADULT), np.uint64))
+        use = np.bincount(self.shares.topics[adult], self.shares.values[adult], len(topics))
+        self.adult: Mask = use >= THRESHOLDS.min_adult_use
         self._authors = topics.authors
         self._bounds = np.searchsorted(self.shares.topics, np.arange(len(topics) + 1))
-
-    def use(self, words: frozenset[str]) -> Floats:
-        """Return the sum of these words' shares in each topic; shape (topics,)."""
-        at = among(self.shares.words.view(np.uint64), np.array(stem_keys(words), np.uint64))
-        return np.bincount(self.shares.topics[at], self.shares.values[at], len(self.names)).astype(np.float64)
 
     def centre(self, members: list[int]) -> dict[int, float]:
         """Return the weights of the words that best sum up these topics, by their keys.

@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from trendtop.core.common.arrays import Indices
-from trendtop.core.common.hashing import key_of
+from trendtop.core.common.hashing import Keys, key_of
 from trendtop.core.common.text import fold
 from trendtop.core.window.sliding import Window
 
@@ -64,7 +64,7 @@ class PostWords:
         self._window = window
         self._known: dict[int, bytes] = {}
         self._asked: list[int] = []
-        self._topic_sums = np.zeros(0)
+        self._topic_sums: Keys = np.zeros(0, np.uint64)
         """For each row, tells apart the posts with one text but other topics: "Wow" above two links."""
 
     def start_refresh(self) -> None:
@@ -73,12 +73,13 @@ class PostWords:
         if len(self._known) > 2 * len(self._asked):
             self._known = {key: self._known[key] for key in self._asked}
         occurrences, posts = self._window.occurrences, self._window.posts
-        self._topic_sums = np.bincount(occurrences["post"] - posts.first, occurrences["spelling"], len(posts))
+        sums = np.bincount(occurrences["post"] - posts.first, occurrences["spelling"], len(posts))
+        self._topic_sums = sums.astype(np.uint64)
         self._asked = []
 
     def of(self, rows: Indices) -> tuple[Indices, Indices]:
         """Return the keys of each row's distinct words, end to end, and their number in each row."""
-        keys = (self._window.posts["text"][rows] + self._topic_sums[rows].astype(np.uint64)).tolist()
+        keys = (self._window.posts["text"][rows] + self._topic_sums[rows]).tolist()
         known = self._known.get
         packed = [known(key) or self._read(key, row) for key, row in zip(keys, rows.tolist(), strict=True)]
         self._asked += keys
