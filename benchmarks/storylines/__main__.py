@@ -58,9 +58,8 @@ def events(stream: Batch) -> None:
                 *(f"{row.title} ({row.authors});" for row in rows),
             )
             if first:
-                print(
-                    f"    {'breaking: ' * first.breaking}{first.title}: {first.headline and first.headline.text}"
-                )
+                text = first.headline.text if first.headline else "no headline"
+                print(f"    {'breaking: ' * first.breaking}{first.title}: {text}")
 
 
 def main(seed: int) -> None:

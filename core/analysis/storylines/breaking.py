@@ -91,8 +91,9 @@ class StreamActivity:
         # A rise that has already died down is no longer news.
         passes &= 4 * own[:, :1] * stream_lately >= lately * stream[0]
         passes &= surprise >= THRESHOLDS.min_surprise
+        fills = lately >= THRESHOLDS.min_lone_text_share * stream_lately
         for topic, length in np.argwhere(passes).tolist():
-            voices = self._voices(topics, topic, THRESHOLDS.recent_spans[length])
+            voices = self._voices(topics, topic, int(recent[length]), varied=not fills[topic, length])
             surprise[topic, length] *= (voices >= THRESHOLDS.min_people) * voices / lately[topic, length]
         surprise = np.where(passes & (surprise >= THRESHOLDS.min_surprise), surprise, 0)
         breaking = surprise.max(axis=1) > 0
@@ -126,19 +127,23 @@ class StreamActivity:
         counts = np.bincount(cells, minlength=len(topics) * self._columns).reshape(-1, self._columns)
         return np.cumsum(counts, axis=1)[:, np.array(THRESHOLDS.recent_spans) - 1]
 
-    def _voices(self, topics: Candidates, topic: int, spans: int) -> float:
-        """Count a topic's recent authors as independent witnesses; 0 if they have too few texts.
+    def _voices(self, topics: Candidates, topic: int, spans: int, *, varied: bool) -> float:
+        """Count a topic's recent authors as independent witnesses; 0 if they must be `varied` and are not.
 
-        The n people who repost one text count as √n, and those who paste it as one.
+        The n people who repost, quote or answer one post count as √n, and those who paste one text as one.
         """
         posts, rows = self._window.posts, topics.latest_rows[topics.bounds[topic] : topics.bounds[topic + 1]]
         rows = rows[self._span_of[rows] < spans]
-        reposts = posts["flags"][rows] & Flag.REPOST != 0
-        texts, text_of = np.unique(posts["text"][rows], return_inverse=True)
-        writers = distinct(np.where(reposts, posts["origin_author"][rows], posts["author"][rows]))
-        if min(len(texts), len(writers)) < THRESHOLDS.min_texts:
+        texts, origins, reposts = (
+            posts["text"][rows],
+            posts["origin"][rows],
+            posts["flags"][rows] & Flag.REPOST != 0,
+        )
+        writers = np.where(reposts, posts["origin_author"][rows], posts["author"][rows])
+        if varied and min(len(distinct(texts)), len(distinct(writers))) < THRESHOLDS.min_texts:
             return 0.0
-        return float(np.sqrt(np.bincount(text_of, reposts).clip(min=1)).sum())
+        _, source_of = np.unique(np.where(reposts | (origins == 0), texts, origins), return_inverse=True)
+        return float(np.sqrt(np.bincount(source_of, origins != 0).clip(min=1)).sum())
 
 
 def _log_likelihood_ratio(lately: Indices, of_lately: Indices, before: Indices, of_before: Indices) -> Floats:

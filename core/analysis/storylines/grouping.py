@@ -7,10 +7,11 @@ words are too common to stand out, so it also takes in the groups that name it.
 import numpy as np
 
 from trendtop.core.analysis.candidates import Candidates
-from trendtop.core.analysis.storylines.linkage import average_linkage, cosines
+from trendtop.core.analysis.storylines.breaking import Surge
+from trendtop.core.analysis.storylines.linkage import Similarities, average_linkage, cosines
 from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
 from trendtop.core.analysis.storylines.vectors import TopicVectors
-from trendtop.core.common.arrays import Floats, Indices, Mask, distinct, group_sums, locate
+from trendtop.core.common.arrays import Floats, Indices, Mask, group_sums, locate
 from trendtop.core.model.settings import SECONDS_IN
 from trendtop.core.window.slots import NO_SLOT
 
@@ -18,7 +19,7 @@ from trendtop.core.window.slots import NO_SLOT
 class Grouping:
     """Groups topics. Those that apps or empty accounts made, which `artificial` marks, join only each other.
 
-    `start` and `end` are the times between which the window lies.
+    `span` has the window's first and last times.
 
     Attributes
     ----------
@@ -30,88 +31,115 @@ class Grouping:
     """
 
     def __init__(
-        self, topics: Candidates, vectors: TopicVectors, artificial: Mask, start: float, end: float
+        self,
+        topics: Candidates,
+        vectors: TopicVectors,
+        surge: Surge,
+        artificial: Mask,
+        span: tuple[float, float],
     ) -> None:
         self._topics, self._vectors, self._artificial = topics, vectors, artificial
-        self._start, self._end = start, end
-        self._posts_by_day = self._count_days()
-        self._days, self.recurring = self._times()
+        self._start, self._end = span
+        self._present: Mask = topics.window.posts["slot"] != NO_SLOT
+        self._restarts, self._period_posts = self._periods()
+        self._period, self._days, self.recurring = self._times()
         pairs = cosines(vectors.weights)
-        self._pairs = pairs.only(self._may_join(pairs.ones, pairs.others))
-        namesakes = np.unique(vectors.names, return_index=True, return_inverse=True)
-        same = namesakes[1][namesakes[2]]
-        groups = np.where(self._may_join(same, np.arange(len(topics))), same, np.arange(len(topics)))
+        self._pairs = self._favouring_bursts(pairs.only(self._may_join(pairs.ones, pairs.others)))
+        # "#Kestrel" and "Kestrel" start together.
+        _, first, inverse = np.unique(2 * vectors.names + artificial, return_index=True, return_inverse=True)
+        each, namesakes = np.arange(len(topics)), first[inverse]
+        groups = np.where(self._may_join(namesakes, each), namesakes, each)
+        ones, others, _ = self._pairs
+        pairs = self._pairs.only(~self._drowns(surge, ones, others) & ~self._drowns(surge, others, ones))
         # A large topic weighs more in its group, so that stray small ones do not dilute it.
         weights = np.sqrt(topics.authors, dtype=np.float64)
-        self.groups = average_linkage(self._pairs, groups, weights, THRESHOLDS.min_similarity)
+        self.groups = average_linkage(pairs, groups, weights, THRESHOLDS.min_similarity)
         self._grow_dominant_stories()
 
     def _day_of(self, rows: Indices | Mask) -> Floats:
         times: Floats = self._topics.window.posts["time"][rows].clip(self._start, self._end)
         return (times - self._start) / SECONDS_IN["d"]
 
-    def _count_days(self) -> Indices:
-        """Count the posts of each day since the window's start."""
-        present = self._topics.window.posts["slot"] != NO_SLOT
-        if self._end - self._start < SECONDS_IN["d"]:
-            return np.array([np.count_nonzero(present)])
-        return np.bincount(self._day_of(present).astype(np.int64))
-
-    def _times(self) -> tuple[Floats, Mask]:
-        """Return each topic's mean day, within the run of days that has most of it, and whether it recurs."""
-        topics, days = self._topics, self._day_of(self._topics.first_rows)
-        active = np.flatnonzero(self._posts_by_day)
+    def _periods(self) -> tuple[Indices, Indices]:
+        """Cut the window at its long silences. Returns the day that each ends, and each period's posts."""
+        if self._end - self._start < THRESHOLDS.max_days_apart * SECONDS_IN["d"]:
+            return np.zeros(0, np.int64), np.array([np.count_nonzero(self._present)])
+        by_day = np.bincount(self._day_of(self._present).astype(np.int64))
+        active = np.flatnonzero(by_day)
         restarts = active[1:][np.diff(active) > THRESHOLDS.max_days_apart]
-        if not len(restarts):
-            return np.bincount(topics.topic_of, days) / topics.authors, np.zeros(len(topics), np.bool_)
-        period = np.searchsorted(restarts, days, side="right")
+        return restarts, np.add.reduceat(by_day, np.append(0, restarts))
+
+    def _times(self) -> tuple[Indices, Floats, Mask]:
+        """Return the period that has most of each topic, its mean day within that, and whether it recurs."""
+        topics, days = self._topics, self._day_of(self._topics.first_rows)
+        period = np.searchsorted(self._restarts, days, side="right")
         # Where one period has most of a topic, the middle author is in it.
-        main = period[np.lexsort((period, topics.topic_of))][topics.bounds[:-1] + topics.authors // 2]
+        main = np.sort(topics.topic_of << 32 | period)[topics.bounds[:-1] + topics.authors // 2] & 0xFFFF_FFFF
         offset = period - main[topics.topic_of]
-        earlier, later = (group_sums(side, topics.bounds) for side in (offset < 0, offset > 0))
-        recurring = (earlier > THRESHOLDS.max_earlier_share * topics.authors) | (
-            later > THRESHOLDS.max_later_share * topics.authors
+        earlier, later = (
+            group_sums(side, topics.bounds) / topics.authors for side in (offset < 0, offset > 0)
         )
-        return np.bincount(topics.topic_of, days * (offset == 0)) / (
-            topics.authors - earlier - later
-        ), recurring
+        recurring = (earlier > THRESHOLDS.max_earlier_share) | (later > THRESHOLDS.max_later_share)
+        total = np.bincount(topics.topic_of, days * (offset == 0))
+        return main, total / topics.authors / (1 - earlier - later), recurring
 
     def _may_join(self, ones: Indices, others: Indices) -> Mask:
         near: Mask = abs(self._days[ones] - self._days[others]) <= THRESHOLDS.max_days_apart
         alike: Mask = self._artificial[ones] == self._artificial[others]
         return near & alike & ~self.recurring[ones] & ~self.recurring[others]
 
+    def _favouring_bursts(self, pairs: Similarities) -> Similarities:
+        """Raise the similarity of topics that came and went together. Time is counted in posts."""
+        topics, passed = self._topics, np.cumsum(self._present, dtype=np.int32)
+        arrivals = passed[topics.first_rows].astype(np.int64)
+        means = group_sums(arrivals, topics.bounds) // topics.authors
+        deviations = group_sums(abs(arrivals - means[topics.topic_of]), topics.bounds) / topics.authors
+        limit = THRESHOLDS.max_burst_share * passed[-1]
+        together = np.maximum(deviations[pairs.ones], deviations[pairs.others]) <= limit
+        together &= abs(means[pairs.ones] - means[pairs.others]) <= limit
+        return pairs._replace(values=pairs.values * np.where(together, THRESHOLDS.burst_factor, 1))
+
+    def _drowns(self, surge: Surge, ones: Indices, others: Indices) -> Mask:
+        """Tell for each pair whether the one, large and steady, would hide that the other is breaking."""
+        steady: Mask = surge.rise[ones] < THRESHOLDS.max_steady_rise
+        large = self._topics.authors[ones] >= THRESHOLDS.min_drowning_ratio * self._topics.authors[others]
+        return steady & large & surge.breaking[others]
+
     def _grow_dominant_stories(self) -> None:
         topics, groups = self._topics, self.groups
-        running = np.append(0, np.cumsum(self._posts_by_day))
-        first, last = ((self._days.astype(np.int64) + step).clip(0, len(running) - 1) for step in (-1, 2))
-        needed = THRESHOLDS.min_dominant_share * (running[last] - running[first])
+        needed = THRESHOLDS.min_dominant_share * self._period_posts[self._period]
         by_size = np.lexsort((topics.keys, -topics.authors))
         leaders = by_size[np.sort(np.unique(groups[by_size], return_index=True)[1])]
         # The sum counts a post once for each topic, so it only rules groups out.
         large = np.bincount(groups, topics.posts)[groups[leaders]] >= needed[leaders]
         taken = self.recurring | self._artificial
         for leader in leaders[large].tolist():
-            members = groups == groups[leader]
             if taken[leader]:
                 continue
-            rows = distinct(topics.window.rows_of(topics.occurrences[np.repeat(members, topics.posts)]))
-            days = self._day_of(rows)
-            if np.count_nonzero((days >= first[leader]) & (days < last[leader])) >= needed[leader]:
-                free = self._may_join(np.full(len(topics), leader), np.arange(len(topics))) & ~taken
-                taken |= self._absorb(members, free)
-                groups[taken & (free | members)] = groups[leader]
+            members = groups == groups[leader]
+            if np.count_nonzero(self._posts_of(members)) >= needed[leader]:
+                members = self._absorb(members, ~taken & (self._period == self._period[leader]))
+                groups[members], taken[members] = groups[leader], True
+
+    def _posts_of(self, members: Mask) -> Mask:
+        """Mark the rows of the window that have one of these topics."""
+        topics, marked = self._topics, np.zeros(len(self._present), np.bool_)
+        marked[topics.window.rows_of(topics.occurrences[np.repeat(members, topics.posts)])] = True
+        return marked
 
     def _absorb(self, members: Mask, free: Mask) -> Mask:
-        """Add to `members` the `free` groups with a topic that names or is like one of them, and so on."""
-        shares, pairs = self._vectors.shares, self._pairs
-        close = pairs.only(pairs.values >= THRESHOLDS.min_similarity)
+        """Add to `members` the `free` groups that share their posts, name them or are like them, in turn."""
+        topics, shares, groups = self._topics, self._vectors.shares, self.groups
+        close = self._pairs.only(self._pairs.values >= THRESHOLDS.min_dominant_similarity)
+        needed = THRESHOLDS.min_dominant_tie * np.bincount(groups, topics.authors)[groups]
         while True:
             named = locate(np.sort(self._vectors.names[members]), shares.words) >= 0
-            mentions = np.bincount(shares.topics[named], shares.values[named], len(members))
-            linked = mentions >= THRESHOLDS.min_dominant_mentions
-            linked[close.ones[members[close.others]]] = linked[close.others[members[close.ones]]] = True
-            grown = members | np.isin(self.groups, self.groups[linked & free]) & free
+            ties = np.maximum(
+                np.bincount(shares.topics[named], shares.values[named], len(members)),
+                group_sums(self._posts_of(members)[topics.first_rows], topics.bounds) / topics.authors,
+            ).clip(max=1)
+            ties[close.ones[members[close.others]]] = ties[close.others[members[close.ones]]] = 1
+            grown = members | free & (np.bincount(groups, ties * topics.authors)[groups] >= needed)
             if (grown == members).all():
                 return members
             members = grown

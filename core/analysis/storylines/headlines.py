@@ -29,8 +29,6 @@ class Contest(NamedTuple):
 
     rows: Indices
     """A row of the window for each author."""
-    half_life: float
-    """The seconds in which an author's weight halves."""
     centre: dict[int, float]
     """The weight of each of the story's words, by its key."""
     incumbent: int = 0
@@ -44,7 +42,10 @@ class HeadlineChooser:
         self._window, self._gatherer, self._wordings = window, gatherer, wordings
 
     def choose(self, contests: list[Contest]) -> list[tuple[int, HeadlinePost] | None]:
-        """Return each contest's winner with the key of its text, or None where no post may be shown."""
+        """Return each contest's winner with the key of its text, or None where no post may be shown.
+
+        A text that has won already is passed over, unless the rest are far worse.
+        """
         if not contests:
             return []
         shortlists = [self._shortlist(contest) for contest in contests]
@@ -62,6 +63,7 @@ class HeadlineChooser:
             merits = standing * [_merit(wordings[index], contest.centre) for index in indices.tolist()]
             merits *= shown[originals.of_post[indices]]
             merits[texts == contest.incumbent] /= THRESHOLDS.min_kept_merit
+            merits[np.isin(texts, [winner[0] for winner in winners if winner])] *= THRESHOLDS.repeated_merit
             best = int(merits.argmax())
             post = _headline(originals, int(originals.of_post[indices[best]])) if merits[best] else None
             winners.append((int(texts[best]), post) if post else None)
@@ -81,12 +83,16 @@ class HeadlineChooser:
         posts, rows = self._window.posts, np.sort(contest.rows)
         times, flags = posts["time"][rows], posts["flags"][rows]
         texts, first, text_of = np.unique(posts["text"][rows], return_index=True, return_inverse=True)
-        weights = np.exp2((times - times.max()) / contest.half_life)
+        # A stray late post must not make all the rest look old.
+        early, late = np.sort(times)[[len(times) // 20, len(times) * 19 // 20]]
+        half_life = max((late - early) / 3, THRESHOLDS.min_half_life)
+        weights = np.exp2((times - late).clip(max=0) / half_life).clip(min=0.001)
         reposts = flags & Flag.REPOST != 0
         carried = np.bincount(text_of, weights * reposts) + weights[first]
         pasted = np.bincount(text_of, ~reposts).clip(min=1)
         followers = np.where(reposts, posts["origin_followers"][rows], posts["followers"][rows])[first]
         standing = np.sqrt(np.log1p(carried) * np.log10(10 + followers.clip(min=0))) / pasted
+        standing *= 1 + 2 * np.bincount(text_of, weights) / np.bincount(text_of)
         standing[flags[first] & (Flag.REPLY | Flag.REPOSTS_REPLY | Flag.AUTOMATED) != 0] /= 2
         standing[flags[first] & Flag.HIDDEN != 0] = 0
         priority = np.where(texts == contest.incumbent, np.inf, standing)
@@ -96,7 +102,7 @@ class HeadlineChooser:
 
 def _merit(wording: Wording, centre: dict[int, float]) -> float:
     nearness = sum(centre[word] for word in sorted(centre.keys() & wording.words))
-    return float(wording.form * (0.05 + nearness) ** 1.5 / max(len(wording.words), 16) ** 0.75)
+    return float(wording.form * (0.05 + nearness) ** 1.5 / max(len(wording.words), 16) ** 0.5)
 
 
 def _headline(originals: OriginalPosts, original: int) -> HeadlinePost:

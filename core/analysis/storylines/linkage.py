@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
-from trendtop.core.analysis.storylines.vectors import WordVectors, first_of_each
+from trendtop.core.analysis.storylines.vectors import WordVectors, rank_in_run
 from trendtop.core.common.arrays import Floats, Indices, Mask, ranges, run_starts
 
 
@@ -24,7 +24,7 @@ class Similarities(NamedTuple):
 def cosines(vectors: WordVectors) -> Similarities:
     """Return the cosine of each pair of topics that share a word."""
     order = np.lexsort((-vectors.values, vectors.words))
-    order = order[first_of_each(vectors.words[order], THRESHOLDS.max_topics_per_word)]
+    order = order[rank_in_run(vectors.words[order]) < THRESHOLDS.max_topics_per_word]
     topics, words, weights = vectors.topics[order], vectors.words[order], vectors.values[order]
     after, stops = np.arange(len(words)) + 1, np.searchsorted(words, words, side="right")
     ones, others = np.repeat(after - 1, stops - after), ranges(after, stops)

@@ -127,7 +127,6 @@ class StorylineListing:
         contests = [
             Contest(
                 self._latest_rows(story),
-                self._ranking.half_life,
                 self._ranking.vectors.centre(story.members),
                 story.identity.headline,
             )
@@ -237,6 +236,6 @@ class StorylineListing:
         _, first, text_of = np.unique(posts["text"][rows], return_index=True, return_inverse=True)
         stages = first[text_of] * min(max(len(rows) // MIN_STAGE_AUTHORS, 1), MAX_STAGES) // len(rows)
         centre = self._ranking.vectors.centre(story.members)
-        contests = [Contest(rows[stages == stage], np.inf, centre) for stage in np.unique(stages).tolist()]
+        contests = [Contest(rows[stages == stage], centre) for stage in np.unique(stages).tolist()]
         winners = [winner[1] for winner in self._chooser.choose(contests) if winner]
         return sorted(winners, key=lambda headline: headline.time)

@@ -7,7 +7,6 @@ from math import log
 
 import numpy as np
 
-from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
 from trendtop.core.analysis.storylines.vocabulary import ADULT, OFFENSIVE
 from trendtop.core.analysis.storylines.words import LINK_OR_MENTION, stem_keys
 from trendtop.core.common.arrays import Floats, Indices
@@ -15,6 +14,8 @@ from trendtop.core.common.text import clean, fold
 from trendtop.core.model.snapshot import Phrase
 
 MAX_PHRASES = 10
+MIN_PHRASE_LIFT = 6
+"""A phrase starts and ends with words this many times commoner than usual. Long posts lift any word a bit."""
 _MAX_PHRASE_WORDS = 3
 _TOKEN = re.compile(r"[#$]\w+|(\w[\w\u0900-\u0963\u0971-\u0e4e]{0,23}+(?:['’-]\w+)?)(?!\w)|\w+|\S")
 
@@ -34,7 +35,7 @@ def phrases_in(texts: list[str], names: list[str], usual: Callable[[Indices], Fl
     stems = stem_keys([re.split("['’-]", word)[0] for word in recurring])
     shares = usual(np.array(stems, np.int64)).tolist()
     lifts = {word: in_texts[word] / len(texts) / share for word, share in zip(recurring, shares, strict=True)}
-    telling = {word: log(lift) for word, lift in lifts.items() if lift > THRESHOLDS.min_lift}
+    telling = {word: log(lift) for word, lift in lifts.items() if lift > MIN_PHRASE_LIFT}
 
     counts: Counter[tuple[str, ...]] = Counter()
     spellings: dict[tuple[str, ...], str] = {}

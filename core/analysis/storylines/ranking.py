@@ -18,7 +18,7 @@ from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
 from trendtop.core.analysis.storylines.vectors import TopicVectors
 from trendtop.core.analysis.storylines.words import stem_keys
 from trendtop.core.analysis.window_analysis import Analysis
-from trendtop.core.common.arrays import Floats, Mask
+from trendtop.core.common.arrays import Floats, Mask, group_sums
 from trendtop.core.model.topics import keys_meant
 
 
@@ -38,6 +38,7 @@ class Measured:
     surge: Surge
     present: Floats
     """Their authors, each weighed by how lately they posted."""
+    over: Mask
 
 
 class RankedStoryline(NamedTuple):
@@ -62,8 +63,6 @@ class StorylineRanking:
         The rows of the topic list, and then the new topics that are still too small for it.
     storylines : list of RankedStoryline
         Best first, without the topics that are muted or outside the chosen group.
-    half_life : float
-        The seconds in which an author's weight halves.
     vectors : TopicVectors
     labels : shape (topics,)
         True for a topic such as #BREAKING, which names no subject. Like `vectors`, it needs some topics.
@@ -74,7 +73,7 @@ class StorylineRanking:
         half_life = max(
             THRESHOLDS.half_life_share * (analysis.end - analysis.start), THRESHOLDS.min_half_life
         )
-        self.half_life = min(half_life, THRESHOLDS.max_half_life)
+        self._half_life = min(half_life, THRESHOLDS.max_half_life)
         memory.start_refresh()
         self._activity = StreamActivity(analysis.window, analysis.start, analysis.end)
         self.topics = topics = self._with_emerging(analysis.topics)
@@ -83,7 +82,8 @@ class StorylineRanking:
             return
         self.vectors = TopicVectors(topics, memory.post_words, memory.name_words)
         artificial = np.pad(analysis.measures.breadth.artificial, (0, len(topics) - self._listed))
-        grouping = Grouping(topics, self.vectors, artificial, analysis.start, analysis.end)
+        self._surge = self._activity.surge(topics)
+        grouping = Grouping(topics, self.vectors, self._surge, artificial, (analysis.start, analysis.end))
         self.labels: Mask = np.isin(self.vectors.names, stem_keys(vocabulary.LABELS))
         self._vague = self.labels | grouping.recurring
         groups = self._without_quiet_newcomers(self._members(grouping.groups.tolist()))
@@ -147,12 +147,15 @@ class StorylineRanking:
         vague = set(np.flatnonzero(self._vague).tolist())
         return np.array([vague.issuperset(group) for group in groups], np.bool_)
 
-    def _measure(self, topics: Candidates, breadth: Breadth) -> Measured:
+    def _measure(self, topics: Candidates, breadth: Breadth, surge: Surge) -> Measured:
         ages = (self._analysis.end - topics.window.posts["time"][topics.latest_rows]).clip(min=0)
         # Whole numbers add up alike in any order, and the order of the authors is that of their arrival.
-        weights = np.rint(np.exp2(30 - ages / self.half_life))
+        weights = np.rint(np.exp2(30 - ages / self._half_life))
         present = np.bincount(topics.topic_of, weights, len(topics)) / 2**30
-        return Measured(topics, breadth, self._activity.surge(topics), present)
+        current = group_sums(ages < THRESHOLDS.current_half_lives * self._half_life, topics.bounds)
+        return Measured(
+            topics, breadth, surge, present, current < THRESHOLDS.min_current_share * topics.authors
+        )
 
     def _measure_unions(self, groups: list[list[int]]) -> Measured:
         analysis, unions = self._analysis, self.united(groups)
@@ -161,20 +164,20 @@ class StorylineRanking:
             members = members_among_authors(analysis.topics, members)
         in_community = np.zeros(len(analysis.window.posts), np.bool_)
         in_community[analysis.topics.latest_rows[members]] = True
-        return self._measure(unions, breadth_of(unions, analysis.authors, in_community[unions.latest_rows]))
+        breadth = breadth_of(unions, analysis.authors, in_community[unions.latest_rows])
+        return self._measure(unions, breadth, self._activity.surge(unions))
 
     def _ranked(self, stories: list[Story]) -> list[RankedStoryline]:
         """Measure the stories, and order them. A lone topic keeps what the analysis found for it."""
         analysis = self._analysis
         lone = [story for story in stories if len(story.members) == 1 and story.members[0] < self._listed]
         several = [story for story in stories if len(story.members) > 1 or story.members[0] >= self._listed]
-        of_topics = self._measure(analysis.topics, analysis.measures.breadth)
+        of_topics = self._measure(analysis.topics, analysis.measures.breadth, self._surge)
         parts = [(of_topics, lone, [story.members[0] for story in lone])]
         if several:
             parts.append(
                 (self._measure_unions([story.members for story in several]), several, [*range(len(several))])
             )
-        usual_presence = of_topics.present.sum() / max(len(analysis.topics.slots), 1)
 
         storylines, sort_keys = list[RankedStoryline](), list[list[Floats]]()
         for measured, part, rows in parts:
@@ -182,10 +185,10 @@ class StorylineRanking:
             unfit, vague = self._unfit(breadth.artificial[rows], groups), self._is_vague(groups)
             breaking = measured.surge.breaking[rows] & ~unfit & ~vague
             present, authors = measured.present[rows], measured.topics.authors[rows]
-            over = present < THRESHOLDS.min_presence * usual_presence * authors
+            over = measured.over[rows]
             score = present * self._interest(groups) * breadth.factor[rows]
-            surprise, narrow = measured.surge.surprise[rows] * breaking, breadth.narrow[rows] | vague
-            keys = -surprise, unfit, over, narrow, -score, -authors, measured.topics.keys[rows]
+            surprise, narrow = measured.surge.surprise[rows] * breaking, breadth.narrow[rows]
+            keys = -surprise, unfit, vague, over, narrow, -score, -authors, measured.topics.keys[rows]
             sort_keys.append([key.astype(np.float64) for key in keys])
             for story, row, *flags in zip(part, rows, unfit.tolist(), breaking.tolist(), strict=True):
                 storylines.append(RankedStoryline(*story, measured, row, *flags))

@@ -8,34 +8,50 @@ class StorylineThresholds:
     """Sets when topics are one story, when a story is breaking, and which post may head it."""
 
     # Words
-    topic_texts: int = 32
-    """The texts that are read of each topic. More cost time, and hardly change its commonest words."""
+    min_topic_texts: int = 24
+    """The different texts that are read of a small topic. With fewer, few of its words would recur."""
+    max_topic_texts: int = 128
+    """A large topic is read more, since its errors cost more, but only up to this."""
+    texts_factor: float = 3.5
+    """Between the two, a topic is read for this many texts times the square root of its authors."""
     background_posts: int = 1500
     """About this many posts are read of the window's main language, to learn how common words are."""
     min_usual_share: float = 0.001
     """Added to each word's usual share, since the sample cannot tell rarer words apart."""
     min_lift: float = 3.0
     """A word describes a topic if it is this many times commoner there than in the window."""
-    max_words: int = 24
+    max_words: int = 28
     """A topic's best words. The rest are mostly chance."""
     max_topics_per_word: int = 60
     """A word links only the topics in which it weighs most. This bounds the pairs to compare."""
+    max_centre_words: int = 48
+    """The words by which headlines are judged. A sentence needs more than those that tell stories apart."""
     max_telling_share: float = 0.3
     """A word in more of the window's texts, such as "the", says nothing of what a headline is about."""
 
     # Grouping
-    min_similarity: float = 0.22
+    min_similarity: float = 0.27
     """The mean cosine between two groups' topics at which they are one story."""
+    max_burst_share: float = 0.05
+    """A topic is a burst if its authors lie this near its middle, in shares of the window. Steady is 0.25."""
+    burst_factor: float = 2.5
+    """Multiplies the similarity of two bursts as near as that, since so few words are known of new topics."""
+    max_steady_rise: float = 2.0
+    """A breaking topic does not join a far larger one with less of a rise, in which it would be lost."""
+    min_drowning_ratio: float = 5.0
+    """How much larger that is. A story's own new names are seldom so much smaller than its old ones."""
     max_days_apart: float = 14.0
     """Topics whose posts are further apart are different stories, even if both are shootings."""
     max_earlier_share: float = 0.25
     """A topic recurs if more of its authors came before a silence of that many days."""
-    max_later_share: float = 0.03
+    max_later_share: float = 0.01
     """It also recurs if more came after one. Even a few would make an old story look alive."""
     min_dominant_share: float = 0.3
-    """A story with this share of the posts of its days is what the stream was collected for."""
-    min_dominant_mentions: float = 0.2
-    """The share of a topic's texts that must name such a story for the topic to be part of it."""
+    """A story with this share of the posts between two such silences is what the stream was collected for."""
+    min_dominant_tie: float = 0.3
+    """The share of a group's texts that must name such a story, or be in it, for the group to join."""
+    min_dominant_similarity: float = 0.15
+    """Or its topics must be this like one of the story's. It is low, since the stream holds little else."""
 
     # Breaking
     span_seconds: float = 180.0
@@ -54,6 +70,8 @@ class StorylineThresholds:
     """Of the people in a span. In a large stream, some dozen are always suddenly on one subject."""
     min_texts: int = 3
     """Fewer different texts are a popular post, not a story."""
+    min_lone_text_share: float = 0.5
+    """Even one text is news if it has this share of the stream's recent people."""
     min_rise: float = 4.0
     """How many times its usual share a story must have. Daily rhythms move a share by less."""
     min_surprise: float = 11.0
@@ -70,17 +88,21 @@ class StorylineThresholds:
     """What a story with no community scores, where one with a clear community scores about 1."""
     min_adult_use: float = 0.3
     """A topic with this many pornographic words for each text comes last, and has no headline."""
-    min_presence: float = 0.02
-    """A story whose authors weigh less than this, against the window's, is over and follows the others."""
+    min_current_share: float = 0.01
+    """A story is over, and follows the others, if less of it is within `current_half_lives` of now."""
+    current_half_lives: int = 8
+    """That is most of an ordinary window, and about two weeks of a long one."""
 
     # Titles and headlines
     max_title_names: int = 3
     max_title_chars: int = 48
     """A further name is added only if the title still fits a narrow list."""
-    min_title_share: float = 0.15
+    min_title_share: float = 0.2
     """A further name must be used by this share of as many authors as the first."""
     headline_texts: int = 32
     """The texts that are considered for a headline."""
+    repeated_merit: float = 0.2
+    """What is left of a text's merit once it heads a higher row."""
     min_kept_merit: float = 0.6
     """A headline stays while it has this share of the best one's merit, so that it does not flicker."""
 

@@ -5,13 +5,17 @@ from trendtop.core.analysis.storylines.words import name_word
 
 
 def title_of(names: list[str], authors: list[int]) -> str:
-    """Join the first name with up to two more that say something else, given each one's authors."""
-    chosen = names[:1]
-    for name, count in zip(names[1:], authors[1:], strict=True):
-        if len(chosen) == THRESHOLDS.max_title_names or count < THRESHOLDS.min_title_share * authors[0]:
-            break
+    """Join the first name with up to two more that say something else, given each one's authors.
+
+    A tag gives way to the same words written out, which read better, if enough people used those.
+    """
+    min_authors = THRESHOLDS.min_title_share * authors[0]
+    common = [name for name, count in zip(names, authors, strict=True) if count >= min_authors]
+    written_out = {name_word(name): name for name in reversed(common) if not name.startswith(("#", "$"))}
+    chosen: list[str] = []
+    for name in (written_out.get(name_word(each), each) if each[0] == "#" else each for each in common):
         word = name_word(name)
         repeats = any(word in other or other in word for other in map(name_word, chosen))
-        if not repeats and len(", ".join([*chosen, name])) <= THRESHOLDS.max_title_chars:
+        if not chosen or (not repeats and len(", ".join([*chosen, name])) <= THRESHOLDS.max_title_chars):
             chosen.append(name)
-    return ", ".join(chosen)
+    return ", ".join(chosen[: THRESHOLDS.max_title_names])

@@ -98,7 +98,7 @@ class TopicVectors:
 
         self.names: Indices = np.array(names.get(topics.keys, read_names))
         self.background = WordBackground(topics.window, reader, self.names)
-        rows, owners = _sample_texts(topics, THRESHOLDS.topic_texts)
+        rows, owners = _sample_texts(topics)
         (words, lengths), texts = reader.of(rows), np.bincount(owners)
         owners, words, counts = _count_pairs(np.repeat(owners, lengths), words, 32)
         # One text proves little, unless the topic has hardly any others.
@@ -124,20 +124,19 @@ class TopicVectors:
         weights = np.bincount(
             inverse, self.shares.values[at] * rarity * self._authors[self.shares.topics[at]]
         )
-        best = np.argsort(-weights, kind="stable")[: 2 * THRESHOLDS.max_words]
+        best = np.argsort(-weights, kind="stable")[: THRESHOLDS.max_centre_words]
         weights = np.sqrt(weights[best] / max(weights[best].sum(), 1))
         return dict(zip(words[best].tolist(), weights.tolist(), strict=True))
 
 
-def first_of_each(groups: Indices, most: int) -> Indices:
-    """Return the indices of the first `most` items of each run of equal `groups`."""
+def rank_in_run(groups: Indices) -> Indices:
+    """Number the items of each run of equal `groups`, from 0. Both arrays have shape (n,)."""
     starts = np.flatnonzero(run_starts(groups))
-    within = np.arange(len(groups)) - np.repeat(starts, np.diff(starts, append=len(groups)))
-    return np.flatnonzero(within < most)
+    return np.arange(len(groups)) - np.repeat(starts, np.diff(starts, append=len(groups)))
 
 
-def _sample_texts(topics: Candidates, most: int) -> tuple[Indices, Indices]:
-    """Choose up to `most` different texts of each topic, from each author's first post on it.
+def _sample_texts(topics: Candidates) -> tuple[Indices, Indices]:
+    """Choose some different texts of each topic, from each author's first post on it.
 
     Returns a row of the window for each text, and its topic.
     """
@@ -148,7 +147,10 @@ def _sample_texts(topics: Candidates, most: int) -> tuple[Indices, Indices]:
     hashes = (posts["text"][rows] >> np.uint64(64 - hash_bits)).view(np.int64)
     packed = np.sort((topics.topic_of << hash_bits | hashes) << row_bits | rows)
     packed = packed[run_starts(packed >> row_bits)]
-    packed = packed[first_of_each(packed >> row_bits + hash_bits, most)]
+    most = THRESHOLDS.texts_factor * np.sqrt(topics.authors)
+    most = most.clip(THRESHOLDS.min_topic_texts, THRESHOLDS.max_topic_texts)
+    owners = packed >> row_bits + hash_bits
+    packed = packed[rank_in_run(owners) < most[owners]]
     return packed & (1 << row_bits) - 1, packed >> row_bits + hash_bits
 
 
@@ -165,6 +167,6 @@ def _weighted(shares: WordVectors, usual: Floats) -> WordVectors:
     topics, words, share = shares.topics[kept], shares.words[kept], shares.values[kept]
     weights = np.sqrt(share) * np.log(share / usual[kept])
     order = np.argsort(topics + 1 / (2 + weights), kind="stable")
-    best = order[first_of_each(topics, THRESHOLDS.max_words)]
+    best = order[rank_in_run(topics) < THRESHOLDS.max_words]
     topics, words, weights = topics[best], words[best], weights[best]
     return WordVectors(topics, words, weights / np.sqrt(np.bincount(topics, weights**2))[topics])

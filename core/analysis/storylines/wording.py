@@ -9,6 +9,8 @@ from trendtop.core.common.text import clean, fold
 
 MIN_SENTENCE_WORDS = 9
 """A shorter text seldom says who did what."""
+MAX_SEEN_WORDS = 22
+"""A list shows about this much of a headline, so the story must be in there."""
 MAX_PLAIN_TAGS = 2
 """Each further tag counts against a text."""
 MIN_PILED_TAGS = 4
@@ -25,7 +27,7 @@ class Wording(NamedTuple):
     """Holds what a text is worth as a headline."""
 
     words: frozenset[int]
-    """The keys of its words' stems."""
+    """The keys of its first words."""
     form: float
     """From 0, for a text that may never be a headline, to 1 for one that reads like a report."""
 
@@ -56,8 +58,9 @@ def wording_of(text: str) -> Wording:
         + max(tags - MAX_PLAIN_TAGS, 0) / 2
         + (line[:1].islower() or line[:1] == "@")
         + (2 * sum(map(str.isupper, prose)) > sum(map(str.isalpha, prose)))
+        + (5 * sum(map(str.isdigit, prose)) > sum(map(str.isalpha, prose)))
         + bool(_CUT_SHORT.search(line)) / 2
     )
     variety = len(set(words)) / len(words)
     form = min(1, plain / MIN_SENTENCE_WORDS) ** 2 * min(1, variety / 0.75) ** 2 * 0.55 ** min(flaws, 8)
-    return Wording(frozenset(stem_keys(words)), form)
+    return Wording(frozenset(stem_keys(words[:MAX_SEEN_WORDS])), form)
