@@ -42,7 +42,8 @@ class Grouping:
         self._start, self._end = span
         self._present: Mask = topics.window.posts["slot"] != NO_SLOT
         self._restarts, self._period_posts = self._periods()
-        self._period, self._days, self.recurring = self._times()
+        self._period, self.recurring = self._main_periods()
+        self._days, self._deviations = _centres(topics, self._day_of(topics.first_rows))
         pairs = cosines(vectors.weights)
         self._pairs = self._favouring_bursts(pairs.only(self._may_join(pairs.ones, pairs.others)))
         # "#Kestrel" and "Kestrel" start together.
@@ -69,8 +70,8 @@ class Grouping:
         restarts = active[1:][np.diff(active) > THRESHOLDS.max_days_apart]
         return restarts, np.add.reduceat(by_day, np.append(0, restarts))
 
-    def _times(self) -> tuple[Indices, Floats, Mask]:
-        """Return the period that has most of each topic, its mean day within that, and whether it recurs."""
+    def _main_periods(self) -> tuple[Indices, Mask]:
+        """Return the period that has most of each topic, and whether the topic recurs in another."""
         topics, days = self._topics, self._day_of(self._topics.first_rows)
         period = np.searchsorted(self._restarts, days, side="right")
         # Where one period has most of a topic, the middle author is in it.
@@ -79,21 +80,18 @@ class Grouping:
         earlier, later = (
             group_sums(side, topics.bounds) / topics.authors for side in (offset < 0, offset > 0)
         )
-        recurring = (earlier > THRESHOLDS.max_earlier_share) | (later > THRESHOLDS.max_later_share)
-        total = np.bincount(topics.topic_of, days * (offset == 0))
-        return main, total / topics.authors / (1 - earlier - later), recurring
+        return main, (earlier > THRESHOLDS.max_earlier_share) | (later > THRESHOLDS.max_later_share)
 
     def _may_join(self, ones: Indices, others: Indices) -> Mask:
-        near: Mask = abs(self._days[ones] - self._days[others]) <= THRESHOLDS.max_days_apart
+        apart = abs(self._days[ones] - self._days[others]) - self._deviations[ones] - self._deviations[others]
+        near: Mask = (apart <= THRESHOLDS.max_days_apart) & (self._period[ones] == self._period[others])
         alike: Mask = self._artificial[ones] == self._artificial[others]
         return near & alike & ~self.recurring[ones] & ~self.recurring[others]
 
     def _favouring_bursts(self, pairs: Similarities) -> Similarities:
         """Raise the similarity of topics that came and went together. Time is counted in posts."""
         topics, passed = self._topics, np.cumsum(self._present, dtype=np.int32)
-        arrivals = passed[topics.first_rows].astype(np.int64)
-        means = group_sums(arrivals, topics.bounds) // topics.authors
-        deviations = group_sums(abs(arrivals - means[topics.topic_of]), topics.bounds) / topics.authors
+        means, deviations = _centres(topics, passed[topics.first_rows].astype(np.float64))
         limit = THRESHOLDS.max_burst_share * passed[-1]
         together = np.maximum(deviations[pairs.ones], deviations[pairs.others]) <= limit
         together &= abs(means[pairs.ones] - means[pairs.others]) <= limit
@@ -143,3 +141,9 @@ class Grouping:
             if (grown == members).all():
                 return members
             members = grown
+
+
+def _centres(topics: Candidates, values: Floats) -> tuple[Floats, Floats]:
+    """Return each topic's mean of `values`, shape (pairs,), and their mean distance from it."""
+    means = np.bincount(topics.topic_of, values) / topics.authors
+    return means, np.bincount(topics.topic_of, abs(values - means[topics.topic_of])) / topics.authors

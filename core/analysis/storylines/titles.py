@@ -1,7 +1,7 @@
 """Makes a storyline's title from the names of its topics."""
 
 from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
-from trendtop.core.analysis.storylines.words import name_word
+from trendtop.core.analysis.storylines.words import name_word, stem
 
 
 def title_of(names: list[str], authors: list[int]) -> str:
@@ -14,8 +14,8 @@ def title_of(names: list[str], authors: list[int]) -> str:
     written_out = {name_word(name): name for name in reversed(common) if not name.startswith(("#", "$"))}
     chosen: list[str] = []
     for name in (written_out.get(name_word(each), each) if each[0] == "#" else each for each in common):
-        word = name_word(name)
-        repeats = any(word in other or other in word for other in map(name_word, chosen))
+        word, others = stem(name_word(name)), map(stem, map(name_word, chosen))
+        repeats = any(word in other or other in word for other in others)
         if not chosen or (not repeats and len(", ".join([*chosen, name])) <= THRESHOLDS.max_title_chars):
             chosen.append(name)
     return ", ".join(chosen[: THRESHOLDS.max_title_names])

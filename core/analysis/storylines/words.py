@@ -42,14 +42,19 @@ def prose_words(text: str) -> list[str]:
     return [*_WORD.findall(_UNSPACED_RUN.sub(" ", text)), *map("".join, _UNSPACED_WORD.findall(text))]
 
 
+def stem(word: str) -> str:
+    """Return a folded word without its ending, so that "democrat" and "democrats" are one."""
+    return _ENDING.sub("", word)
+
+
 def stem_keys(words: Collection[str]) -> list[int]:
-    """Return the key of each word without its ending, so that "Democrat" and "Democrats" are one."""
+    """Return the key of each folded word."""
     return [*map(_stem_key, words)]
 
 
 @lru_cache(1 << 15)
 def _stem_key(word: str) -> int:
-    return key_of(_ENDING.sub("", word)) & 0xFFFF_FFFF
+    return key_of(stem(word)) & 0xFFFF_FFFF
 
 
 def name_word(name: str) -> str:
