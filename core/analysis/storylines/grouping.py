@@ -8,7 +8,7 @@ import numpy as np
 
 from trendtop.core.analysis.candidates import Candidates
 from trendtop.core.analysis.storylines.breaking import Surge
-from trendtop.core.analysis.storylines.linkage import Similarities, average_linkage, cosines
+from trendtop.core.analysis.storylines.linkage import Similarities, average_linkage, between_centres, cosines
 from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
 from trendtop.core.analysis.storylines.vectors import TopicVectors
 from trendtop.core.common.arrays import Floats, Indices, Mask, group_sums, locate
@@ -53,8 +53,11 @@ class Grouping:
         ones, others, _ = self._pairs
         pairs = self._pairs.only(~self._drowns(surge, ones, others) & ~self._drowns(surge, others, ones))
         # A large topic weighs more in its group, so that stray small ones do not dilute it.
-        weights = np.sqrt(topics.authors, dtype=np.float64)
-        self.groups = average_linkage(pairs, groups, weights, THRESHOLDS.min_similarity)
+        # A label is like all the stories that use it, and weighs too little to draw them together.
+        weights = np.sqrt(np.where(vectors.labels, 0.01, topics.authors))
+        groups = average_linkage(pairs, groups, weights, THRESHOLDS.min_similarity)
+        labelled = vectors.labels[pairs.ones] | vectors.labels[pairs.others]
+        self.groups = _with_satellites(pairs.only(~labelled), groups, weights, topics.authors)
         self._grow_dominant_stories()
 
     def _day_of(self, rows: Indices | Mask) -> Floats:
@@ -141,6 +144,26 @@ class Grouping:
             if (grown == members).all():
                 return members
             members = grown
+
+
+def _with_satellites(pairs: Similarities, groups: Indices, weights: Floats, authors: Indices) -> Indices:
+    """Join each group to the nearest of the far larger ones, if their centres are near enough.
+
+    A story with many sides has a low mean similarity to anything, and so leaves its lesser names out.
+    """
+    ones, others, cosine = between_centres(pairs, groups, weights)
+    sizes = np.bincount(groups, authors, len(groups))
+    small, large = np.where(sizes[ones] < sizes[others], [ones, others], [others, ones])
+    near = (cosine >= THRESHOLDS.min_centre_similarity) & (
+        sizes[small] <= THRESHOLDS.max_satellite_share * sizes[large]
+    )
+    nearest_first = np.flatnonzero(near)[np.argsort(-cosine[near], kind="stable")]
+    chosen = nearest_first[np.unique(small[nearest_first], return_index=True)[1]]
+    hosts = np.arange(len(groups))
+    hosts[small[chosen]] = large[chosen]
+    while (hosts[hosts] != hosts).any():
+        hosts = hosts[hosts]
+    return hosts[groups]
 
 
 def _centres(topics: Candidates, values: Floats) -> tuple[Floats, Floats]:

@@ -64,6 +64,16 @@ def average_linkage(pairs: Similarities, groups: Indices, weights: Floats, cut: 
         pairs = _summed(merged[pairs.ones], merged[pairs.others], pairs.values)
 
 
+def between_centres(pairs: Similarities, groups: Indices, weights: Floats) -> Similarities:
+    """Turn the cosines of topics into those of their groups' weighted means. Arguments are as above."""
+    ones, others = groups[pairs.ones], groups[pairs.others]
+    values = pairs.values * weights[pairs.ones] * weights[pairs.others]
+    within = np.bincount(ones, values * (ones == others), len(groups))
+    lengths = np.sqrt(np.bincount(groups, weights**2, len(groups)) + 2 * within)
+    summed = _summed(ones, others, values)
+    return summed._replace(values=summed.values / (lengths[summed.ones] * lengths[summed.others]))
+
+
 def _summed(ones: Indices, others: Indices, values: Floats) -> Similarities:
     """Add up the values of each pair, in either order. A topic's pair with itself is dropped."""
     pairs = np.minimum(ones, others) << 32 | np.maximum(ones, others)

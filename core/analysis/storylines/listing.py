@@ -141,7 +141,7 @@ class StorylineListing:
         analysis, measured, row = self._analysis, story.measured, story.row
         times = analysis.window.posts["time"][measured.topics.rows(row)]
         tracked = [topic for topic in story.members if self._is_listed(topic) and analysis.tracked[topic]]
-        named = [topic for topic in story.members if not self._ranking.labels[topic]] or story.members
+        named = [topic for topic in story.members if not self._ranking.vectors.labels[topic]] or story.members
         titled = list(dict.fromkeys(tracked + named))
         return Storyline(
             rank=index + 1,

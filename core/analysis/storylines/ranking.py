@@ -9,14 +9,12 @@ from trendtop.core.analysis.candidates import THRESHOLDS as CANDIDATES
 from trendtop.core.analysis.candidates import Candidates
 from trendtop.core.analysis.communities.inputs import members_among_authors
 from trendtop.core.analysis.ranking.breadth import Breadth, breadth_of
-from trendtop.core.analysis.storylines import vocabulary
 from trendtop.core.analysis.storylines.breaking import StreamActivity, Surge
 from trendtop.core.analysis.storylines.grouping import Grouping
 from trendtop.core.analysis.storylines.identity import Identity
 from trendtop.core.analysis.storylines.memory import StorylineMemory
 from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
 from trendtop.core.analysis.storylines.vectors import TopicVectors
-from trendtop.core.analysis.storylines.words import stem_keys
 from trendtop.core.analysis.window_analysis import Analysis
 from trendtop.core.common.arrays import Floats, Mask, group_sums
 from trendtop.core.model.topics import keys_meant
@@ -64,8 +62,7 @@ class StorylineRanking:
     storylines : list of RankedStoryline
         Best first, without the topics that are muted or outside the chosen group.
     vectors : TopicVectors
-    labels : shape (topics,)
-        True for a topic such as #BREAKING, which names no subject. Like `vectors`, it needs some topics.
+        The words of `topics`; absent if there are none.
     """
 
     def __init__(self, analysis: Analysis, memory: StorylineMemory) -> None:
@@ -84,8 +81,7 @@ class StorylineRanking:
         artificial = np.pad(analysis.measures.breadth.artificial, (0, len(topics) - self._listed))
         self._surge = self._activity.surge(topics)
         grouping = Grouping(topics, self.vectors, self._surge, artificial, (analysis.start, analysis.end))
-        self.labels: Mask = np.isin(self.vectors.names, stem_keys(vocabulary.LABELS))
-        self._vague = self.labels | grouping.recurring
+        self._vague = self.vectors.labels | grouping.recurring
         groups = self._without_quiet_newcomers(self._members(grouping.groups.tolist()))
         # Hidden topics keep their ids too, so that a mute or a filter changes no other's.
         identities = memory.identities.assign(groups, topics.keys.tolist(), topics.authors.tolist())

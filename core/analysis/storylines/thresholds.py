@@ -32,6 +32,10 @@ class StorylineThresholds:
     # Grouping
     min_similarity: float = 0.27
     """The mean cosine between two groups' topics at which they are one story."""
+    min_centre_similarity: float = 0.3
+    """The cosine between two of those groups' centres at which the smaller joins the larger after all."""
+    max_satellite_share: float = 0.5
+    """It may have this share of the other's authors. Two large groups are more often two like stories."""
     max_burst_share: float = 0.05
     """A topic is a burst if its authors lie this near its middle, in shares of the window. Steady is 0.25."""
     burst_factor: float = 2.5
@@ -84,8 +88,8 @@ class StorylineThresholds:
     """In seconds. In a short window, a quicker decay would only shuffle the rows."""
     max_half_life: float = 172_800.0
     """In a window of months, last month's news must still sink."""
-    ordinary_interest: float = 0.25
-    """What a story with no community scores, where one with a clear community scores about 1."""
+    ordinary_interest: float = 0.1
+    """What a story with no community scores, where one with a clear community scores up to about 1."""
     min_adult_use: float = 0.3
     """A topic with this many pornographic words for each text comes last, and has no headline."""
     min_current_share: float = 0.01

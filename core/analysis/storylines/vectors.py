@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from trendtop.core.analysis.candidates import Candidates
 from trendtop.core.analysis.communities.cache import RefreshCache
 from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
-from trendtop.core.analysis.storylines.vocabulary import ADULT
+from trendtop.core.analysis.storylines.vocabulary import ADULT, LABELS
 from trendtop.core.analysis.storylines.words import PostWords, name_word, stem_keys
 from trendtop.core.common.arrays import (
     Floats,
@@ -87,6 +87,8 @@ class TopicVectors:
         Each recurring word's share of the topic's texts.
     weights : WordVectors
         The topic's most telling words, at unit length.
+    labels : shape (topics,)
+        True for a topic such as #BREAKING, which names no subject.
     adult : shape (topics,)
         True for a topic whose texts are pornography.
     background : WordBackground
@@ -97,6 +99,7 @@ class TopicVectors:
             return stem_keys([name_word(topics.name(topic)) for topic in missing.tolist()])
 
         self.names: Indices = np.array(names.get(topics.keys, read_names))
+        self.labels: Mask = np.isin(self.names, stem_keys(LABELS))
         self.background = WordBackground(topics.window, reader, self.names)
         rows, owners = _sample_texts(topics)
         (words, lengths), texts = reader.of(rows), np.bincount(owners)
@@ -105,6 +108,7 @@ class TopicVectors:
         kept = np.flatnonzero(counts >= np.where(texts > THRESHOLDS.min_texts, 2, 1)[owners])
         self.shares = WordVectors(owners[kept], words[kept], counts[kept] / texts[owners[kept]])
         self._usual = self.background.shares(self.shares.words)
+        self._usual[np.isin(self.shares.words, self.names[self.labels])] = 1
         self.weights = _weighted(self.shares, self._usual)
         adult = among(self.shares.words.view(np.uint64), np.array(stem_keys(ADULT), np.uint64))
         use = np.bincount(self.shares.topics[adult], self.shares.values[adult], len(topics))

@@ -31,7 +31,7 @@ def evenly(posts, start, end):
 def chatter(posts=3000, start=START, end=END):
     """Posts on no topic, each by another person."""
     rng = random.Random(start)
-    return [post(time, _filler(rng, 8)) for time in evenly(posts, start, end)]
+    return [post(time, f"The {_filler(rng, 8)} at") for time in evenly(posts, start, end)]
 
 
 def story(name, words, posts=40, start=START, end=END, **fields):

@@ -65,24 +65,31 @@ def test_a_few_common_words_are_not_enough(shared, count):
     assert len(groups(chatter(), story("#one", BRIDGE), story("#two", words))) == count
 
 
+@pytest.mark.parametrize(("size", "count"), [(40, 1), (150, 2)])
+def test_only_a_small_group_joins_by_its_centre(size, count, monkeypatch):
+    set_thresholds(monkeypatch, min_similarity=0.99)
+    assert len(groups(chatter(), story("#one", BRIDGE, 200), story("#two", BRIDGE, size))) == count
+
+
 def test_a_tag_joins_its_namesake():
     assert len(groups(chatter(), story("#KestrelBridge", BRIDGE), story("Kestrel Bridge", JAM))) == 1
 
 
-def test_a_hub_does_not_chain_stories():
-    parts = [
-        story(f"#s{n} #hub", words) + story(f"#s{n}", words) for n, words in enumerate((BRIDGE, JAM, STORM))
-    ]
-    assert all(sum(name != "#hub" for name in group) <= 1 for group in groups(chatter(), *parts))
+@pytest.mark.parametrize(("hub", "own_posts"), [("#hub", 200), ("#BREAKING", 0)])
+def test_a_hub_does_not_chain_stories(hub, own_posts):
+    own = [post(each.time, f"{each.text} {hub}") for each in chatter(own_posts, START + 1)]
+    stories = enumerate((BRIDGE, JAM, STORM))
+    parts = [story(f"#s{n} {hub}", words) + story(f"#s{n}", words) for n, words in stories]
+    assert all(sum(name != hub for name in group) <= 1 for group in groups(chatter(), own, *parts))
 
 
-@pytest.mark.parametrize(("language", "count"), [("pt", 2), ("en", 1)])
-def test_a_small_language_does_not_make_topics_alike(language, count):
+@pytest.mark.parametrize(("without", "count"), [((), 2), (("language",), 1)])
+def test_a_small_language_does_not_make_topics_alike(without, count):
     common = "que nao uma com para mais isso muito"
-    others = [post(time, f"{common} w{time}", language=language) for time in evenly(100, START, END)]
-    english = [post(each.time, each.text, language="en") for each in chatter(6000)]
-    parts = (story(name, common, 20, language=language) for name in ("#um", "#dois"))
-    assert len(groups(english, others, *parts)) == count
+    others = [post(time, f"{common} w{time}", language="pt") for time in evenly(100, START, END)]
+    english = [post(each.time, each.text, language="en") for each in chatter()]
+    parts = (story(name, common, 20, language="pt") for name in ("#um", "#dois"))
+    assert len(groups(english, others, *parts, without=without)) == count
 
 
 @pytest.mark.parametrize(("days", "count"), [(12, 1), (17, 2)])

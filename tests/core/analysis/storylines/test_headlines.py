@@ -112,7 +112,7 @@ def test_a_headline_stays_until_another_is_clearly_better(times, handle):
 
 def test_two_rows_do_not_share_a_headline():
     both = carried(
-        "The barge struck pier closed river traffic #kestrel entries deadline midnight sprites judges theme #inkjam",
+        "The barge struck pier closed river #kestrel entries deadline midnight sprites judges #inkjam",
         times=12,
     )
     first, second = rows(chatter(), story("#kestrel", BRIDGE, 99), story("#inkjam", JAM, 99), both)

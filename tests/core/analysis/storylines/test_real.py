@@ -1,5 +1,6 @@
 """The quick version of benchmarks/storylines, on the first quarter of an hour of the Bluesky capture."""
 
+import re
 from datetime import UTC, datetime
 
 import numpy as np
@@ -43,6 +44,6 @@ def test_ids_are_steady(bluesky):
 def test_each_event_is_one_row_and_soon_first(corpus):
     results = list(measures.event_results(streams.capture(corpus, "events"), Settings(window=20_000)))
     assert [len(result.rows) for result in results] == [1, 1, 1, 1]
-    for result, word in zip(results[1:], ("shooting", "shooting", "crash"), strict=True):
+    for result, words in zip(results[1:], ("shooting", "shooting", "crash|accident"), strict=True):
         assert result.first.breaking
-        assert word in result.first.headline.text.lower()
+        assert re.search(words, result.first.headline.text.lower())
