@@ -43,7 +43,7 @@ def write_posts(path: Path, count: int) -> None:
 
 
 def selection(text: str) -> list[str]:
-    """Return the selected topic's name, if the screen's text shows one."""
+    """Return the selected row's first name, if the screen's text shows one."""
     return re.findall(r"Community (\S+)", text)
 
 
@@ -51,7 +51,7 @@ def time_keys(terminal: Terminal, count: int) -> dict[str, list[float]]:
     """Return the seconds that each key took. Most are arrows, but one in four opens or closes a screen."""
     seconds = defaultdict(list)
     screens = cycle(
-        [("?", "Reading the"), ("?", "Authorities"), ("enter", "Drivers"), ("\x1b[27u", "Authorities")]
+        [("?", "Reading the"), ("?", "Authorities"), ("enter", "Drivers"), ("\x1b[27u", "Topics")]
     )
     for key in islice(cycle(["down"] * 6 + ["up"] * 6 + ["screen"] * 4), count):
         if "ended" in terminal.text:
@@ -109,7 +109,7 @@ def bytes_written(name: str, command: list[str], folder: Path, seconds: float) -
         terminal.watch(seconds)
         rows = len(re.findall(r"(?m)^│ +\d+ ", terminal.text))
         print(
-            f"{name}: {(len(terminal.output) - before) / seconds / 1000:.1f} kB/s, with {rows} topics on show"
+            f"{name}: {(len(terminal.output) - before) / seconds / 1000:.1f} kB/s, with {rows} rows on show"
         )
 
 

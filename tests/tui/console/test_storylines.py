@@ -168,3 +168,10 @@ async def test_outside_text_is_only_text_and_ascii_is_only_ascii(console, size):
         for key in ("x", "u", "enter", "enter", "escape", "tab", "tab", "tab", "tab", "r", "escape"):
             await user.press(key)
             assert user.text.isascii() and not OBEYED.search(user.text)
+
+
+async def test_an_old_headline_is_dated_and_a_long_title_loses_whole_names(console):
+    given = story_frame({"a1": ("#HarborBridgeClosed", "Harbor City Port Authority")})
+    given.status.clock += 5 * 86_400
+    async with console(given, size=(80, 24)) as user:
+        await user.sees("#HarborBridgeClosed ▸2", "Mar 02 News of")

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from trendtop.core.history.ranks import Row
+from trendtop.core.model.settings import SECONDS_IN
 from trendtop.core.model.snapshot import Storyline, Topic
 from trendtop.core.wording import numerals
 from trendtop.core.wording.accounts import account_name
@@ -17,10 +18,10 @@ from trendtop.tui.console.draw.lines import (
     clipped,
     fit,
     joined,
-    paragraph,
     shortened,
     squeezed,
     width_of,
+    wrap,
 )
 from trendtop.tui.console.draw.themes import role_of
 from trendtop.tui.console.view import View
@@ -40,6 +41,7 @@ class RowLayout(NamedTuple):
     who: int
     numbers: int = 0
     headline_lines: int = 1
+    """The first storyline may always have two."""
     spaced: bool = False
     """Whether a blank line follows each storyline."""
 
@@ -90,10 +92,11 @@ def topic_line(row: Row, view: View, layout: RowLayout) -> Line:
     rising = breaking or topic.rise >= MIN_RISE
     role = "bad" if breaking else "good" if rising else "chart"
     name: Line = [("• ", "warn")] * (topic.key in view.pins) + [("› ", "faint")] * bool(row.within)
-    name.append((topic.topic, "dim" if topic.marks or not row.rank else "text" if row.within else "strong"))
     more = f" +{len(topic.aliases)}" if topic.aliases else ""
     if storyline and len(storyline.topics) > 1:
         more = f" {'▾' if topic.key in view.storylines.unfolded else '▸'}{len(storyline.topics)}"
+    title = _title_within(storyline, layout.name - width_of(name) - len(more)) if storyline else topic.topic
+    name.append((title, "dim" if topic.marks or not row.rank else "text" if row.within else "strong"))
     people = topic.authors if topic.in_group is None else topic.in_group
     # Among storylines, a topic's rank among topics would mislead.
     unranked = not row.rank or (view.lists_storylines and not storyline)
@@ -116,8 +119,11 @@ def lines_under(row: Row, view: View, layout: RowLayout, width: int) -> list[Lin
     room = width - layout.indent
     lines: list[Line] = []
     if (headline := storyline.headline) and view.unmuted([headline]):
-        byline = account_name(headline.handle, "")
-        lines += _headline_lines(headline.text, byline, room, layout.headline_lines, bool(storyline.marks))
+        byline, written = account_name(headline.handle, ""), headline.time.timestamp()
+        # A window of so many posts can hold a story that ended weeks ago, which must not pass for news.
+        date = numerals.stamp(written, "%b %d ") if view.clock - written > SECONDS_IN["d"] else ""
+        height = 2 if row.rank == 1 else layout.headline_lines
+        lines += _headline_lines(date, headline.text, byline, room, height, bool(storyline.marks))
     notes = [breaking_in_words(storyline, view.clock)]
     if view.numbers and storyline.communities:
         notes.append(joined(numbers_of(storyline.communities[0])[:3], " "))
@@ -125,9 +131,22 @@ def lines_under(row: Row, view: View, layout: RowLayout, width: int) -> list[Lin
     return [[(" " * layout.indent, "text"), *line] for line in lines]
 
 
+def _title_within(storyline: Storyline, width: int) -> str:
+    """Leave out the last names of a title that is too long, which reads better than half a name."""
+    title = storyline.title
+    while width_of([(title, "")]) > width and title not in storyline.topics:
+        shorter, _, last = title.rpartition(", ")
+        if last not in storyline.topics:
+            break
+        title = shorter
+    return title
+
+
 @lru_cache(maxsize=256)
-def _headline_lines(text: str, byline: str, width: int, height: int, demoted: bool) -> Sequence[Line]:
-    lines = clipped(paragraph(text, width, "dim" if demoted else "text"), height)
+def _headline_lines(
+    date: str, text: str, byline: str, width: int, height: int, demoted: bool
+) -> Sequence[Line]:
+    lines = clipped(wrap([(date, "warn"), (text, "dim" if demoted else "text")], width), height)
     if lines and byline and width_of([*lines[-1], GAP, GAP, (byline, "")]) <= width:
         lines[-1] += [GAP, GAP, (byline, "dim")]
     return lines

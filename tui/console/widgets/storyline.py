@@ -1,5 +1,6 @@
 """Draws a storyline's page: what happened, its course and tone, its phrases, and its successive headlines."""
 
+from trendtop.core.model.settings import SECONDS_IN
 from trendtop.core.model.snapshot import HeadlinePost
 from trendtop.core.wording import numerals
 from trendtop.core.wording.accounts import account_name
@@ -192,10 +193,11 @@ class HeadlinesPane(ListPane[HeadlinePost]):
         """Draw a headline on a rail of times, in as many lines as leave room for the others."""
         items = list(self.items().values())
         newest = item == items[0]
-        stamp = cell(_when(item, self.view.clock), 6, "dim", right=True)
+        stamp_width = len(_when(items[-1], self.view.clock))
+        stamp = cell(_when(item, self.view.clock), stamp_width, "dim", right=True)
         text = [(item.text, "text"), (f" {account_name(item.handle, '')}", "dim")]
-        lines = clipped(wrap(text, width - 9), max(height // len(items), 1))
-        rail = [*cell("", 6), (" " if item == items[-1] else "│", "faint"), GAP]
+        lines = clipped(wrap(text, width - stamp_width - 3), max(height // len(items), 1))
+        rail = [*cell("", stamp_width), (" " if item == items[-1] else "│", "faint"), GAP]
         return [
             [*stamp, ("●", "accent" if newest else "faint"), GAP, *lines[0]],
             *([*rail, *line] for line in lines[1:]),
@@ -204,4 +206,4 @@ class HeadlinesPane(ListPane[HeadlinePost]):
 
 def _when(post: HeadlinePost, clock: float) -> str:
     time = post.time.timestamp()
-    return numerals.stamp(time, "%H:%M" if abs(clock - time) < 86_400 else "%b %d")
+    return numerals.stamp(time, "%H:%M" if abs(clock - time) < SECONDS_IN["d"] else "%b %d %H:%M")
