@@ -6,7 +6,6 @@ The posts are synthetic, and the live source is a loopback Jetstream server.
 """
 
 import argparse
-import multiprocessing
 import random
 import re
 import tempfile
@@ -15,7 +14,7 @@ from collections import defaultdict
 from itertools import accumulate, cycle, islice
 from pathlib import Path
 
-from benchmarks.live import serve
+from benchmarks.live import Stream, serving
 from benchmarks.terminal import Terminal, trendtop
 
 TOPICS = 5000
@@ -115,13 +114,9 @@ def bytes_written(name: str, command: list[str], folder: Path, seconds: float) -
 
 def live(folder: Path, seconds: float) -> None:
     """Print the output rates on a loopback live stream and on the demo."""
-    context = multiprocessing.get_context("spawn")
-    pipe, theirs = context.Pipe()
-    server = context.Process(target=serve, args=(theirs, 1000, seconds + 120), daemon=True)
-    server.start()
-    url = pipe.recv()
-    bytes_written("live", trendtop("live", "bluesky", "--url", url, "--lookup-url", url), folder, seconds)
-    server.kill()
+    with serving(Stream(seconds + 120, 1000)) as (pipe, _):
+        url = pipe.recv()
+        bytes_written("live", trendtop("live", "bluesky", "--url", url, "--lookup-url", url), folder, seconds)
     bytes_written("demo, whose rows all change", trendtop("demo"), folder, seconds)
 
 

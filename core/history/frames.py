@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from trendtop.core.history.courses import Courses
 from trendtop.core.history.removals import Removals, keys_in
 from trendtop.core.history.store import ResultStore
-from trendtop.core.model.events import Gap, ValuePath
+from trendtop.core.model.events import ValuePath
 from trendtop.core.model.messages import Frame, Removed
 from trendtop.core.model.snapshot import Storyline, Topic, storyline_key
 
@@ -100,17 +100,6 @@ def self_contained(frame: Frame, known: Mapping[str, Topic]) -> Frame:
         storylines=[with_authorities(each, known.get(storyline_key(each.id))) for each in storylines],
     )
     return replace(frame, snapshot=snapshot, groups=[], notes=[], alerts=[], removed=Removed())
-
-
-def merged_gaps(earlier: list[Gap], latest: list[Gap]) -> list[Gap]:
-    """Add a window's gaps to those of earlier windows, in order. Gaps that overlap become one."""
-    merged: list[Gap] = []
-    for gap in sorted([*earlier, *latest], key=lambda gap: gap.start):
-        if merged and gap.start <= merged[-1].end:
-            merged[-1] = Gap(merged[-1].start, max(merged[-1].end, gap.end), gap.cause)
-        else:
-            merged.append(gap)
-    return merged
 
 
 class CommunityChange(NamedTuple):

@@ -29,6 +29,10 @@ from trendtop.tui.console.view import View
 
 POLL_SECONDS = 0.2
 """How long to wait for a frame before checking the terminal and the status message."""
+MAX_BYTES_PER_SECOND = 8500
+"""Frames are drawn less often if they would write more, so that a large terminal suits a slow connection."""
+ANSWER_SECONDS = 2.0
+"""For this long after a key or a click, every frame is drawn at once, since it may be the answer."""
 MAX_WIDGET_WAIT_SECONDS = 5
 """A widget that has crashed never answers."""
 TERMINAL_FD = 2
@@ -58,6 +62,7 @@ class ConsoleApp(TimeActions, ListActions, PagedApp):
         self.animation_level = "none"
         # Textual's crash report prints local variables, which may hold a token or somebody's posts.
         self.error_console = Console(quiet=True)
+        self._last_input = 0.0
         self._had_terminal = os.isatty(TERMINAL_FD)
 
     @property
@@ -78,7 +83,7 @@ class ConsoleApp(TimeActions, ListActions, PagedApp):
 
     async def _receive_frames(self) -> None:
         """Take a frame only once the last has been drawn, so that the session can skip stale ones."""
-        view = self.view
+        view, stale, due = self.view, False, 0.0
         try:
             while not self.hung_up:  # SIGHUP does not reach a process that its shell has disowned.
                 if frame := await asyncio.to_thread(view.session.receive, POLL_SECONDS):
@@ -87,8 +92,14 @@ class ConsoleApp(TimeActions, ListActions, PagedApp):
                         self.bell()
                 if expired := view.message and view.message_expiry < time.monotonic():
                     view.message = None
-                if frame or expired:
+                stale, now = stale or bool(frame or expired), time.monotonic()
+                urgent = (
+                    self.is_headless or now < self._last_input + ANSWER_SECONDS or (frame and frame.alerts)
+                )
+                if stale and (urgent or now >= due):
+                    before = view.bytes_written
                     self.redraw()
+                    stale, due = False, now + (view.bytes_written - before) / MAX_BYTES_PER_SECOND
         except Exception as error:
             self.failure = error
         self.exit()
@@ -120,6 +131,8 @@ class ConsoleApp(TimeActions, ListActions, PagedApp):
 
     async def on_event(self, event: events.Event) -> None:
         """Handle keys and pastes strictly in order, and ignore the mouse's moves and the window's focus."""
+        if isinstance(event, events.InputEvent) and not isinstance(event, events.MouseMove):
+            self._last_input = time.monotonic()
         if not isinstance(event, events.Key | events.Paste):
             if not isinstance(event, events.MouseMove | events.AppBlur):
                 await super().on_event(event)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from trendtop.core.common.text import fold
 from trendtop.core.history.breakouts import Breakouts
-from trendtop.core.history.frames import History, Trails, merged_gaps, self_contained, with_authorities
+from trendtop.core.history.frames import History, Trails, self_contained, with_authorities
 from trendtop.core.history.ranks import Row, SteadyRanks, ranks_of, rows_against
 from trendtop.core.history.removals import Shown, account_id_of, keys_in
 from trendtop.core.history.storylines import (
@@ -21,6 +21,7 @@ from trendtop.core.history.storylines import (
 )
 from trendtop.core.model import snapshot as results
 from trendtop.core.model.events import Gap
+from trendtop.core.model.gaps import joined_gaps
 from trendtop.core.model.messages import (
     Chapter,
     Command,
@@ -118,6 +119,8 @@ class View:
         self.message_expiry = 0.0
         self.messages: deque[StatusMessage] = deque(maxlen=MAX_MESSAGES)
         self.rows: list[Row] = []
+        self.bytes_written = 0
+        """An estimate of all that the panes have sent to the terminal."""
         self._changes: dict[str, Any] = {}
         self._ranks = SteadyRanks()
         self._live_rows: list[Row] = []
@@ -213,7 +216,7 @@ class View:
         self._forget(frame)
         frame = self.history.removals.applied(frame)
         before, self.live, self.started = self.live, frame, True
-        self.gaps = merged_gaps(self.gaps, frame.snapshot.window.gaps)[-MAX_GAPS:]
+        self.gaps = joined_gaps([*self.gaps, *frame.snapshot.window.gaps])[-MAX_GAPS:]
         then, now = before.status.clock or 0.0, frame.status.clock or 0.0
         if now < then or frame.settings != before.settings or frame.status.state == "seeking":
             self._ranks = SteadyRanks()

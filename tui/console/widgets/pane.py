@@ -19,6 +19,8 @@ from trendtop.tui.console.view import View
 Item = TypeVar("Item")
 
 NOTHING_SELECTED = "Appears when there is a topic."
+STYLE_BYTES = 14
+"""About how long the escape sequence is that changes a style, or moves to a line."""
 
 
 def _same_ending_cells(old: Strip, new: Strip) -> int:
@@ -104,6 +106,10 @@ class Pane(Widget):
                 # Textual writes a line from its start, but can stop short of an end that is as it was.
                 if changed := width - _same_ending_cells(old_strip, strip):
                     self._write_again(Region(0, y, changed, 1))
+                    self.view.bytes_written += (
+                        sum(len(part.text.encode()) + STYLE_BYTES for part in strip.crop(0, changed))
+                        + STYLE_BYTES
+                    )
 
     def _write_again(self, region: Region) -> None:
         """Refresh part of a line. Under a dialog Textual would write the whole screen, so ask the dialog."""
