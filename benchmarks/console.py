@@ -99,9 +99,13 @@ def replay(folder: Path, window: int, keys: int, seconds: float) -> None:
         print(f"{state}: {cpu_share(terminal, seconds):.1%} of a core, all processes")
 
 
-def bytes_written(name: str, command: list[str], folder: Path, seconds: float) -> None:
+def bytes_written(
+    name: str, command: list[str], folder: Path, seconds: float, size: tuple[int, int] = (120, 40)
+) -> None:
     """Print the rate at which a command writes to its terminal."""
-    with Terminal(command, environment={"TRENDTOP_HOME": str(folder), "COLORTERM": "truecolor"}) as terminal:
+    with Terminal(
+        command, size=size, environment={"TRENDTOP_HOME": str(folder), "COLORTERM": "truecolor"}
+    ) as terminal:
         terminal.wait_for(r"Community \S+ ─")
         terminal.watch(5)
         before = len(terminal.output)
@@ -118,6 +122,7 @@ def live(folder: Path, seconds: float) -> None:
         url = pipe.recv()
         bytes_written("live", trendtop("live", "bluesky", "--url", url, "--lookup-url", url), folder, seconds)
     bytes_written("demo, whose rows all change", trendtop("demo"), folder, seconds)
+    bytes_written("demo at 200x60", trendtop("demo"), folder, seconds, (200, 60))
 
 
 def main() -> None:

@@ -7,6 +7,9 @@ from msgspec import Struct, field
 from trendtop.core.model.settings import Settings
 from trendtop.core.model.snapshot import Detail, Group, Headline, Snapshot, Topic
 
+CHAPTER_SLACK_SECONDS = 2.0
+"""After a seek the clock stands at the last post, a little short of the chapter's time."""
+
 
 class Health(Struct, kw_only=True):
     """The state of a live connection."""
@@ -69,6 +72,12 @@ class Status(Struct, kw_only=True):
     """Seconds since a followed file last grew, once that is long enough to mention."""
     error: str = ""
     """Why it failed."""
+
+
+def chapter_at(status: Status) -> Chapter | None:
+    """Return the demo's chapter at a status's time, or None outside the demo."""
+    begun = [each for each in status.chapters if each.time <= (status.clock or 0) + CHAPTER_SLACK_SECONDS]
+    return begun[-1] if begun else next(iter(status.chapters), None)
 
 
 class Removed(Struct):

@@ -10,6 +10,7 @@ from trendtop.core.common.callbacks import OnProgress, ignore
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.engine import Engine
 from trendtop.core.enrich.attributes.places import coordinates
+from trendtop.core.history.storylines import holder_of
 from trendtop.core.model.batch import Batch, ControlEvent
 from trendtop.core.model.messages import (
     Command,
@@ -21,6 +22,7 @@ from trendtop.core.model.messages import (
     Seek,
     Select,
     Unfold,
+    chapter_at,
 )
 from trendtop.core.model.settings import Settings
 from trendtop.core.model.snapshot import storyline_key
@@ -191,6 +193,11 @@ class Runner:
 
     def _add_console_parts(self, frame: Frame) -> None:
         engine, storylines = self.engine, frame.snapshot.storylines
+        chapter = chapter_at(frame.status)
+        if chapter and chapter.topic and not self._search and not holder_of(chapter.topic, storylines):
+            # The demo's caption speaks of it, however low it ranks.
+            matching = engine.snapshot(authorities=frame.complete, search=chapter.topic, top=0).storylines
+            storylines += filter(None, [holder_of(chapter.topic, matching)])
         selected = self._selected or (storyline_key(storylines[0].id) if storylines else None)
         frame.detail = engine.detail(selected) if selected else None
         unfolded = filter(None, map(engine.detail, self._unfolded))

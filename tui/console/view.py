@@ -32,6 +32,7 @@ from trendtop.core.model.messages import (
     Session,
     Status,
     Unfold,
+    chapter_at,
 )
 from trendtop.core.model.settings import Settings
 from trendtop.core.model.snapshot import (
@@ -50,8 +51,6 @@ MAX_MESSAGES = 500
 MAX_GAPS = 1000
 MESSAGE_SECONDS = {"alarm": 30, "warn": 8, "good": 4, "text": 4}
 """How long a status message stays on screen, by its role."""
-CHAPTER_SLACK_SECONDS = 2.0
-"""After a seek the clock stands at the last post, a little short of the chapter's time."""
 KEEP_EVERY_FRAMES = 3
 """History keeps one frame in so many, and every complete one."""
 
@@ -157,9 +156,7 @@ class View:
     @property
     def chapter(self) -> Chapter | None:
         """Return the demo's chapter at the time on show, or None outside the demo."""
-        chapters = self.frame.status.chapters
-        begun = [chapter for chapter in chapters if chapter.time <= self.clock + CHAPTER_SLACK_SECONDS]
-        return begun[-1] if begun else next(iter(chapters), None)
+        return chapter_at(self.frame.status)
 
     @property
     def moments(self) -> list[Chapter]:

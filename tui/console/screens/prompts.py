@@ -83,14 +83,15 @@ class ExportPrompt(Prompt):
         frame = self.view.held or self.view.last_complete
         if not frame.snapshot.window.posts:
             raise TrendtopError("There is nothing to export yet")
-        status = frame.status
-        provenance = Provenance(frame.settings, status.inputs or [status.source], frame.snapshot.synthetic)
+        status, choices = frame.status, self.view.storylines
+        provenance = Provenance(
+            frame.settings,
+            status.inputs or [status.source],
+            frame.snapshot.synthetic,
+            by_topic=not choices.wanted,
+        )
         path = Path(os.path.expanduser(self.field.value.strip()))  # noqa: PTH111 (Path's raises for ~nobody)
-        # An export leads with storylines if it has any, so it gets them only if they are what is listed.
-        choices = self.view.storylines
-        storylines = [
-            each for each in frame.snapshot.storylines if choices.wanted and not choices.is_muted(each)
-        ]
+        storylines = [each for each in frame.snapshot.storylines if not choices.is_muted(each)]
         try:
             export(path, [replace(frame.snapshot, storylines=storylines)], provenance)
         except AlreadyExists:

@@ -97,7 +97,7 @@ def topic_line(row: Row, view: View, layout: RowLayout) -> Line:
         more = f" {'▾' if topic.key in view.storylines.unfolded else '▸'}{len(storyline.topics)}"
     title = _title_within(storyline, layout.name - width_of(name) - len(more)) if storyline else topic.topic
     name.append((title, "dim" if topic.marks or not row.rank else "text" if row.within else "strong"))
-    people = topic.authors if topic.in_group is None else topic.in_group
+    people = topic.authors if topic.in_group is None or view.lists_storylines else topic.in_group
     # Among storylines, a topic's rank among topics would mislead.
     unranked = not row.rank or (view.lists_storylines and not storyline)
     return [

@@ -135,7 +135,9 @@ class TopicsPane(ListPane[Row]):
         people, last = widths.rank + 5 + widths.name, width - widths.who
         numbers = [(last - 21, "score"), (last - 13, "rp"), (last - 9, "icf"), (last - 2, "ε")]
         return [
-            (people + 1, "in it") if self.view.frame.settings.group else (people, "people"),
+            (people + 1, "in it")
+            if self.view.frame.settings.group and not self.view.lists_storylines
+            else (people, "people"),
             *([(people + 8, "trend")] if widths.trend else []),
             *(numbers if widths.numbers else []),
             (last, "who"),
