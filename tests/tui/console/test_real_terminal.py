@@ -45,7 +45,7 @@ def leaves_no_process(terminal):
 
 
 def test_keys_work_while_posts_come_down_a_pipe():
-    with replay("-", stdin=subprocess.PIPE) as terminal:
+    with replay("-", "--rank", "popularity", stdin=subprocess.PIPE) as terminal:
         pipe = terminal.process.stdin
         pipe.write(posts(0, 60, "#harbor"))
         pipe.flush()
@@ -184,7 +184,7 @@ def test_the_demo_fills_its_panes_and_turns_its_chapters():
 
 def test_the_output_of_a_command_can_be_named_as_a_file(capture):
     with Terminal(["bash", "-c", 'exec "$@" <(cat "$0")', str(capture), *trendtop("replay")]) as terminal:
-        terminal.wait_for("(?s)replay pipe.*Community #harbor")
+        terminal.wait_for("(?s)replay pipe.*ended.*#harbor")
 
 
 @pytest.mark.parametrize("how", ["not", "flag", "variable", "config"])
