@@ -51,9 +51,7 @@ class StreamActivity:
         """Counts are kept for each of the latest spans, and in one last column for all the earlier ones."""
         # A repost of an unseen post can have no topic, and such reposts grow fewer as a run goes on.
         slots = window.posts["slot"] * (window.posts["flags"] & Flag.UNRESOLVED.value == 0)
-        visits = distinct(slots.astype(np.int64) << _SPAN_BITS | self._span_of)
-        visits = visits[np.searchsorted(visits, NO_SLOT + 1 << _SPAN_BITS) :]
-        self._people = np.bincount(self._column_of(visits), minlength=self._columns)
+        self._people = self._count_people(slots)
         self._min_people = max(THRESHOLDS.min_people, THRESHOLDS.min_stream_share * self._people[0])
 
     def emerging(self, floor: int, known: Keys) -> Candidates:
@@ -108,6 +106,16 @@ class StreamActivity:
         times = np.sort(self._window.posts["time"][rows[self._span_of[rows] < 2 * spans]])
         pace = len(times) / (2 * spans * self._span_seconds)
         return float(times[np.argmin(np.arange(len(times)) - pace / 2 * (times - times[0]))])
+
+    def _count_people(self, slots: Indices) -> Indices:
+        """Count the stream's people in each column, given each row's author."""
+        bits = int(self._span_of.max(initial=0)).bit_length()
+        # Half the width sorts twice as quickly, and nearly every window fits.
+        fits = len(self._window.authors.keys) << bits < 1 << 31
+        width: type[np.signedinteger] = np.int32 if fits else np.int64
+        visits = np.sort(slots.astype(width) << bits | self._span_of.astype(width))
+        spans = visits[run_starts(visits) & (visits >> bits != NO_SLOT)] & (1 << bits) - 1
+        return np.bincount(spans.clip(max=self._columns - 1).astype(np.int64), minlength=self._columns)
 
     def _column_of(self, visits: Indices) -> Indices:
         return (visits & _MAX_SPAN).clip(max=self._columns - 1)

@@ -53,6 +53,11 @@ class HeadlineChooser:
         rows = distinct(np.concatenate([rows for rows, _ in shortlists]))
         originals = OriginalPosts(self._gatherer.gather(rows))
         shown = originals.shown & (locate(self._hidden_accounts, originals.accounts[originals.writer]) < 0)
+        # A repost can arrive after the delete of its original, whose id the window then still knows.
+        origins = self._window.posts["origin"][rows[originals.row]]
+        shown &= (
+            ~originals.embedded | (self._window.ids.find(origins) == NO_SLOT) | self._window.holds(origins)
+        )
         wordings = self._wordings.get(
             self._window.posts["key"][rows] * np.uint64(3) + self._window.posts["text"][rows],
             lambda missing: [wording_of(self._window.strings(row).text) for row in rows[missing].tolist()],

@@ -60,8 +60,8 @@ class WordBackground:
         rows = rows[np.unique(posts["text"][rows], return_index=True)[1]]
         texts = np.bincount(languages[rows], minlength=len(rates))
 
-        words, lengths = reader.of(rows)
-        words, language, counts = _count_pairs(words, np.repeat(languages[rows], lengths), 31)
+        read, lengths = reader.of(rows)
+        words, language, counts = _count_pairs(read.astype(np.int64), np.repeat(languages[rows], lengths), 31)
         starts = np.flatnonzero(run_starts(words))
         self._words = words[starts]
         # Whole numbers add up alike in any order, and the order of the languages is that of their arrival.
@@ -102,8 +102,8 @@ class TopicVectors:
         self.labels: Mask = np.isin(self.names, stem_keys(LABELS))
         self.background = WordBackground(topics.window, reader, self.names)
         rows, owners = _sample_texts(topics)
-        (words, lengths), texts = reader.of(rows), np.bincount(owners)
-        owners, words, counts = _count_pairs(np.repeat(owners, lengths), words, 32)
+        (read, lengths), texts = reader.of(rows), np.bincount(owners)
+        owners, words, counts = _count_pairs(np.repeat(owners, lengths), read, 32)
         # One text proves little, unless the topic has hardly any others.
         kept = np.flatnonzero(counts >= np.where(texts > THRESHOLDS.min_texts, 2, 1)[owners])
         self.shares = WordVectors(owners[kept], words[kept], counts[kept] / texts[owners[kept]])

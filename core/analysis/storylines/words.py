@@ -1,16 +1,20 @@
 """Splits posts into words. A word's key is the low 32 bits of the hash of its stem."""
 
 import re
-from array import array
 from collections.abc import Collection
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
+from numpy.typing import NDArray
 
-from trendtop.core.common.arrays import Indices
+from trendtop.core.common.arrays import Floats, Indices, bounds_of, distinct, ranges
 from trendtop.core.common.hashing import Keys, key_of
 from trendtop.core.common.text import fold
 from trendtop.core.window.sliding import Window
+from trendtop.core.window.slots import NO_SLOT, Slots, grown
+
+WordKeys = NDArray[np.uint32]
 
 LINK = re.compile(r"https?:\S*|(?<![\w.@-])[\w-]++(?:\.[\w-]++)++(?:/\S*|\.\.\.)", re.ASCII)
 """Also matches a link without its scheme, as Bluesky shows them."""
@@ -63,41 +67,64 @@ def name_word(name: str) -> str:
 
 
 class PostWords:
-    """Reads the words of a window's posts, and remembers those that the latest refreshes asked for."""
+    """Reads the words of a window's posts, and remembers those that the latest refreshes asked for.
+
+    A refresh asks for tens of thousands, so they are kept in arrays rather than in a `RefreshCache`.
+    """
 
     def __init__(self, window: Window) -> None:
         self._window = window
-        self._known: dict[int, bytes] = {}
-        self._asked: list[int] = []
-        self._topic_sums: Keys = np.zeros(0, np.uint64)
+        self._topic_sums: Floats = np.zeros(0)
         """For each row, tells apart the posts with one text but other topics: "Wow" above two links."""
+        self._asked: list[Keys] = []
+        self._clear()
 
     def start_refresh(self) -> None:
         """Take note that the window has changed."""
-        # `RefreshCache` copies every entry at every refresh, which takes too long for so many.
-        if len(self._known) > 2 * len(self._asked):
-            self._known = {key: self._known[key] for key in self._asked}
+        if len(self._texts) > 2 * sum(map(len, self._asked)):
+            kept = distinct(np.concatenate([np.zeros(0, np.uint64), *self._asked]))
+            words, sizes = self._look_up(self._texts.find(kept))
+            self._clear()
+            self._store(kept, words, sizes)
         occurrences, posts = self._window.occurrences, self._window.posts
         sums = np.bincount(occurrences["post"] - posts.first, occurrences["spelling"], len(posts))
-        self._topic_sums = sums.astype(np.uint64)
-        self._asked = []
+        self._topic_sums, self._asked = sums.astype(np.float64, copy=False), []
 
-    def of(self, rows: Indices) -> tuple[Indices, Indices]:
+    def of(self, rows: Indices) -> tuple[WordKeys, Indices]:
         """Return the keys of each row's distinct words, end to end, and their number in each row."""
-        keys = (self._window.posts["text"][rows] + self._topic_sums[rows]).tolist()
-        known = self._known.get
-        packed = [known(key) or self._read(key, row) for key, row in zip(keys, rows.tolist(), strict=True)]
-        self._asked += keys
-        sizes = np.fromiter(map(len, packed), np.int64, len(packed)) // 4
-        return np.frombuffer(b"".join(packed), np.uint32).astype(np.int64), sizes
+        keys = (self._window.posts["text"][rows] + self._topic_sums[rows].astype(np.uint64)).clip(min=1)
+        self._asked.append(keys)
+        slots = self._texts.find(keys)
+        missing = np.flatnonzero(slots == NO_SLOT)
+        new_keys, first = np.unique(keys[missing], return_index=True)
+        read = [*map(self._read, rows[missing[first]].tolist())]
+        self._store(new_keys, np.fromiter(chain(*read), np.uint32), np.fromiter(map(len, read), np.int64))
+        slots[missing] = self._texts.find(keys[missing])
+        return self._look_up(slots)
 
-    def _read(self, key: int, row: int) -> bytes:
-        if key not in self._known:
-            strings = self._window.strings(row)
-            # Some topics are not in the text, but in a quoted post or a link's title.
-            words = set(map(_stem_key, prose_words(strings.text))).union(*map(_name_keys, strings.topics))
-            self._known[key] = array("I", words).tobytes()
-        return self._known[key]
+    def _clear(self) -> None:
+        self._texts, self._used = Slots(), 0
+        self._words: WordKeys = np.zeros(0, np.uint32)
+        self._extents: Indices = np.zeros((1, 2), np.int64)
+        """For each slot of `_texts`, where its words start and stop in `_words`."""
+
+    def _store(self, keys: Keys, words: WordKeys, sizes: Indices) -> None:
+        slots, bounds = self._texts.acquire(keys), self._used + bounds_of(sizes)
+        self._extents = grown(self._extents, len(self._texts.keys))
+        self._extents[slots] = np.column_stack([bounds[:-1], bounds[1:]])
+        self._used = int(bounds[-1])
+        if self._used > len(self._words):
+            self._words = grown(self._words, 2 * self._used)
+        self._words[bounds[0] : self._used] = words
+
+    def _look_up(self, slots: NDArray[np.int32]) -> tuple[WordKeys, Indices]:
+        starts, stops = self._extents.take(slots, axis=0).T
+        return self._words.take(ranges(starts, stops)), stops - starts
+
+    def _read(self, row: int) -> set[int]:
+        strings = self._window.strings(row)
+        # Some topics are not in the text, but in a quoted post or a link's title.
+        return set(map(_stem_key, prose_words(strings.text))).union(*map(_name_keys, strings.topics))
 
 
 @lru_cache(1 << 13)

@@ -47,11 +47,12 @@ def test_hidden_and_muted_posts_are_never_headlines():
     assert rows(chatter(), story("#kestrel", BRIDGE, hidden=True))[0].headline is None
 
 
-def test_a_deleted_headline_goes_at_once():
+@pytest.mark.parametrize("late_reposts", [0, 30])
+def test_a_deleted_headline_goes_at_once(late_reposts):
     posts = carried()
     engine = engine_of(chatter(), story("#kestrel", BRIDGE), posts)
     assert engine.snapshot().storylines[0].headline.text == REPORT
-    engine.feed([Delete(posts[0].id)])
+    engine.feed([Delete(posts[0].id), *reposts(posts[0], late_reposts, END, END + 9)])
     (row,) = engine.snapshot().storylines
     assert REPORT not in [
         each.text for each in [row.headline, *engine.detail(storyline_key(row.id)).headlines]

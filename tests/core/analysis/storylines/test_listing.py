@@ -1,6 +1,7 @@
 import random
 
 import msgspec
+import numpy as np
 import pytest
 from msgspec.structs import replace
 
@@ -20,6 +21,7 @@ from tests.core.analysis.storylines.scenes import (
 from trendtop.core import Delete, Engine, Settings
 from trendtop.core.analysis.storylines import audiences
 from trendtop.core.analysis.storylines.identity import Identities
+from trendtop.core.analysis.storylines.words import PostWords
 from trendtop.core.common.text import fold
 from trendtop.core.model.snapshot import storyline_key
 
@@ -143,6 +145,17 @@ def test_only_ids_times_and_headlines_depend_on_earlier_refreshes(scene, seed):
 
     assert settled(engine.snapshot().storylines) == settled(fresh)
     assert fresh[0].breaking
+
+
+def test_remembered_words_survive_being_pruned(scene):
+    engine = engine_of(scene)
+    reader, everything = PostWords(engine.window), np.arange(len(scene))
+    reader.start_refresh()
+    expected = reader.of(everything[::50])
+    reader.of(everything)
+    for _ in range(3):
+        reader.start_refresh()
+        assert all(map(np.array_equal, reader.of(everything[::50]), expected))
 
 
 def test_an_id_lasts_when_another_name_takes_the_lead():
