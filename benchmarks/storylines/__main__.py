@@ -2,7 +2,8 @@
 
 Usage: TRENDTOP_CORPUS=... python -m benchmarks.storylines [SEED]
 
-Every other crisis was used to choose the thresholds, and the rest were held out.
+Every other crisis was used to choose the thresholds, and the rest were held out. The rules for a stream that
+holds one story were worked out on `events`, so its results are not held out.
 """
 
 import sys
@@ -76,7 +77,7 @@ def main(seed: int) -> None:
     steady = measures.steadiness(full, 120)
     print(f"Ids in the top ten that change at a refresh (target: under 1%): {steady.ids:.2%}")
     print(f"  with merges and splits: {steady.ids_with_merges:.2%}; headlines: {steady.headlines:.2%}")
-    print(f"Refresh of a full window, 95th percentile (target: 250 ms): {steady.milliseconds:.0f} ms")
+    print(f"Refresh of a full Bluesky window, 95th percentile (target: 250 ms): {steady.milliseconds:.0f} ms")
 
 
 if __name__ == "__main__":

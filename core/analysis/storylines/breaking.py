@@ -86,8 +86,7 @@ class StreamActivity:
                 surprise = _log_likelihood_ratio(lately, stream_lately, before, stream_before)
 
         passes = (rise >= THRESHOLDS.min_rise) & (authors >= self._min_people)
-        # A rise that has already died down is no longer news.
-        passes &= 4 * own[:, :1] * stream_lately >= lately * stream[0]
+        passes &= own[:, :1] * stream_lately >= THRESHOLDS.min_latest_share * lately * stream[0]
         passes &= surprise >= THRESHOLDS.min_surprise
         fills = lately >= THRESHOLDS.min_lone_text_share * stream_lately
         for topic, length in np.argwhere(passes).tolist():

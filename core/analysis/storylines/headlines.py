@@ -16,7 +16,7 @@ from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
 from trendtop.core.analysis.storylines.wording import Wording, headline_text, wording_of
 from trendtop.core.analysis.timeline import moment
 from trendtop.core.analysis.topic_posts import post_link
-from trendtop.core.common.arrays import Floats, Indices, distinct, locate
+from trendtop.core.common.arrays import Floats, Indices, Mask, distinct, locate
 from trendtop.core.common.hashing import Keys
 from trendtop.core.model.batch import Flag
 from trendtop.core.model.snapshot import HeadlinePost
@@ -53,11 +53,7 @@ class HeadlineChooser:
         rows = distinct(np.concatenate([rows for rows, _ in shortlists]))
         originals = OriginalPosts(self._gatherer.gather(rows))
         shown = originals.shown & (locate(self._hidden_accounts, originals.accounts[originals.writer]) < 0)
-        # A repost can arrive after the delete of its original, whose id the window then still knows.
-        origins = self._window.posts["origin"][rows[originals.row]]
-        shown &= (
-            ~originals.embedded | (self._window.ids.find(origins) == NO_SLOT) | self._window.holds(origins)
-        )
+        shown[originals.of_post[self._reposts_of_deleted(rows)]] = False
         wordings = self._wordings.get(
             self._window.posts["key"][rows] * np.uint64(3) + self._window.posts["text"][rows],
             lambda missing: [wording_of(self._window.strings(row).text) for row in rows[missing].tolist()],
@@ -82,6 +78,13 @@ class HeadlineChooser:
         rows = rows[posts["slot"][rows] != NO_SLOT]
         reposts = posts["flags"][rows] & Flag.REPOST != 0
         return distinct(np.where(reposts, posts["origin_author"][rows], posts["author"][rows]))
+
+    def _reposts_of_deleted(self, rows: Indices) -> Indices:
+        """Return the indices of the rows that repost a post whose delete came before them."""
+        window, origins = self._window, self._window.posts["origin"][rows]
+        at = np.flatnonzero((window.posts["flags"][rows] & Flag.REPOST != 0) & (origins != 0))
+        deleted: Mask = (window.ids.find(origins[at]) != NO_SLOT) & ~window.holds(origins[at])
+        return at[deleted]
 
     def _shortlist(self, contest: Contest) -> tuple[Indices, Floats]:
         """Return a row for each of the texts that most people carried lately, and each one's standing."""

@@ -77,7 +77,7 @@ def between_centres(pairs: Similarities, groups: Indices, weights: Floats) -> Si
 def _summed(ones: Indices, others: Indices, values: Floats) -> Similarities:
     """Add up the values of each pair, in either order. A topic's pair with itself is dropped."""
     pairs = np.minimum(ones, others) << 32 | np.maximum(ones, others)
-    order = np.argsort(pairs, kind="stable")
+    order = np.argsort(pairs)
     starts = np.flatnonzero(run_starts(pairs[order]))
     pairs = pairs[order[starts]]
     summed = Similarities(pairs >> 32, pairs & 0xFFFF_FFFF, np.add.reduceat(values[order], starts))

@@ -78,6 +78,8 @@ class StorylineThresholds:
     """Even one text is news if it has this share of the stream's recent people."""
     min_rise: float = 4.0
     """How many times its usual share a story must have. Daily rhythms move a share by less."""
+    min_latest_share: float = 0.25
+    """Of its recent share, what it must still have in the latest span. A rise that died down is no news."""
     min_surprise: float = 11.0
     """The log-likelihood ratio of the rise. Chance gives it about once in 700,000 tests."""
 
