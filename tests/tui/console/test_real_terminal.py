@@ -102,7 +102,7 @@ def test_interruption_restores_the_terminal(capture, how):
 
 def test_the_whole_screen_is_painted_again_after_a_suspension(capture):
     with replay(capture) as terminal:
-        console = opened(terminal, "(?s)ended.*note 59")[0]
+        console = opened(terminal, "(?s)ended.*Posts.*note [59]9")[0]
         terminal.press("\x1a")
         terminal.wait_for(lambda: console.status() == "stopped" and terminal.restored())
         terminal.wait_for(lambda: not terminal.read(0) and terminal.text)
