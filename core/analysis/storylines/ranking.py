@@ -20,7 +20,7 @@ from trendtop.core.common.arrays import Floats, Mask, group_sums
 from trendtop.core.model.topics import keys_meant
 
 
-class Story(NamedTuple):
+class _Members(NamedTuple):
     """Holds an identity, and its topics as indices into `StorylineRanking.topics`, largest first."""
 
     identity: Identity
@@ -87,7 +87,9 @@ class StorylineRanking:
         identities = memory.identities.assign(groups, topics.keys.tolist(), topics.authors.tolist())
         shown = {*analysis.order("popularity").tolist(), *range(self._listed, len(topics))}
         groups = [[topic for topic in group if topic in shown] for group in groups]
-        self.storylines = self._ranked([story for story in map(Story, identities, groups) if story.members])
+        self.storylines = self._ranked(
+            [story for story in map(_Members, identities, groups) if story.members]
+        )
         self._note_breaks()
 
     def united(self, groups: list[list[int]]) -> Candidates:
@@ -163,7 +165,7 @@ class StorylineRanking:
         breadth = breadth_of(unions, analysis.authors, in_community[unions.latest_rows])
         return self._measure(unions, breadth, self._activity.surge(unions))
 
-    def _ranked(self, stories: list[Story]) -> list[RankedStoryline]:
+    def _ranked(self, stories: list[_Members]) -> list[RankedStoryline]:
         """Measure the stories, and order them. A lone topic keeps what the analysis found for it."""
         analysis = self._analysis
         lone = [story for story in stories if len(story.members) == 1 and story.members[0] < self._listed]

@@ -29,11 +29,12 @@ OFFENSIVE = _words(
     fuck fucks fucked fucker fuckers fuckin fucking motherfucker motherfuckers shit shits shitty bullshit
     cunt cunts bitch bitches asshole assholes ass dick dicks whore whores twat wanker bastard bastards
     scumbag scumbags nigga niggas nigger niggers faggot faggots fag retard retards retarded tranny kike
+    penis vagina clit booty wank masturbate masturbating orgasm piss pissed damn goddamn cú culo
     puta putas mierda pendejo verga caralho porra buceta merda foda putain merde connard salope scheiße
     scheisse arschloch cazzo orospu amk блять бля сука хуй пиздец
     """
 )
-"""Swearing and slurs, which no operator wants across the top of a shared screen."""
+"""Swearing, slurs and lewd words, which no operator wants across the top of a shared screen."""
 
 PERSONAL = _words(
     """

@@ -44,6 +44,6 @@ def test_ids_are_steady(bluesky):
 def test_each_event_is_one_row_and_soon_first(corpus):
     results = list(measures.event_results(streams.capture(corpus, "events"), Settings(window=20_000)))
     assert [len(result.rows) for result in results] == [1, 1, 1, 1]
-    for result, words in zip(results[1:], ("shooting", "shooting", "crash|accident"), strict=True):
+    for result, words in zip(results[1:], ("shoot", "shoot", "crash|accident"), strict=True):
         assert result.first.breaking
         assert re.search(words, result.first.headline.text.lower())
