@@ -1,139 +1,150 @@
-"""Rules that watch a running analysis, and ring when something changes."""
+"""Decides when the rules are checked against a running analysis, and which of their findings are news."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
 from math import inf, nextafter
-from typing import TYPE_CHECKING, Any, Literal
 
-import msgspec
+import numpy as np
 from msgspec import Struct
 
 from trendtop.core.common.callbacks import OnNote
-from trendtop.core.common.errors import SettingsError
-from trendtop.core.common.text import fold
+from trendtop.core.engine import Engine
 from trendtop.core.history.courses import Courses
+from trendtop.core.model.batch import Batch
+from trendtop.core.model.clock import Clock
 from trendtop.core.model.messages import Status
-from trendtop.core.model.settings import Positive, parse_duration
-from trendtop.core.model.snapshot import Community, Topic
-from trendtop.core.service.delivery import AlertSender
-from trendtop.core.wording.attributes import describe
-
-if TYPE_CHECKING:
-    from trendtop.core.engine import Engine
-
-WATCHED_TOPICS = 100
-"""How far down the ranking a `community` rule looks."""
-MAX_COOLING = 100_000
-"""Pairs of a rule and a topic whose last alert is remembered."""
+from trendtop.core.model.settings import parse_duration
+from trendtop.core.service.delivery import AlertSender, chat_fields
+from trendtop.core.service.rules import WATCHED_ROWS, Finding, Rule, findings_of
+from trendtop.core.wording.numerals import stamp
 
 
-class Rule(Struct, frozen=True, forbid_unknown_fields=True):
-    """One `[[alerts]]` table of the config file."""
+class AlertThresholds(Struct, frozen=True):
+    """How often a replay's rules are checked, and for how long a storyline is old news."""
 
-    when: Literal["top", "tracked", "community", "stall"]
-    top: Positive = 5
-    topic: str = ""
-    """Only this topic."""
-    values: dict[str, str | list[str]] = {}
-    """The community to watch for; one that lies within it counts."""
-    after: str = "60s"
-    """How long a silence is a stall."""
-    cooldown: str = "10m"
-    webhook: str = ""
-    command: str | list[str] = ""
+    min_check_seconds: float = 30.0
+    """Of stream time between checks: well within the minutes over which a story breaks."""
+    min_check_posts: int = 5
+    """Between checks, so that a sparse archive is not analysed once for every post."""
+    min_check_share: float = 0.002
+    """The same as a share of the window, since a check costs in proportion to its size."""
+    min_quiet_seconds: float = 6 * 3600.0
+    """A storyline that surges again sooner is the same news; after this long, it is another day's."""
 
 
-def parse_rules(tables: Any) -> list[Rule]:
-    """Check the `[[alerts]]` tables of the config file. Raises `SettingsError` for a wrong one."""
-    try:
-        rules = msgspec.convert(tables, list[Rule])
-    except msgspec.ValidationError as error:
-        raise SettingsError(f"[[alerts]] in the config file: {error}") from None
-    for rule in rules:
-        parse_duration(rule.after), parse_duration(rule.cooldown)
-        if rule.when == "community" and not rule.values:
-            raise SettingsError(
-                'an alert on a community needs values, such as values = { location = ["CA"] }'
-            )
-        if rule.webhook and not rule.webhook.startswith(("https://", "http://")):
-            raise SettingsError("an alert's webhook must start with https:// or http://")
-    return rules
+THRESHOLDS = AlertThresholds()
+MAX_REMEMBERED = 100_000
+"""Pairs of a rule and a topic or storyline."""
 
 
 class Alerts:
     """Checks rules against a running analysis, and delivers their alerts.
 
-    A rule fires when it becomes true of a topic, and then not for that topic until it has cooled down.
+    On a live stream, rules run on the `wall` clock, at each `check`. On a replay they run on stream time, as
+    posts pass through `add`, so that the same alerts fire at any speed.
     """
 
-    def __init__(
-        self, rules: Sequence[Rule], on_note: OnNote, wall: Callable[[], float] = time.monotonic
-    ) -> None:
+    def __init__(self, rules: Sequence[Rule], on_note: OnNote, wall: Callable[[], float] = time.time) -> None:
         self._rules, self._wall = rules, wall
         self._sender = AlertSender(on_note)
         self._holding: set[tuple[int, str]] = set()
-        self._fired: Courses[None] = Courses(max_keys=MAX_COOLING)
+        self._told: Courses[None] = Courses(max_keys=MAX_REMEMBERED)
+        self._unshown: list[str] = []
         self._last_arrival = (-1, wall())
+        self._engine: Engine | None = None
+        self._unchecked = 0
+        """A replay's posts since the last check. The next is due at the posts and the time in `_due`."""
 
-    def check(self, engine: "Engine", status: Status) -> list[str]:
-        """Deliver the alerts that have just become due, and return them in words."""
-        if not self._rules:
-            return []
-        now = self._wall()
-        depth = max(WATCHED_TOPICS if rule.when == "community" else rule.top for rule in self._rules)
-        snapshot = engine.snapshot(authorities=False, top=depth)
-        if snapshot.input.posts != self._last_arrival[0] or status.state != "playing":
-            self._last_arrival = (snapshot.input.posts, now)
-        holding, fired = set(), []
-        for number, rule in enumerate(self._rules):
-            for topic, message in _matches(rule, snapshot.topics, silence=now - self._last_arrival[1]):
-                subject = (number, topic.key if topic else "")
-                holding.add(subject)
-                cooling = self._fired.of(
-                    subject, nextafter(now - parse_duration(rule.cooldown).total_seconds(), inf)
-                )
-                if subject in self._holding or cooling:
-                    continue
-                self._fired.add(subject, now, None)
-                fired.append(message)
-                alert = {"alert": rule.when, "text": message, "time": snapshot.window.end, "topic": topic}
-                about = {"source": status.source, "synthetic": status.mode == "demo"}
-                self._sender.send(alert | about, rule.webhook, rule.command)
-        self._holding = holding
-        return fired
+    def add(self, engine: Engine, batch: Batch, status: Status) -> None:
+        """Add a batch to the engine, stopping in a replay wherever the rules are due."""
+        if self._rules and status.mode != "live":
+            if engine is not self._engine:  # The replay has started, or started again.
+                self._engine, self._clock = engine, Clock(engine.settings.span)
+                self._unchecked, self._due = 0, (THRESHOLDS.min_check_posts, -inf)
+            clocks = np.append(self._clock.now, self._clock.observe(batch.times).clocks)
+            for rule in self._rules:
+                silent = (clocks[:-1] > -inf) & (clocks[:-1] + _seconds(rule.after) <= clocks[1:])
+                for since in clocks[:-1][silent].tolist() if rule.when == "stall" else ():
+                    self._stall(rule, status, since)
+            while (
+                count := max(self._due[0] - self._unchecked, int(clocks.searchsorted(self._due[1])))
+            ) <= len(batch):
+                before, batch = batch.split(count)
+                clocks = clocks[count:]
+                engine.add(before)
+                self._check(engine, status, float(clocks[0]))
+            self._unchecked += len(batch)
+        engine.add(batch)
+
+    def check(self, engine: Engine, status: Status) -> list[str]:
+        """Return, in words, the alerts since the last call, checking first if the stream is live or over."""
+        if self._rules and status.mode == "live":
+            self._check(engine, status, self._wall())
+        elif self._unchecked and status.state == "ended":
+            self._check(engine, status, engine.window.clock.now)
+        now, posts = self._wall(), engine.window.counts.posts
+        if posts != self._last_arrival[0] or status.state != "playing":
+            self._last_arrival = (posts, now)
+        for rule in self._rules:
+            # A live stream, a pipe or a followed file is silent in wall time.
+            waiting = status.progress is None and now >= self._last_arrival[1] + _seconds(rule.after)
+            if rule.when == "stall" and waiting:
+                self._stall(rule, status, self._last_arrival[1])
+        shown, self._unshown = self._unshown, []
+        return shown
 
     def close(self) -> None:
         """Give the alerts that are waiting a moment to go out."""
         self._sender.close()
 
+    def _stall(self, rule: Rule, status: Status, since: float) -> None:
+        """Tell, once, of a silence that began at `since` and has lasted long enough."""
+        due, subject = since + _seconds(rule.after), (self._rules.index(rule), "")
+        if not self._told.of(subject, nextafter(due - _seconds(rule.cooldown), inf)):
+            self._told.add(subject, due, None)
+            self._fire(rule, Finding(f"The stream has stalled: no post for {rule.after}"), status, due)
 
-def _matches(rule: Rule, topics: list[Topic], silence: float) -> Iterator[tuple[Topic | None, str]]:
-    if rule.when == "stall":
-        if silence >= parse_duration(rule.after).total_seconds():
-            yield None, f"The stream has stalled: no post for {rule.after}"
-        return
-    for topic in topics:
-        names = [fold(name).lstrip("#$") for name in (topic.topic, *topic.aliases)]
-        if not topic.authors or (rule.topic and fold(rule.topic).lstrip("#$") not in names):
-            continue
-        if rule.when == "top":
-            if topic.rank <= rule.top:
-                yield topic, f"{topic.topic} entered the top {rule.top}"
-        elif rule.when == "community" or topic.tracked:
-            found = [community for community in topic.communities if _lies_within(community, rule.values)]
-            if found:
-                yield topic, f"{topic.topic} has a community: {describe(found[0].values, found[0].support)}"
-
-
-def _lies_within(community: Community, wanted: dict[str, str | list[str]]) -> bool:
-    """One name matches at any level of a path; a list matches from the top."""
-
-    def fits(path: Sequence[str], value: str | list[str]) -> bool:
-        names = list(map(fold, path))
-        return (
-            fold(value) in names if isinstance(value, str) else names[: len(value)] == list(map(fold, value))
+    def _check(self, engine: Engine, status: Status, now: float) -> None:
+        depth = max(
+            rule.top if rule.when in ("top", "tracked", "stall") else WATCHED_ROWS for rule in self._rules
         )
+        snapshot, holding = engine.snapshot(authorities=False, top=depth), set()
+        posts = max(THRESHOLDS.min_check_posts, int(snapshot.window.posts * THRESHOLDS.min_check_share))
+        self._unchecked, self._due = 0, (posts, now + THRESHOLDS.min_check_seconds)
+        for number, rule in enumerate(self._rules):
+            for finding in findings_of(rule, snapshot):
+                if finding.storyline and rule.when in ("breaking", "volume"):
+                    # By its topics too, since a split or a merge gives the same news another id.
+                    names = [(number, name) for name in (finding.storyline.id, *finding.storyline.topics)]
+                    since = now - max(THRESHOLDS.min_quiet_seconds, _seconds(rule.cooldown))
+                    is_news = not any(self._told.of(name, since) for name in names[:2])
+                else:
+                    names = [(number, finding.topic.key if finding.topic else "")]
+                    holding.update(names)
+                    cooling = self._told.of(names[0], nextafter(now - _seconds(rule.cooldown), inf))
+                    is_news = names[0] not in self._holding and not cooling
+                    names *= is_news
+                for name in names:
+                    self._told.add(name, now, None)
+                if is_news:
+                    self._fire(
+                        rule, finding, status, snapshot.window.end.timestamp() if snapshot.window.end else now
+                    )
+        self._holding = holding
 
-    return all(
-        any(fits(path, value) for path in community.values.get(name, ())) for name, value in wanted.items()
-    )
+    def _fire(self, rule: Rule, finding: Finding, status: Status, time: float) -> None:
+        storyline, synthetic = finding.storyline, status.mode == "demo"
+        if synthetic and storyline and storyline.headline:
+            storyline.headline.link = ""  # An invented account's address may be somebody's.
+        about_it = storyline and rule.when in ("breaking", "volume")
+        link = storyline.headline.link if about_it and storyline and storyline.headline else ""
+        alert = {"alert": rule.when, "time": datetime.fromtimestamp(time, UTC), "source": status.source}
+        details = {"synthetic": synthetic, "topic": finding.topic, "storyline": storyline}
+        self._sender.send(alert | chat_fields(finding.text, link) | details, rule.webhook, rule.command)
+        when = "" if status.mode == "live" else stamp(time, "%Y-%m-%d %H:%M:%S ")
+        self._unshown.append(f"{when}{finding.text} {link}".rstrip())
+
+
+def _seconds(duration: str) -> float:
+    return parse_duration(duration).total_seconds()

@@ -12,7 +12,7 @@ from trendtop.core.common.errors import TrendtopError
 from trendtop.core.common.processes import ChildProcess, descriptors_from_shell
 from trendtop.core.model.messages import Command, Frame
 from trendtop.core.model.settings import Settings
-from trendtop.core.service.alerts import Rule
+from trendtop.core.service.rules import Rule
 from trendtop.core.service.sources import Source
 
 CLOSING_SECONDS = 5.0

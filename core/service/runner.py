@@ -27,8 +27,9 @@ from trendtop.core.model.messages import (
 from trendtop.core.model.settings import Settings
 from trendtop.core.model.snapshot import storyline_key
 from trendtop.core.runs.saved_input import read_reference_data, restarting
-from trendtop.core.service.alerts import Alerts, Rule
+from trendtop.core.service.alerts import Alerts
 from trendtop.core.service.inputs import open_input
+from trendtop.core.service.rules import Rule, with_matches_tracked
 from trendtop.core.service.silence import Silence
 from trendtop.core.service.sources import Source
 
@@ -60,6 +61,7 @@ class Runner:
         self.ended = False
         self._interactive = interactive
         self._notes: deque[str] = deque()
+        settings = with_matches_tracked(settings, rules)
         reference = read_reference_data(settings, self._notes.append)
         self._input = open_input(source, settings, self._notes.append, on_opening, interactive=interactive)
         self._player = self._input.player
@@ -150,7 +152,7 @@ class Runner:
             self.ended = self._frame_wanted = True
 
     def _add(self, batch: Batch) -> None:
-        self.engine.add(batch)
+        self._alerts.add(self.engine, batch, self._input.status)
         if len(batch):
             self._silence.heard(self.engine.window.clock.latest)
         if self._interactive:

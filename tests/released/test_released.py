@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from tests.examples import examples_in
 from trendtop.core import Settings, analyse
 from trendtop.core.history.snapshot_files import holds_snapshots, read_snapshots
-from trendtop.core.service.alerts import parse_rules
+from trendtop.core.service.rules import parse_rules
 from trendtop.tui.cli.config import read_config
 from trendtop.tui.cli.main import trendtop
 from trendtop.tui.console.mutes import with_remembered

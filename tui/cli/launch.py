@@ -12,7 +12,7 @@ from trendtop.core.common.errors import SettingsError, TrendtopError
 from trendtop.core.model.events import Gap
 from trendtop.core.model.messages import Frame, Session
 from trendtop.core.model.settings import Settings
-from trendtop.core.service.alerts import Rule, parse_rules
+from trendtop.core.service.rules import Rule, parse_rules
 from trendtop.core.service.sources import Replay, Source
 from trendtop.core.wording.gaps import gaps_in_words
 from trendtop.core.wording.numerals import length

@@ -13,9 +13,10 @@ from trendtop.core.model.events import Account, Delete, Post
 from trendtop.core.model.messages import Status
 from trendtop.core.model.settings import Settings
 from trendtop.core.service import delivery
-from trendtop.core.service.alerts import Alerts, parse_rules
+from trendtop.core.service.alerts import Alerts
+from trendtop.core.service.rules import parse_rules
 
-PLAYING = Status(mode="replay", source="test", state="playing")
+PLAYING = Status(mode="live", source="test", state="playing")
 
 
 def wave(name, text, place):
