@@ -85,7 +85,10 @@ class Enricher:
         known = []
         for account, post in map(msgspec.structs.astuple, profiles):
             counts, values = (account.followers, account.lifetime_posts), self._inference.profile(account)
-            known.append(KnownProfile(account.handle, *counts, account.hidden, values, post and next(each)))
+            own = post and next(each)
+            known.append(
+                KnownProfile(account.handle, *counts, account.hidden, values, own, account.automated)
+            )
         return known
 
 

@@ -14,6 +14,7 @@ from trendtop.core.common.cache import LruCache
 from trendtop.core.enrich.topics.bursts import BurstDetector
 from trendtop.core.enrich.topics.terms import MAX_TEXT_CHARS
 from trendtop.core.formats import unresolved
+from trendtop.core.formats.networks.jetstream import RESEND_SECONDS
 from trendtop.core.model.events import Account, AccountGone, Card, Delete, Event, Follow, Post, Profile
 from trendtop.core.model.settings import DEFAULT_WINDOW
 
@@ -23,12 +24,14 @@ class ResolverLimits(msgspec.Struct, frozen=True):
 
     max_posts: int = 100_000
     """Posts whose text a repost or quote can take. Each use renews one, so popular posts stay."""
-    max_profiles: int = 50_000
-    """Profiles that were looked up. They are the largest entries, and look-ups bring them slowly."""
+    max_profiles: int = 150_000
+    """Profiles that were looked up. Up to 100 come a second, most with the posts that are reposted."""
     max_follows: int = 100_000
     """Follows that can still be undone, since an unfollow names the follow and not the account."""
     max_closed_accounts: int = 20_000
     """Closed accounts, whose posts must not return through a repost. Few close while a post is kept."""
+    max_synced_accounts: int = 10_000
+    """Accounts whose old records may be coming again. That is rare, and over within minutes."""
     max_local_ids: int = DEFAULT_WINDOW
     """Mastodon posts that can still be edited or deleted: as many as the default window holds."""
 
@@ -57,6 +60,7 @@ class Resolver:
         self._followed: LruCache[str] = LruCache(LIMITS.max_follows)
         self._closed: LruCache[bool] = LruCache(LIMITS.max_closed_accounts)
         self._uris: LruCache[str] = LruCache(LIMITS.max_local_ids)
+        self._synced: LruCache[unresolved.Synced] = LruCache(LIMITS.max_synced_accounts)
         self._bursts = BurstDetector()
         self._arrived = inf
         """When the next post came, if that was before its stated time."""
@@ -80,6 +84,9 @@ class Resolver:
     def _resolve(self, event: Event) -> Event:
         match event:
             case Post(network="bluesky"):
+                synced = event.backdated and self._synced.get(event.author.id)
+                if synced and event.time <= synced.time + RESEND_SECONDS:
+                    return synced  # an old post, which counts as `other`
                 self._complete(event)
             case Post(network="mastodon"):
                 self._tag_bursts(event)
@@ -99,6 +106,8 @@ class Resolver:
                 return self._resolve(Profile(replace(self._profiles.get(did) or Account(did), handle=handle)))
             case unresolved.LookedUpPost(post):
                 return self._looked_up(post) or event
+            case unresolved.Synced(did):
+                self._synced.put(did, event)
             case unresolved.Arrived(time):
                 self._arrived = time
             case unresolved.LocalEdit(local_id, post) if (

@@ -60,3 +60,10 @@ class Arrived(UnresolvedEvent, gc=False):
     """Gives the time at which a live stream delivered the next post, which is dated later than that."""
 
     time: float
+
+
+class Synced(UnresolvedEvent, gc=False):
+    """Says that from this time, Jetstream sends all of an account's records again as if they were new."""
+
+    id: str
+    time: float

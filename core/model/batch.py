@@ -100,6 +100,7 @@ class KnownProfile(msgspec.Struct):
     values: dict[str, ValuePath]
     post: "Batch | None" = None
     """The one post of theirs that was looked up, if that is how the profile came."""
+    automated: bool = False
 
 
 class Strings(msgspec.Struct, array_like=True, gc=False):

@@ -120,6 +120,8 @@ class Post(Struct, gc=False):
     """How many likes it had when it was fetched; -1 if unknown."""
     reposts: int = UNKNOWN_COUNT
     """How many reposts it had when it was fetched; -1 if unknown."""
+    backdated: bool = False
+    """Whether its client dated it well before `time`. Just after Jetstream's `#sync`, such a post is old."""
 
 
 class Delete(Struct, gc=False):

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from multiprocessing.connection import Connection
@@ -10,6 +11,7 @@ from typing import Any
 from trendtop.core.common.callbacks import OnProgress, Stage, ignore
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.common.processes import ChildProcess, descriptors_from_shell
+from trendtop.core.live.services import LiveSource
 from trendtop.core.model.messages import Command, Frame
 from trendtop.core.model.settings import Settings
 from trendtop.core.service.rules import Rule
@@ -27,6 +29,7 @@ class ProcessSession:
         self._child = ChildProcess(
             _serve, source, settings, rules, descriptors_from_shell(), grace=CLOSING_SECONDS, daemon=False
         )
+        self._is_live = isinstance(source, LiveSource)
         self.error = ""
         """Why the source stopped, if it failed after giving some posts."""
 
@@ -57,8 +60,20 @@ class ProcessSession:
         return newest
 
     def close(self) -> None:
-        """Stop the analysis, and leave no process behind."""
-        self._child.close()
+        """Stop the analysis, and leave no process behind. A failure that comes to light is put in `error`."""
+        self._child.ask_to_stop()
+        deadline = time.monotonic() + CLOSING_SECONDS
+        try:
+            # Only the last messages tell whether a recording was whole to its end.
+            with suppress(EOFError, OSError):
+                while self._is_live and self._child.replies.poll(max(deadline - time.monotonic(), 0)):
+                    message = self._child.replies.recv()
+                    if isinstance(message, Exception):
+                        self.error = str(message)
+                    elif isinstance(message, Frame):
+                        self.error = message.status.error
+        finally:
+            self._child.close()
 
     def _next(self) -> Any:
         try:

@@ -156,6 +156,8 @@ class Window:
         if not admitted.all():
             batch = batch.take(np.flatnonzero(admitted))
         self._append(batch, times[admitted], id_slots[admitted])
+        if any(profile.automated for profile in batch.profiles):
+            self._flag_bots(batch)
         self._rows_since_eviction += len(batch) + len(batch.controls) // 4
         if self._rows_since_eviction > max(MAX_ROWS_BETWEEN_EVICTIONS, len(self.posts) // 10):
             self.evict()
@@ -245,6 +247,12 @@ class Window:
             posts = [batch.profiles[index].post for index in controls["other"][chosen].tolist()]
             if looked_up := [post for post in posts if post]:
                 self._originals.add(Batch.join(looked_up), controls["post"][chosen][[*map(bool, posts)]] - 1)
+
+    def _flag_bots(self, batch: Batch) -> None:
+        """Mark as automated the posts that came before their author's look-up told of a bot label."""
+        profiled = batch.controls[batch.controls["kind"] == ControlEvent.PROFILE]
+        bots = profiled["key"][[batch.profiles[index].automated for index in profiled["other"].tolist()]]
+        self.posts["flags"][among(self.posts["author"], bots)] |= np.uint8(Flag.AUTOMATED)
 
     def _append(self, batch: Batch, times: Floats, id_slots: Indices) -> None:
         first, posts = self.posts.next, batch.posts

@@ -40,7 +40,7 @@ class InferredAttributes(NamedTuple):
     word_scores: NDArray[np.float32] | None
     """The result of `Lexica.scores`, of shape (posts, 3); None unless the lexica are in use."""
     automated: list[bool]
-    """Whether each post was sent by an app that is not an ordinary client."""
+    """Whether each post was sent by an app that is not an ordinary client, or by a labelled bot."""
 
 
 class Inference:
@@ -66,7 +66,8 @@ class Inference:
         """Return the attributes of the posts. A value that the input or the user gives replaces inference."""
         values: dict[str, list[ValuePath]] = defaultdict(lambda: [()] * len(posts))
         values |= {name: infer(posts) for name, infer in self._inferred.items()}
-        automated = [path[0] == APP if path else False for path in values.get("device") or devices(posts)]
+        sent_by = zip(values.get("device") or devices(posts), posts, strict=True)
+        automated = [(path[0] == APP if path else False) or post.author.automated for path, post in sent_by]
         for index, post in enumerate(posts):
             if post.attributes or self._profiles:
                 for name, path in self._given(post).items():

@@ -16,7 +16,7 @@ from trendtop.core.formats.fields import count_of
 from trendtop.core.formats.networks.bio_location import stated_location
 from trendtop.core.formats.networks.structs import User
 from trendtop.core.formats.times import time_or_zero
-from trendtop.core.formats.unresolved import FollowEnded, FollowMade, LookedUpPost, Renamed
+from trendtop.core.formats.unresolved import FollowEnded, FollowMade, LookedUpPost, Renamed, Synced
 from trendtop.core.model.events import Account, AccountGone, Card, Delete, Event, Post, Profile
 
 NAME = "Bluesky Jetstream"
@@ -210,6 +210,8 @@ def decode(raw: bytes) -> Sequence[Event]:
         raise ValueError("not a Jetstream event")
     if commit.collection in COLLECTIONS:
         return _commit(commit, event.did, event.seconds)
+    if event.sync:
+        return (Synced(event.did, event.seconds),)
     # "desynchronized" and "throttled" are a server's troubles, and withdraw nothing.
     if event.account and not event.account.active:
         return () if event.account.status in ("desynchronized", "throttled") else (AccountGone(event.did),)
@@ -275,12 +277,17 @@ def _commit(commit: JetstreamMessage, did: str, time: float) -> Sequence[Event]:
         return ()  # Bluesky itself goes on showing a record's first version.
     if not time or not commit.rkey:
         raise ValueError("a Jetstream commit with no time or no rkey")
-    if commit.collection == POSTS:
-        return (_post(uri, time, Account(did), _read_post(commit.record)),)
     if commit.collection == FOLLOWS:
         return (FollowMade(uri, did, _read_follow(commit.record).subject),)
-    subject = _referred(_read_repost(commit.record).subject)
-    return (Post(uri, time, Account(did), "", "bluesky", repost_of=subject, mentions=()),) if subject else ()
+    if commit.collection == POSTS:
+        post = _post(uri, time, Account(did), _read_post(commit.record))
+    elif subject := _referred(_read_repost(commit.record).subject):
+        post = Post(uri, time, Account(did), "", "bluesky", repost_of=subject, mentions=())
+    else:
+        return ()
+    # Only version 2, which numbers its events, sends old records again.
+    post.backdated = commit.seq is not None and is_backdated(commit, time)
+    return (post,)
 
 
 def _post(uri: str, time: float, author: Account, record: _PostRecord) -> Post:

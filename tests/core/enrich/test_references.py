@@ -4,12 +4,23 @@ from itertools import islice
 from msgspec.json import encode
 
 from trendtop.core.common.cache import LruCache
+from trendtop.core.enrich.pipeline import Pipeline
 from trendtop.core.enrich.references import Resolver
 from trendtop.core.formats import decode_lines
 from trendtop.core.formats.networks import recording
 from trendtop.core.formats.unresolved import LookedUpPost
+from trendtop.core.model.batch import Flag
 from trendtop.core.model.events import Account, Delete, Follow, Post, UnresolvedEvent
-from trendtop.fixtures.loopback.bluesky import bluesky_profile, bluesky_record, did, jetstream_frame, uri
+from trendtop.core.model.settings import Settings
+from trendtop.core.window.sliding import Window
+from trendtop.fixtures.loopback.bluesky import (
+    bluesky_profile,
+    bluesky_record,
+    did,
+    jetstream_frame,
+    resync,
+    uri,
+)
 from trendtop.fixtures.loopback.mastodon import mastodon_frame, mastodon_status
 from trendtop.fixtures.loopback.traffic import Item, old_post, traffic
 from trendtop.fixtures.loopback.wire import iso
@@ -76,6 +87,25 @@ def test_a_profile_is_added_to_later_posts_and_survives_a_new_handle():
     profile = recording.encode("bluesky.profile", bluesky_profile(4850))
     author = resolved(profile, renaming, Item("post", 1, 1.7e9, 4850))[-1].author
     assert (author.handle, author.location, author.hidden) == ("new.example", "Lima, Peru", True)
+
+
+def test_old_posts_after_a_sync_are_passed_over_and_nobody_elses():
+    stream = [*resync(7, 1.8e9, 5000), Item("post", 9000, 1.8e9 + 1, 7, "back"), *resync(8, 1.8e9 + 2, 1)[1:]]
+    events = resolved(*(jetstream_frame(item, seq) for seq, item in enumerate(stream)))
+    assert [event.author.id for event in events if isinstance(event, Post)] == [did(7), did(8)]
+
+
+def test_a_bots_posts_are_automated_before_and_after_its_look_up():
+    posts = [Item("post", 2000 + at, 1.7e9, author, "hi") for at, author in enumerate([88, 1, 88, 88])]
+    lines = [
+        *map(line_of, posts[:3]),
+        recording.encode("bluesky.profile", bluesky_profile(88)),
+        line_of(posts[3]),
+    ]
+    window, pipeline = Window(10, None), Pipeline(Settings())
+    for part in lines[:2], lines[2:4], lines[4:]:
+        window.add(pipeline.from_lines(b"\n".join(part)))
+    assert (window.posts["flags"] & Flag.AUTOMATED != 0).tolist() == [True, False, True, True]
 
 
 def test_an_unfollow_finds_whom_it_followed():

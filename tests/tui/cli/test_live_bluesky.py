@@ -105,3 +105,25 @@ def test_a_signal_to_the_whole_run_is_an_ordinary_stop(tmp_path):
         os.killpg(process.pid, signal.SIGTERM)
         last, _ = ended(process)
     assert replayed(path)["input"] == last["input"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="a pseudo-terminal")
+@pytest.mark.parametrize(("is_killed", "code"), [(True, 1), (False, 0)])
+def test_the_console_exits_1_if_the_receiver_was_killed_just_before_quitting(tmp_path, is_killed, code):
+    from benchmarks.terminal import Terminal, trendtop
+
+    path = tmp_path / "night.jsonl.gz"
+    with (
+        JetstreamServer(items(2000)) as server,
+        Terminal(trendtop("live", "bluesky", "--url", server.url, "--record", path)) as terminal,
+    ):
+        terminal.wait_for("unresolved|night.jsonl")
+        receiver = recorder_of(terminal.process.pid, path)
+        analysis = receiver.parent()
+        analysis.suspend()  # so that no frame can tell of it in time
+        if is_killed:
+            receiver.kill()
+        terminal.press("q")
+        terminal.wait_for(lambda: b"\x1b[?1049l" in terminal.output)  # the console has left the screen
+        analysis.resume()
+        assert terminal.wait_for_exit() == code
