@@ -9,7 +9,6 @@ from functools import cached_property
 
 import numpy as np
 
-from trendtop.core.analysis.one_post import MIN_ONE_POST_SHARE as MIN_ONE_POST_SHARE
 from trendtop.core.analysis.original_posts import OriginalPosts
 from trendtop.core.analysis.timeline import moment
 from trendtop.core.analysis.topic_posts import TopicPosts, post_link

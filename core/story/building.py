@@ -18,6 +18,7 @@ from trendtop.core.common.text import fold
 from trendtop.core.model.batch import Batch
 from trendtop.core.model.settings import Settings
 from trendtop.core.model.topics import keys_meant
+from trendtop.core.runs.input_gaps import InputGaps
 from trendtop.core.runs.saved_input import run_on_input
 from trendtop.core.story.audience import audience_of
 from trendtop.core.story.reduction import InputReducer
@@ -51,7 +52,7 @@ def story_of(
     """
     if not name.strip():
         raise SettingsError("the topic's name is empty; put a name that starts with # or $ in single quotes")
-    return run_on_input(
+    story = run_on_input(
         lambda engine, batches: tell(name, batches, engine.settings, engine.reference),
         paths,
         settings or Settings(),
@@ -59,6 +60,8 @@ def story_of(
         on_progress=on_progress,
         stopping=stopping,
     )
+    story.interrupted = bool(stopping and stopping.is_set())
+    return story
 
 
 def tell(name: str, batches: Iterable[Batch], settings: Settings, reference: ReferenceData) -> Story:
@@ -78,7 +81,7 @@ def tell(name: str, batches: Iterable[Batch], settings: Settings, reference: Ref
     keys = keys_meant([name])
     # Where posts are counted, the background needs every one of them.
     reducer, names = InputReducer(keys, summarise=settings.count == "authors"), CommonNames()
-    for batch in batches:
+    for batch in (watched := InputGaps(batches)):
         reducer.add(batch)
         if not reducer.found:
             names.add(batch)
@@ -106,6 +109,7 @@ def tell(name: str, batches: Iterable[Batch], settings: Settings, reference: Ref
         originals=spread.originals,
         one_post=spread.one_post,
         marks=marks,
+        gaps=watched.found(),
         start=moment(times.min()),
         end=moment(times.max()),
         first_post=arrivals.earliest(),

@@ -5,7 +5,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from trendtop.core.common.statistics import wilson
-from trendtop.core.model.events import ValuePath
+from trendtop.core.model.events import Gap, ValuePath
 from trendtop.core.model.settings import format_duration
 from trendtop.core.model.snapshot import Authority, Driver, Facet, ShownPost
 from trendtop.core.wording.attributes import describe
@@ -140,9 +140,13 @@ class Story(Struct, kw_only=True):
     originals: int
     """Distinct posts that are no reposts, those seen only inside reposts included."""
     one_post: bool
+    """Whether a single post brought nearly all its authors."""
     marks: list[str] = []
     """Why a ranking would demote it, as in a snapshot."""
-    """Whether a single post brought nearly all its authors."""
+    gaps: list[Gap] = []
+    """The spans of the whole input from which posts are missing."""
+    interrupted: bool = False
+    """Whether reading was stopped before the end of the input."""
     start: datetime
     end: datetime
     first_post: ShownPost | None

@@ -33,7 +33,7 @@ class Commands(click.Group):
 @click.version_option(package_name="trendtop", prog_name="trendtop")
 @click.pass_context
 def trendtop(context: click.Context) -> None:
-    """top for social streams: what is trending, which community cares, and whom to read.
+    """top for social streams: what has happened, which community cares, and whom to read.
 
     Start with `trendtop demo`, which needs no network and no keys.
     """

@@ -8,10 +8,9 @@ from rich.console import RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from trendtop.core.analysis.spread import MIN_ONE_POST_SHARE
+from trendtop.core.analysis.one_post import MIN_ONE_POST_SHARE
 from trendtop.core.common.text import clean
-from trendtop.core.model.events import Gap
-from trendtop.core.model.snapshot import ShownPost
+from trendtop.core.model.snapshot import Mark, ShownPost
 from trendtop.core.story.results import BusyPeriod, PostVolume, Story, StoryFacet
 from trendtop.core.wording.accounts import account_name, authority_reason
 from trendtop.core.wording.attributes import facet_name
@@ -27,7 +26,7 @@ MAX_POST_LENGTH = 200
 _TO_ASCII = str.maketrans("▁▂▃▄▅▆▇█─–", "...:::##--")
 
 
-def story_text(story: Story, gaps: Sequence[Gap]) -> str:
+def story_text(story: Story) -> str:
     """Lay out a story in sections. The chart is in ASCII if standard output has no block characters."""
     sections = {
         f"Posts per {story.volume.bin_in_words}": _volume(story),
@@ -36,7 +35,7 @@ def story_text(story: Story, gaps: Sequence[Gap]) -> str:
         "How that moved": _phases(story),
         "Whom to read": _authorities(story),
     }
-    parts: list[RenderableType] = [*_opening(story), *gap_lines(gaps)]
+    parts: list[RenderableType] = [*_opening(story), *gap_lines(story.gaps)]
     for title, section in sections.items():
         if lines := list(section):
             parts += ["", Text(title, "bold"), *(Padding.indent(line, 2) for line in lines)]
@@ -61,8 +60,10 @@ def _opening(story: Story) -> Iterator[RenderableType]:
 
 def _breadth(story: Story) -> Text:
     originals = counted(story.originals, "distinct original")
+    marks = ", ".join(mark for mark in story.marks if mark != Mark.ONE_POST)
     if not story.one_post:
-        text = Text(f"Broad: {originals}" if story.originals > 1 else originals)
+        label = Text(f"Marked {marks}: ", "yellow") if marks else Text("Broad: " * (story.originals > 1))
+        text = Text.assemble(label, originals)
         if story.drivers and (chief := story.drivers[0]).share > 0.5:
             brought = f" brought {percent(chief.share)} of its people"
             text += Text.assemble(", though ", _account(chief.handle, chief.id), brought)
@@ -70,7 +71,8 @@ def _breadth(story: Story) -> Text:
     reach = story.leading_posts[0].reach / story.authors if story.leading_posts else 0
     # The post itself may be one that cannot be shown.
     share = percent(reach) if reach >= MIN_ONE_POST_SHARE else "nearly all"
-    return Text.assemble(("One post", "yellow"), f" brought {share} of its people; it has {originals}.")
+    also = (f" Also marked {marks}." * bool(marks), "yellow")
+    return Text.assemble(("One post", "yellow"), f" brought {share} of its people; it has {originals}.", also)
 
 
 def _volume(story: Story) -> Iterator[RenderableType]:

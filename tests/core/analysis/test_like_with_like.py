@@ -8,6 +8,7 @@ import pytest
 from trendtop.core import Account, Engine, Post, Settings
 from trendtop.core.enrich.enricher import Enricher
 from trendtop.core.story import reduction, tell
+from trendtop.tui.cli.story_text import story_text
 
 START = 1_700_000_000
 
@@ -74,6 +75,7 @@ def test_the_list_the_detail_and_the_story_mark_a_topic_alike(mark, count):
     detail, story = both(posts, "#air", count=count)
     assert detail.topic.marks == story.marks == [mark] * bool(mark)
     assert detail.spread.one_post == story.one_post == (mark == "one post")
+    assert (mark or "broad") in story_text(story).lower() and ("Broad" in story_text(story)) == (not mark)
 
 
 @pytest.mark.parametrize(

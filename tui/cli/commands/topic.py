@@ -1,20 +1,12 @@
 """Declares `trendtop topic`, which tells one topic's story."""
 
 import sys
-from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from trendtop.core.model.settings import Settings
 from trendtop.tui.cli.options import SectionedCommand, analysis_options, paths_argument
-
-if TYPE_CHECKING:
-    from trendtop.core.engine import Engine
-    from trendtop.core.model.batch import Batch
-    from trendtop.core.model.events import Gap
-    from trendtop.core.story.results import Story
 
 
 @click.command(cls=SectionedCommand, short_help="One topic's story: course, community, drivers, authorities.")
@@ -46,42 +38,27 @@ def command(
 
     from trendtop.core.exports import Provenance
     from trendtop.core.exports.story_files import check_figure, save_figure
-    from trendtop.core.runs.input_gaps import InputGaps
-    from trendtop.core.runs.saved_input import run_on_input
-    from trendtop.core.story import tell
+    from trendtop.core.story import story_of
     from trendtop.core.wording.phrases import STOPPED_EARLY
     from trendtop.tui.cli.output import stop_on_signal, until_closed, write_json
     from trendtop.tui.cli.progress import note, progress_bar
     from trendtop.tui.cli.story_text import story_text
 
-    def story_and_gaps(engine: "Engine", batches: "Iterable[Batch]") -> "tuple[Story, list[Gap]]":
-        watched = InputGaps(batches)
-        return tell(name, watched, engine.settings, engine.reference), watched.found()
-
-    if not name.strip():
-        raise click.UsageError(
-            "The topic's name is empty; put a name that starts with # or $ in single quotes."
-        )
     for figure in figures:
         check_figure(figure, force, paths)
     if settings.window is not None:
         note("--window plays no part here: a story covers the whole input, or --from and --to")
     with stop_on_signal() as stopping, progress_bar() as on_progress:
-        story, gaps = run_on_input(
-            story_and_gaps, paths, settings, on_note=note, on_progress=on_progress, stopping=stopping
-        )
-    provenance = Provenance(settings, list(paths), windowed=False, interrupted=stopping.is_set(), gaps=gaps)
+        story = story_of(name, paths, settings, on_note=note, on_progress=on_progress, stopping=stopping)
+    provenance = Provenance(
+        settings, list(paths), windowed=False, interrupted=story.interrupted, gaps=story.gaps
+    )
     try:
         with until_closed(sys.stdout):
             if as_json:
-                added = {
-                    "interrupted": provenance.interrupted,
-                    "gaps": gaps,
-                    "provenance": provenance.record(),
-                }
-                write_json(asdict(story) | added)
+                write_json(asdict(story) | {"provenance": provenance.record()})
             else:
-                click.echo(story_text(story, gaps), nl=False, color=True)
+                click.echo(story_text(story), nl=False, color=True)
         if provenance.interrupted:
             note(STOPPED_EARLY)
     finally:
