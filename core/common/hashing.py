@@ -9,14 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
+from trendtop.core.common.text import key_of as key_of
+
 Keys = NDArray[np.uint64]
 
 _HASH_OF_EMPTY = np.uint64(xxh3_64_intdigest(b""))
-
-
-def key_of(text: str) -> int:
-    """Return the key of a text, or 0 if it is empty."""
-    return xxh3_64_intdigest(text.encode()) if text else 0
 
 
 def keys_of(texts: Sequence[str]) -> Keys:

@@ -5,6 +5,7 @@ import re
 import unicodedata
 
 import msgspec
+from xxhash import xxh3_64_intdigest
 
 # Control characters move the cursor; direction marks reorder the rest of the line; XML forbids the last two.
 _UNSAFE = re.compile(
@@ -29,3 +30,8 @@ def fold(name: str) -> str:
         return name.lower()
     # Turkish İ folds to i and a dot above, which nobody types.
     return unicodedata.normalize("NFKC", name).casefold().replace("i\u0307", "i")
+
+
+def key_of(text: str) -> int:
+    """Return the key of a text, or 0 if it is empty."""
+    return xxh3_64_intdigest(text.encode()) if text else 0

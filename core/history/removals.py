@@ -5,8 +5,8 @@ from math import inf
 from typing import TypeAlias, TypeVar
 
 from msgspec.structs import replace
-from xxhash import xxh3_64_intdigest
 
+from trendtop.core.common.text import key_of
 from trendtop.core.history.storylines import storylines_in
 from trendtop.core.model.messages import Frame, Removed
 from trendtop.core.model.snapshot import Authority, Driver, HeadlinePost, ShownPost, Storyline, Topic
@@ -66,12 +66,7 @@ def only_showing(frame: Frame, may_show: Callable[[Shown], bool]) -> Frame:
 
 def keys_in(frame: Frame) -> set[int]:
     """Return the keys, as in `Removed`, of every post and account in a frame."""
-    return {_key(name) for item in on_show(frame) for name in (item.id, account_id_of(item))}
-
-
-def _key(name: str) -> int:
-    """Hash an id as `key_of` does, whose module would load NumPy into the console."""
-    return xxh3_64_intdigest(name.encode())
+    return {key_of(name) for item in on_show(frame) for name in (item.id, account_id_of(item))}
 
 
 class Removals:
@@ -98,8 +93,8 @@ class Removals:
 
     def covers(self, item: Shown, time: float) -> bool:
         """Tell whether a post or an account, as it was shown at a stream time, has gone since."""
-        deleted = -inf if isinstance(item, Authority | Driver) else self._posts.get(_key(item.id), -inf)
-        return time <= max(deleted, self._accounts.get(_key(account_id_of(item)), -inf))
+        deleted = -inf if isinstance(item, Authority | Driver) else self._posts.get(key_of(item.id), -inf)
+        return time <= max(deleted, self._accounts.get(key_of(account_id_of(item)), -inf))
 
     def applied(self, frame: Frame) -> Frame:
         """Return a frame without what has gone. Its counts stay as they were."""

@@ -6,17 +6,18 @@ from datetime import UTC, datetime
 from math import inf, nextafter
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from trendtop.core.common.callbacks import OnNote
 from trendtop.core.engine import Engine
 from trendtop.core.history.courses import Courses
 from trendtop.core.model.batch import Batch
 from trendtop.core.model.clock import Clock
-from trendtop.core.model.messages import Status
+from trendtop.core.model.messages import Frame, Status
 from trendtop.core.model.settings import parse_duration
 from trendtop.core.service.delivery import AlertSender, chat_fields
-from trendtop.core.service.rules import WATCHED_ROWS, Finding, Rule, findings_of
+from trendtop.core.service.rules import ON_STORYLINES, WATCHED_ROWS, Finding, Rule, findings_of
+from trendtop.core.wording.accounts import account_name
 from trendtop.core.wording.numerals import stamp
 
 
@@ -31,6 +32,8 @@ class AlertThresholds(Struct, frozen=True):
     """The same as a share of the window, since a check costs in proportion to its size."""
     min_quiet_seconds: float = 6 * 3600.0
     """A storyline that surges again sooner is the same news; after this long, it is another day's."""
+    max_headline_wait: float = 10.0
+    """Seconds that a live alert waits for the look-up which says whether its headline may be shown."""
 
 
 THRESHOLDS = AlertThresholds()
@@ -42,11 +45,23 @@ class Alerts:
     """Checks rules against a running analysis, and delivers their alerts.
 
     On a live stream, rules run on the `wall` clock, at each `check`. On a replay they run on stream time, as
-    posts pass through `add`, so that the same alerts fire at any speed.
+    posts pass through `add`, so that the same alerts fire at any speed. `review` takes out of a frame what may
+    not be shown yet. Unless `quoting`, the words that `check` returns leave the headline out, since a console
+    keeps them after the post has been deleted.
     """
 
-    def __init__(self, rules: Sequence[Rule], on_note: OnNote, wall: Callable[[], float] = time.time) -> None:
-        self._rules, self._wall = rules, wall
+    def __init__(
+        self,
+        rules: Sequence[Rule],
+        on_note: OnNote,
+        wall: Callable[[], float] = time.time,
+        *,
+        review: Callable[[Frame], Frame] = lambda frame: frame,
+        quoting: bool = True,
+    ) -> None:
+        self._rules, self._wall, self._review, self._quoting = rules, wall, review, quoting
+        self._awaited: Courses[None] = Courses(max_keys=MAX_REMEMBERED)
+        """When each storyline's headline was first withheld."""
         self._sender = AlertSender(on_note)
         self._holding: set[tuple[int, str]] = set()
         self._told: Courses[None] = Courses(max_keys=MAX_REMEMBERED)
@@ -114,7 +129,7 @@ class Alerts:
         self._unchecked, self._due = 0, (posts, now + THRESHOLDS.min_check_seconds)
         for number, rule in enumerate(self._rules):
             for finding in findings_of(rule, snapshot):
-                if finding.storyline and rule.when in ("breaking", "volume"):
+                if finding.storyline and rule.when in ON_STORYLINES:
                     # By its topics too, since a split or a merge gives the same news another id.
                     names = [(number, name) for name in (finding.storyline.id, *finding.storyline.topics)]
                     since = now - max(THRESHOLDS.min_quiet_seconds, _seconds(rule.cooldown))
@@ -125,6 +140,13 @@ class Alerts:
                     cooling = self._told.of(names[0], nextafter(now - _seconds(rule.cooldown), inf))
                     is_news = names[0] not in self._holding and not cooling
                     names *= is_news
+                if is_news and (storyline := finding.storyline):
+                    alone = structs.replace(snapshot, topics=[], storylines=[storyline])
+                    frame = self._review(Frame(status=status, settings=engine.settings, snapshot=alone))
+                    finding = finding._replace(storyline=frame.snapshot.storylines[0])
+                    withheld = storyline.headline and not frame.snapshot.storylines[0].headline
+                    if withheld and rule.when in ON_STORYLINES and self._may_wait(storyline.id, now):
+                        continue
                 for name in names:
                     self._told.add(name, now, None)
                 if is_news:
@@ -133,17 +155,20 @@ class Alerts:
                     )
         self._holding = holding
 
+    def _may_wait(self, storyline_id: str, now: float) -> bool:
+        if not self._awaited.of(storyline_id):
+            self._awaited.add(storyline_id, now, None)
+        return bool(self._awaited.of(storyline_id, now - THRESHOLDS.max_headline_wait))
+
     def _fire(self, rule: Rule, finding: Finding, status: Status, time: float) -> None:
-        storyline, synthetic = finding.storyline, status.mode == "demo"
-        if synthetic and storyline and storyline.headline:
-            storyline.headline.link = ""  # An invented account's address may be somebody's.
-        about_it = storyline and rule.when in ("breaking", "volume")
-        link = storyline.headline.link if about_it and storyline and storyline.headline else ""
+        text, link = finding.text, ""
+        if rule.when in ON_STORYLINES and finding.storyline and (post := finding.storyline.headline):
+            text, link = f"{text}. {account_name(post.handle, post.author_id)}: {post.text}", post.link
         alert = {"alert": rule.when, "time": datetime.fromtimestamp(time, UTC), "source": status.source}
-        details = {"synthetic": synthetic, "topic": finding.topic, "storyline": storyline}
-        self._sender.send(alert | chat_fields(finding.text, link) | details, rule.webhook, rule.command)
+        details = {"synthetic": status.mode == "demo", "topic": finding.topic, "storyline": finding.storyline}
+        self._sender.send(alert | chat_fields(text, link) | details, rule.webhook, rule.command)
         when = "" if status.mode == "live" else stamp(time, "%Y-%m-%d %H:%M:%S ")
-        self._unshown.append(f"{when}{finding.text} {link}".rstrip())
+        self._unshown.append(when + (f"{text} {link}".rstrip() if self._quoting else finding.text))
 
 
 def _seconds(duration: str) -> float:

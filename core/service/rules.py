@@ -10,10 +10,10 @@ from trendtop.core.common.errors import SettingsError
 from trendtop.core.common.text import fold
 from trendtop.core.model.settings import Positive, Settings, parse_duration
 from trendtop.core.model.snapshot import Community, Snapshot, Storyline, Topic
-from trendtop.core.wording.accounts import account_name
 from trendtop.core.wording.attributes import describe
 from trendtop.core.wording.numerals import people, times
 
+ON_STORYLINES = ("breaking", "volume")
 WATCHED_ROWS = 100
 """How far down the list a rule looks, unless it is about the top."""
 
@@ -58,7 +58,7 @@ def parse_rules(tables: Any) -> list[Rule]:
             raise SettingsError(
                 'an alert on a community needs values, such as values = { location = ["CA"] }'
             )
-        if rule.match and rule.when not in ("breaking", "volume"):
+        if rule.match and rule.when not in ON_STORYLINES:
             raise SettingsError(
                 f'match is for "breaking" and "volume" alerts; give a "{rule.when}" one a topic'
             )
@@ -75,7 +75,7 @@ def with_matches_tracked(settings: Settings, rules: Sequence[Rule]) -> Settings:
 
 def findings_of(rule: Rule, snapshot: Snapshot) -> Iterator[Finding]:
     """Yield the storylines or topics of a snapshot of which a rule holds. A stall is in no snapshot."""
-    if rule.when in ("breaking", "volume"):
+    if rule.when in ON_STORYLINES:
         yield from _storylines(rule, snapshot)
     elif rule.when != "stall":
         for topic in snapshot.topics:
@@ -95,8 +95,6 @@ def _storylines(rule: Rule, snapshot: Snapshot) -> Iterator[Finding]:
         if holds and _is_among(rule.topic, storyline.topics) and _is_among(rule.match, storyline.topics):
             label = "Breaking" if rule.when == "breaking" else "Rising"
             text = f"{label}: {storyline.title} ({people(storyline.authors)}, {times(storyline.rise)} usual)"
-            if post := storyline.headline:
-                text += f". {account_name(post.handle, post.author_id)}: {post.text}"
             topics = (topic for topic in snapshot.topics if topic.topic in storyline.topics)
             yield Finding(text, max(topics, key=lambda topic: topic.authors, default=None), storyline)
 

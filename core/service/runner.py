@@ -66,7 +66,7 @@ class Runner:
         self._input = open_input(source, settings, self._notes.append, on_opening, interactive=interactive)
         self._player = self._input.player
         self.engine = Engine(self._input.settings, reference)
-        self._alerts = Alerts(rules, self._notes.append)
+        self._alerts = Alerts(rules, self._notes.append, review=self._input.review, quoting=not interactive)
         self._silence, self._removed = Silence(), Removed()
         self._selected: str | None = None
         self._unfolded: frozenset[str] = frozenset()

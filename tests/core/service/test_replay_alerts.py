@@ -10,6 +10,7 @@ import pytest
 from benchmarks.terminal import trendtop
 from trendtop.core import Account, Engine, Post, Settings
 from trendtop.core.enrich.enricher import Enricher
+from trendtop.core.history.removals import only_showing
 from trendtop.core.model.messages import Status
 from trendtop.core.service.alerts import Alerts
 from trendtop.core.service.delivery import AlertSender, chat_fields
@@ -97,3 +98,16 @@ def test_the_command_tries_rules_on_an_archive(tmp_path, monkeypatch):
     alert = json.loads(saved.read_text())
     assert "#BridgeClosed" in alert["storyline"]["topics"] and alert["time"].startswith("2027-01-15T08:2")
     assert done.stderr.count("alert: 2027-01-15 08:2") == 1
+
+
+@pytest.mark.parametrize(("cleared_after", "quoted"), [(10, True), (12, False)])
+def test_a_live_alert_waits_a_little_for_its_headline_to_be_cleared(cleared_after, quoted):
+    def review(frame):
+        return only_showing(frame, lambda _: now[0] >= cleared_after)
+
+    now, engine, status = [0], Engine(), Status(mode="live", source="test", state="playing")
+    engine.feed(post for post in stream() if post.time < BREAKS + 120)
+    alerts, shown = Alerts(parse_rules([{"when": "breaking"}]), print, lambda: now[0], review=review), []
+    for now[0] in range(14):
+        shown += [(now[0], "@demo_" in text) for text in alerts.check(engine, status)]
+    assert shown == [(min(cleared_after, 11), quoted)]
