@@ -26,6 +26,7 @@ def private_home(tmp_path_factory):
         for name in [name for name in os.environ if name.startswith("TRENDTOP_")]:
             if name != "TRENDTOP_CORPUS":
                 patch.delenv(name)
+        patch.delenv("COLUMNS", raising=False)
         patch.setenv("TRENDTOP_HOME", str(tmp_path_factory.mktemp("home")))
         yield
 

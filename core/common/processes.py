@@ -6,7 +6,7 @@ import signal
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from multiprocessing import reduction
+from multiprocessing import reduction, resource_tracker
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
@@ -61,10 +61,11 @@ class Descriptor(int):
 
 def descriptors_from_shell() -> list[Descriptor]:
     """Return the descriptors besides the standard three that this process was given, as for `<(command)`."""
-    found = []
+    # multiprocessing passes its own descriptor on, and refuses one that is named twice.
+    found, tracker = [], resource_tracker.getfd() if os.name == "posix" else None
     for path in Path("/dev/fd").glob("*"):
         with suppress(OSError):  # The listing's own descriptor has been closed.
-            if (number := int(path.name)) > 2 and os.get_inheritable(number):
+            if (number := int(path.name)) > 2 and number != tracker and os.get_inheritable(number):
                 found.append(Descriptor(number))
     return found
 

@@ -45,9 +45,10 @@ class Alerts:
     """Checks rules against a running analysis, and delivers their alerts.
 
     On a live stream, rules run on the `wall` clock, at each `check`. On a replay they run on stream time, as
-    posts pass through `add`, so that the same alerts fire at any speed. `review` takes out of a frame what may
-    not be shown yet. Unless `quoting`, the words that `check` returns leave the headline out, since a console
-    keeps them after the post has been deleted.
+    posts pass through `add`, so that the same alerts fire at any speed.
+
+    `review` takes out of a frame what may not be shown yet. Unless `quoting`, the words that `check` returns
+    leave the headline out, since a console keeps them after the post has been deleted.
     """
 
     def __init__(

@@ -174,7 +174,7 @@ def test_saved_snapshots_open(capture, tmp_path):
 def test_the_demo_fills_its_panes_and_turns_its_chapters():
     with Terminal(trendtop("demo"), size=(80, 24)) as terminal:
         terminal.wait_for(
-            r"(?s)synthetic demo.* 1/\d+ .*Topics.*Community #.*Authorities.*@\w+ +\d+ reposters"
+            r"(?s)synthetic demo.* 1/\d+ .*Topics.*Community Kestrel.*Authorities.*@\w+ +\d+ reposters"
         )
         terminal.press("space", "]")
         terminal.wait_for(r"(?s)paused.* 2/\d+ ")
