@@ -1,12 +1,26 @@
 """Opens the console on a session that is already running."""
 
 import asyncio
+import io
 import os
 import sys
+from typing import Any
 
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.model.messages import Session
-from trendtop.tui.console.app import ConsoleApp
+from trendtop.tui.console.app import TERMINAL_FD, ConsoleApp
+
+
+class _TerminalOutput(io.FileIO):
+    """Drops what is written after a hang-up. An error would end Textual's writer, and block its exit."""
+
+    def write(self, data: Any, /) -> int:
+        try:
+            return super().write(data)
+        except OSError:
+            if self.isatty():
+                raise
+            return len(data)
 
 
 def terminal_takes_unicode() -> bool:
@@ -29,12 +43,17 @@ def run_console(
     app = ConsoleApp(
         session, ascii_only=ascii_only or not terminal_takes_unicode(), theme=theme, storylines=storylines
     )
+    output = io.BufferedWriter(_TerminalOutput(TERMINAL_FD, "w", closefd=False))
+    stderr = sys.__stderr__  # Textual takes no other stream.
+    sys.__stderr__ = io.TextIOWrapper(output, sys.stderr.encoding, sys.stderr.errors)  # type: ignore[misc]
     try:
         # Unlike `App.run`, this waits for the thread that takes frames from the session.
         asyncio.run(app.run_async())
     except OSError:
         if not app.hung_up:
             raise
+    finally:
+        sys.__stderr__ = stderr  # type: ignore[misc]
     if app.hung_up:
         # What is still buffered has nowhere to go, and would fail the exit.
         nowhere = os.open(os.devnull, os.O_WRONLY)

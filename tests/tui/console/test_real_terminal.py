@@ -119,6 +119,24 @@ def test_a_hang_up_leaves_no_process(capture):
         leaves_no_process(terminal)
 
 
+def test_drawing_after_a_hang_up_does_not_block_the_exit():
+    script = (
+        "from tests.tui.console.fakes import FakeSession\n"
+        "from trendtop.tui.console import terminal\n"
+        "leave = terminal.ConsoleApp.exit\n"
+        "def ring_then_leave(self, **options):\n"
+        "    for _ in range(1000):\n"
+        "        self.bell()\n"
+        "    leave(self, **options)\n"
+        "terminal.ConsoleApp.exit = ring_then_leave\n"
+        "terminal.run_console(FakeSession())\n"
+    )
+    with Terminal([sys.executable, "-c", script]) as terminal:
+        opened(terminal, r"\? help")
+        terminal.hang_up()
+        assert terminal.wait_for_exit(20) == 0
+
+
 def test_a_killed_worker_is_reported_in_one_line(capture):
     with replay(capture) as terminal:
         worker = next(process for process in opened(terminal) if "spawn_main" in " ".join(process.cmdline()))
