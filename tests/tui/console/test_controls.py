@@ -1,8 +1,10 @@
+import asyncio
 import json
 import random
 import re
 
 import pytest
+from msgspec.structs import replace
 from textual import events
 
 from tests.tui.console.fakes import NAMES, NOON, frame, topic
@@ -161,6 +163,19 @@ async def test_export_never_overwrites(console, tmp_path, monkeypatch):
         await user.type("second.md")
         await user.press("enter")
         assert "harbor" in (tmp_path / "second.md").read_text(encoding="utf-8")
+
+
+async def test_an_export_waits_for_the_complete_frame_that_it_asked_for(console, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    async with console() as user:
+        await user.give(replace(frame(["#lanterns"], clock=NOON + 5), complete=False))
+        await user.type(["e", "ctrl+u", *"a.json"])
+        answer = replace(frame(["#lanterns"], clock=NOON + 6), complete=True)
+        asyncio.get_running_loop().call_later(0.3, user.view.session.frames.put, answer)
+        await user.press("enter")
+        await user.sees("Wrote")
+        written = json.loads((tmp_path / "a.json").read_bytes())
+        assert written["snapshots"][0]["topics"][0]["topic"] == "#lanterns"
 
 
 async def test_help_lists_every_action_and_the_palette_runs_them(console):

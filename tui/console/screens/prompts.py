@@ -1,6 +1,8 @@
 """Defines the prompts that ask for a search, a time and a file's name."""
 
+import asyncio
 import os
+import time
 from pathlib import Path
 from typing import ClassVar
 
@@ -8,13 +10,16 @@ from msgspec.structs import replace
 from textual.binding import Binding
 
 from trendtop.core.common.errors import TrendtopError
-from trendtop.core.model.messages import Complete
+from trendtop.core.model.messages import Complete, Frame
 from trendtop.core.wording import numerals
 from trendtop.tui.console import playback
 from trendtop.tui.console.choices import next_after
 from trendtop.tui.console.screens.dialog import Bindings, Prompt
 from trendtop.tui.console.view import View
 from trendtop.tui.console.widgets.topics import TopicsPane
+
+MAX_EXPORT_WAIT_SECONDS = 5
+"""An analysis that is busy for longer has its last complete frame exported."""
 
 
 class SearchPrompt(Prompt):
@@ -66,6 +71,16 @@ class ExportPrompt(Prompt):
         super().__init__(view, numerals.stamp(view.clock, "trendtop-%Y%m%d-%H%M%S.html"))
         # Every topic's authorities arrive while the name is being typed.
         view.session.send(Complete())
+        self._outdated = view.last_complete.status
+
+    async def _frame(self) -> Frame:
+        """Return the frame to export. Enter can come before the complete frame that was asked for."""
+        view, until = self.view, time.monotonic() + MAX_EXPORT_WAIT_SECONDS
+        while not (view.held or view.live.complete) and time.monotonic() < until:
+            if view.last_complete.status is not self._outdated:
+                break
+            await asyncio.sleep(0.02)
+        return view.held or view.last_complete
 
     def action_next_format(self) -> None:
         """Give the name the suffix of the next format."""
@@ -80,7 +95,7 @@ class ExportPrompt(Prompt):
         """Write the file and close, or stay open if that fails."""
         from trendtop.core.exports import AlreadyExists, Provenance, export
 
-        frame = self.view.held or self.view.last_complete
+        frame = await self._frame()
         if not frame.snapshot.window.posts:
             raise TrendtopError("There is nothing to export yet")
         status, choices = frame.status, self.view.storylines
