@@ -23,7 +23,7 @@ def edges_in(tmp_path, data):
         'My graph\n\nsource,target,weight\n"x11", "x12",1\n12.0,13.0,1\n',
         "# Directed, with 3 nodes\n# From\tTo\n11 12\n12 13\n",
         "11,12\n12,13\n".encode("utf-16"),
-        gzip.compress(b"11|12\n12|13\n"),
+        gzip.compress(b"11|12\n12|13\n", mtime=0),
     ],
 )
 def test_edges_as_people_save_them(tmp_path, data):
@@ -45,7 +45,7 @@ def test_ids_may_be_names(tmp_path, header):
         ("11,\n12,13\n", "line 1: '11 ' is not two"),
         ("11,12\n#N/A,13\n", "line 2: '#N/A 13' is not two"),
         ("", "no follow edges"),
-        (gzip.compress(b"11,12\n" * 99)[:-12], "cannot read"),
+        (gzip.compress(b"11,12\n" * 99, mtime=0)[:-12], "cannot read"),
     ],
 )
 def test_faults_are_named(tmp_path, data, words):
