@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from trendtop.core.common.errors import TrendtopError
-    from trendtop.core.model.events import Account, Delete, Follow, Post
+    from trendtop.core.model.events import Account, Delete, Follow, Like, Post
     from trendtop.core.model.settings import Settings
     from trendtop.core.runs.saved_input import LoadingEngine as Engine
     from trendtop.core.runs.saved_input import analyse
 
-__all__ = ["Account", "Delete", "Engine", "Follow", "Post", "Settings", "TrendtopError", "analyse"]
+__all__ = ["Account", "Delete", "Engine", "Follow", "Like", "Post", "Settings", "TrendtopError", "analyse"]
 
 _HOMES = {
     "analyse": "runs.saved_input:analyse",

@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from copy import copy
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 from msgspec.structs import replace
 
 from trendtop.core.analysis.communities import CommunityFinder
 from trendtop.core.analysis.gather import Gatherer
 from trendtop.core.analysis.listing import Listing
+from trendtop.core.analysis.periodic import Periodic, Result
 from trendtop.core.analysis.reference import ReferenceData
 from trendtop.core.analysis.storylines import StorylineListing, StorylineMemory
 from trendtop.core.analysis.topic_posts import TopicPosts
@@ -36,6 +37,10 @@ class Engine:
     `since` and the choice among equally good headlines. An engine is not thread-safe.
     `reference` holds the follows and the baseline that the settings name.
 
+    Some analyses take seconds in a large window. With `background`, they run in a thread at ticks of stream
+    time, and a snapshot has their latest result rather than waiting. After `finish`, a snapshot is the same
+    as without it once the engine `is_settled`.
+
     >>> from trendtop.core import Account, Delete, Engine, Post
     >>> engine = Engine()
     >>> engine.feed(Post(str(n), 1_800_000_000 + n, Account(f"user{n}"), "at #expo") for n in range(12))
@@ -46,8 +51,14 @@ class Engine:
     '11'
     """
 
-    def __init__(self, settings: Settings | None = None, reference: ReferenceData | None = None) -> None:
-        self.settings = (settings or Settings()).changed()
+    def __init__(
+        self,
+        settings: Settings | None = None,
+        reference: ReferenceData | None = None,
+        *,
+        background: bool = False,
+    ) -> None:
+        self.settings, self.background = (settings or Settings()).changed(), background
         self.window = Window(self.settings.capacity, self.settings.span)
         self.finder = CommunityFinder(self.settings)
         self.reference = reference or ReferenceData()
@@ -57,9 +68,21 @@ class Engine:
         self._baseline: Population | None = None
         self._memory = StorylineMemory(self.window)
         self._storylines: StorylineListing | None = None
+        self._periodic: list[Periodic[Any]] = []
+        self._finished = False
+
+    @property
+    def is_settled(self) -> bool:
+        """Tell whether the last snapshot had the exact results of the background analyses."""
+        return all(periodic.is_exact for periodic in self._periodic)
+
+    @property
+    def has_news(self) -> bool:
+        """Tell whether a background analysis has a result that the next snapshot will take up."""
+        return any(periodic.is_ready for periodic in self._periodic)
 
     def feed(self, events: Iterable[Event]) -> None:
-        """Take `Post`, `Delete` and `Follow` events in order of arrival, one or many at a time.
+        """Take `Post`, `Delete`, `Follow` and `Like` events in order of arrival, one or many at a time.
 
         Raises `TrendtopError` for a post with no author, or with a time that is not in Unix seconds.
         """
@@ -75,7 +98,7 @@ class Engine:
     def add(self, batch: Batch) -> None:
         """Take posts that are already enriched, as `read_batches` gives them."""
         self._flush()
-        self._listing = None
+        self._listing, self._finished = None, False
         self.window.add(batch)
 
     def add_all(self, batches: Iterable[Batch]) -> Self:
@@ -87,7 +110,7 @@ class Engine:
 
     def emptied(self) -> Self:
         """Make an engine with the same settings and reference data, and no posts."""
-        return type(self)(self.settings, self.reference)
+        return type(self)(self.settings, self.reference, background=self.background)
 
     def advance(self, time: float) -> None:
         """Let stream time pass with no post, so that a time window slides."""
@@ -99,6 +122,7 @@ class Engine:
         """Say that the input has ended, so that a last post after a long gap counts as the present."""
         self._flush()
         self.advance(self.window.clock.latest)
+        self._finished = True
 
     def retune(self, settings: Settings) -> None:
         """Change rankings, thresholds, mutes or the group.
@@ -120,6 +144,8 @@ class Engine:
         With `search`, only topics whose name or alias holds that text are listed, and their storylines.
         Leaving out `authorities` is quicker.
         """
+        if self.has_news:
+            self._listing = None
         listing, top = self._read(), self.settings.top if top is None else top
         return Snapshot(
             window=listing.analysis.summary(),
@@ -174,6 +200,9 @@ class Engine:
     @cached_property
     def _pipeline(self) -> Pipeline:
         return Pipeline(self.settings)
+
+    def _result_of(self, periodic: Periodic[Result]) -> Result:
+        return periodic.latest(final=self._finished) if self.background else periodic.exact()
 
     def _read(self) -> Listing:
         self._flush()

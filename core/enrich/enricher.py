@@ -25,6 +25,7 @@ from trendtop.core.model.events import (
     Event,
     Follow,
     Gap,
+    Like,
     Post,
     Profile,
     ValuePath,
@@ -96,12 +97,16 @@ def _separate(events: Sequence[Event]) -> tuple[list[Post], Records, list[Profil
     """Return the posts, the `CONTROL` records, the profiles, and the other events."""
     posts: list[Post] = []
     controls: list[tuple[int, int, str, str]] = []
+    likes: list[Like] = []
     profiles: list[Profile] = []
     others: list[Event] = []
-    delete = ControlEvent.DELETE.value
+    delete, like = ControlEvent.DELETE.value, (ControlEvent.LIKE.value, ControlEvent.UNLIKE.value)
     for event in events:
-        # Deletes can outnumber posts, so they come first, and their ids are hashed in bulk below.
-        if type(event) is Delete:
+        # Likes and deletes can outnumber posts, so they come first, and their ids are hashed in bulk below.
+        if type(event) is Like:
+            controls.append((len(posts), like[event.undone], event.liker, event.author))
+            likes.append(event)
+        elif type(event) is Delete:
             controls.append((len(posts), delete, event.id, ""))
         elif type(event) is Post:
             if event.replaces:
@@ -124,6 +129,10 @@ def _separate(events: Sequence[Event]) -> tuple[list[Post], Records, list[Profil
         records["post"], records["kind"], ids, other_ids = zip(*controls, strict=True)
         records["key"], records["other"] = keys_of(ids), keys_of(other_ids) if any(other_ids) else 0
         records["other"][records["kind"] == ControlEvent.PROFILE] = np.arange(len(profiles))
+    if likes:
+        of_likes = records["kind"] >= ControlEvent.LIKE
+        records["liked"][of_likes] = keys_of([each.post for each in likes])
+        records["like"][of_likes] = keys_of([each.id for each in likes])
     return posts, records, profiles, others
 
 
@@ -145,7 +154,7 @@ def _post_records(posts: list[Post], contents: PostContents, automated: list[boo
     records["links"], records["hashtags"] = contents.links.clip(max=255), contents.hashtags.clip(max=255)
 
     def set_flag(flag: Flag, rows: Indices | slice, where: Sequence[bool] | bool = True) -> None:
-        records["flags"][rows] |= np.array(where, np.uint8) * np.uint8(flag)
+        records["flags"][rows] |= np.array(where, np.uint16) * np.uint16(flag)
 
     def fill(rows: Indices | slice, key: str, prefix: str, described: list[Post]) -> None:
         """Fill the columns that a post and the original that it reposts both have."""
@@ -155,6 +164,8 @@ def _post_records(posts: list[Post], contents: PostContents, automated: list[boo
         records[prefix + "author"][rows], records[prefix + "alias"][rows] = _account_keys(authors)
         records[prefix + "followers"][rows] = [author.followers for author in authors]
         records[prefix + "lifetime_posts"][rows] = [author.lifetime_posts for author in authors]
+        records["stated_likes"][rows] = [post.likes for post in described]
+        records["stated_reposts"][rows] = [post.reposts for post in described]
 
     fill(slice(None), "key", "", posts)
     set_flag(Flag.AUTOMATED, slice(None), automated)

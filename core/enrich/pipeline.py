@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
+from dataclasses import replace
 from math import inf
 
 from trendtop.core.enrich.enricher import Enricher
@@ -47,7 +48,8 @@ class Pipeline:
                 self._settings = self._settings.changed(without=(*self._settings.without, *withheld))
                 self._enrich = Enricher(self._settings)
         wanted = events if self._time_range == (-inf, inf) else _trimmed(events, *self._time_range)
-        return self._enrich(wanted, decoded.other + len(events) - len(wanted), decoded.bad)
+        batch = self._enrich(wanted, decoded.other + len(events) - len(wanted), decoded.bad)
+        return replace(batch, withheld=self._resolver.withheld) if self._resolver else batch
 
 
 def _detached(event: Event) -> Event:

@@ -15,7 +15,7 @@ from trendtop.core.enrich.topics.bursts import BurstDetector
 from trendtop.core.enrich.topics.terms import MAX_TEXT_CHARS
 from trendtop.core.formats import unresolved
 from trendtop.core.formats.networks.jetstream import RESEND_SECONDS
-from trendtop.core.model.events import Account, AccountGone, Card, Delete, Event, Follow, Post, Profile
+from trendtop.core.model.events import Account, AccountGone, Card, Delete, Event, Follow, Like, Post, Profile
 from trendtop.core.model.settings import DEFAULT_WINDOW
 
 
@@ -41,7 +41,7 @@ LIMITS = ResolverLimits()
 # Packed, a post is one object instead of a dozen.
 _pack = msgspec.msgpack.Encoder().encode
 _unpack = msgspec.msgpack.Decoder(
-    tuple[float, str, str, list[str], tuple[str, str] | None, bool, bool]
+    tuple[float, str, str, list[str], tuple[str, str] | None, bool, bool, bool, int, int]
 ).decode
 _DELETED = b""
 
@@ -70,8 +70,11 @@ class Resolver:
 
         Each `UnresolvedEvent` is replaced by the event that it stands for, or stays if there is none.
         """
-        resolved = []
+        resolved: list[Event] = []
         for event in events:
+            if type(event) is Like:  # Most events are likes, which refer to nothing that is remembered.
+                resolved.append(event)
+                continue
             if self._arrived < inf and type(event) is Post:
                 event.time, self._arrived = min(event.time, self._arrived), inf
             if not isinstance(event, unresolved.LocalId):
@@ -151,16 +154,17 @@ class Resolver:
         if self._posts.get(post.id) != _DELETED:
             text, card = post.text[:MAX_TEXT_CHARS], post.card and (post.card.url, post.card.title)
             hidden, is_reply = post.hidden or post.author.hidden, bool(post.reply_to)
-            self._posts.put(
-                post.id, _pack((post.time, text, post.language, post.tags, card, hidden, is_reply))
-            )
+            content = post.time, text, post.language, post.tags, card, hidden, is_reply
+            self._posts.put(post.id, _pack((*content, post.adult, post.likes, post.reposts)))
 
     def _fill_in(self, post: Post) -> None:
         """Complete a post that is named only by its URI, if it is remembered."""
         post.author = self._profiles.get(post.author.id) or post.author
         packed = self._posts.get(post.id)
         if packed and not self._closed.get(post.author.id):
-            post.time, post.text, post.language, post.tags, card, post.hidden, is_reply = _unpack(packed)
+            fields = _unpack(packed)
+            post.time, post.text, post.language, post.tags, card, post.hidden, is_reply = fields[:7]
+            post.adult, post.likes, post.reposts = fields[7:]
             post.card = card and Card(*card)
             post.mentions = ()
             if is_reply:

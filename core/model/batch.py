@@ -35,6 +35,8 @@ class Flag(IntFlag):
     """Sent by an app that is not an ordinary client."""
     HIDDEN_AUTHOR = 128
     """Its author, who may only have reposted it, asked not to be shown."""
+    ADULT = 256
+    """Labelled as sexual by its service, or tagged so."""
 
 
 POST = np.dtype(
@@ -46,9 +48,11 @@ POST = np.dtype(
         ("followers", "i4"),  # the author's, like `lifetime_posts`; `UNKNOWN_COUNT` if not given
         ("lifetime_posts", "i4"),
         ("text", "u8"),  # a key that is the same for texts that differ only in links and mentions
-        ("flags", "u1"),  # `Flag` bits
+        ("flags", "u2"),  # `Flag` bits
         ("links", "u1"),  # how many URLs; like `text` and `hashtags`, the original's in a repost
         ("hashtags", "u1"),
+        ("stated_likes", "i4"),  # as the source counted them, or `UNKNOWN_COUNT`; the original's in a repost
+        ("stated_reposts", "i4"),
         # The keys of the post that this one reposts or, failing that, answers or quotes; else zeros.
         ("origin", "u8"),
         ("origin_author", "u8"),
@@ -70,7 +74,9 @@ MENTION = np.dtype([("post", "i8"), ("account", "u8")])
 """Records that a post names an account. A reply's addressee and the names in a reposted text do not count."""
 EVIDENCE = np.dtype([("post", "i8"), ("value", "i4"), ("weight", "f4")])
 """Records a sign, such as a repost of a team's account, that the author has `Batch.vocabulary[value]`."""
-CONTROL = np.dtype([("post", "i8"), ("kind", "u1"), ("key", "u8"), ("other", "u8")])
+CONTROL = np.dtype(
+    [("post", "i8"), ("kind", "u1"), ("key", "u8"), ("other", "u8"), ("liked", "u8"), ("like", "u4")]
+)
 """Records a `ControlEvent` that came just before `post`, which is `len(batch)` if it came after the last."""
 
 
@@ -88,6 +94,10 @@ class ControlEvent(IntEnum):
     UNFOLLOW = 4
     PROFILE = 5
     """The account `key` has the profile `Batch.profiles[other]`."""
+    LIKE = 6
+    """The account `key` likes the post `liked` by the account `other`. `like` is a hash of the like's id."""
+    UNLIKE = 7
+    """The account `key` withdraws its like whose id has the hash `like`."""
 
 
 class KnownProfile(msgspec.Struct):
@@ -147,9 +157,11 @@ class Batch:
     profiles: list[KnownProfile] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
     other: int = 0
-    """How many input records were of no use, such as likes."""
+    """How many input records were of no use, such as blocks."""
     bad: int = 0
     """How many input records could not be read."""
+    withheld: tuple[str, ...] = ()
+    """The attributes that the recording says are not to be inferred."""
 
     def __len__(self) -> int:
         return len(self.posts)
@@ -218,6 +230,7 @@ class Batch:
             gaps=[gap for batch in batches for gap in batch.gaps],
             other=sum(batch.other for batch in batches),
             bad=sum(batch.bad for batch in batches),
+            withheld=tuple(sorted({name for batch in batches for name in batch.withheld})),
             **{name: np.concatenate(part) for name, part in parts.items()},
         )
 

@@ -115,13 +115,15 @@ class Post(Struct, gc=False):
     replaces: Sequence[str] = ()
     """Ids of the earlier versions of an edited post."""
     hidden: bool = False
-    """Whether it is labelled as adult. It is then counted, and never displayed."""
+    """Whether it is labelled as sensitive. It is then counted, and never displayed."""
     likes: int = UNKNOWN_COUNT
     """How many likes it had when it was fetched; -1 if unknown."""
     reposts: int = UNKNOWN_COUNT
     """How many reposts it had when it was fetched; -1 if unknown."""
     backdated: bool = False
     """Whether its client dated it well before `time`. Just after Jetstream's `#sync`, such a post is old."""
+    adult: bool = False
+    """Whether it is labelled as sexual. A topic of such posts is listed only with the setting `adult`."""
 
 
 class Delete(Struct, gc=False):
@@ -157,6 +159,23 @@ class Follow(Struct, gc=False):
     undone: bool = False
 
 
+class Like(Struct, gc=False):
+    """Says that the account `liker` likes the post `post`, whose author is the account `author`.
+
+    All three are ids. Likes tell who shares an interest, and whom to read. A like that has an `id` of its
+    own is withdrawn by another with the same `liker` and `id`, and `undone`.
+
+    >>> Like("bo", post="1", author="ana").undone
+    False
+    """
+
+    liker: str
+    post: str = ""
+    author: str = ""
+    id: str = ""
+    undone: bool = False
+
+
 class Profile(Struct, gc=False):
     """Carries what a look-up learned about an account, which may have posted already."""
 
@@ -181,4 +200,4 @@ class UnresolvedEvent(Struct, gc=False):
     """
 
 
-Event: TypeAlias = Post | Delete | AccountGone | Follow | Profile | Gap | UnresolvedEvent
+Event: TypeAlias = Post | Delete | AccountGone | Follow | Like | Profile | Gap | UnresolvedEvent

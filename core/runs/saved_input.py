@@ -31,9 +31,15 @@ class LoadingEngine(Engine):
     The Python API gives it as `trendtop.core.Engine`.
     """
 
-    def __init__(self, settings: Settings | None = None, reference: ReferenceData | None = None) -> None:
+    def __init__(
+        self,
+        settings: Settings | None = None,
+        reference: ReferenceData | None = None,
+        *,
+        background: bool = False,
+    ) -> None:
         settings = (settings or Settings()).changed()
-        super().__init__(settings, reference or read_reference_data(settings))
+        super().__init__(settings, reference or read_reference_data(settings), background=background)
 
 
 def analyse(

@@ -27,6 +27,7 @@ from trendtop.core.model.clock import Clock
 from trendtop.core.model.events import Gap
 from trendtop.core.model.hierarchy import Hierarchy
 from trendtop.core.model.snapshot import InputCounts
+from trendtop.core.window.likes import Likes
 from trendtop.core.window.originals import MAX_ORIGINAL_AGE, TEXT_ATTRIBUTES, RecentOriginals
 from trendtop.core.window.ring import BytesRingBuffer, RingBuffer
 from trendtop.core.window.slots import NO_SLOT, Slots, grown
@@ -95,6 +96,9 @@ class Window:
         """`EVIDENCE` records. `attribute` is an index into `hierarchies`, and `node` is in that hierarchy."""
         self.follows = RingBuffer({"post": "i8", "time": "f8", "kind": "u1", "key": "u8", "other": "u8"})
         """The `CONTROL` records of follows and unfollows, with the stream time at which each came."""
+        self.likes = Likes()
+        self.withheld: set[str] = set()
+        """The attributes that the input says are not to be inferred."""
         self.profiles: dict[int, ReceivedProfile] = {}
         """The latest profile for each account key, oldest first."""
         self.gaps: list[Gap] = []
@@ -118,6 +122,12 @@ class Window:
     def has_slid(self) -> bool:
         """Tell whether any post was too old to stay, or to enter."""
         return bool(self.posts.first or self.counts.late)
+
+    @property
+    def state(self) -> tuple[int, ...]:
+        """Return numbers that differ whenever the contents of an evicted window do."""
+        counts = self.counts
+        return self.posts.first, int(self.authors.counts.sum()), counts.posts, counts.deletes, counts.other
 
     def rows_of(self, occurrences: Indices) -> Indices:
         """Return the row of the post of each topic occurrence, given as indices into `occurrences`."""
@@ -180,6 +190,7 @@ class Window:
         self._remove(np.flatnonzero(leaving & (posts["slot"] != NO_SLOT)))
         # A deleted post keeps its row and its id until it would have expired.
         self._drop(len(posts) if expired.all() else int(expired.argmin()), horizon)
+        self.likes.evict(posts.first, removals)
         self._prune_hierarchies()
         self._rows_since_eviction = 0
 
@@ -228,6 +239,8 @@ class Window:
         by_kind = np.bincount(kinds, minlength=len(ControlEvent)).tolist()
         self.counts.deletes += by_kind[ControlEvent.DELETE] + by_kind[ControlEvent.ACCOUNT_GONE]
         self.gaps += batch.gaps
+        self.withheld.update(batch.withheld)
+        self.likes.add(controls)
         self.counts.other += batch.other + sum(by_kind[ControlEvent.FOLLOW :])
         self.counts.bad += batch.bad
         if any(by_kind[: ControlEvent.FOLLOW]):
@@ -236,7 +249,8 @@ class Window:
         self.follows.append(controls[chosen], time=times[chosen])
         if batch.profiles:
             chosen = kinds == ControlEvent.PROFILE
-            for (sequence, _, key, index), time in zip(controls[chosen].tolist(), times[chosen], strict=True):
+            arrivals = controls[chosen][["post", "key", "other"]].tolist()
+            for (sequence, key, index), time in zip(arrivals, times[chosen], strict=True):
                 self.profiles.pop(key, None)
                 self.profiles[key] = ReceivedProfile(
                     sequence, time, replace(batch.profiles[index], post=None)
@@ -252,7 +266,7 @@ class Window:
         """Mark as automated the posts that came before their author's look-up told of a bot label."""
         profiled = batch.controls[batch.controls["kind"] == ControlEvent.PROFILE]
         bots = profiled["key"][[batch.profiles[index].automated for index in profiled["other"].tolist()]]
-        self.posts["flags"][among(self.posts["author"], bots)] |= np.uint8(Flag.AUTOMATED)
+        self.posts["flags"][among(self.posts["author"], bots)] |= np.uint16(Flag.AUTOMATED)
 
     def _append(self, batch: Batch, times: Floats, id_slots: Indices) -> None:
         first, posts = self.posts.next, batch.posts
@@ -308,14 +322,14 @@ class Window:
         matched, found = originals.find(posts["origin"][rows], rows + posts.first)
         if not len(rows := rows[matched]):
             return
-        for name in ("text", "links", "hashtags"):
+        for name in ("text", "links", "hashtags", "stated_likes", "stated_reposts"):
             posts[name][rows] = originals.posts[name][found]
         for name in ("author", "time", "alias", "followers", "lifetime_posts"):
             posts[f"origin_{name}"][rows] = originals.posts[name][found]
         flags = originals.posts["flags"][found]
-        posts["flags"][rows] ^= np.uint8(Flag.UNRESOLVED)
-        posts["flags"][rows[flags & Flag.HIDDEN != 0]] |= np.uint8(Flag.HIDDEN)
-        posts["flags"][rows[flags & Flag.REPLY != 0]] |= np.uint8(Flag.REPOSTS_REPLY)
+        posts["flags"][rows] ^= np.uint16(Flag.UNRESOLVED)
+        posts["flags"][rows] |= flags & np.uint16(Flag.HIDDEN | Flag.ADULT)
+        posts["flags"][rows[flags & Flag.REPLY != 0]] |= np.uint16(Flag.REPOSTS_REPLY)
         for name in TEXT_ATTRIBUTES:
             if (values := originals.posts[name][found]).any():
                 nodes = self.hierarchy(name).nodes(originals.values.paths[value] for value in values.tolist())

@@ -17,15 +17,17 @@ from trendtop.core.formats.networks.bio_location import stated_location
 from trendtop.core.formats.networks.structs import User
 from trendtop.core.formats.times import time_or_zero
 from trendtop.core.formats.unresolved import FollowEnded, FollowMade, LookedUpPost, Renamed, Synced
-from trendtop.core.model.events import Account, AccountGone, Card, Delete, Event, Post, Profile
+from trendtop.core.model.events import Account, AccountGone, Card, Delete, Event, Like, Post, Profile
 
 NAME = "Bluesky Jetstream"
 
 POSTS, REPOSTS, FOLLOWS = "app.bsky.feed.post", "app.bsky.feed.repost", "app.bsky.graph.follow"
+LIKES = "app.bsky.feed.like"
 COLLECTIONS = POSTS, REPOSTS, FOLLOWS
 
-ADULT_LABELS = frozenset({"porn", "sexual", "nudity", "graphic-media", "gore", "!hide", "!takedown"})
-HIDING_LABELS = ADULT_LABELS | {"!no-unauthenticated"}
+ADULT_LABELS = frozenset({"porn", "sexual", "nudity"})
+SENSITIVE_LABELS = ADULT_LABELS | {"graphic-media", "gore", "!hide", "!takedown"}
+HIDING_LABELS = SENSITIVE_LABELS | {"!no-unauthenticated"}
 INVALID_HANDLE = "handle.invalid"
 BOT_LABELS = frozenset({"bot"})
 
@@ -208,6 +210,8 @@ def decode(raw: bytes) -> Sequence[Event]:
         if frame.payload or frame.error:
             return ()
         raise ValueError("not a Jetstream event")
+    if commit.collection == LIKES:
+        return _like(commit, event.did)
     if commit.collection in COLLECTIONS:
         return _commit(commit, event.did, event.seconds)
     if event.sync:
@@ -265,6 +269,7 @@ def looked_up_post(view: PostView) -> LookedUpPost:
     time = time_or_zero(view.indexed_at)
     post = _post(view.uri, time, looked_up_profile(view.author).account, _read_post(view.record))
     post.hidden |= _labelled(view.labels, HIDING_LABELS)
+    post.adult |= _labelled(view.labels, ADULT_LABELS)
     post.likes, post.reposts = count_of(view.like_count), count_of(view.repost_count)
     return LookedUpPost(post)
 
@@ -290,6 +295,15 @@ def _commit(commit: JetstreamMessage, did: str, time: float) -> Sequence[Event]:
     return (post,)
 
 
+def _like(commit: JetstreamMessage, did: str) -> Sequence[Event]:
+    if commit.operation == "delete":
+        return (Like(did, id=commit.rkey, undone=True),)
+    # Feeds and labellers can be liked too.
+    if commit.operation == "create" and (match := _POST_URI.match(_read_repost(commit.record).subject.uri)):
+        return (Like(did, match.string, match[1], commit.rkey),)
+    return ()
+
+
 def _post(uri: str, time: float, author: Account, record: _PostRecord) -> Post:
     language = record.langs[0] if record.langs else ""
     post = Post(uri, time, author, record.text, "bluesky", language, mentions=())
@@ -308,7 +322,9 @@ def _post(uri: str, time: float, author: Account, record: _PostRecord) -> Post:
         link = (embed.media or embed).external
         if link and link.uri and link.title.strip() and not _GIF.match(link.uri):
             post.card = Card(link.uri, link.title.strip())
-    post.hidden = record.labels is not None and _labelled(record.labels.values, ADULT_LABELS)
+    if record.labels:
+        post.hidden = _labelled(record.labels.values, SENSITIVE_LABELS)
+        post.adult = _labelled(record.labels.values, ADULT_LABELS)
     return post
 
 
