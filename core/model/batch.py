@@ -39,6 +39,8 @@ class Flag(IntFlag):
     """Labelled as sexual by its service, or tagged so."""
 
 
+SKETCH_BYTES = 16
+
 POST = np.dtype(
     [
         ("key", "u8"),  # of the post's id
@@ -47,9 +49,12 @@ POST = np.dtype(
         ("alias", "u8"),  # the author's `handle_key`, by which texts mention them
         ("followers", "i4"),  # the author's, like `lifetime_posts`; `UNKNOWN_COUNT` if not given
         ("lifetime_posts", "i4"),
+        ("created", "u4"),  # when the author's account was made, in Unix seconds; 0 if not given
         ("text", "u8"),  # a key that is the same for texts that differ only in links and mentions
+        ("sketch", "u1", SKETCH_BYTES),  # tells nearly the same texts: see `enrich/sketches.py`
+        ("link", "u8"),  # the key of the first link's address
         ("flags", "u2"),  # `Flag` bits
-        ("links", "u1"),  # how many URLs; like `text` and `hashtags`, the original's in a repost
+        ("links", "u1"),  # how many URLs; like all that is read from the text, the original's in a repost
         ("hashtags", "u1"),
         ("stated_likes", "i4"),  # as the source counted them, or `UNKNOWN_COUNT`; the original's in a repost
         ("stated_reposts", "i4"),

@@ -50,6 +50,8 @@ class Account(Struct, gc=False):
     """Whether it asked not to be shown. Its posts are counted, and never displayed."""
     automated: bool = False
     """Whether it is labelled as a bot."""
+    created: float = 0.0
+    """When it was made, in Unix seconds; 0 if unknown. Accounts made in one batch help to tell a ring."""
 
 
 class Geotag(Struct, gc=False):
@@ -124,6 +126,8 @@ class Post(Struct, gc=False):
     """Whether its client dated it well before `time`. Just after Jetstream's `#sync`, such a post is old."""
     adult: bool = False
     """Whether it is labelled as sexual. A topic of such posts is listed only with the setting `adult`."""
+    link: str = ""
+    """Where its first link leads, if the text has only a shortened address."""
 
 
 class Delete(Struct, gc=False):

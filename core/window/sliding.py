@@ -322,7 +322,7 @@ class Window:
         matched, found = originals.find(posts["origin"][rows], rows + posts.first)
         if not len(rows := rows[matched]):
             return
-        for name in ("text", "links", "hashtags", "stated_likes", "stated_reposts"):
+        for name in ("text", "sketch", "link", "links", "hashtags", "stated_likes", "stated_reposts"):
             posts[name][rows] = originals.posts[name][found]
         for name in ("author", "time", "alias", "followers", "lifetime_posts"):
             posts[f"origin_{name}"][rows] = originals.posts[name][found]
