@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from trendtop.core.common.arrays import Indices
 from trendtop.core.common.hashing import Keys, keys_of
 from trendtop.core.common.text import fold
-from trendtop.core.enrich.markup import handles_in, prose_of
+from trendtop.core.enrich.markup import first_link, handles_in, prose_of
+from trendtop.core.enrich.sketches import sketches_of
 from trendtop.core.enrich.topics import extraction
 from trendtop.core.enrich.topics.extraction import ExtractedTopic, card_topics, named_topics, topics_in
 from trendtop.core.model.events import Post
@@ -30,6 +32,10 @@ class PostContents(NamedTuple):
     """How many links the post has."""
     hashtags: Indices
     """How many # signs its prose has."""
+    sketches: NDArray[np.uint8]
+    """See `sketches_of`."""
+    link_keys: Keys
+    """The hash of the first link's address; 0 if there is none."""
 
 
 class ContentReader:
@@ -72,7 +78,9 @@ class ContentReader:
         topics = [each if len(each) < 2 else list({one.key: one for one in each}.values()) for each in topics]
         keys = keys_of([prose.strip("|: \n") for prose in proses])[order]
         hashtags = np.array([prose.count("#") for prose in proses], np.int64)[order]
-        return PostContents(texts, keys, topics, links, hashtags)
+        link_keys, linking = np.zeros(len(posts), np.uint64), np.flatnonzero(links)
+        link_keys[linking] = keys_of([_link_of(sources[row]) for row in linking.tolist()])
+        return PostContents(texts, keys, topics, links, hashtags, sketches_of(proses)[order], link_keys)
 
     def _all_topics(
         self, post: Post, source: Post, in_text: list[ExtractedTopic], prose: str
@@ -95,6 +103,10 @@ class ContentReader:
                 if pattern.search(folded) or (topic in self._addresses and pattern.search(whole))
             ]
         return topics
+
+
+def _link_of(post: Post) -> str:
+    return first_link(post.card.url if post.card else post.link or post.text)
 
 
 def _with_addresses(post: Post) -> str:

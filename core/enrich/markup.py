@@ -14,6 +14,7 @@ _MENTION = re.compile(f"@[{_HANDLE_CHARACTERS}]+")
 # The look-behind skips e-mail addresses and the paths of links.
 _HANDLE = re.compile(f"@(?<![{_HANDLE_CHARACTERS}/].)([{_HANDLE_CHARACTERS}]+)")
 _LINK = re.compile(r"https?://\S*")
+_ADDRESS = re.compile(r"://(?:www\.)?([^\s#?]*+(?:\?(?!utm_|ref=)[^\s#&]*+)?)")
 _PICTURE_LINK = re.compile(r"pic\.twitter\.com/\S*")
 
 ANY_LINK = re.compile(rf"{_LINK.pattern}|\b[\w-]{{1,63}}+\.[a-z]{{2,6}}/\S*")
@@ -27,6 +28,15 @@ REPOSTED_TEXT = re.compile(rf"\b{TYPED_REPOST.pattern}.*")
 def handles_in(text: str) -> list[str]:
     """Return the handles that a text mentions, in order and without the @."""
     return _HANDLE.findall(text) if "@" in text else []
+
+
+def first_link(text: str) -> str:
+    """Return the address of a text's first link, without the parts that vary among those who share a page.
+
+    Of a query only the first field is kept, which is the one that names a page where any does.
+    """
+    match = _ADDRESS.search(text)
+    return match[1] if match else ""
 
 
 def prose_of(text: str, replacement: str = "|") -> str:
