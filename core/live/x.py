@@ -36,7 +36,7 @@ FIELDS = {
     ],
     # Fields are free, and whatever an expansion brings is billed.
     "expansions": ["author_id", "referenced_tweets.id", "referenced_tweets.id.author_id", "geo.place_id"],
-    "user_fields": ["location", "description", "public_metrics"],
+    "user_fields": ["location", "description", "public_metrics", "created_at"],
     "place_fields": ["country_code", "full_name", "geo", "place_type"],
 }
 _LEAVE_WITHIN = 5.0
