@@ -21,7 +21,7 @@ class ChildProcess:
 
     def __init__(self, target: Callable[..., None], *arguments: Any, grace: float, daemon: bool) -> None:
         context = multiprocessing.get_context("spawn")
-        requests, self._requests = context.Pipe(duplex=False)
+        requests, self.requests = context.Pipe(duplex=False)
         self.replies, replies = context.Pipe(duplex=False)
         """Reading it raises `EOFError` or `OSError` once the child has gone."""
         self._grace = grace
@@ -36,11 +36,11 @@ class ChildProcess:
     def send(self, request: object) -> None:
         """Send a request. If the child has gone, it is `replies` that says so."""
         with suppress(OSError):
-            self._requests.send(request)
+            self.requests.send(request)
 
     def ask_to_stop(self) -> None:
         """End the requests. The child's remaining replies can still be read."""
-        self._requests.close()
+        self.requests.close()
 
     def close(self) -> None:
         """Stop the child, by force if its grace runs out, and wait until it has gone."""

@@ -51,6 +51,8 @@ class Status(Struct, kw_only=True):
     source: str
     inputs: list[str] = []
     """A replay's paths."""
+    store: str = ""
+    """The folder of the store that the session belongs to, if it has one."""
     state: Literal["starting", "sorting", "seeking", "playing", "paused", "ended", "failed"] = "starting"
     clock: float | None = None
     """Stream time, in Unix seconds."""
@@ -86,9 +88,11 @@ class Removed(Struct):
     posts: list[int] = []
     accounts: list[int] = []
     """Those that were closed, or that asked not to be shown."""
+    unknown: bool = False
+    """Whether some were missed, as while a console was cut off, so that no earlier frame may be shown."""
 
 
-class Frame(Struct, kw_only=True):
+class Frame(Struct, kw_only=True, tag=True):
     """All that the console draws at one moment."""
 
     status: Status
@@ -116,54 +120,74 @@ class Frame(Struct, kw_only=True):
     """What has gone since the last frame, and so must leave the earlier frames too."""
 
 
-class Select(Struct):
+class Join(Struct, tag=True, kw_only=True):
+    """Say what a console wants of a service that others share. It is the first command."""
+
+    snapshots_only: bool = False
+    """Whether every frame is to be complete, and to have no detail, as for `--json`."""
+    mute: tuple[str, ...] = ()
+    mute_accounts: tuple[str, ...] = ()
+    """The user's own, beside the service's."""
+    settings: Settings | None = None
+    """What the console had asked for, if it is joining again."""
+
+
+class Select(Struct, tag=True):
     """Ask for the detail of one topic or storyline."""
 
     key: str | None
     """Any in the window, listed or not."""
 
 
-class Unfold(Struct):
+class Unfold(Struct, tag=True):
     """Ask for the topics of these storylines, by key, in every frame."""
 
     keys: frozenset[str]
 
 
-class Search(Struct):
+class Search(Struct, tag=True):
     """List only the candidates whose name or alias holds this; empty for all."""
 
     text: str
 
 
-class Pause(Struct):
+class Pause(Struct, tag=True):
     """Stop or resume a replay. A live source goes on."""
 
     paused: bool
 
 
-class SetSpeed(Struct):
+class SetSpeed(Struct, tag=True):
     """Set the stream seconds that a replay plays in a second."""
 
     speed: float
 
 
-class Seek(Struct):
+class Seek(Struct, tag=True):
     """Go to a stream time."""
 
     time: float
 
 
-class Retune(Struct):
+class Retune(Struct, tag=True):
     """Change the ranking, the search, mutes, the group or `without`; the window keeps its size."""
 
     settings: Settings
 
 
-class Complete(Struct):
+class Complete(Struct, tag=True):
     """Make the next frame complete, as an export needs."""
 
 
-Command: TypeAlias = Select | Unfold | Search | Pause | SetSpeed | Seek | Retune | Complete
+Command: TypeAlias = Join | Select | Unfold | Search | Pause | SetSpeed | Seek | Retune | Complete
+
+
+def carry_news(skipped: Frame, frame: Frame) -> None:
+    """Put what a frame says only once, such as its alerts, into the later frame that is shown instead."""
+    frame.notes[:0], frame.alerts[:0] = skipped.notes, skipped.alerts
+    frame.removed.posts += skipped.removed.posts
+    frame.removed.accounts += skipped.removed.accounts
+    frame.removed.unknown |= skipped.removed.unknown
 
 
 class Session(Protocol):

@@ -6,22 +6,22 @@ import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from multiprocessing.connection import Connection
-from typing import Any
 
 from trendtop.core.common.callbacks import OnProgress, Stage, ignore
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.common.processes import ChildProcess, descriptors_from_shell
 from trendtop.core.live.services import LiveSource
-from trendtop.core.model.messages import Command, Frame
 from trendtop.core.model.settings import Settings
+from trendtop.core.service.client import ServiceClient, ServiceGone
 from trendtop.core.service.rules import Rule
 from trendtop.core.service.sources import Source
+from trendtop.core.service.wire import Opening, encode_message, failure_of
 
 CLOSING_SECONDS = 5.0
 PROGRESS_SECONDS = 0.25
 
 
-class ProcessSession:
+class ProcessSession(ServiceClient):
     """A `Session` on any source. Make it before a Textual app runs, as no process can start inside one."""
 
     def __init__(self, source: Source, settings: Settings, rules: Sequence[Rule] = ()) -> None:
@@ -29,35 +29,16 @@ class ProcessSession:
         self._child = ChildProcess(
             _serve, source, settings, rules, descriptors_from_shell(), grace=CLOSING_SECONDS, daemon=False
         )
+        super().__init__(self._child.requests, self._child.replies)
         self._is_live = isinstance(source, LiveSource)
-        self.error = ""
-        """Why the source stopped, if it failed after giving some posts."""
 
     def wait_until_open(self, on_progress: OnProgress = ignore) -> None:
         """Wait for the source to open, or raise the reason why it cannot. `on_progress` hears how it goes."""
-        progress: tuple[Stage, float | None] | None = (Stage.OPENING, None)
-        while progress:
-            on_progress(*progress)
-            if self._child.replies.poll(PROGRESS_SECONDS):
-                progress = self._next()
-
-    def send(self, command: Command) -> None:
-        """Send a command, which a frame will answer."""
-        self._child.send(command)
-
-    def receive(self, timeout: float) -> Frame | None:
-        """Wait for the newest frame, which carries the notes, alerts and removals of those that it skips."""
-        newest = None
-        while self._child.replies.poll(0 if newest else timeout):
-            frame: Frame = self._next()
-            if newest:
-                frame.notes[:0], frame.alerts[:0] = newest.notes, newest.alerts
-                frame.removed.posts += newest.removed.posts
-                frame.removed.accounts += newest.removed.accounts
-            newest, self.error = frame, frame.status.error
-            if frame.complete:
-                break  # These are the history, so none is skipped.
-        return newest
+        progress = Opening(Stage.OPENING)
+        while progress.stage:
+            on_progress(progress.stage, progress.fraction)
+            if self._replies.poll(PROGRESS_SECONDS) and isinstance(reply := self._next(), Opening):
+                progress = reply
 
     def close(self) -> None:
         """Stop the analysis, and leave no process behind. A failure that comes to light is put in `error`."""
@@ -65,56 +46,47 @@ class ProcessSession:
         deadline = time.monotonic() + CLOSING_SECONDS
         try:
             # Only the last messages tell whether a recording was whole to its end.
-            with suppress(EOFError, OSError):
-                while self._is_live and self._child.replies.poll(max(deadline - time.monotonic(), 0)):
-                    message = self._child.replies.recv()
-                    if isinstance(message, Exception):
-                        self.error = str(message)
-                    elif isinstance(message, Frame):
-                        self.error = message.status.error
+            with suppress(ServiceGone):
+                while self._is_live and self._replies.poll(max(deadline - time.monotonic(), 0)):
+                    if not isinstance(reply := self._next(), Opening):
+                        self.error = reply.status.error
+        except TrendtopError as error:
+            self.error = str(error)
         finally:
             self._child.close()
-
-    def _next(self) -> Any:
-        try:
-            message = self._child.replies.recv()
-        except (EOFError, ConnectionError):
-            raise TrendtopError(
-                "the analysis process stopped unexpectedly; if memory ran out, try a smaller --window"
-            ) from None
-        if isinstance(message, Exception):
-            raise message
-        return message
 
 
 def _serve(
     commands: Connection,
-    frames: Connection,
+    replies: Connection,
     source: Source,
     settings: Settings,
     rules: Sequence[Rule],
     _kept_open: list[int],
 ) -> None:
-    def on_progress(stage: Stage, fraction: float | None) -> None:
-        frames.send((stage, fraction))
+    def on_progress(stage: Stage | None, fraction: float | None) -> None:
+        replies.send_bytes(encode_message(Opening(stage, fraction)))
 
     if os.name == "posix":
         # The console gets a hang-up too, and then closes the pipe, so that a recording ends in good order.
         signal.signal(signal.SIGHUP, signal.SIG_IGN)
         os.nice(10)  # With every core busy, a key press must still come first. Workers inherit this.
-    from trendtop.core.service.runner import Runner  # Only this process needs NumPy.
+    # Only this process needs NumPy.
+    from trendtop.core.service.consoles import Consoles
+    from trendtop.core.service.runner import Runner
 
-    with suppress(EOFError, ConnectionError):
+    with suppress(ConnectionError):
+        console = None
         try:
             with closing(Runner(source, settings, rules, interactive=True, on_opening=on_progress)) as runner:
-                frames.send(None)
-                rest = 0.0
-                while True:
-                    while commands.poll(None if runner.idle else rest):
-                        runner.handle(commands.recv())
-                        rest = 0
-                    frame, rest = runner.step()
-                    if frame:
-                        frames.send(frame)
+                on_progress(None, None)
+                consoles = Consoles(runner)
+                console = consoles.add(runner.viewer, commands, replies)
+                while consoles.connected:
+                    rest = runner.work()
+                    consoles.send_frames()
+                    consoles.take_commands(rest)
         except (TrendtopError, OSError) as error:
-            frames.send(error)
+            if console:
+                console.close(CLOSING_SECONDS)
+            replies.send_bytes(encode_message(failure_of(error)))

@@ -1,0 +1,101 @@
+"""What a running analysis keeps for each console, and how it makes that console's frames."""
+
+from collections import deque
+from collections.abc import Iterable
+
+from trendtop.core.engine import Engine
+from trendtop.core.enrich.attributes.places import coordinates
+from trendtop.core.history.storylines import holder_of
+from trendtop.core.model.messages import (
+    Command,
+    Complete,
+    Frame,
+    Removed,
+    Search,
+    Select,
+    Status,
+    Unfold,
+    chapter_at,
+)
+from trendtop.core.model.snapshot import storyline_key
+
+MIN_COMPARED_ROWS = 20
+MAX_WAITING_MESSAGES = 500
+MAX_WAITING_REMOVALS = 200_000
+"""A console that has been suspended for longer than these take to come is told to forget its past."""
+
+
+class Viewer:
+    """One console's selection and search, and the news that it has not had yet.
+
+    With `snapshots_only` it is a reader of snapshots: every frame is complete, and none has a detail.
+    """
+
+    def __init__(self, *, snapshots_only: bool = False) -> None:
+        self.snapshots_only = snapshots_only
+        self.is_due = False
+        """Whether it has yet to be given the latest refresh, or the answer to a command."""
+        self._selected: str | None = None
+        self._unfolded: frozenset[str] = frozenset()
+        self._search = ""
+        self._complete_wanted = False
+        self._notes: deque[str] = deque(maxlen=MAX_WAITING_MESSAGES)
+        self._alerts: deque[str] = deque(maxlen=MAX_WAITING_MESSAGES)
+        self._removed = Removed()
+
+    def handle(self, command: Command) -> None:
+        """Apply what a command changes for this viewer alone."""
+        match command:
+            case Select(key):
+                self._selected = key
+            case Unfold(keys):
+                self._unfolded = keys
+            case Search(text):
+                self._search = text
+            case Complete():
+                self._complete_wanted = True
+
+    def tell(
+        self, *, notes: Iterable[str] = (), alerts: Iterable[str] = (), removed: Removed | None = None
+    ) -> None:
+        """Keep news for the next frame."""
+        self._notes += notes
+        self._alerts += alerts
+        if removed and not self.snapshots_only:
+            self._removed.posts += removed.posts
+            self._removed.accounts += removed.accounts
+            if len(self._removed.posts) + len(self._removed.accounts) > MAX_WAITING_REMOVALS:
+                self._removed = Removed(unknown=True)
+
+    def frame(self, engine: Engine, status: Status, *, complete: bool) -> Frame:
+        """Make the next frame. `complete` says that one with every row's authorities is due."""
+        complete = self.snapshots_only or self._complete_wanted or (complete and not self._search)
+        snapshot = engine.snapshot(authorities=complete, search=self._search)
+        frame = Frame(status=status, settings=engine.settings, snapshot=snapshot, complete=complete)
+        if not self.snapshots_only:
+            self._add_console_parts(frame, engine)
+        frame.notes, frame.alerts, frame.removed = list(self._notes), list(self._alerts), self._removed
+        self._notes.clear()
+        self._alerts.clear()
+        self._removed = Removed()
+        self.is_due = self._complete_wanted = False
+        return frame
+
+    def _add_console_parts(self, frame: Frame, engine: Engine) -> None:
+        storylines, chapter = frame.snapshot.storylines, chapter_at(frame.status)
+        if chapter and chapter.topic and not self._search and not holder_of(chapter.topic, storylines):
+            # The demo's caption speaks of it, however low it ranks.
+            matching = engine.snapshot(authorities=frame.complete, search=chapter.topic, top=0).storylines
+            storylines += filter(None, [holder_of(chapter.topic, matching)])
+        selected = self._selected or (storyline_key(storylines[0].id) if storylines else None)
+        frame.detail = engine.detail(selected) if selected else None
+        unfolded = filter(None, map(engine.detail, self._unfolded))
+        frame.unfolded = [topic for detail in unfolded for topic in detail.members]
+        places = frame.detail.places if frame.detail else []
+        frame.coordinates = [
+            (*point, place.authors) for place in places if (point := coordinates(place.path))
+        ]
+        rows = max(MIN_COMPARED_ROWS, engine.settings.top)
+        frame.by_community = engine.compared("community", rows)
+        frame.by_popularity = engine.compared("popularity", rows)
+        frame.groups = engine.groups()
