@@ -168,6 +168,8 @@ def _post_records(posts: list[Post], contents: PostContents, automated: list[boo
         records["stated_reposts"][rows] = [post.reposts for post in described]
 
     fill(slice(None), "key", "", posts)
+    records["sketch"], records["link"] = contents.sketches, contents.link_keys
+    records["created"] = np.clip([post.author.created for post in posts], 0, 2**32 - 1)
     set_flag(Flag.AUTOMATED, slice(None), automated)
     hidden = _rows([post.hidden or post.author.hidden for post in posts])
     set_flag(Flag.HIDDEN_AUTHOR, hidden, [posts[row].author.hidden for row in hidden])

@@ -14,7 +14,7 @@ enrich = Enricher(Settings())
 def contents(batch):
     words = batch.vocabulary
     return (
-        [getattr(batch, name).tolist() for name in ("posts", "topics", "mentions", "controls")],
+        [getattr(batch, name).tobytes() for name in ("posts", "topics", "mentions", "controls")],
         [(at, words[value], weight) for at, value, weight in batch.evidence.tolist()],
         {name: [words[value] for value in column] for name, column in batch.values.items() if column.any()},
         (batch.strings, batch.other, batch.bad),
