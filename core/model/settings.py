@@ -89,6 +89,8 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     mention_topics: bool = False
     date_order: Literal["dmy", "mdy"] | None = None
     """Needed only where no date in a table settles it."""
+    encoding: str | None = None
+    """The encoding of files that are not Unicode, such as "cp1252". None detects it."""
     workers: Annotated[int, Meta(ge=0)] | None = None
     """Decoding processes. None suits the machine and the input."""
 

@@ -90,11 +90,12 @@ _COLUMN, _WEIGHT = Parsed("role=name", parse_pair), Parsed("feature=n", parse_we
 input_options = _all_of(
     _input("--from start", _TIME, "Skip posts before this time (ISO 8601; UTC unless it says)."),
     _input("--to end", _TIME, "Skip posts from this time on."),
-    _input("--column columns", _COLUMN, "Which column of a table has a role: text=body."),
+    _input("--column columns", _COLUMN, "Which column or JSON field has a role: text=body."),
     _input("--topic-column topic_columns", _NAME, "A column whose values are topics."),
     _input("--attribute-column attribute_columns", _NAME, "A column that is an attribute."),
     _input("--mention-topics", bool, "Make @mentions topics too."),
     _input("--date-order", choice("dmy", "mdy"), "Day or month first, where no date settles it."),
+    _input("--encoding", _NAME, "The encoding of files that are not Unicode: cp1252, shift_jis."),
     _input("--workers", int, "Decoding processes; by default as the machine and input suit."),
     _attribute("--without", Parsed("attribute"), "An attribute to turn off."),
     _attribute("--accounts", _FILE, "CSV of accounts, and the values that their audiences lean to."),
