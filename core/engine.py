@@ -1,7 +1,7 @@
 """The one class that the console, `report`, cluster tasks and Python programs all feed and query."""
 
 from collections.abc import Iterable
-from copy import copy
+from copy import copy, deepcopy
 from functools import cached_property
 from typing import Any, Self
 
@@ -14,6 +14,7 @@ from trendtop.core.analysis.periodic import Periodic, Result
 from trendtop.core.analysis.reference import ReferenceData
 from trendtop.core.analysis.storylines import StorylineListing, StorylineMemory
 from trendtop.core.analysis.topic_posts import TopicPosts
+from trendtop.core.analysis.usual import Usual
 from trendtop.core.analysis.window_analysis import Analysis
 from trendtop.core.common.errors import SettingsError, TrendtopError
 from trendtop.core.enrich.pipeline import Pipeline
@@ -27,6 +28,8 @@ from trendtop.core.window.sliding import Window
 
 FEED_BATCH = 2000
 HEADLINES = 5
+LISTING_SETTINGS = ("top", "rank", "pin", "mute", "mute_accounts", "group")
+"""These choose among the findings, and change none."""
 
 
 class Engine:
@@ -62,6 +65,8 @@ class Engine:
         self.window = Window(self.settings.capacity, self.settings.span)
         self.finder = CommunityFinder(self.settings)
         self.reference = reference or ReferenceData()
+        self.usual = Usual()
+        """What a store remembers of this hour on earlier days. Set it before adding posts."""
         self._attributes = AuthorAttributes(self.window)
         self._waiting: list[Event] = []
         self._listing: Listing | None = None
@@ -132,11 +137,35 @@ class Engine:
         """
         if settings.window != self.settings.window:
             raise SettingsError("the window cannot change size; make a new Engine")
-        listing = {name: getattr(self.settings, name) for name in ("top", "rank", "pin", "mute", "group")}
-        if settings.changed(**listing) != self.settings:
+        if not self._finds_alike(settings):
             self.finder = CommunityFinder(settings)
             self._memory.finders.clear()
         self.settings, self._listing = settings, None
+
+    def view(self, settings: Settings, earlier: Self | None = None) -> Self:
+        """Return an engine that shows this window under other settings, as `retune` would.
+
+        It is only for reading, until this one changes. If the settings differ only in what is listed, it
+        shares this one's analysis. Otherwise it makes its own, with the caches of an `earlier` view.
+        """
+        if settings == self.settings:
+            return self
+        storylines, view = self._read_storylines(), copy(self)
+        view.settings = settings
+        if self._finds_alike(settings):
+            analysis = storylines.listing.analysis.relisted(settings)
+            gatherer = storylines.listing.gatherer
+            if settings.mute_accounts != self.settings.mute_accounts:
+                gatherer = Gatherer(self.window, self.reference.follows, settings.mute_accounts)
+            view._listing = Listing(analysis, gatherer)
+            view._storylines = storylines.relisted(view._listing)
+        elif earlier and earlier.window is self.window and earlier._finds_alike(settings):
+            view._listing, view.finder, view._memory = None, earlier.finder, earlier._memory
+        else:
+            view._listing, view.finder = None, CommunityFinder(settings)
+            view._memory = StorylineMemory(self.window)
+            view._memory.identities = deepcopy(self._memory.identities)
+        return view
 
     def snapshot(self, *, authorities: bool = True, search: str = "", top: int | None = None) -> Snapshot:
         """Rank the window's topics and storylines, and list `top` of each (0: all; None: the setting).
@@ -192,6 +221,10 @@ class Engine:
             return self._read_storylines().detail(name)
         return self._read().detail(name)
 
+    def _finds_alike(self, settings: Settings) -> bool:
+        listing = {name: getattr(self.settings, name) for name in LISTING_SETTINGS}
+        return replace(settings, **listing) == self.settings
+
     def _flush(self) -> None:
         if self._waiting:
             events, self._waiting = self._waiting, []
@@ -210,7 +243,7 @@ class Engine:
             self.window.evict()
             follows, baseline = self.reference
             self._baseline = baseline = baseline and in_hierarchies(baseline, self.window.hierarchies)
-            analysis = Analysis(self.window, self._attributes, self.finder, baseline, self.settings)
+            analysis = Analysis(self.window, self._attributes, self.finder, baseline, self.settings, self.usual)
             self._listing = Listing(analysis, Gatherer(self.window, follows, self.settings.mute_accounts))
         return self._listing
 

@@ -1,6 +1,8 @@
 """Analyses a window at one moment: its candidates, their communities and their order."""
 
+from copy import copy
 from functools import cache, cached_property
+from typing import Self
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from trendtop.core.analysis.ranking.aliases import leaders_of
 from trendtop.core.analysis.ranking.breadth import breadth_of
 from trendtop.core.analysis.ranking.measures import Measures, rise_of
 from trendtop.core.analysis.timeline import charted_span, long_silences, moment, volume
+from trendtop.core.analysis.usual import Usual
 from trendtop.core.common.arrays import Floats, Indices, Mask, group_sums
 from trendtop.core.common.text import fold
 from trendtop.core.model.attributes import SENTIMENT
@@ -46,8 +49,9 @@ class Analysis:
         finder: CommunityFinder,
         baseline: Population | None,
         settings: Settings,
+        usual: Usual,
     ) -> None:
-        self.window, self.settings = window, settings
+        self.window, self.settings, self.usual = window, settings, usual
         self.authors = attributes.authors(settings.without)
         self._present = window.posts["slot"] != NO_SLOT
         self._times = window.posts["time"][self._present]
@@ -57,13 +61,11 @@ class Analysis:
         tracked_keys = np.array([topic_key(phrase) for phrase in settings.track], np.uint64)
         self._candidates = Candidates.find(window, self.min_authors, tracked_keys)
         leaders = leaders_of(self._candidates, np.isin(self._candidates.keys, tracked_keys))
-        leading = leaders == np.arange(len(leaders))
+        self._leading = leading = leaders == np.arange(len(leaders))
         self.topics = self._candidates.only(leading)
         self._row_of = (np.cumsum(leading) - 1)[leaders]
         self.tracked: Mask = np.isin(self.topics.keys, tracked_keys)
-        muted = np.isin(self._candidates.keys, keys_meant(settings.mute))
-        self._shown = ~muted[leading]
-        self._aliases = np.flatnonzero(~leading & ~muted)
+        self._apply_mutes()
         self.name = cache(self.topics.name)
         """Returns a row's commonest spelling."""
 
@@ -79,8 +81,21 @@ class Analysis:
             paper=self.findings.scores,
             community_weight=self.findings.weights,
             breadth=breadth_of(self.topics, self.authors, members),
-            rise=rise_of(self.topics, self.start, self.end),
+            rise=usual.tempered(self.topics, rise_of(self.topics, self.start, self.end)),
         )
+
+    def relisted(self, settings: Settings) -> Self:
+        """Return a copy that shares these findings, under settings that differ only in what is listed."""
+        other = copy(self)
+        other.settings = settings
+        vars(other).pop("_group", None)
+        other._apply_mutes()
+        return other
+
+    def _apply_mutes(self) -> None:
+        muted = np.isin(self._candidates.keys, keys_meant(self.settings.mute))
+        self._shown = ~muted[self._leading]
+        self._aliases = np.flatnonzero(~self._leading & ~muted)
 
     def summary(self) -> WindowSummary:
         """Return the window's size, span and coverage."""
