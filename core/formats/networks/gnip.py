@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from trendtop.core.formats.fields import check_author, geotag_of, reference, status_link, unescape
-from trendtop.core.formats.networks.structs import Point, User, lenient_decoder
+from trendtop.core.formats.networks.structs import Entities, Point, User, lenient_decoder, link_in
 from trendtop.core.formats.times import parse_time, time_or_zero
 from trendtop.core.model.events import AccountGone, Delete, Event, Post
 
@@ -31,6 +31,7 @@ class _Actor(Struct, gc=False, rename="camel"):
     summary: str | None = None
     followers_count: int | None = None
     statuses_count: int | None = None
+    posted_time: str | None = None
 
 
 class _Activity(Struct, gc=False, rename={"posted_time": "postedTime", "in_reply_to": "inReplyTo"}):
@@ -44,6 +45,7 @@ class _Activity(Struct, gc=False, rename={"posted_time": "postedTime", "in_reply
     """The original of a share, or what a notice is about."""
     twitter_quoted_status: "_Activity | None" = None
     in_reply_to: _Named | None = None
+    twitter_entities: Entities | None = None
     twitter_lang: str | None = None
     generator: _Named | None = None
     location: _Named | None = None
@@ -83,11 +85,12 @@ def decode(raw: bytes) -> Sequence[Event]:
 def _post(activity: _Activity, time: float, with_quote: bool) -> Post:
     actor = activity.actor or _Actor()
     user = User(_bare(actor.id), actor.preferred_username, actor.display_name, description=actor.summary)
-    user.location = (actor.location or _UNNAMED).name
+    user.location, user.created_at = (actor.location or _UNNAMED).name, actor.posted_time
     user.followers_count, user.statuses_count = actor.followers_count, actor.statuses_count
     text = unescape((activity.long_object or activity).body or activity.body or "")
     client = (activity.generator or _UNNAMED).name or ""
     post = Post(_bare(activity.id), time, user.account(), text, "x", activity.twitter_lang or "", client)
+    post.link = link_in((activity.long_object or activity).twitter_entities)
     handle, parent_id = status_link((activity.in_reply_to or _UNNAMED).link)
     post.reply_to = reference(parent_id, "", handle)
     if with_quote and (quoted := activity.twitter_quoted_status):

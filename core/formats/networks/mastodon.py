@@ -14,7 +14,7 @@ from msgspec import Raw, Struct, field
 
 from trendtop.core.formats.fields import count_of, unescape
 from trendtop.core.formats.networks.bio_location import stated_location
-from trendtop.core.formats.times import parse_time
+from trendtop.core.formats.times import parse_time, time_or_zero
 from trendtop.core.formats.unresolved import LocalDelete, LocalEdit, LocalId
 from trendtop.core.model.events import Account, Card, Event, Post
 
@@ -53,6 +53,7 @@ class _Account(Struct, gc=False):
     fields: list[_Field] | None = None
     followers_count: int | None = None
     statuses_count: int | None = None
+    created_at: str | None = None
     noindex: bool | None = None
     """Sent for the server's own users only. The next two travel with an account."""
     indexable: bool | None = None
@@ -226,5 +227,6 @@ def _author(account: _Account) -> Account:
     author.location = next(places, "") or stated_location(author.bio)
     author.followers = count_of(account.followers_count)
     author.lifetime_posts = count_of(account.statuses_count)
+    author.created = time_or_zero(account.created_at)
     author.hidden = bool(account.noindex) or False in (account.indexable, account.discoverable)
     return author

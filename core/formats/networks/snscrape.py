@@ -26,6 +26,7 @@ class _User(User, gc=False, rename="camel"):
     raw_description: str | None = None
     followers_count: int | None = None
     statuses_count: int | None = None
+    created_at: str | float | None = field(default=None, name="created")
 
 
 class _Place(Struct, gc=False, rename="camel"):

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from trendtop.core.formats.fields import count_of, id_of
+from trendtop.core.formats.times import time_or_zero
 from trendtop.core.model.events import Account
 
 T = TypeVar("T")
@@ -22,6 +23,21 @@ class Point(Struct, gc=False):
     coordinates: tuple[float, ...] = ()
 
 
+class _Link(Struct, gc=False):
+    expanded_url: str | None = None
+
+
+class Entities(Struct, gc=False):
+    """Holds where a post's links lead. Its text has only their t.co addresses, which differ in each post."""
+
+    urls: tuple[_Link, ...] = ()
+
+
+def link_in(entities: Entities | None) -> str:
+    """Return where the first link leads, or "" if there is none."""
+    return (entities.urls[0].expanded_url or "") if entities is not None and entities.urls else ""
+
+
 class User(Struct, gc=False):
     """Holds an account's profile. A format that has other names for some fields declares those again."""
 
@@ -32,6 +48,7 @@ class User(Struct, gc=False):
     description: str | None = None
     followers_count: int | None = None
     statuses_count: int | None = None
+    created_at: str | float | None = None
 
     def account(self) -> Account:
         """Return the profile as an `Account`."""
@@ -43,6 +60,7 @@ class User(Struct, gc=False):
             self.description or "",
             count_of(self.followers_count),
             count_of(self.statuses_count),
+            created=time_or_zero(self.created_at),
         )
 
 

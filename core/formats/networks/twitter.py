@@ -1,7 +1,7 @@
 """This module reads Twitter API v1.1 statuses and stream notices.
 
 This is the hottest code in the product. The structs name only what is used, so that the parser skips
-the rest; hashtags and mentions are read from the text later, which costs less than decoding `entities`.
+the rest; hashtags and mentions are read from the text later, which costs less than decoding them.
 """
 
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.json import Decoder
 
 from trendtop.core.formats.fields import client_name, count_of, geotag_of, id_of, reference, unescape
-from trendtop.core.formats.networks.structs import Id, Point, lenient_decoder
+from trendtop.core.formats.networks.structs import Entities, Id, Point, lenient_decoder, link_in
 from trendtop.core.formats.times import twitter_time
 from trendtop.core.model.events import END_OF_TIME, Account, AccountGone, Delete, Event, Post
 
@@ -42,10 +42,12 @@ class _User(_EmbeddedUser, gc=False):
     name: str | None = None
     location: str | None = None
     description: str | None = None
+    created_at: str | None = None
 
 
 class _Extended(Struct, gc=False):
     full_text: str | None = None
+    entities: Entities | None = None
 
 
 class _Place(Struct, gc=False):
@@ -66,6 +68,7 @@ class _Status(_Identified, gc=False):
     quoted_status_id_str: str | None = None
     quoted_status: "_Status | None" = None
     extended_tweet: _Extended | None = None
+    entities: Entities | None = None
     lang: str | None = None
 
 
@@ -153,6 +156,7 @@ def _post(record: _Record) -> Post:
     if user is None or not (author.id or author.handle):
         raise ValueError("a post that names no author (user)")
     author.name, author.location, author.bio = user.name or "", user.location or "", user.description or ""
+    author.created = _time_or_zero(user.created_at)
     post.client = client_name(record.source)
     if not post.text and record.text is None and record.full_text is None:
         raise ValueError("a post with no text")
@@ -167,11 +171,14 @@ def _post(record: _Record) -> Post:
 
 
 def _embedded(status: _Status, with_quote: bool) -> Post:
+    return _status(status, _time_or_zero(status.created_at), with_quote)
+
+
+def _time_or_zero(text: str | None) -> float:
     try:
-        time = twitter_time(status.created_at) if status.created_at else 0.0
+        return twitter_time(text) if text else 0.0
     except ValueError:
-        time = 0.0
-    return _status(status, time, with_quote)
+        return 0.0
 
 
 def _status(status: _Status, time: float, with_quote: bool) -> Post:
@@ -181,6 +188,7 @@ def _status(status: _Status, time: float, with_quote: bool) -> Post:
     text = (extended is not None and extended.full_text) or status.full_text or status.text or ""
     text = unescape(text) if "&" in text else text
     post = Post(status.id_str or id_of(status.id), time, author, text, "x", status.lang or "")
+    post.link = link_in((extended or status).entities)
     if status.in_reply_to_user_id or status.in_reply_to_screen_name or status.in_reply_to_status_id_str:
         post.reply_to = reference(
             status.in_reply_to_status_id_str or id_of(status.in_reply_to_status_id),

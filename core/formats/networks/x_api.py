@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from trendtop.core.formats.errors import PartlyBad
 from trendtop.core.formats.fields import client_name, geotag_of, unescape, with_text
-from trendtop.core.formats.networks.structs import Point, User, lenient_decoder
+from trendtop.core.formats.networks.structs import Entities, Point, User, lenient_decoder, link_in
 from trendtop.core.formats.times import parse_time, snowflake_time, time_or_zero
 from trendtop.core.model.events import Account, Delete, Event, Post
 
@@ -68,6 +68,7 @@ class _Tweet(Struct, gc=False):
     lang: str | None = None
     source: str | None = None
     geo: _Place | None = None
+    entities: Entities | None = None
     in_reply_to_user_id: str | None = None
     in_reply_to_user: _User | None = None
     referenced_tweets: "list[_Tweet] | None" = None
@@ -161,6 +162,7 @@ class _Page:
         text = unescape((note and note.text) or tweet.text or "")
         author = self._account(tweet.author, tweet.author_id)
         post = Post(tweet.id, time, author, text, "x", tweet.lang or "", client_name(tweet.source))
+        post.link = link_in(tweet.entities)
         parent = self._referenced(tweet, "replied_to")
         if parent is not None or tweet.in_reply_to_user_id:
             parent = parent or _Tweet()

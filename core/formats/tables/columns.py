@@ -37,6 +37,8 @@ _USUAL_NAMES = {
         author.public_metrics.followers_count user.followers_count user_followers author.followers
         followers_count follower_count followers""",
     "posts": "author.public_metrics.tweet_count user.statuses_count statuses_count user_tweets",
+    "account_created": """
+        user.created_at author.created_at account_created_at account_creation_date user_created""",
     "language": "lang tweet_language language",
     "client": "source_label tweet_source status_source tweet_client_name client source device",
     "latitude": "latitude lat",

@@ -18,7 +18,7 @@ from trendtop.core.formats.tables.cells import (
     cell_text,
     ends_in_padding,
 )
-from trendtop.core.formats.times import DateOrder, cell_time
+from trendtop.core.formats.times import DateOrder, cell_time, time_or_zero
 from trendtop.core.model.events import Account, Geotag, Network, Post
 
 _VERBATIM = frozenset({"text", "full_text", "author"})
@@ -112,6 +112,7 @@ class RowReader:
             self._text(cells.get("bio", "")),
             cell_count(cells.get("followers", "")),
             cell_count(cells.get("posts", "")),
+            created=time_or_zero(cells.get("account_created"), self.date_order),
         )
         if author.id or author.handle:
             return author

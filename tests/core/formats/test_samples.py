@@ -42,6 +42,7 @@ def test_formats_of_x_give_the_same_details(name):
     desk = Account(
         "9000000001", "sample_desk", "Sample Desk", "Ottawa, Ontario", "An invented newsroom", 5200, 300
     )
+    desk.created = 1_420_070_400 if name == "twarc.csv" else 0
     assert (first.author, first.client, first.language, first.network) == (desk, "Twitter Web App", "en", "x")
     assert first.text == "Doors open at the #KiteFair & the wind is up over Pebble Harbour"
     original = repost.repost_of
