@@ -11,6 +11,10 @@ class NoPosts(TrendtopError):
     """Raised when a file holds no posts. Inside a folder or an archive it is skipped with a note."""
 
 
+class TooLong(TrendtopError):
+    """Raised for a record past the size limit, where reading cannot go on. The catcher names the file."""
+
+
 class PartlyBad(ValueError):
     """Raised for a page of posts of which some are bad: `events` has the good, `reasons` one for each bad."""
 

@@ -27,6 +27,8 @@ class Decoded:
     bad: int = 0
     problems: list[tuple[int, str]] = field(default_factory=list)
     """The first few bad records: line within the chunk (from 1), and the reason."""
+    remarks: set[str] = field(default_factory=set)
+    """What the user should know of the file, though no record was lost."""
     lines: int = 0
     """Lines that the chunk spans, so that the caller can number the next chunk's."""
 

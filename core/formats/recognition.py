@@ -1,13 +1,16 @@
 """This module tells a file's format from its content."""
 
+import io
 import json
 import re
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
+from trendtop.core.common.errors import TrendtopError
 from trendtop.core.formats.contents import describe_record, describe_start
-from trendtop.core.formats.errors import NoPosts
+from trendtop.core.formats.encoding import UnsureEncoding, detect_encoding, encoding_notes
+from trendtop.core.formats.errors import NoPosts, TooLong
 from trendtop.core.formats.json import plain
 from trendtop.core.formats.json.flat import fit_flat_json
 from trendtop.core.formats.json.layout import JsonLayout
@@ -41,10 +44,21 @@ def recognise(open_stream: OpenStream, name: str, settings: Settings, *, once: b
     `open_stream` gives the decompressed bytes from their start each time it is called. With `once`, they are
     only the part of a pipe that has arrived. `name` is how messages refer to the file.
     """
+    try:
+        return _recognise_text(open_stream, name, settings, once)
+    except UnsureEncoding as error:
+        # Only a table of posts is worth stopping for. Anything else raises `NoPosts` here.
+        _recognise_text(open_stream, name, settings.changed(encoding="latin-1"), once)
+        raise TrendtopError(f"{name} {error}") from None
+    except TooLong as error:
+        raise TrendtopError(f"{name}: {error}") from None
+
+
+def _recognise_text(open_stream: OpenStream, name: str, settings: Settings, once: bool) -> Layout:
     with open_stream() as stream:
         # The second line matters where the first is cut.
         head = stream.read(_HEAD_BYTES) + b"".join(stream.readline(_MAX_HEAD_LINE_BYTES) for _ in range(2))
-    layout = _json_framing(head)
+    layout = _json_framing(head, settings.encoding)
     try:
         if layout is None:
             return recognise_table(open_stream, name, settings)
@@ -64,7 +78,7 @@ def row_reader_of(layout: Layout) -> RowReader | None:
     return layout.reader if isinstance(layout, TableLayout) else None
 
 
-def _json_framing(head: bytes) -> JsonLayout | None:
+def _json_framing(head: bytes, stated_encoding: str | None) -> JsonLayout | None:
     """Return a layout that can cut the file's records apart, or None if it does not start like JSON."""
     encoding = json.detect_encoding(head)
     text = head.decode(encoding, "replace").strip()
@@ -72,10 +86,13 @@ def _json_framing(head: bytes) -> JsonLayout | None:
     multiline = _MULTILINE_START.match(text)
     if not (multiline or text.startswith("{") or _RECORD_LINE.search(text) or _LONG_LINE.match(text)):
         return None
+    # JSON is meant to be UTF-8, so where the bytes are in doubt, they are taken for strays.
+    with suppress(UnsureEncoding):
+        encoding = detect_encoding(io.BytesIO(head), stated_encoding)
     has_lines = not rest or _WHOLE_RECORD_LINE.search(text) or _LONG_LINE.match(text)
     by_line = has_lines and not multiline and '}{"' not in first_line and encoding.startswith("utf-8")
     notes = ["its records are marked as synthetic"] if _SYNTHETIC.search(head) else []
-    return JsonLayout(by_line=bool(by_line), encoding=encoding, notes=notes)
+    return JsonLayout(by_line=bool(by_line), encoding=encoding, notes=notes + encoding_notes(encoding))
 
 
 def _recognise_json(

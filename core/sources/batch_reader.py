@@ -78,6 +78,8 @@ class BatchReader:
             if chunk:
                 for line, reason in chunk.problems:
                     self._notes.tell(f"{chunk.name}, line {lines[chunk.name] + line:,}: {reason}", "bad line")
+                for remark in chunk.remarks:
+                    self._notes.tell(f"{chunk.name}: {remark}", "remark")
                 if chunk.damage:
                     self._notes.tell(
                         f"{chunk.name} {chunk.damage}; its posts up to there were read", "damaged"

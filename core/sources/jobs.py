@@ -3,7 +3,7 @@
 import gc
 import io
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -48,6 +48,7 @@ class DecodedChunk:
     """The first few bad lines: each one's number within this chunk, and what is wrong with it."""
     stored_bytes: int
     damage: str
+    remarks: set[str] = field(default_factory=set)
 
 
 def run_job(job: Callable[[], Result]) -> Result:
@@ -78,7 +79,9 @@ def read_chunk(chunk: RawChunk, settings: Settings, pipeline: Pipeline | None = 
     # Damage counts once, and what a cut leaves of a record has been counted already.
     decoded.bad = decoded.bad or int(bool(chunk.damage))
     batch = (pipeline or shared_pipeline(settings)).from_decoded(decoded)
-    return DecodedChunk(chunk.name, batch, decoded.lines, decoded.problems, chunk.stored_bytes, chunk.damage)
+    return DecodedChunk(
+        chunk.name, batch, decoded.lines, decoded.problems, chunk.stored_bytes, chunk.damage, decoded.remarks
+    )
 
 
 def read_range(file: File, layout: Layout, start: int, stop: int, settings: Settings) -> DecodedChunk:
@@ -125,6 +128,7 @@ def decode(layout: Layout, blocks: Iterable[Any]) -> Decoded:
         decoded = layout.decode(block)
         whole.events += decoded.events
         whole.other += decoded.other
+        whole.remarks |= decoded.remarks
         whole.bad += decoded.bad
         whole.problems += [(whole.lines + line, reason) for line, reason in decoded.problems]
         whole.lines += decoded.lines

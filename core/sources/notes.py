@@ -13,6 +13,7 @@ _MAX_NOTES = {
     "skipped": 5,
     "damaged": 5,
     "date": 3,
+    "remark": 3,
     "layout": 12,
     "other": 12,
 }

@@ -45,15 +45,19 @@ class _TableValue(NamedTuple):
     path: ValuePath
 
 
-def read_accounts(paths: Sequence[str]) -> list[tuple[str, tuple[str, ValuePath]]]:
+def read_accounts(
+    paths: Sequence[str], encoding: str | None = None
+) -> list[tuple[str, tuple[str, ValuePath]]]:
     """Return each account in the files, with the attribute and value that it stands for.
 
     An account is an id, or a handle in lower case. A table that cannot be used raises `TrendtopError`.
     """
-    return [(value.account, (value.attribute, value.path)) for path in paths for value in _values(path)]
+    return [
+        (value.account, (value.attribute, value.path)) for path in paths for value in _values(path, encoding)
+    ]
 
 
-def read_profiles(paths: Sequence[str]) -> dict[str, dict[str, ValuePath]]:
+def read_profiles(paths: Sequence[str], encoding: str | None = None) -> dict[str, dict[str, ValuePath]]:
     """Return each account's own values, by attribute. A later file overrides an earlier one.
 
     An account is an id, or a handle in lower case. A table that cannot be used raises `TrendtopError`.
@@ -61,7 +65,7 @@ def read_profiles(paths: Sequence[str]) -> dict[str, dict[str, ValuePath]]:
     profiles: dict[str, dict[str, ValuePath]] = {}
     for path in paths:
         first: dict[tuple[str, str], _TableValue] = {}
-        for value in _values(path):
+        for value in _values(path, encoding):
             earlier = first.setdefault((value.account, value.attribute), value)
             if earlier.path != value.path:
                 raise TrendtopError(
@@ -72,10 +76,10 @@ def read_profiles(paths: Sequence[str]) -> dict[str, dict[str, ValuePath]]:
     return profiles
 
 
-def _values(path: str) -> Iterator[_TableValue]:
+def _values(path: str, encoding: str | None) -> Iterator[_TableValue]:
     """Yield the checked values of one table, an attribute at a time."""
     cells: dict[str, list[tuple[int, str, str]]] = {}
-    for line, account, attribute, cell in _cells(path):
+    for line, account, attribute, cell in _cells(path, encoding):
         cells.setdefault(attribute, []).append((line, account, cell))
     if not cells:
         raise TrendtopError(
@@ -99,9 +103,9 @@ def _values(path: str) -> Iterator[_TableValue]:
                 yield _TableValue(line, account, attribute, levels)
 
 
-def _cells(path: str) -> Iterator[tuple[int, str, str, str]]:
+def _cells(path: str, encoding: str | None) -> Iterator[tuple[int, str, str, str]]:
     """Yield the line, the account, the attribute and the value as written, for each filled cell."""
-    rows = read_rows(Path(path).expanduser())
+    rows = read_rows(Path(path).expanduser(), encoding)
     _, header = next(rows, (0, list[str]()))
     names = [name.lower() for name in header]
     keys = [at for at, name in enumerate(names) if _names_accounts(name)]

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from typing import IO
 
-from trendtop.core.common.errors import TrendtopError
+from trendtop.core.formats.errors import TooLong
 from trendtop.core.formats.limits import MAX_RECORD_BYTES, TOO_LONG
 
 _BLOCK_CHARACTERS = 1 << 17
@@ -26,7 +26,7 @@ def outermost_objects(stream: IO[bytes], encoding: str) -> Iterator[tuple[int, b
     """Yield each outermost object, as UTF-8, with the line on which it starts. Closes the stream.
 
     The brackets and commas around the objects are not checked. A damaged object is yielded too, up to the
-    next text that opens as it did, for the decoder to count. One past the size limit raises `TrendtopError`.
+    next text that opens as it did, for the decoder to count. One past the size limit raises `TooLong`.
     """
     # Latin-1 passes every byte through, so that the decoder sees a record's stray bytes as they were.
     source, target = ("latin-1", "latin-1") if encoding.startswith("utf-8") else (encoding, "utf-8")
@@ -59,7 +59,7 @@ class _Scanner:
             return False
         held = len(self._buffer) - self._start
         if held > MAX_RECORD_BYTES:
-            raise TrendtopError(f"the JSON object at line {self._line:,} {TOO_LONG}; write one post a line")
+            raise TooLong(f"the JSON object at line {self._line:,} {TOO_LONG}; write one post a line")
         if more := self._text.read(max(_BLOCK_CHARACTERS, min(held, MAX_RECORD_BYTES + 1 - held))):
             kept = min(self._start, _MAX_INDENT)
             self._buffer, self._start = self._buffer[self._start - kept :] + more, kept

@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeAlias
 
 import msgspec
 
+from trendtop.core.formats.encoding import STRAY_BYTES
 from trendtop.core.formats.errors import PartlyBad
 from trendtop.core.formats.fields import encodable
 from trendtop.core.formats.json import plain
@@ -113,6 +114,8 @@ class RecordDecoder:
             if raw.startswith(_EVENT_STREAM_FRAMING):
                 return []
             if may_unwrap and (repaired := _repair(raw)):
+                if raw.decode(errors="ignore").encode() != raw:
+                    self.decoded.remarks.add(STRAY_BYTES)
                 return repaired
             if not raw.lstrip().startswith((b"{", b"[")):
                 raise ValueError("not JSON") from None

@@ -13,10 +13,11 @@ import msgspec
 from msgspec import Raw, Struct, field
 
 from trendtop.core.formats.fields import count_of, unescape
+from trendtop.core.formats.links import address_card
 from trendtop.core.formats.networks.bio_location import stated_location
 from trendtop.core.formats.times import parse_time, time_or_zero
 from trendtop.core.formats.unresolved import LocalDelete, LocalEdit, LocalId
-from trendtop.core.model.events import Account, Card, Event, Post
+from trendtop.core.model.events import Account, Event, Post
 
 NAME = "Mastodon"
 
@@ -26,10 +27,8 @@ _TAG = re.compile(r"<[^<>]*>")
 # Other servers do not mark a mention or a tag with a class, but its text still starts with @ or #.
 _LINK = re.compile(r'<a ([^<>]*?)href="(https?://[^"<>]++)"([^<>]*+)>(?:<[^<>]*+>)*+(?![#@])')
 _NOT_A_LINK = re.compile(r"mention|hashtag|\btag\b")
-_ADDRESS = re.compile(r"https?://(?:[^/?#@]*+@)?(?:www\.)?([^/?#]+)([^?#]*)\??([^#]*)(#[/!].*)?", re.I)
 # For clients that cannot show a quote, a server adds a link to the quoted post.
 _QUOTE_LINK = re.compile(r'<(p|span) class="quote-inline">.{0,2000}?</a>', re.S)
-_TRACKING = re.compile(r"(?:utm_\w+|at_(?:medium|campaign)|fbclid|gclid|igshid|mc_[ce]id|si|wt_mc)=")
 _PLACE_FIELD = re.compile(
     r"\W*(?:📍|location|based in|home ?base|lives in|city|country|where|ort|wohnort|standort"
     r"|lieu|ville|localisation|ubicación|ciudad|localização|cidade|locatie|woonplaats|場所|居住地|所在地)\W*",
@@ -184,8 +183,7 @@ def _post(status: _Status) -> Post:
         post.reply_to = Post("", 0.0, addressee, network="mastodon")
     # A status is streamed before its card is fetched, so only the address can give a link one name.
     link = (status.content and _first_link(status.content)) or (status.card and status.card.url)
-    if link and (address := _address(link)):
-        post.card = Card(f"https://{address}", address)
+    post.card = address_card(link or "")
     return post
 
 
@@ -197,16 +195,6 @@ def _first_link(markup: str) -> str:
         if not _NOT_A_LINK.search(anchor[1] + anchor[3]):
             return unescape(anchor[2])
     return ""
-
-
-def _address(url: str) -> str:
-    """Return a link without the parts that vary among people who share one page; "" if it is no link."""
-    if not (parts := _ADDRESS.match(url)):
-        return ""
-    host, path, query, route = parts.groups("")
-    if query:
-        query = "&".join(pair for pair in query.split("&") if pair and not _TRACKING.match(pair))
-    return host.lower() + path.rstrip("/") + (query and f"?{query}") + route
 
 
 def _named(account: _Account) -> Account:

@@ -1,7 +1,11 @@
-"""This module reads follow edges: two account ids a row, the first following the second."""
+"""This module reads follow edges: two account ids a row, the first following the second.
+
+A header that names the follower and the followed account overrides that order.
+"""
 
 import re
 from array import array
+from collections.abc import Iterator
 from itertools import chain, islice
 from os import PathLike
 
@@ -17,21 +21,33 @@ from trendtop.core.formats.tables.thresholds import THRESHOLDS
 
 _MAX_HEADINGS = 3
 _COMMENT = re.compile(r"[#%](?!N/A)")
+_FOLLOWER, _FOLLOWED, _EITHER = "follower", "followed", "either"
 _HEADING = re.compile(
-    r"(?:follow(?:ers?|ees?|ed|ing|s)|friend|source|target|src|dst|from|to|user|account|node|author|id)"
-    r"(?:[ _-]?(?:node|user|account))?(?:[ _-]?(?:id|name))?",
+    rf"(?:(?P<{_FOLLOWER}>followers?|followed[ _-]?by|source|src|from)"
+    rf"|(?P<{_FOLLOWED}>follow(?:ees?|ed|ing|s)|friends?|subject|target|dst|to)"
+    rf"|(?P<{_EITHER}>user|account|node|author|id|did))"
+    r"(?:[ _-]?(?:node|user|account))?(?:[ _-]?(?:d?id|name))?",
     re.IGNORECASE,
 )
 
 
-def read_follows(path: str | PathLike[str]) -> NDArray[np.uint64]:
+def read_follows(path: str | PathLike[str], encoding: str | None = None) -> NDArray[np.uint64]:
     """Return a file's edges, shape (edges, 2): the key of the follower, and of the followed account.
 
     Raises `TrendtopError`, naming the line, for a row that is not two whole ids.
     """
-    rows = ((line, _split(cells)) for line, cells in read_rows(path) if not _COMMENT.match(cells[0]))
+    rows: Iterator[Row] = (
+        (line, _split(cells)) for line, cells in read_rows(path, encoding) if not _COMMENT.match(cells[0])
+    )
     head = list(islice(rows, THRESHOLDS.sample_rows))
-    head = head[_headings(head) :]
+    skipped = _headings(head)
+    for at, (_, cells) in enumerate(head[: skipped + 1]):
+        if ends := _named_ends(cells):
+            edges = chain(head[at + 1 :], rows)
+            rows = ((line, [cells[end] for end in ends if end < len(cells)]) for line, cells in edges)
+            head, skipped = list(islice(rows, THRESHOLDS.sample_rows)), 0
+            break
+    head = head[skipped:]
     padded = were_padded(cell_id(cell) for _, cells in head for cell in cells[:2])
     keys = array("Q")
     for line, cells in chain(head, rows):
@@ -45,6 +61,22 @@ def read_follows(path: str | PathLike[str]) -> NDArray[np.uint64]:
     if not keys:
         raise TrendtopError(f"{path} holds no follow edges; write two account ids a row")
     return np.frombuffer(keys, np.uint64).reshape(-1, 2)
+
+
+def _named_ends(header: list[str]) -> tuple[int, int] | None:
+    """Return the columns of the follower and of the followed account, if a header tells them apart."""
+    sides = [_side(cell) for cell in header]
+    if _FOLLOWER in sides and _FOLLOWED in sides:
+        return sides.index(_FOLLOWER), sides.index(_FOLLOWED)
+    # In "user,follower" and "friend,user", one name settles both.
+    if sides[:2] in ([_EITHER, _FOLLOWER], [_FOLLOWED, _EITHER]):
+        return 1, 0
+    return (0, 1) if sides[:2] in ([_FOLLOWER, _EITHER], [_EITHER, _FOLLOWED]) else None
+
+
+def _side(heading: str) -> str | None:
+    match = _HEADING.fullmatch(heading)
+    return match.lastgroup if match else None
 
 
 def _split(cells: list[str]) -> list[str]:

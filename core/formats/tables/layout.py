@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import IO
 
-from trendtop.core.formats.encoding import LEGACY_ENCODINGS
+from trendtop.core.formats.encoding import STRAY_BYTES, encoding_notes
 from trendtop.core.formats.errors import NoPosts, quoted
 from trendtop.core.formats.layout import Decoded, Layout, OpenStream, RecordChunk, record_chunks
 from trendtop.core.formats.tables.cells import cell_id
@@ -15,6 +15,7 @@ from trendtop.core.formats.tables.row_posts import RowReader
 from trendtop.core.formats.tables.rows import SEPARATORS, Dialect, Row, dialect_of
 from trendtop.core.formats.tables.thresholds import THRESHOLDS
 from trendtop.core.formats.times import is_time
+from trendtop.core.model.events import Post
 from trendtop.core.model.settings import Settings
 
 _SENTIMENT140_HEADER = ["polarity", "tweet_id", "date", "query", "user", "text"]
@@ -47,12 +48,14 @@ class TableLayout(Layout):
                     decoded.other += 1
                 else:
                     decoded.reject(line, str(error))
+        if any("\ufffd" in post.text for post in decoded.events if type(post) is Post):
+            decoded.remarks.add(STRAY_BYTES)
         return decoded
 
 
 def recognise_table(open_stream: OpenStream, name: str, settings: Settings) -> TableLayout:
     """Return the layout that reads a file as a table of posts, or raise `NoPosts` to say what it holds."""
-    dialect = dialect_of(open_stream)
+    dialect = dialect_of(open_stream, settings.encoding)
     with open_stream() as stream:
         head = list(islice(dialect.rows(stream), THRESHOLDS.sample_rows))
     try:
@@ -80,8 +83,7 @@ def _fit_table(
     first_line = sample[0][0]
     reader = fit_reader(name, header, sample, lambda: dialect.rows(open_stream(), first_line), settings)
     kind, notes = f"table separated by {SEPARATORS[dialect.separator]}", reader.notes()
-    if dialect.encoding in LEGACY_ENCODINGS:
-        notes.append(f"the text is not UTF-8, and is read as {LEGACY_ENCODINGS[dialect.encoding]}")
+    notes += encoding_notes(dialect.encoding)
     table = TableLayout(name=kind, notes=notes, dialect=dialect, reader=reader, first_line=first_line)
     tried = table.decode(RecordChunk(sample, 0))
     if not tried.events and tried.problems and len(head) < THRESHOLDS.sample_rows:

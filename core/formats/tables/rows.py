@@ -12,7 +12,8 @@ from os import PathLike
 from typing import IO, TypeAlias
 
 from trendtop.core.common.errors import TrendtopError
-from trendtop.core.formats.encoding import detect_encoding
+from trendtop.core.formats.encoding import UnsureEncoding, detect_encoding
+from trendtop.core.formats.errors import TooLong
 from trendtop.core.formats.layout import OpenStream
 from trendtop.core.formats.limits import MAX_RECORD_BYTES, TOO_LONG
 from trendtop.core.formats.tables.thresholds import THRESHOLDS
@@ -53,7 +54,7 @@ class Dialect:
             size = 0
             for line in chain(again, iter(partial(text.readline, MAX_RECORD_BYTES), "")):
                 if len(line) == MAX_RECORD_BYTES:
-                    raise TrendtopError(f"line {number + len(held):,} {TOO_LONG}")
+                    raise TooLong(f"line {number + len(held):,} {TOO_LONG}")
                 size = len(line) + (size if held else 0)
                 held.append(line)
                 if size > MAX_RECORD_BYTES:
@@ -86,13 +87,13 @@ class Dialect:
         return unquoted if self._is_unquoted_tsv(line) or len(unquoted) == self.width != len(cells) else cells
 
 
-def dialect_of(open_stream: OpenStream) -> Dialect:
+def dialect_of(open_stream: OpenStream, stated_encoding: str | None) -> Dialect:
     """Return the dialect in which the largest share of a file's first rows have the same number of cells.
 
     `csv.Sniffer` is not used because titles, and posts that span lines, mislead it.
     """
     with open_stream() as stream:
-        encoding = detect_encoding(stream)
+        encoding = detect_encoding(stream, stated_encoding)
     with io.TextIOWrapper(open_stream(), encoding, errors="replace") as text:
         head = text.read(_HEAD_CHARACTERS)
     stated = _STATED_SEPARATOR.match(head)
@@ -111,7 +112,7 @@ def _fit(head: str, dialect: Dialect) -> tuple[float, Dialect]:
     return widths[width] / widths.total() if width > 1 else 0, replace(dialect, width=width)
 
 
-def read_rows(path: str | PathLike[str]) -> Iterator[Row]:
+def read_rows(path: str | PathLike[str], encoding: str | None = None) -> Iterator[Row]:
     """Yield the rows of a file, which may be compressed, from its header on and with their cells trimmed.
 
     Titles above the header are left out. Raises `TrendtopError` if the file cannot be read to its end.
@@ -122,11 +123,13 @@ def read_rows(path: str | PathLike[str]) -> Iterator[Row]:
         return xopen(path, "rb", threads=0)
 
     try:
-        dialect = dialect_of(open_stream)
+        dialect = dialect_of(open_stream, encoding)
         rows = ((line, [cell.strip() for cell in cells]) for line, cells in dialect.rows(open_stream()))
         head = list(islice(rows, THRESHOLDS.sample_rows))
         has_columns = sum(len(cells) > 1 for _, cells in head) * 2 >= len(head)
         yield from chain(dropwhile(_is_title, head) if has_columns else head, rows)
+    except UnsureEncoding as error:
+        raise TrendtopError(f"{path} {error}") from None
     # Each decompressor has errors of its own, with no common base.
     except Exception as error:
         raise TrendtopError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None

@@ -1,6 +1,7 @@
 """Tables in any usual encoding give the text that was written."""
 
 import io
+import json
 import subprocess
 import sys
 
@@ -8,8 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.core.formats.loading import SAMPLES, layout_of, posts_of
-from trendtop.core.formats import encoding
+from tests.core.formats.loading import SAMPLES, layout_of, load, posts_of
+from trendtop.core.common.errors import SettingsError, TrendtopError
+from trendtop.core.formats import NoPosts, encoding
 
 LEGACY = [
     ("cp1252", "Windows-1252", "Crème brûlée à la fête, c’est très réussi"),
@@ -26,6 +28,7 @@ LEGACY = [
     ("big5", "Big5", "風箏節已經開始了，今天的風很大"),
     ("euc-kr", "EUC-KR", "연 축제가 시작되었습니다 오늘은 바람이 많이 붑니다"),
 ]
+WESTERN = LEGACY[0][2]
 
 
 def table(*texts):
@@ -44,7 +47,7 @@ def test_a_legacy_encoding_is_read_and_named(codec, name, text):
 
 
 def test_windows_text_is_noticed_however_late():
-    assert texts_in(table(*["a" * 2000] * 600, "café’s").encode("cp1252"))[-1] == "café’s"
+    assert texts_in(table(*["a" * 2000] * 600, WESTERN).encode("cp1252"))[-1] == WESTERN
 
 
 def test_one_cut_character_does_not_garble_a_utf8_table():
@@ -73,3 +76,49 @@ def test_chardet_is_not_loaded_for_utf8():
         "assert list(read_rows(sys.argv[1])); assert 'chardet' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code, SAMPLES / "spreadsheet.csv"], check=True)
+
+
+@pytest.mark.parametrize("text", ["naïve …", "José", "£5", "è", "Zürich", "Łódź", "да", "北京", "İzmir"])
+@pytest.mark.parametrize("codec", ["cp1252", "mac-roman", "cp1250", "cp1251", "cp1254", "gbk"])
+def test_a_word_or_two_is_read_right_or_refused_with_advice_that_works(text, codec):
+    data = table(text).encode(codec, "replace")
+    written = data.decode(codec).split(";")[-1].strip()
+    assert posts_of(data, encoding=codec)[0].text == written
+    try:
+        read = texts_in(data)[0]
+    except TrendtopError as error:
+        assert not isinstance(error, NoPosts), "a folder would skip the file"
+        assert str(error).startswith("the file is not UTF-8") and "--encoding cp1252" in str(error)
+    else:
+        # One byte that is a common letter in Windows-1252 is no evidence against it.
+        assert read in (written, data.decode("cp1252", "replace").split(";")[-1].strip())
+
+
+def test_a_stated_encoding_spares_the_files_that_are_plainly_unicode():
+    for codec in ("utf-8", "utf-8-sig", "utf-16", "cp1251"):
+        assert posts_of(table("да").encode(codec), encoding="Windows-1251")[0].text == "да"
+
+
+@pytest.mark.parametrize("name", ["klingon", "base64", "idna"])
+def test_an_unknown_encoding_is_refused(name):
+    with pytest.raises(SettingsError, match="is not an encoding"):
+        load(table("up"), encoding=name)
+
+
+def test_a_file_without_posts_is_not_worth_a_question():
+    with pytest.raises(NoPosts):
+        load("Notes by José\n".encode("cp1252"))
+
+
+@pytest.mark.parametrize(("codec", "name", "text"), LEGACY)
+def test_json_in_a_legacy_encoding_is_read_and_named(codec, name, text):
+    line = json.dumps({"time": 1_710_406_800, "author": "ana", "text": text}, ensure_ascii=False) + "\n"
+    assert texts_in((line * 10).encode(codec)) == [text] * 10
+    assert layout_of((line * 10).encode(codec)).notes[-1].endswith(name)
+
+
+@pytest.mark.parametrize("data", [table("café", "it!s"), '{"time":1,"author":"é","text":"it!s"}'])
+def test_stray_bytes_are_remarked_on(data):
+    data = data.encode().replace(b"!", b"\x92")
+    layout = layout_of(data)
+    assert layout.decode(next(layout.chunks(io.BytesIO(data)))).remarks == {encoding.STRAY_BYTES}

@@ -64,3 +64,20 @@ def test_rows_start_at_the_header_and_keep_their_lines(tmp_path):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(TrendtopError, match=r"cannot read .*absent\.csv: No such file"):
         list(read_rows(tmp_path / "absent.csv"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "followed,follower\n2,1",
+        "Target\tSource\n2\t1",
+        "user_id,follower_id\n2,1",
+        "user_id,friend_id\n1,2",
+        "weight,to,from\n9,2,1",
+        "A title\nfollowee follower\n2 1",
+    ],
+)
+def test_a_header_says_who_follows_whom(tmp_path, text):
+    (tmp_path / "named").write_text(text)
+    (tmp_path / "bare").write_text("1,2")
+    assert read_follows(tmp_path / "named").tolist() == read_follows(tmp_path / "bare").tolist()

@@ -93,7 +93,7 @@ def events_in(batches):
     events = []
     for batch in batches:
         assert (batch.controls["kind"] == ControlEvent.DELETE).all()
-        ranked = [(post, 0, -_NUMBER_OF[key]) for post, _, key, _ in batch.controls.tolist()]
+        ranked = [(post, 0, -_NUMBER_OF[key]) for post, _, key, *_ in batch.controls.tolist()]
         ranked += [(index, 1, int(unpack_strings(packed).id)) for index, packed in enumerate(batch.strings)]
         events += [number for *_, number in sorted(ranked, key=lambda entry: entry[:2])]
     return events

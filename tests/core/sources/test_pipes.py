@@ -191,7 +191,7 @@ def test_a_line_over_the_limit_is_treated_alike_by_path_and_by_pipe(tmp_path, ki
     for path in (tmp_path / "file", fifo_with(tmp_path / "pipe", data)):
         if kind == "table":
             # A table's row may span lines, so there is no telling where the next one starts.
-            with pytest.raises(TrendtopError, match=f"line {at + 2} is longer than the limit"):
+            with pytest.raises(TrendtopError, match=f"{path.name}: line {at + 2} is longer than the limit"):
                 Read(path, workers=0)
             continue
         read = Read(path, workers=0)
