@@ -243,7 +243,9 @@ class Engine:
             self.window.evict()
             follows, baseline = self.reference
             self._baseline = baseline = baseline and in_hierarchies(baseline, self.window.hierarchies)
-            analysis = Analysis(self.window, self._attributes, self.finder, baseline, self.settings, self.usual)
+            analysis = Analysis(
+                self.window, self._attributes, self.finder, baseline, self.settings, self.usual
+            )
             self._listing = Listing(analysis, Gatherer(self.window, follows, self.settings.mute_accounts))
         return self._listing
 

@@ -1,5 +1,6 @@
 """Defines the results that the engine returns. Scripts rely on the field names (docs/snapshots.md)."""
 
+import re
 from datetime import datetime
 from enum import StrEnum
 
@@ -19,10 +20,12 @@ class Mark(StrEnum):
     """Nearly all its authors have the same words, but typed or pasted rather than from one post."""
     ONE_ACCOUNT = "one account"
     """Nearly all its authors repost one account."""
+    RING = "ring"
+    """Most of its accounts are in rings, and the others would not make it a topic."""
     ONE_APP = "one app"
-    """Most of its authors post through one unusual client."""
+    """Most of its authors post through automated apps, and most of those through the same one."""
     APPS = "apps"
-    """Most of its authors post through automated or unusual clients."""
+    """Most of its authors post through automated apps."""
     EMPTY_ACCOUNTS = "empty accounts"
     """Most of its authors have next to no followers."""
 
@@ -106,6 +109,8 @@ class Topic(Struct, kw_only=True):
     tracked: bool = False
     in_group: int | None = None
     """Its authors within the chosen group, when one is chosen."""
+    ring_share: float = 0.0
+    """The share of its accounts that are in rings. In `authors`, each ring counts as one."""
 
 
 class Headline(Struct, kw_only=True):
@@ -197,6 +202,7 @@ class Storyline(Struct, kw_only=True):
     tracked: bool = False
     recent_authors: int = 0
     """Its authors in the last minutes: those on whom `rise` rests."""
+    ring_share: float = 0.0
 
 
 STORYLINE_PREFIX = "Storyline:"
@@ -206,6 +212,38 @@ STORYLINE_PREFIX = "Storyline:"
 def storyline_key(storyline_id: str) -> str:
     """Return the key by which `Engine.detail` and the `pin` setting know the storyline with this id."""
     return STORYLINE_PREFIX + storyline_id
+
+
+class Driver(Struct, kw_only=True):
+    """Describes an account whose posts brought authors to a topic."""
+
+    id: str
+    handle: str
+    authors: int
+    share: float
+
+
+RING_ID = re.compile("r[0-9a-f]{8}")
+
+
+class Ring(Struct, kw_only=True):
+    """Describes a set of accounts that act as one (docs/rings.md)."""
+
+    id: str
+    """Matches `RING_ID`. Given to the `mute` setting, it mutes the ring."""
+    accounts: int
+    posts: int
+    """All those of its accounts, reposts included."""
+    topics: list[str]
+    """Those that the most of its accounts posted on."""
+    evidence: list[str]
+    """What its accounts did, and how they are alike, in sentences."""
+    start: datetime
+    end: datetime
+    amplified: list[Driver] = []
+    """The accounts that it reposts. `authors` and `share` count the ring's accounts that did."""
+    trend: list[int] = []
+    """Posts in equal spans of the window, oldest first."""
 
 
 class Snapshot(Struct, kw_only=True):
@@ -223,6 +261,8 @@ class Snapshot(Struct, kw_only=True):
     topics: list[Topic]
     storylines: list[Storyline] = []
     """Best first."""
+    rings: list[Ring] = []
+    """Largest first."""
     largest: list[Headline] = []
     rising: list[Headline] = []
 
@@ -238,15 +278,6 @@ class ShownPost(Struct, kw_only=True):
     link: str
     reach: int
     """The topic's authors that it brought: its own author and those who first came by reposting it."""
-
-
-class Driver(Struct, kw_only=True):
-    """Describes an account whose posts brought authors to a topic."""
-
-    id: str
-    handle: str
-    authors: int
-    share: float
 
 
 class Spread(Struct, kw_only=True):
