@@ -1,5 +1,6 @@
 """How a long job reports to whoever started it."""
 
+import logging
 import os
 from collections.abc import Callable, Sequence
 from enum import StrEnum
@@ -29,3 +30,8 @@ OnProgress: TypeAlias = Callable[[Stage, float | None], None]
 
 def ignore(*told: object) -> None:
     """Do nothing: the default for a callback."""
+
+
+def log_note(text: str) -> None:
+    """Log a note as a warning of the logger "trendtop". Python prints those on standard error by default."""
+    logging.getLogger("trendtop").warning(text)

@@ -26,6 +26,8 @@ class TimeThresholds:
 
     max_wild_run: int = 32
     """More posts in a row than this, which agree on a new time, are believed."""
+    max_held_run: int = 1000
+    """A reader can hold posts back, so it waits for up to `max_wild_share` of those so far, and this many."""
     max_wild_share: float = 0.01
     """The share of the posts that may lie beyond either end of the rest, and be absurd."""
     pace_posts: int = 100
@@ -97,11 +99,11 @@ class Clock:
     than `max_leap` seconds, and `max_wild_run`, if it is out of keeping with the stream's pace. If more posts
     contradict it than agree, it is absurd. The stream's first posts have nothing to leap from, so they are
     believed until a post far behind them reopens the question. The outcome is the same however the posts are
-    divided among calls.
+    divided among calls. A `patient` clock asks for `longest_wild_run` votes in place of `max_wild_run`.
     """
 
-    def __init__(self, max_leap: float | None = None) -> None:
-        self.now = -inf
+    def __init__(self, max_leap: float | None = None, *, patient: bool = False) -> None:
+        self.now, self._patient = -inf, patient
         self._max_leap = max_leap or THRESHOLDS.min_absurd_silence
         self._min_leap = min(self._max_leap, THRESHOLDS.min_leap)
         self._posts = 0
@@ -144,8 +146,8 @@ class Clock:
     def latest(self) -> float:
         """The clock if the stream ended here: the last leaps are believed, if `plausible_range` would."""
         ahead = sorted(leap.time for leap in self._leaps if leap.contradicting <= leap.agreeing)
-        if not ahead:
-            return self.now
+        if not ahead or len(ahead) > THRESHOLDS.max_wild_run:
+            return max([self.now, *ahead])
         times = np.array([*self._recent[: -len(ahead)], self.now, *ahead])
         return max(self.now, _plausible_end(times, self._posts, self._first, THRESHOLDS.min_absurd_leap))
 
@@ -176,7 +178,8 @@ class Clock:
                 )
             surprising = self._surprising
             if time - self.now > (tolerance := min(surprising, self._max_leap)):
-                votes = THRESHOLDS.max_wild_run if time - self.now > surprising else 1
+                run = longest_wild_run(self._posts if self._patient else 0)
+                votes = run if time - self.now > surprising else 1
                 is_early = self._opening is not None
                 self._leaps.append(_Leap(self._posts, time, self.now, tolerance, votes, is_early))
             else:
@@ -206,10 +209,13 @@ class Clock:
         for leap in self._leaps:
             if time >= leap.time - leap.tolerance:
                 leap.agreeing += 1
+            elif leap.agreeing >= THRESHOLDS.max_wild_run and abs(time - self.now) > leap.tolerance:
+                # So long a run is wild only if the stream then goes on from where it was.
+                leap.votes_needed = 0
             elif time >= leap.clock - leap.tolerance or self._posts - leap.number > THRESHOLDS.pace_posts:
                 # A post that is far behind the clock too says nothing, unless the stream has stayed there.
                 leap.contradicting += 1
-                leap.votes_needed = THRESHOLDS.max_wild_run
+                leap.votes_needed = max(leap.votes_needed, THRESHOLDS.max_wild_run)
             if leap.agreeing >= leap.votes_needed or leap.time <= self.now + (
                 leap.tolerance if jumped else 0
             ):
@@ -224,7 +230,12 @@ class Clock:
 
 def file_clock(span: float | None) -> Clock:
     """Make a clock for one file, given the time window's length, if there is one."""
-    return Clock(min(span or inf, THRESHOLDS.max_file_leap))
+    return Clock(min(span or inf, THRESHOLDS.max_file_leap), patient=True)
+
+
+def longest_wild_run(posts: int) -> int:
+    """Return how many posts in a row a reader can find wild, after this many posts."""
+    return max(THRESHOLDS.max_wild_run, min(int(THRESHOLDS.max_wild_share * posts), THRESHOLDS.max_held_run))
 
 
 def _surprising_leap(times: list[float]) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 
 from trendtop.core.analysis.gather import sorted_edges
 from trendtop.core.analysis.reference import ReferenceData
-from trendtop.core.common.callbacks import OnNote, OnProgress, Paths, ignore
+from trendtop.core.common.callbacks import OnNote, OnProgress, Paths, ignore, log_note
 from trendtop.core.common.queues import BoundedQueue
 from trendtop.core.engine import Engine
 from trendtop.core.formats.tables.follows import read_follows
@@ -46,7 +46,7 @@ def analyse(
     paths: Paths,
     settings: Settings | None = None,
     *,
-    on_note: OnNote = ignore,
+    on_note: OnNote = log_note,
     on_progress: OnProgress = ignore,
     stopping: threading.Event | None = None,
 ) -> Engine:
@@ -113,7 +113,8 @@ def read_reference_data(
     settings: Settings, on_note: OnNote = ignore, stopping: threading.Event | None = None
 ) -> ReferenceData:
     """Read the files of `settings.follows`, and analyse those of `settings.baseline` from start to end."""
-    edges = [ReferenceData().follows, *(read_follows(Path(path)) for path in settings.follows)]
+    edges = [ReferenceData().follows]
+    edges += [read_follows(Path(path), settings.encoding) for path in settings.follows]
     baseline = _read_baseline(settings, on_note, stopping) if settings.baseline else None
     return ReferenceData(sorted_edges(np.concatenate(edges)), baseline)
 

@@ -57,7 +57,8 @@ class Inference:
             # The table reader is slow to import, and seldom needed.
             from trendtop.core.enrich.attributes.user_tables import read_accounts, read_profiles
 
-            accounts, self._profiles = read_accounts(settings.accounts), read_profiles(settings.profiles)
+            accounts = read_accounts(settings.accounts, settings.encoding)
+            self._profiles = read_profiles(settings.profiles, settings.encoding)
         self._leanings = Leanings(accounts, self._off)
         folder = lexica_folder(settings.lexica)
         self._lexica = Lexica(folder, self._off) if folder and not self._off >= {"age", "gender"} else None

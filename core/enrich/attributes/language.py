@@ -59,4 +59,4 @@ def _has_prose(text: str, language: ValuePath) -> bool:
         return bool(_THREE_PLAIN_WORDS.search(" " + text)) and not (
             "$" in text and _ENGLISH_WORD.search(text)
         )
-    return bool(_TWO_WORDS.search(" " + text.replace("\n", " ")))
+    return bool(_TWO_WORDS.search(" " + text.replace("\n", " ").replace("\u00a0", " ")))

@@ -15,6 +15,8 @@ _REWRITES = [
     ("’".encode(), b""),
     ("“".encode(), b" "),
     ("\ufe0f".encode(), b" "),
+    ("\u00a0".encode(), b" "),
+    ("\u202f".encode(), b" "),
     # The first bytes of typographic signs and of emoji.
     (b"\xe2", b" \xe2"),
     (b"\xf0", b" \xf0"),
@@ -35,4 +37,4 @@ def words_in(text: str) -> list[bytes]:
 
 def latin_words_in(text: str) -> list[bytes]:
     """Return only the words in Western European alphabets, in Latin-1. This is quicker than `words_in`."""
-    return text.encode("latin-1", "replace").translate(_SPACED).split()
+    return text.replace("\u00a0", " ").encode("latin-1", "replace").translate(_SPACED).split()

@@ -13,6 +13,7 @@ import msgspec
 from msgspec import Raw, Struct, field
 
 from trendtop.core.formats.fields import count_of
+from trendtop.core.formats.links import address_card, first_whole_link
 from trendtop.core.formats.networks.bio_location import stated_location
 from trendtop.core.formats.networks.structs import User
 from trendtop.core.formats.times import time_or_zero
@@ -322,6 +323,10 @@ def _post(uri: str, time: float, author: Account, record: _PostRecord) -> Post:
         link = (embed.media or embed).external
         if link and link.uri and link.title.strip() and not _GIF.match(link.uri):
             post.card = Card(link.uri, link.title.strip())
+    # Bots and other clients often send no card. A quote's link is that of the quoted post.
+    if "://" in post.text and not (post.card or post.quote_of):
+        address = first_whole_link(post.text)
+        post.card = None if _GIF.match(address) else address_card(address)
     if record.labels:
         post.hidden = _labelled(record.labels.values, SENSITIVE_LABELS)
         post.adult = _labelled(record.labels.values, ADULT_LABELS)

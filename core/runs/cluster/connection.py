@@ -137,11 +137,14 @@ def connected(
             owned.callback(handler.setLevel, handler.level)
             handler.setLevel(logging.CRITICAL + 1)
         owned.enter_context(dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}))
+        security = None
         if is_local := address == LOCAL:
             owned.enter_context(dask.config.set(_LOCAL_CONFIG))
-            address = _start_local(workers, owned)
+            address, security = _start_local(workers, owned)
         try:
-            client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+            client = distributed.Client(
+                address, timeout=CONNECT_SECONDS, set_as_default=False, security=security
+            )  # type: ignore[no-untyped-call]
         except OSError:
             raise TrendtopError(
                 f"no dask scheduler answers at {address}; run `dask scheduler`, or use --cluster local"
@@ -154,7 +157,8 @@ def connected(
         yield cluster
 
 
-def _start_local(workers: int | None, owned: ExitStack) -> str:
+def _start_local(workers: int | None, owned: ExitStack) -> tuple[str, object]:
+    """Return a new cluster's address, and the one-off keys that shut out the machine's other users."""
     from distributed import LocalCluster
 
     with quiet_children():
@@ -162,9 +166,10 @@ def _start_local(workers: int | None, owned: ExitStack) -> str:
             n_workers=workers or None,
             threads_per_worker=1,
             host=_LOOPBACK,
+            security=True,
             dashboard_address=f"{_LOOPBACK}:0",
             scheduler_kwargs={"dashboard": False},
             local_directory=owned.enter_context(tempfile.TemporaryDirectory(prefix="trendtop-")),
             silence_logs=logging.CRITICAL + 1,
         )
-        return str(owned.enter_context(cluster).scheduler_address)
+        return str(owned.enter_context(cluster).scheduler_address), cluster.security

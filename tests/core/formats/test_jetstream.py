@@ -145,3 +145,9 @@ def test_a_version_1_look_up_keeps_opening():
 def test_the_real_capture(corpus):
     decoded = decode_lines((corpus / "formats/bluesky-jetstream/expected_v1.jsonl").read_bytes())
     assert (sum(isinstance(event, Post) for event in decoded.events), decoded.bad) == (32, 0)
+
+
+def test_a_link_without_a_card_is_named_by_its_address():
+    card = Card("https://news.example/kites", "news.example/kites")
+    assert post_of(text="See https://www.news.example/kites/?utm_source=a.").card == card
+    assert post_of(text="See https://news.example/ki...").card is None

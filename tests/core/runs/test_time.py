@@ -15,7 +15,7 @@ from trendtop.core.engine import Engine
 from trendtop.core.enrich.pipeline import Pipeline
 from trendtop.core.formats.networks import recording
 from trendtop.core.model.batch import empty_batch
-from trendtop.core.model.clock import Clock
+from trendtop.core.model.clock import Clock, file_clock
 from trendtop.core.model.events import Account, Post
 from trendtop.core.model.settings import Settings
 from trendtop.core.runs.intervals import interval_snapshots, run_intervals
@@ -252,3 +252,17 @@ def test_a_missing_part_is_a_gap(tmp_path, missing, gap, note):
     assert [each for one in found for each in spans_of(one)] == [(*gap, "missing part")]
     with Reading(tmp_path, follow=True) as reading:
         assert next_events(reading.batches(), 40 - 10 * len(missing))[-1] == 40
+
+
+@pytest.mark.parametrize("ahead", [3 * 3600, 10**9])
+@pytest.mark.parametrize("piped", [False, True])
+def test_a_long_run_of_wild_dates_is_no_jump_if_the_stream_goes_on_from_where_it_was(tmp_path, ahead, piped):
+    data = tweets(number + ahead * (5000 <= number < 5045) for number in range(6000))
+    path = fifo_with(tmp_path / "pipe", data) if piped else saved(tmp_path, data)
+    snapshot = analyse(path, Settings(window=timedelta(minutes=30), workers=0)).snapshot()
+    assert (snapshot.window.end.timestamp(), snapshot.input.late) == (START + 5999, 0)
+
+
+def test_a_long_run_keeps_its_dates_if_the_stream_goes_on_elsewhere():
+    times = START + np.r_[0:5000, 90_000:90_045, 40_000:41_000].astype(float)
+    assert (file_clock(None).observe(times).times == times).all()

@@ -180,3 +180,10 @@ def test_huge_fields_do_not_hang(unit):
     text = unit * 100_000 + " mom x"
     author = Account("a", name=text, location=text, bio=text)
     assert values_of(text, author=author, language="es", client=text).keys() <= {"device", "language", "age"}
+
+
+def test_no_break_spaces_are_spaces():
+    text = "I do not love this awful day"
+    plain = values_of(text, language="en")
+    assert plain["sentiment"] == ("negative",)
+    assert values_of(text.replace(" ", "\u00a0"), language="en") == plain
