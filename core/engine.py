@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from trendtop.core.analysis.communities import CommunityFinder
 from trendtop.core.analysis.gather import Gatherer
+from trendtop.core.analysis.interests import InterestTracker
 from trendtop.core.analysis.listing import Listing
 from trendtop.core.analysis.periodic import Periodic, Result
 from trendtop.core.analysis.reference import ReferenceData
@@ -73,7 +74,10 @@ class Engine:
         self._baseline: Population | None = None
         self._memory = StorylineMemory(self.window)
         self._storylines: StorylineListing | None = None
-        self._periodic: list[Periodic[Any]] = []
+        self._interests = InterestTracker(self.window, self._attributes, self.settings)
+        self._periodic: list[Periodic[Any]] = [
+            self._interests.periodic,
+        ]
         self._finished = False
 
     @property
@@ -241,6 +245,7 @@ class Engine:
         self._flush()
         if self._listing is None:
             self.window.evict()
+            self._interests.apply(self._result_of(self._interests.periodic))
             follows, baseline = self.reference
             self._baseline = baseline = baseline and in_hierarchies(baseline, self.window.hierarchies)
             analysis = Analysis(

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from trendtop.core.analysis.adult import is_adult
 from trendtop.core.analysis.candidates import Candidates, authors_needed
 from trendtop.core.analysis.communities import CommunityFinder
 from trendtop.core.analysis.communities.inputs import members_among_authors, topic_populations
@@ -18,7 +19,7 @@ from trendtop.core.analysis.timeline import charted_span, long_silences, moment,
 from trendtop.core.analysis.usual import Usual
 from trendtop.core.common.arrays import Floats, Indices, Mask, group_sums
 from trendtop.core.common.text import fold
-from trendtop.core.model.attributes import SENTIMENT
+from trendtop.core.model.attributes import INTEREST, SENTIMENT, is_named_interest
 from trendtop.core.model.batch import Flag
 from trendtop.core.model.population import Population
 from trendtop.core.model.settings import Ranking, Settings
@@ -92,8 +93,13 @@ class Analysis:
         other._apply_mutes()
         return other
 
+    def unlisted(self, topics: Candidates) -> Mask:
+        """Mark the adult topics among these, unless the settings list them; shape (topics,)."""
+        return np.zeros(len(topics), np.bool_) if self.settings.adult else is_adult(topics, self.authors)
+
     def _apply_mutes(self) -> None:
         muted = np.isin(self._candidates.keys, keys_meant(self.settings.mute))
+        muted |= self.unlisted(self._candidates) & ~self.tracked[self._row_of]
         self._shown = ~muted[self._leading]
         self._aliases = np.flatnonzero(~self._leading & ~muted)
 
@@ -198,6 +204,8 @@ class Analysis:
         groups = []
         for attribute in self.authors.values:
             totals = self.authors.hierarchies[attribute].totals(self.authors.counts[attribute])
+            if attribute == INTEREST:
+                totals *= [*map(is_named_interest, self.authors.hierarchies[attribute].paths)]
             groups += self._largest_groups(attribute, totals * (totals >= MIN_GROUP_SIZE), most)
         return groups
 

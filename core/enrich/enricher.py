@@ -18,6 +18,7 @@ from trendtop.core.enrich.topics.extraction import ExtractedTopic
 from trendtop.core.formats.fields import TYPED_REPOST, with_text
 from trendtop.core.model import batch
 from trendtop.core.model.batch import Batch, ControlEvent, Flag, KnownProfile, Records
+from trendtop.core.model.decency import is_adult_tag
 from trendtop.core.model.events import (
     Account,
     AccountGone,
@@ -45,6 +46,7 @@ class Enricher:
     def __init__(self, settings: Settings) -> None:
         self._inference = Inference(settings)
         self._reader = ContentReader(settings)
+        self._adult_flags = np.uint16(Flag.ADULT if settings.adult else Flag.ADULT | Flag.HIDDEN)
 
     def __call__(self, events: Sequence[Event], other: int = 0, bad: int = 0) -> Batch:
         """Make one batch of the events. `other` and `bad` count the records that gave no event."""
@@ -63,8 +65,10 @@ class Enricher:
                 numbers = {path: number(name, path) for path in dict.fromkeys(paths)}
                 values[name] = np.fromiter(map(numbers.__getitem__, paths), np.int32, len(paths))
         evidence = [(row, number(name, path), weight) for row, name, path, weight in inferred.evidence]
+        records = _post_records(posts, contents, inferred.automated)
+        records["flags"][_adult_rows(posts, contents)] |= self._adult_flags
         return Batch(
-            posts=_post_records(posts, contents, inferred.automated),
+            posts=records,
             strings=list(map(_packed_strings, posts, contents.texts, contents.topics)),
             topics=_topic_records(contents.topics),
             mentions=_mention_records(posts),
@@ -201,6 +205,14 @@ def _post_records(posts: list[Post], contents: PostContents, automated: list[boo
     records["text"] = np.where(contents.keys, contents.keys, records["key"])
     records["text"][wordless] = records["origin"][wordless]
     return records
+
+
+def _adult_rows(posts: list[Post], contents: PostContents) -> list[int]:
+    """Find the posts that their service labels as adult or that have an adult tag, and their reposts."""
+    tagged = np.flatnonzero([*map(len, contents.topics)]).tolist()
+    return [row for row in tagged for topic in contents.topics[row] if is_adult_tag(topic.name)] + [
+        row for row, post in enumerate(posts) if (post.repost_of or post).adult
+    ]
 
 
 def _rows(chosen: list[bool]) -> Indices:

@@ -65,6 +65,8 @@ class TopicPopulations:
         not anchor a community there.
     authors : shape (pairs,), or None
         Each post's author, given only when the population is of posts.
+    values : arrays of shape (pairs,), by attribute
+        Nodes that replace the population's within each topic, where they would otherwise be circular.
     """
 
     keys: Keys
@@ -75,3 +77,4 @@ class TopicPopulations:
     texts: Keys
     self_evidenced: dict[str, Mask] = field(default_factory=dict)
     authors: NDArray[np.int32] | None = None
+    values: dict[str, Nodes] = field(default_factory=dict)

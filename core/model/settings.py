@@ -44,6 +44,8 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     mute: tuple[str, ...] = ()
     mute_accounts: tuple[str, ...] = ()
     """Handles or ids, left out of authorities, drivers and shown posts."""
+    adult: bool = False
+    """Whether adult topics and interest groups are listed. They are counted either way."""
     group: tuple[str, ValuePath] | None = None
     """An attribute and a value: list the topics that these authors care about."""
 

@@ -10,11 +10,12 @@ import numpy as np
 
 from trendtop.core.common.arrays import Indices, run_starts
 from trendtop.core.common.hashing import Keys, key_of, scramble
-from trendtop.core.model.attributes import SENTIMENT
+from trendtop.core.model.attributes import INTEREST, SENTIMENT
 from trendtop.core.model.batch import Flag
 from trendtop.core.model.hierarchy import ROOT, Hierarchy, Nodes
 from trendtop.core.model.population import Population
 from trendtop.core.window.evidence import values_from_evidence
+from trendtop.core.window.interests import AuthorInterests
 from trendtop.core.window.sliding import WORD_SCORES, Window, value_column
 from trendtop.core.window.slots import NO_SLOT, grown
 from trendtop.core.window.word_scores import values_from_word_scores
@@ -34,6 +35,15 @@ class AuthorAttributes:
         """For each attribute, the number of authors at each node."""
         self.signatures: Keys = np.zeros(1, np.uint64)
         """For each author slot, a hash of the author and all their values."""
+        self.interests: AuthorInterests | None = None
+
+    def give_interests(self, interests: AuthorInterests | None) -> None:
+        """Replace the authors' interest groups, which are found apart from their other values."""
+        window, self.interests = self._window, interests
+        if interests or INTEREST in window.hierarchies:
+            fresh = self._interests_of(window.authors.keys)
+            held = grown(self._values.get(INTEREST, np.zeros(0, np.int32)), len(fresh))
+            window.changed_authors |= fresh != held
 
     def authors(self, without: Collection[str] = ()) -> Population:
         """Return the window's authors, indexed by slot, leaving out the attributes in `without`."""
@@ -115,7 +125,7 @@ class AuthorAttributes:
         """Return each attribute's values, shape (len(slots),), for the changed authors.
 
         The sources are applied from the weakest to the strongest, each overwriting the others where it knows:
-        words, evidence, a profile that was looked up, and the values that came with the posts.
+        words, interactions, evidence, a profile that was looked up, and the values that came with the posts.
         """
         window = self._window
         rows = np.flatnonzero(window.changed_authors[window.posts["slot"]])
@@ -128,6 +138,8 @@ class AuthorAttributes:
             sums = [np.bincount(authors, column, len(slots)) for column in window.posts[WORD_SCORES][rows].T]
             for name, (choices, paths) in values_from_word_scores(np.transpose(sums)).items():
                 values[name] = window.hierarchy(name).nodes(paths)[choices]
+        if self.interests:
+            values[INTEREST] = self._interests_of(window.authors.keys[slots])
         self._add_evidence(values, index_of_slot)
         if window.profiles:
             for index, key in enumerate(window.authors.keys[slots].tolist()):
@@ -140,6 +152,12 @@ class AuthorAttributes:
             # Rows are in order of arrival, and of repeated indices the last one stays.
             column[authors[known]] = stated[known]
         return values
+
+    def _interests_of(self, accounts: Keys) -> Nodes:
+        hierarchy = self._window.hierarchy(INTEREST)
+        return (
+            self.interests.nodes(accounts, hierarchy) if self.interests else np.zeros(len(accounts), np.int32)
+        )
 
     def _add_evidence(self, values: dict[str, Nodes], index_of_slot: Indices) -> None:
         window, evidence = self._window, self._window.evidence

@@ -5,7 +5,7 @@ from functools import cache
 from typing import TypeAlias
 
 from trendtop.core.common.text import clean
-from trendtop.core.model.attributes import BUILT_IN, SPORTS
+from trendtop.core.model.attributes import BUILT_IN, INTEREST, LANGUAGE, SPORTS
 from trendtop.core.model.events import ValuePath
 from trendtop.core.model.snapshot import Facet
 from trendtop.core.model.tables import rows_of
@@ -40,6 +40,8 @@ def value_name(attribute: str, path: ValuePath) -> str:
             name = _DEVICE_CLASSES.get(name, name)
         elif attribute == "gender":
             name = _PEOPLE.get(name, name)
+    elif attribute == INTEREST and not name.startswith(_themes()):
+        name = ": ".join(path)  # A subgroup's topics mean little without its group.
     return clean(name)
 
 
@@ -79,6 +81,8 @@ def describe(values: Values, support: float = 1.0) -> str:
         return f"{'mostly' if most else 'often'} {tone}" if tone else ""
     who = _who(names)
     phrases = []
+    if groups := names.pop(INTEREST, None):
+        phrases.append(f"in the {_either(groups)} group")
     if places := names.pop("location", None):
         phrases.append("in " + _either([_with_article(place) for place in places]))
     if languages := names.pop("language", None):
@@ -113,8 +117,14 @@ def _who(names: dict[str, list[str]]) -> str:
 
 
 def in_order(values: Values) -> list[tuple[str, Sequence[ValuePath]]]:
-    """Order the attributes: the built-in ones, then the user's own, then sentiment."""
+    """Order the attributes: the built-in ones, then the user's own, then sentiment.
+
+    A language is left out if the interest group's name already has it.
+    """
     order = [*BUILT_IN[:-1], *sorted(values.keys() - {*BUILT_IN}), "sentiment"]
+    groups = " ".join(name for path in values.get(INTEREST, ()) for name in path)
+    if all(value_name(LANGUAGE, path) in groups for path in values.get(LANGUAGE, ())):
+        order.remove(LANGUAGE)
     return [(attribute, values[attribute]) for attribute in order if values.get(attribute)]
 
 
@@ -148,6 +158,11 @@ def _nickname(team: str) -> str:
 @cache
 def _teams() -> frozenset[str]:
     return frozenset(team for _, team, _ in rows_of("teams.tsv"))
+
+
+@cache
+def _themes() -> tuple[str, ...]:
+    return tuple(theme for theme, _ in rows_of("themes.tsv"))
 
 
 @cache

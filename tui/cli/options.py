@@ -111,6 +111,7 @@ analysis_options = _all_of(
     _general("--track", Parsed("phrase"), "A phrase that is a topic, and always listed."),
     _general("--mute", Parsed("topic"), "A topic to leave out."),
     _general("--mute-account mute_accounts", Parsed("handle"), "An account never to name."),
+    _general("--adult", bool, "List adult topics and interest groups too."),
     _general("--lang group", _LANGUAGE, "List the topics of one language's writers: ja, pt."),
     _general("--follows", _FILE, "Two account ids a row: the first follows the second."),
     _general("--baseline", _PATH, "A capture to compare topics with, instead of the window."),

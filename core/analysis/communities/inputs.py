@@ -3,9 +3,10 @@
 import numpy as np
 
 from trendtop.core.analysis.candidates import Candidates
-from trendtop.core.common.arrays import Mask, group_sums, run_starts
+from trendtop.core.common.arrays import Indices, Mask, group_sums, run_starts
 from trendtop.core.common.hashing import scramble
-from trendtop.core.model.attributes import SENTIMENT
+from trendtop.core.model.attributes import INTEREST, SENTIMENT
+from trendtop.core.model.hierarchy import Nodes
 from trendtop.core.model.population import Population, TopicPopulations
 from trendtop.core.window.authors import AuthorAttributes, original_keys
 from trendtop.core.window.sliding import value_column
@@ -31,6 +32,10 @@ def topic_populations(
         sentiment = posts[value_column(SENTIMENT)][rows]
         keys = population.hierarchies[SENTIMENT].keys
         signatures += keys[sentiment] + keys[population.opinions[slots]] * np.uint64(3)
+    values = {}
+    if attributes.interests and INTEREST in population.values:
+        values[INTEREST] = interests_apart(topics, attributes, rows, bounds)
+        signatures += population.hierarchies[INTEREST].keys[values[INTEREST]] * np.uint64(5)
     return TopicPopulations(
         keys=topics.keys,
         fingerprints=group_sums(scramble(signatures), bounds),
@@ -40,7 +45,36 @@ def topic_populations(
         texts=texts,
         self_evidenced=_self_evidenced(topics),
         authors=posts["slot"][rows] if by_post else None,
+        values=values,
     )
+
+
+def interests_apart(
+    topics: Candidates, attributes: AuthorAttributes, rows: Indices, bounds: Indices
+) -> Nodes:
+    """Return the interest of the author of each of `rows`, as far as it is known apart from their topic.
+
+    `bounds` cuts the rows into `topics`. Where most of a topic's members of one group are in it only
+    through the topic, the group is of its making, and the rest of them lose it too.
+    """
+    window, interests = topics.window, attributes.interests
+    if not interests:
+        return np.zeros(len(rows), np.int32)
+    hierarchy, accounts = window.hierarchies[INTEREST], window.posts["author"][rows]
+    owners = np.repeat(np.arange(len(topics)), np.diff(bounds))
+    originals = original_keys(window, window.rows_of(topics.occurrences))
+    nodes = interests.nodes(accounts, hierarchy)
+    depths = interests.depths_apart(
+        accounts, owners, originals, np.repeat(np.arange(len(topics)), topics.posts)
+    )
+    kept = np.zeros(len(rows), np.int32)
+    for depth, ancestors in enumerate(hierarchy.lineage, 1):
+        at = np.flatnonzero(ancestors[nodes] * ((kept != 0) | (depth == 1)))
+        values, apart = ancestors[nodes[at]], depths[at] >= depth
+        cells = np.unique(owners[at] << 32 | values, return_inverse=True)[1]
+        apart &= (2 * np.bincount(cells, apart) > np.bincount(cells))[cells]
+        kept[at[apart]] = values[apart]
+    return kept
 
 
 def members_among_authors(topics: Candidates, member_posts: Mask) -> Mask:

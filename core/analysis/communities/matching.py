@@ -110,7 +110,7 @@ def _match(
         which = np.flatnonzero(levels == level)
         batch, (attribute, depth) = values.take(which), divmod(level, 1 << 32)
         hierarchy, selected = space.hierarchies[attribute], authors.select(batch["group"])
-        theirs = hierarchy.truncate(space.nodes(attribute, selected.slots), depth)
+        theirs = hierarchy.truncate(space.nodes(attribute, selected), depth)
 
         holding, vague = np.zeros(len(theirs), np.bool_), theirs == ROOT
         for nodes in batch["nodes"].T[: batch["size"].max()]:

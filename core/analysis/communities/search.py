@@ -57,6 +57,7 @@ class ClimbRound:
             shared["significant"] & shared["beats_parent"],
             shared["attribute"] == space.sentiment,
         )
+        passed &= space.is_an_answer(shared)
         self.companions, self.members = generalise(space, anchors, self.holders, shared[passed & ~sentiment])
         one_sided = (shared["size"] == 1) & (shared["nodes"][:, 0] != space.neutral)
         self.sentiments = deepest(shared[passed & sentiment & one_sided])
@@ -107,7 +108,8 @@ class CommunitySearch:
         self._space, self._limits = in_topics.space, in_topics.limits
         self.may_anchor = self._may_anchor()
         self.tried = tried = policy.anchors(in_topics, self.may_anchor)
-        anchors = tried[tried["significant"] & (tried["beats_parent"] | (tried["size"] == 1))]
+        passed = tried["significant"] & (tried["beats_parent"] | (tried["size"] == 1))
+        anchors = tried[passed & self._space.is_an_answer(tried)]
         self._anchors = anchors.take(np.lexsort((anchors["key"], anchors["log_p"], anchors["group"])))
         self._open = np.ones(len(anchors), np.bool_)
 
@@ -130,6 +132,7 @@ class CommunitySearch:
         sizes = np.append(space.authors.sizes, 0)[entries["group"]]
         allowed = np.append(self.in_topics.background.exists, False)[entries["group"]]
         allowed &= entries["attribute"] != space.sentiment
+        allowed &= ~space.is_empty(entries["attribute"], entries["node"])
         allowed &= entries["known"] >= self._limits.min_known_share * sizes
         for name, circular in space.topics.self_evidenced.items():
             if name in space.names and len(circular):

@@ -6,14 +6,15 @@ from typing import Self
 
 import numpy as np
 
+from trendtop.core.analysis.communities.records import NONE, Values
 from trendtop.core.analysis.communities.thresholds import CommunityThresholds
-from trendtop.core.common.arrays import Bounds, Indices, bounds_of, ranges, run_starts
+from trendtop.core.common.arrays import Bounds, Indices, Mask, bounds_of, ranges, run_starts
 from trendtop.core.common.hashing import Keys, key_of, scramble
-from trendtop.core.model.attributes import PRIVATE, SENTIMENT
+from trendtop.core.model.attributes import INTEREST, LANGUAGE, PRIVATE, SENTIMENT, is_named_interest
 from trendtop.core.model.hierarchy import ROOT, Nodes
 from trendtop.core.model.population import Population, TopicPopulations
 
-WEAK_ATTRIBUTES = ("language", "device")
+WEAK_ATTRIBUTES = (LANGUAGE, "device")
 
 
 @dataclass(frozen=True)
@@ -93,9 +94,43 @@ class SearchSpace:
         self.states = scramble(scramble(topics.keys) + topics.fingerprints)
         self._salts = scramble(topics.keys + np.uint64(seed))
 
-    def nodes(self, attribute: int, slots: Indices) -> Nodes:
-        """Return the attribute's node in each of `slots`; both have shape (n,)."""
-        return self.population.values[self.names[attribute]].take(slots)
+    def nodes(self, attribute: int, authors: AuthorGroups) -> Nodes:
+        """Return each author's node of an attribute, shape (authors,)."""
+        if (in_topics := self.topics.values.get(self.names[attribute])) is not None:
+            return in_topics.take(authors.indices)
+        return self.population.values[self.names[attribute]].take(authors.slots)
+
+    def is_empty(self, attributes: Indices, nodes: Nodes | Indices) -> Mask:
+        """Mark the values that would be no answer to who cares. The arrays all have one shape.
+
+        They are the stream's main language, English, which most topics' own words are in, and the
+        interest groups that have no name to show.
+        """
+        return np.isin(attributes.astype(np.int64) << 32 | nodes, self._empty_values)
+
+    def is_an_answer(self, values: Values) -> Mask:
+        """Mark the values, shape (n,), that have no empty part and are no list of interest subgroups.
+
+        Such a list is always most of one group, which is the plainer answer.
+        """
+        attributes, nodes = np.broadcast_arrays(values["attribute"][:, None], values["nodes"])
+        interest = self.names.index(INTEREST) if INTEREST in self.names else NONE
+        subgroups = (values["attribute"] == interest) & (values["depth"] > 1) & (values["size"] > 1)
+        return np.asarray(~self.is_empty(attributes, nodes).any(1) & ~subgroups)
+
+    @cached_property
+    def _empty_values(self) -> list[int]:
+        empty: list[int] = []
+        if LANGUAGE in self.names:
+            hierarchy, counts = self.population.hierarchies[LANGUAGE], self.population.counts[LANGUAGE]
+            main = np.flatnonzero(hierarchy.totals(counts) > self.limits.main_language_share * counts.sum())
+            nodes = [hierarchy.find(("en",)) or ROOT, *main.tolist()]
+            empty += [self.names.index(LANGUAGE) << 32 | node for node in nodes if node != ROOT]
+        if INTEREST in self.names:
+            paths = enumerate(self.population.hierarchies[INTEREST].paths)
+            nodes = [node for node, path in paths if path and not is_named_interest(path)]
+            empty += [self.names.index(INTEREST) << 32 | node for node in nodes]
+        return empty
 
     def shown_nodes(self, attribute: int, authors: AuthorGroups) -> Nodes:
         """Return each author's node, shape (authors,), hiding any that would describe one account.
@@ -103,7 +138,7 @@ class SearchSpace:
         Where posts are counted, a private attribute becomes unknown in every group in which one
         account wrote more than 1 / `min_authors` of the posts for which it is known.
         """
-        nodes = self.nodes(attribute, authors.slots)
+        nodes = self.nodes(attribute, authors)
         if self.topics.authors is None or self.names[attribute] not in PRIVATE:
             return nodes
         known = np.flatnonzero(nodes)

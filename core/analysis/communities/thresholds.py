@@ -43,6 +43,9 @@ class CommunityThresholds:
     enough_background: int = 2000
     """This many authors are a background, however large the window."""
 
+    main_language_share: float = 0.4
+    """A language with more of the authors is the stream's own. Below this, several can share a stream."""
+
     max_p: float = 0.05
     """The paper's significance level, applied after correcting for the search."""
     max_anchor_p: float = 0.01

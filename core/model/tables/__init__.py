@@ -1,4 +1,4 @@
-"""Holds the data tables that ship with trendtop. The scripts in tools/ build them."""
+"""Holds the data tables that ship with trendtop. The scripts in tools/ build all but `themes.tsv`."""
 
 from pathlib import Path
 

@@ -1,0 +1,67 @@
+"""Holds each author's interest group, and tells how much of it is known apart from any one topic."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trendtop.core.common.arrays import Bounds, Indices, among, locate, ranges
+from trendtop.core.common.hashing import Keys, scramble
+from trendtop.core.model.events import ValuePath
+from trendtop.core.model.hierarchy import Hierarchy, Nodes
+from trendtop.core.window.slots import Slots
+
+
+class Support(NamedTuple):
+    """Tells what the authors' groups rest on. A *depth* is 1 for the group, and 2 for the subgroup too.
+
+    Attributes
+    ----------
+    sure : shape (authors,)
+        The depth that is supported by follows, and by interactions on posts that have no topic.
+    bounds, posts, depths : shapes (authors + 1,), (n,) and (n,)
+        For each author, the other posts on which an interaction supports a greater depth.
+    """
+
+    sure: NDArray[np.int8]
+    bounds: Bounds
+    posts: Keys
+    depths: NDArray[np.int8]
+
+
+class AuthorInterests(NamedTuple):
+    """Holds the groups of the accounts that had posted when they were found.
+
+    Attributes
+    ----------
+    authors : Slots
+        Numbers those accounts, for `groups` and `support`.
+    groups : shape (authors,)
+        An index into `paths`, or -1.
+    """
+
+    authors: Slots
+    groups: Indices
+    paths: list[ValuePath]
+    support: Support
+
+    def nodes(self, accounts: Keys, hierarchy: Hierarchy) -> Nodes:
+        """Return each account's value, as a node of `hierarchy`, or 0."""
+        return hierarchy.nodes([*self.paths, ()])[self.groups[self.authors.find(accounts)]]
+
+    def depths_apart(self, accounts: Keys, topics: Indices, posts: Keys, topic_of_post: Indices) -> Indices:
+        """Tell how deep each account's group is supported without the posts of a topic.
+
+        `accounts` and `topics`, shape (pairs,), pair an author with a topic's number. `posts` and
+        `topic_of_post` list the original posts of all those topics. The result has shape (pairs,).
+        """
+        support, numbers = self.support, self.authors.find(accounts)
+        depths = support.sure[numbers].astype(np.int64)
+        starts, stops = support.bounds[numbers], support.bounds[numbers + 1]
+        at, pairs = ranges(starts, stops), np.repeat(np.arange(len(accounts)), stops - starts)
+        asked = support.posts[at] + scramble(topics[pairs].astype(np.uint64))
+        near = among(posts, support.posts[at])
+        own = np.sort(posts[near] + scramble(topic_of_post[near].astype(np.uint64)))
+        apart = locate(own, asked) < 0
+        np.maximum.at(depths, pairs[apart], support.depths[at[apart]].astype(np.int64))
+        return depths
