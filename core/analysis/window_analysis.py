@@ -24,7 +24,8 @@ from trendtop.core.model.batch import Flag
 from trendtop.core.model.population import Population
 from trendtop.core.model.settings import Ranking, Settings
 from trendtop.core.model.snapshot import Group, Headline, Topic, WindowSummary
-from trendtop.core.model.topics import keys_meant, topic_key
+from trendtop.core.model.topics import keys_meant
+from trendtop.core.model.tracks import tracks_of
 from trendtop.core.window.authors import AuthorAttributes
 from trendtop.core.window.sliding import Window, value_column
 from trendtop.core.window.slots import NO_SLOT
@@ -59,7 +60,7 @@ class Analysis:
         self.min_authors = settings.min_authors or authors_needed(len(self._times))
         self.start, self.end = charted_span(self._times, window.clock.latest)
 
-        tracked_keys = np.array([topic_key(phrase) for phrase in settings.track], np.uint64)
+        tracked_keys = np.array([*tracks_of(settings.track)], np.uint64)
         self._candidates = Candidates.find(window, self.min_authors, tracked_keys)
         leaders = leaders_of(self._candidates, np.isin(self._candidates.keys, tracked_keys))
         self._leading = leading = leaders == np.arange(len(leaders))

@@ -5,7 +5,7 @@ while its index among the rows that are still held falls as older rows are dropp
 """
 
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -98,6 +98,19 @@ class BytesRingBuffer:
             self._firsts.append(self._next)
             self._chunks.append((b"".join(strings), bounds_of(list(map(len, strings)))))
             self._next += len(strings)
+
+    def blocks(self, sequence: int, size: int) -> Iterator[tuple[int, list[bytes], Bounds]]:
+        """Yield the chunks from that of a sequence number on, in groups of about `size` strings.
+
+        A group comes as its first string's sequence number, its chunks, and their bounds once joined.
+        """
+        start = max(bisect_right(self._firsts, sequence) - 1, 0)
+        while start < len(self._chunks):
+            stop = bisect_right(self._firsts, self._firsts[start] + size)
+            chunks, bounds = zip(*self._chunks[start:stop], strict=True)
+            sizes = np.diff(np.concatenate(bounds))  # A size below 0 is the step from one chunk to the next.
+            yield self._firsts[start], list(chunks), bounds_of(sizes[sizes > 0])
+            start = stop
 
     def drop_before(self, sequence: int) -> None:
         """Free the chunks that hold only strings older than this sequence number."""

@@ -1,6 +1,7 @@
 """Holds the sliding window: the last so many posts, or those of the last span of stream time."""
 
 import math
+from collections.abc import Iterator
 from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
@@ -9,7 +10,17 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
-from trendtop.core.common.arrays import Floats, Indices, Mask, among, distinct, join_sorted, locate
+from trendtop.core.common.arrays import (
+    Bounds,
+    Floats,
+    Indices,
+    Mask,
+    among,
+    bounds_of,
+    distinct,
+    join_sorted,
+    locate,
+)
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.common.hashing import Keys, scramble
 from trendtop.core.model.batch import (
@@ -104,6 +115,8 @@ class Window:
         self.gaps: list[Gap] = []
         """The spans that the input itself says are missing from it, as far back as the window reaches."""
         self.ids, self.authors, self.topics = Slots(), Slots(), Slots()
+        self.late_names: dict[int, str] = {}
+        """The names, by key, of the topics that posts were given after they came. No `Strings` has them."""
         self.hierarchies: dict[str, Hierarchy] = {}
         """Each attribute's hierarchy, whose node numbers are the values in `posts` and `evidence`."""
         self.changed_authors: Mask = np.zeros(1, np.bool_)
@@ -142,6 +155,20 @@ class Window:
             own.text, own.topics = original.text, original.topics
             own.origin_author_id, own.origin_handle = original.author_id, original.handle
         return own
+
+    def packed_strings(self, row: int, size: int) -> Iterator[tuple[Indices, list[bytes], Bounds]]:
+        """Yield the packed `Strings` from about a row on, in blocks of about `size`: rows, parts and bounds.
+
+        A row below 0 has left. A repost that came without its original comes again, with the original's.
+        """
+        for first, parts, bounds in self._strings.blocks(self.posts.first + row, size):
+            yield np.arange(len(bounds) - 1) + first - self.posts.first, parts, bounds
+        if _ORIGINAL not in self.posts:
+            return
+        completed = np.flatnonzero(self.posts[_ORIGINAL][row:]) + row
+        for start in range(0, len(completed), size):
+            parts = self.posts[_ORIGINAL][rows := completed[start : start + size]].tolist()
+            yield rows, parts, bounds_of([*map(len, parts)])
 
     def holds(self, keys: Keys) -> Mask:
         """Tell for each post key, shape (n,), whether that post is in the window and not deleted."""

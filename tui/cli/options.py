@@ -9,6 +9,7 @@ import click
 from trendtop.core.common.errors import SettingsError
 from trendtop.core.model.authority_weights import resolve_weights
 from trendtop.core.model.settings import Policy, Ranking, Settings, parse_window
+from trendtop.core.model.tracks import tracks_of
 from trendtop.tui.cli.parsing import Parsed, parse_moment, parse_pair, parse_speed, parse_weight
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -68,6 +69,7 @@ def _store(context: click.Context, option: click.Parameter, value: Any) -> None:
     try:
         settings = context.params.get("settings", _DEFAULTS).changed(**{str(option.name): value})
         resolve_weights(settings.weights)
+        tracks_of(settings.track)
     except SettingsError as error:
         raise click.BadParameter(f"{error}.".removeprefix(f"{option.name}: ").replace("`", "")) from None
     if settings.start and settings.end and settings.start >= settings.end:
@@ -108,7 +110,7 @@ analysis_options = _all_of(
     _general("--top", int, "Storylines and topics listed; 0 for all."),
     _general("--window", Parsed("size", parse_window), "Posts (500000, the default) or stream time (15m)."),
     _general("--rank", choice(*get_args(Ranking)), "List single topics, in this order."),
-    _general("--track", Parsed("phrase"), "A phrase that is a topic, and always listed."),
+    _general("--track", Parsed("query"), "A phrase, a query or NAME=QUERY: a topic that is always listed."),
     _general("--mute", Parsed("topic"), "A topic to leave out."),
     _general("--mute-account mute_accounts", Parsed("handle"), "An account never to name."),
     _general("--adult", bool, "List adult topics and interest groups too."),
