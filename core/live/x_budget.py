@@ -6,6 +6,7 @@ only once a day, so every copy is counted. Amounts are multiples of a post's pri
 
 from collections import deque
 from collections.abc import Mapping, Sized
+from math import inf
 
 from trendtop.core.live.services import DOLLARS_A_POST
 
@@ -14,8 +15,8 @@ MAX_LINE_PRICE = 4 * (1 + USER_PRICE) + 1
 """A post and the three that it can repost, quote and answer, each with its author, and a place."""
 IN_FLIGHT_SECONDS = 2.0
 """For how long X may go on sending, and billing, after the last post that is read."""
-MAX_RESERVED_SHARE = 0.1
-"""Of a budget, for those posts."""
+MIN_MEASURED_SECONDS = 1.0
+"""A younger stream's pace is taken over this long, or its first posts would seem infinitely fast."""
 
 
 def price_of(includes: Mapping[str, Sized]) -> int:
@@ -30,12 +31,15 @@ class Spending:
         self.budget = budget
         self._spent = self._lines = self._spent_lately = 0
         self._dearest = MAX_LINE_PRICE
+        self._began, self._measured = inf, MIN_MEASURED_SECONDS
         self._lately: deque[tuple[float, int]] = deque()
 
     def add(self, price: int, now: float) -> None:
         """Count a line that came at the monotonic time `now`."""
         self._spent, self._lines = self._spent + price, self._lines + 1
         self._dearest = max(self._dearest, price)
+        self._began = min(self._began, now)
+        self._measured = min(max(now - self._began, MIN_MEASURED_SECONDS), IN_FLIGHT_SECONDS)
         self._lately.append((now, price))
         self._spent_lately += price
         while self._lately[0][0] < now - IN_FLIGHT_SECONDS:
@@ -58,5 +62,5 @@ class Spending:
         """Whether one more line, with those already on their way, could pass the budget."""
         if self.budget is None:
             return False
-        in_flight = min(self._spent_lately, MAX_RESERVED_SHARE * self.budget)
+        in_flight = self._spent_lately * IN_FLIGHT_SECONDS / self._measured
         return self._spent + self._dearest + in_flight > self.budget

@@ -59,10 +59,10 @@ def test_mastodon_without_a_token_backfills_hides_and_replays_alike(tmp_path, mo
 def test_x_stops_at_its_budget_and_replays_alike(tmp_path):
     path, track = tmp_path / "night.jsonl", ("--track", STORY_WORD)
     with XServer(with_story(30), token=SECRET) as server:
-        with live("x", server, *track, "--budget", 24000, "--record", path) as process:
+        with live("x", server, *track, "--budget", 66000, "--record", path) as process:
             last, errors = ended(process)
         assert not server.rules
-    assert f"budget of 24,000 ($120.00): {last['input']['posts']:,} posts" in errors
+    assert f"budget of 66,000 ($330.00): {last['input']['posts']:,} posts" in errors
     assert story_in(last)["authors"] >= 10
     assert replayed(path, *track)["topics"] == last["topics"]
     assert SECRET not in path.read_text("utf-8")
