@@ -10,6 +10,7 @@ from trendtop.core.common.errors import SettingsError
 from trendtop.core.common.text import fold
 from trendtop.core.model.settings import Positive, Settings, parse_duration
 from trendtop.core.model.snapshot import Community, Snapshot, Storyline, Topic
+from trendtop.core.model.tracks import parse_track, tracks_of
 from trendtop.core.wording.attributes import describe
 from trendtop.core.wording.numerals import people, times
 
@@ -26,7 +27,7 @@ class Rule(Struct, frozen=True, forbid_unknown_fields=True):
     topic: str = ""
     """Only this topic, or the storyline that holds it."""
     match: str = ""
-    """Only the storyline of the posts that have this phrase, which is tracked for the purpose."""
+    """Only the storyline of the posts that match this query, which is tracked for the purpose."""
     rise: Annotated[float, Meta(gt=1)] = 3.0
     """How many times its usual share of the stream a storyline needs, for `volume`."""
     values: dict[str, str | list[str]] = {}
@@ -53,7 +54,7 @@ def parse_rules(tables: Any) -> list[Rule]:
     except msgspec.ValidationError as error:
         raise SettingsError(f"[[alerts]] in the config file: {error}") from None
     for rule in rules:
-        parse_duration(rule.after), parse_duration(rule.cooldown)
+        parse_duration(rule.after), parse_duration(rule.cooldown), tracks_of([rule.match])
         if rule.when == "community" and not rule.values:
             raise SettingsError(
                 'an alert on a community needs values, such as values = { location = ["CA"] }'
@@ -89,10 +90,11 @@ def findings_of(rule: Rule, snapshot: Snapshot) -> Iterator[Finding]:
 
 
 def _storylines(rule: Rule, snapshot: Snapshot) -> Iterator[Finding]:
+    name = parse_track(rule.match).name if rule.match.strip() else ""
     for storyline in snapshot.storylines:
         risen = storyline.rise >= rule.rise and storyline.authors >= snapshot.window.min_authors
         holds = storyline.breaking if rule.when == "breaking" else risen
-        if holds and _is_among(rule.topic, storyline.topics) and _is_among(rule.match, storyline.topics):
+        if holds and _is_among(rule.topic, storyline.topics) and _is_among(name, storyline.topics):
             label = "Breaking" if rule.when == "breaking" else "Rising"
             text = f"{label}: {storyline.title} ({people(storyline.authors)}, {times(storyline.rise)} usual)"
             topics = (topic for topic in snapshot.topics if topic.topic in storyline.topics)

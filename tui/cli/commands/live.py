@@ -12,6 +12,7 @@ from click.core import ParameterSource
 from trendtop.core.common.errors import SettingsError
 from trendtop.core.live import services
 from trendtop.core.live.services import DEFAULT_BACKFILL, DEFAULT_BUDGET, DOLLARS_A_POST, Token, parse_address
+from trendtop.core.live.x_rules import rule_for_track
 from trendtop.core.model.settings import Settings, parse_duration
 from trendtop.tui.cli.config import config_path, read_config
 from trendtop.tui.cli.options import (
@@ -150,9 +151,8 @@ def _service(name: str, settings: Settings, options: dict[str, Any]) -> services
         raise SettingsError(f"X needs a bearer token: set TRENDTOP_X_TOKEN, or x_token in {config_path()}")
     if options["sample"] and options["rule"]:
         raise click.UsageError("--sample takes no --rule.")
-    rules = (
-        () if options["sample"] else (*map(services.rule_for, filter(None, settings.track)), *options["rule"])
-    )
+    tracked = (rule_for_track(text, required=not options["rule"]) for text in filter(None, settings.track))
+    rules = () if options["sample"] else (*filter(None, tracked), *options["rule"])
     return services.X(token=token, url=url, rules=rules, sample=options["sample"], budget=options["budget"])
 
 
