@@ -5,7 +5,8 @@ from bisect import bisect_right
 from trendtop.core.analysis.communities import CommunityFinder
 from trendtop.core.analysis.communities.findings import Findings
 from trendtop.core.analysis.communities.inputs import topic_populations
-from trendtop.core.analysis.storylines.ranking import StorylineRanking
+from trendtop.core.analysis.storylines.finding import FoundStorylines
+from trendtop.core.analysis.storylines.ranking import RankedStoryline
 from trendtop.core.analysis.window_analysis import Analysis
 from trendtop.core.model.population import Population
 from trendtop.core.window.authors import AuthorAttributes
@@ -26,18 +27,19 @@ class Audiences:
     def __init__(
         self,
         analysis: Analysis,
-        ranking: StorylineRanking,
+        found: FoundStorylines,
+        storylines: list[RankedStoryline],
         attributes: AuthorAttributes,
         baseline: Population | None,
         finders: dict[int, CommunityFinder],
     ) -> None:
-        self._analysis, self._ranking, self._attributes = analysis, ranking, attributes
-        self._baseline, self._finders = baseline, finders
+        self._analysis, self._united, self._storylines = analysis, found.united, storylines
+        self._attributes, self._baseline, self._finders = attributes, baseline, finders
         self._found: dict[int, tuple[Findings, int]] = {}
 
     def of(self, index: int) -> tuple[Findings, int]:
         """Return the findings that hold the storyline at this index of the ranking, and its number there."""
-        storyline = self._ranking.storylines[index]
+        storyline = self._storylines[index]
         if storyline.measured.topics is self._analysis.topics:
             return self._analysis.findings, storyline.row
         if index not in self._found:
@@ -45,10 +47,10 @@ class Audiences:
         return self._found[index]
 
     def _search(self, block: int) -> None:
-        analysis, storylines = self._analysis, self._ranking.storylines
+        analysis, storylines = self._analysis, self._storylines
         in_block = range(len(storylines))[BLOCK_STARTS[block] : (*BLOCK_STARTS, None)[block + 1]]
         indices = [index for index in in_block if storylines[index].measured.topics is not analysis.topics]
-        unions = self._ranking.united([storylines[index].members for index in indices])
+        unions = self._united([storylines[index].own for index in indices])
         by_post = analysis.settings.count == "posts"
         population = self._attributes.posts(analysis.settings.without) if by_post else analysis.authors
         if block not in self._finders:

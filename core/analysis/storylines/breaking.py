@@ -11,7 +11,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from trendtop.core.analysis.candidates import Candidates
+from trendtop.core.analysis.storylines.past import Past, Tally
 from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
+from trendtop.core.analysis.storylines.voices import Witnesses
+from trendtop.core.analysis.usual import Usual
 from trendtop.core.common.arrays import Floats, Indices, Mask, distinct, run_starts
 from trendtop.core.common.hashing import Keys
 from trendtop.core.model.batch import Flag
@@ -40,7 +43,8 @@ class Surge:
 class StreamActivity:
     """Counts the people in each span of a window from `start` to `end`, and tests topics against them."""
 
-    def __init__(self, window: Window, start: float, end: float) -> None:
+    def __init__(self, window: Window, start: float, end: float, past: Past, usual: Usual) -> None:
+        self._end, self._past, self._usual = end, past, usual
         self._window, self._span_seconds = window, THRESHOLDS.span_seconds
         if end - start < THRESHOLDS.min_spans * self._span_seconds:
             self._span_seconds = max((end - start) / THRESHOLDS.min_spans, THRESHOLDS.min_span_seconds)
@@ -68,30 +72,38 @@ class StreamActivity:
         small = (found.authors >= THRESHOLDS.min_people) & (found.authors < floor)
         return found.only(small & (texts >= THRESHOLDS.min_texts))
 
-    def surge(self, topics: Candidates) -> Surge:
-        """Test each topic at each length of "lately", and keep the most surprising."""
+    def surge(self, topics: Candidates, earlier: Floats, witnesses: Witnesses) -> Surge:
+        """Test each topic at each length of "lately", and keep the most surprising.
+
+        `earlier` has the topics' people in earlier windows, as `Past.people_on` gives them.
+        """
         recent = np.array(THRESHOLDS.recent_spans)
         own, stream = np.cumsum(self._visits(topics), axis=1), np.cumsum(self._people)
         lately, stream_lately = own[:, recent - 1], stream[recent - 1]
-        authors = self._recent_authors(topics)
-        rise, surprise = np.full((2, *lately.shape), np.inf)
-        for until in (np.full_like(recent, -1), recent - 1 + THRESHOLDS.previous_spans):
-            before, stream_before = own[:, until] - lately, stream[until] - stream_lately
-            # After a silence the previous hour tells nothing, and the whole past must do.
-            usable = (until < 0) | (stream_before >= stream_lately)
-            expected = before * stream_lately / np.maximum(stream_before, 1)
-            ratio = np.where(stream_before > 0, (lately + 1) / (expected + 1), 1)
-            rise = np.where(usable, np.minimum(rise, ratio), rise)
-            if until[0] < 0:
-                surprise = _log_likelihood_ratio(lately, stream_lately, before, stream_before)
+        authors, past = self._recent_authors(topics), self._past.stream
+        ever = own[:, -1:] + earlier[0, :, None] - lately, stream[-1] + past[0] - stream_lately
+        until = recent - 1 + THRESHOLDS.previous_spans
+        short = stream[until] == stream[-1]
+        hour = (
+            own[:, until] + earlier[1, :, None] * short - lately,
+            stream[until] + past[1] * short - stream_lately,
+        )
+        rise = _rise(lately, stream_lately, *ever)
+        # After a silence the previous hour tells nothing, and the whole past must do.
+        rise = np.minimum(
+            rise, np.where(hour[1] >= stream_lately, _rise(lately, stream_lately, *hour), np.inf)
+        )
+        rise = np.minimum(rise, self._usual.limit(topics, rise.max(axis=1))[:, None])
+        surprise = _log_likelihood_ratio(lately, stream_lately, *ever)
 
         passes = (rise >= THRESHOLDS.min_rise) & (authors >= self._min_people)
         passes &= own[:, :1] * stream_lately >= THRESHOLDS.min_latest_share * lately * stream[0]
         passes &= surprise >= THRESHOLDS.min_surprise
-        fills = lately >= THRESHOLDS.min_lone_text_share * stream_lately
         for topic, length in np.argwhere(passes).tolist():
-            voices = self._voices(topics, topic, int(recent[length]), varied=not fills[topic, length])
-            surprise[topic, length] *= (voices >= THRESHOLDS.min_people) * voices / lately[topic, length]
+            rows = topics.latest_rows[topics.bounds[topic] : topics.bounds[topic + 1]]
+            rows, people = rows[self._span_of[rows] < recent[length]], lately[topic, length]
+            voices = self._voices(witnesses, rows, rise[topic, length], people / stream_lately[length])
+            surprise[topic, length] *= voices / people
         surprise = np.where(passes & (surprise >= THRESHOLDS.min_surprise), surprise, 0)
         breaking = surprise.max(axis=1) > 0
         best = np.arange(len(topics)), np.where(breaking, surprise.argmax(axis=1), 1)
@@ -105,6 +117,30 @@ class StreamActivity:
         times = np.sort(self._window.posts["time"][rows[self._span_of[rows] < 2 * spans]])
         pace = len(times) / (2 * spans * self._span_seconds)
         return float(times[np.argmin(np.arange(len(times)) - pace / 2 * (times - times[0]))])
+
+    def tally(self) -> Tally:
+        """Count the people of the whole window, and of each of its topics."""
+        window = self._window
+        chosen = np.flatnonzero(window.occurrences["slot"] != NO_SLOT)
+        rows = window.rows_of(chosen)
+        visits = window.posts["slot"][rows].astype(np.int64) << _SPAN_BITS | self._span_of[rows]
+        pairs = (
+            window.occurrences["slot"][chosen].astype(np.int64) << 32
+            | np.unique(visits, return_inverse=True)[1]
+        )
+        slots, people = np.unique(distinct(pairs) >> 32, return_counts=True)
+        order = np.argsort(keys := window.topics.keys[slots])
+        return Tally(self._end, float(self._people.sum()), keys[order], people[order].astype(np.float64))
+
+    def _voices(self, witnesses: Witnesses, rows: Indices, rise: float, share: float) -> float:
+        """Count the voices in a rise, or return 0 if it is no news. `share` is of the stream's people."""
+        count, loudest, varied = witnesses.voices(rows)
+        is_echo = not varied or rise * (1 - loudest / len(rows)) < THRESHOLDS.min_rise_without_loudest
+        if count < THRESHOLDS.min_people or (is_echo and share < THRESHOLDS.min_lone_text_share):
+            return 0.0
+        reported, readings = witnesses.tenor(rows)
+        is_crowd = count >= THRESHOLDS.crowd_factor * self._min_people or share >= THRESHOLDS.min_crowd_share
+        return count * ((reported or is_crowd) and not readings)
 
     def _count_people(self, slots: Indices) -> Indices:
         """Count the stream's people in each column, given each row's author."""
@@ -134,28 +170,15 @@ class StreamActivity:
         counts = np.bincount(cells, minlength=len(topics) * self._columns).reshape(-1, self._columns)
         return np.cumsum(counts, axis=1)[:, np.array(THRESHOLDS.recent_spans) - 1]
 
-    def _voices(self, topics: Candidates, topic: int, spans: int, *, varied: bool) -> float:
-        """Count a topic's recent authors as independent witnesses; 0 if they must be `varied` and are not.
 
-        The n people who repost, quote or answer one post count as √n, and those who paste one text as one.
-        """
-        posts, rows = self._window.posts, topics.latest_rows[topics.bounds[topic] : topics.bounds[topic + 1]]
-        rows = rows[self._span_of[rows] < spans]
-        texts, origins, reposts = (
-            posts["text"][rows],
-            posts["origin"][rows],
-            posts["flags"][rows] & Flag.REPOST != 0,
-        )
-        writers = np.where(reposts, posts["origin_author"][rows], posts["author"][rows])
-        if varied and min(len(distinct(texts)), len(distinct(writers))) < THRESHOLDS.min_texts:
-            return 0.0
-        _, source_of = np.unique(np.where(reposts | (origins == 0), texts, origins), return_inverse=True)
-        return float(np.sqrt(np.bincount(source_of, origins != 0).clip(min=1)).sum())
+def _rise(lately: Indices, of_lately: Indices, before: Floats, of_before: Floats) -> Floats:
+    """Divide one count's share of its stream's count by an earlier one's; 1 where nothing came earlier."""
+    return np.where(of_before > 0, (lately + 1) / (before * of_lately / np.maximum(of_before, 1) + 1), 1)
 
 
-def _log_likelihood_ratio(lately: Indices, of_lately: Indices, before: Indices, of_before: Indices) -> Floats:
+def _log_likelihood_ratio(lately: Indices, of_lately: Indices, before: Floats, of_before: Floats) -> Floats:
     """Compare two Poisson counts, each out of its stream's count, with one share for both (half of G)."""
-    pooled = np.maximum(lately + before, 1) / np.maximum(of_lately + of_before, 1)
-    ratio: Floats = lately * np.log(np.maximum(lately, 1) / (pooled * np.maximum(of_lately, 1)))
+    pooled: Floats = np.maximum(lately + before, 1) / np.maximum(of_lately + of_before, 1)
+    ratio: Floats = np.log(np.maximum(lately, 1) / (pooled * np.maximum(of_lately, 1))) * lately
     ratio += before * np.log(np.maximum(before, 1) / (pooled * np.maximum(of_before, 1)))
     return ratio

@@ -11,7 +11,7 @@ from trendtop.core.analysis.storylines.breaking import Surge
 from trendtop.core.analysis.storylines.linkage import Similarities, average_linkage, between_centres, cosines
 from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
 from trendtop.core.analysis.storylines.vectors import TopicVectors
-from trendtop.core.common.arrays import Floats, Indices, Mask, group_sums, locate
+from trendtop.core.common.arrays import Floats, Indices, Mask, group_sums, locate, ranges
 from trendtop.core.model.settings import SECONDS_IN
 from trendtop.core.window.slots import NO_SLOT
 
@@ -25,9 +25,11 @@ class Grouping:
     ----------
     groups : shape (topics,)
         The same number for the topics of one story.
-    recurring : shape (topics,)
-        True for a topic that is used on both sides of a long silence, such as a country in two separate
-        events. It joins no story, since it would bring the other's people.
+    vague : shape (topics,)
+        True for a label, and for a topic that is used on both sides of a long silence, such as a country in
+        two separate events. It draws no topics together.
+    guests : shape (topics,)
+        True for a vague topic that belongs to no story. It may be listed with one, but brings it no posts.
     """
 
     def __init__(
@@ -42,7 +44,8 @@ class Grouping:
         self._start, self._end = span
         self._present: Mask = topics.window.posts["slot"] != NO_SLOT
         self._restarts, self._period_posts = self._periods()
-        self._period, self.recurring = self._main_periods()
+        self._period, self._recurring = self._main_periods()
+        self.vague: Mask = self._recurring | vectors.labels
         self._days, self._deviations = _centres(topics, self._day_of(topics.first_rows))
         pairs = cosines(vectors.weights)
         self._pairs = self._favouring_bursts(pairs.only(self._may_join(pairs.ones, pairs.others)))
@@ -58,7 +61,10 @@ class Grouping:
         groups = average_linkage(pairs, groups, weights, THRESHOLDS.min_similarity)
         labelled = vectors.labels[pairs.ones] | vectors.labels[pairs.others]
         self.groups = _with_satellites(pairs.only(~labelled), groups, weights, topics.authors)
-        self._grow_dominant_stories()
+        dominant = self._grow_dominant_stories()
+        self.guests: Mask = np.bincount(self.groups, ~self.vague)[self.groups] == 0
+        if self.guests.any():
+            self._place_guests(dominant)
 
     def _day_of(self, rows: Indices | Mask) -> Floats:
         times: Floats = self._topics.window.posts["time"][rows].clip(self._start, self._end)
@@ -89,7 +95,7 @@ class Grouping:
         apart = abs(self._days[ones] - self._days[others]) - self._deviations[ones] - self._deviations[others]
         near: Mask = (apart <= THRESHOLDS.max_days_apart) & (self._period[ones] == self._period[others])
         alike: Mask = self._artificial[ones] == self._artificial[others]
-        return near & alike & ~self.recurring[ones] & ~self.recurring[others]
+        return near & alike & ~self._recurring[ones] & ~self._recurring[others]
 
     def _favouring_bursts(self, pairs: Similarities) -> Similarities:
         """Raise the similarity of topics that came and went together. Time is counted in posts."""
@@ -106,14 +112,15 @@ class Grouping:
         large = self._topics.authors[ones] >= THRESHOLDS.min_drowning_ratio * self._topics.authors[others]
         return steady & large & surge.breaking[others]
 
-    def _grow_dominant_stories(self) -> None:
-        topics, groups = self._topics, self.groups
+    def _grow_dominant_stories(self) -> dict[int, int]:
+        """Returns the group of each period's dominant story, for the periods that have one."""
+        topics, groups, dominant = self._topics, self.groups, dict[int, int]()
         needed = THRESHOLDS.min_dominant_share * self._period_posts[self._period]
         by_size = np.lexsort((topics.keys, -topics.authors))
         leaders = by_size[np.sort(np.unique(groups[by_size], return_index=True)[1])]
         # The sum counts a post once for each topic, so it only rules groups out.
         large = np.bincount(groups, topics.posts)[groups[leaders]] >= needed[leaders]
-        taken = self.recurring | self._artificial
+        taken = self._recurring | self._artificial
         for leader in leaders[large].tolist():
             if taken[leader]:
                 continue
@@ -121,6 +128,29 @@ class Grouping:
             if np.count_nonzero(self._posts_of(members)) >= needed[leader]:
                 members = self._absorb(members, ~taken & (self._period == self._period[leader]))
                 groups[members], taken[members] = groups[leader], True
+                dominant.setdefault(int(self._period[leader]), int(groups[leader]))
+        return dominant
+
+    def _place_guests(self, dominant: dict[int, int]) -> None:
+        """List each guest with the story of its period, or else with the one that has most of its posts.
+
+        As a row of its own it would repeat that story. It stays one only if most of its posts are in none.
+        """
+        topics, groups = self._topics, self.groups
+        # A post with several stories is the largest topic's.
+        hosts = np.flatnonzero(~self.vague & ~self._artificial)
+        hosts = np.append(-1, hosts[np.lexsort((topics.keys[hosts], topics.authors[hosts]))])
+        pairs = ranges(topics.bounds[hosts[1:]], topics.bounds[hosts[1:] + 1])
+        host_of = np.zeros(len(self._present), np.int32)
+        ranks = np.repeat(np.arange(1, len(hosts), dtype=np.int32), topics.authors[hosts[1:]])
+        np.maximum.at(host_of, topics.first_rows[pairs], ranks)
+        for topic in np.flatnonzero(self.guests & ~self._artificial).tolist():
+            met = hosts[host_of[topics.first_rows[topics.bounds[topic] : topics.bounds[topic + 1]]]]
+            met = met[(met >= 0) & (topics.authors[met] >= topics.authors[topic])]
+            if (period := int(self._period[topic])) in dominant:
+                groups[topic] = dominant[period]
+            elif len(met) >= THRESHOLDS.min_repeated_share * topics.authors[topic]:
+                groups[topic] = np.bincount(groups[met]).argmax()
 
     def _posts_of(self, members: Mask) -> Mask:
         """Mark the rows of the window that have one of these topics."""

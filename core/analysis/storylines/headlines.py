@@ -5,22 +5,22 @@ how many people carried it, and how lately they did.
 """
 
 from functools import cached_property
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
-from trendtop.core.analysis.communities.cache import RefreshCache
 from trendtop.core.analysis.gather import Gatherer
 from trendtop.core.analysis.original_posts import OriginalPosts
 from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
-from trendtop.core.analysis.storylines.wording import Wording, headline_text, wording_of
+from trendtop.core.analysis.storylines.wording import Wording, Wordings, headline_text
 from trendtop.core.analysis.timeline import moment
 from trendtop.core.analysis.topic_posts import post_link
 from trendtop.core.common.arrays import Floats, Indices, Mask, distinct, locate
 from trendtop.core.common.hashing import Keys
 from trendtop.core.model.batch import Flag
 from trendtop.core.model.snapshot import HeadlinePost
-from trendtop.core.window.sliding import Window
+from trendtop.core.window.sliding import Window, value_column
 from trendtop.core.window.slots import NO_SLOT
 
 
@@ -33,12 +33,14 @@ class Contest(NamedTuple):
     """The weight of each of the story's words, by its key."""
     incumbent: int = 0
     """The key of the text of the present headline."""
+    broke: float | None = None
+    """When the story broke, if it is breaking. Earlier posts are seldom about the news."""
 
 
 class HeadlineChooser:
     """Chooses headlines among a window's posts. It is valid until the window changes."""
 
-    def __init__(self, window: Window, gatherer: Gatherer, wordings: RefreshCache[Wording]) -> None:
+    def __init__(self, window: Window, gatherer: Gatherer, wordings: Wordings) -> None:
         self._window, self._gatherer, self._wordings = window, gatherer, wordings
 
     def choose(self, contests: list[Contest]) -> list[tuple[int, HeadlinePost] | None]:
@@ -54,10 +56,7 @@ class HeadlineChooser:
         originals = OriginalPosts(self._gatherer.gather(rows))
         shown = originals.shown & (locate(self._hidden_accounts, originals.accounts[originals.writer]) < 0)
         shown[originals.of_post[self._reposts_of_deleted(rows)]] = False
-        wordings = self._wordings.get(
-            self._window.posts["key"][rows] * np.uint64(3) + self._window.posts["text"][rows],
-            lambda missing: [wording_of(self._window.strings(row).text) for row in rows[missing].tolist()],
-        )
+        wordings = self._wordings.of(rows)
         winners: list[tuple[int, HeadlinePost] | None] = []
         for contest, (own_rows, standing) in zip(contests, shortlists, strict=True):
             indices, texts = locate(rows, own_rows), self._window.posts["text"][own_rows]
@@ -101,6 +100,14 @@ class HeadlineChooser:
         followers = np.where(reposts, posts["origin_followers"][rows], posts["followers"][rows])[first]
         standing = np.sqrt(np.log1p(carried) * np.log10(10 + followers.clip(min=0))) / pasted
         standing *= 1 + 2 * np.bincount(text_of, weights) / np.bincount(text_of)
+        standing[posts["links"][rows[first]] > 0] *= THRESHOLDS.link_standing
+        if (column := value_column("language")) in posts:
+            languages = posts[column][rows[first]]
+            texts_in = np.bincount(languages)
+            standing *= np.sqrt(texts_in / texts_in.max())[languages]
+        if contest.broke is not None:
+            is_old = np.bincount(text_of, times >= contest.broke) == 0
+            standing[is_old] *= THRESHOLDS.earlier_standing
         standing[flags[first] & (Flag.REPLY | Flag.REPOSTS_REPLY | Flag.AUTOMATED) != 0] /= 2
         standing[flags[first] & Flag.HIDDEN != 0] = 0
         priority = np.where(texts == contest.incumbent, np.inf, standing)
@@ -109,7 +116,7 @@ class HeadlineChooser:
 
 
 def _merit(wording: Wording, centre: dict[int, float]) -> float:
-    nearness = sum(centre[word] for word in sorted(centre.keys() & wording.words))
+    nearness = sum(map(centre.get, wording.words, repeat(0.0)))
     return float(wording.form * (0.05 + nearness) ** 1.5 / max(len(wording.words), 16) ** 0.5)
 
 

@@ -1,16 +1,21 @@
 """Builds the results that users get: the list of storylines, and one storyline in detail."""
 
+from copy import copy
+from typing import Self
+
 import numpy as np
 from msgspec.structs import replace
 
+from trendtop.core.analysis.communities import CommunityFinder
 from trendtop.core.analysis.listing import VOLUME_SPANS, Listing, unranked_topic
 from trendtop.core.analysis.original_posts import OriginalPosts
 from trendtop.core.analysis.storylines.audiences import Audiences
+from trendtop.core.analysis.storylines.finding import FoundStoryline, FoundStorylines
 from trendtop.core.analysis.storylines.headlines import Contest, HeadlineChooser
 from trendtop.core.analysis.storylines.identity import new_id
 from trendtop.core.analysis.storylines.memory import StorylineMemory
 from trendtop.core.analysis.storylines.phrases import phrases_in
-from trendtop.core.analysis.storylines.ranking import RankedStoryline, StorylineRanking
+from trendtop.core.analysis.storylines.ranking import RankedStoryline, ranked
 from trendtop.core.analysis.storylines.titles import title_of
 from trendtop.core.analysis.timeline import charted_span, moment, volume
 from trendtop.core.common.arrays import Indices
@@ -46,11 +51,32 @@ class StorylineListing:
         baseline: Population | None,
         memory: StorylineMemory,
     ) -> None:
-        self.listing, self._analysis, self._identities = listing, listing.analysis, memory.identities
-        self._ranking = StorylineRanking(self._analysis, memory)
-        self._audiences = Audiences(self._analysis, self._ranking, attributes, baseline, memory.finders)
-        self._stories = self._ranking.storylines
-        self._chooser = HeadlineChooser(self._analysis.window, listing.gatherer, memory.wordings)
+        self._attributes, self._baseline, self._memory = attributes, baseline, memory
+        self._found = FoundStorylines(listing.analysis, memory)
+        self._list(listing, self._found.storylines, memory.finders)
+
+    def relisted(self, listing: Listing) -> Self:
+        """Return these storylines for a listing of `Analysis.relisted`, leaving the memory as it is."""
+        other, ours, theirs = copy(self), self._analysis.settings, listing.analysis.settings
+        other.listing, other._analysis = listing, listing.analysis
+        if any(getattr(ours, name) != getattr(theirs, name) for name in ("mute", "mute_accounts", "group")):
+            stories = [story._replace(identity=copy(story.identity)) for story in self._found.storylines]
+            other._list(listing, stories, {})
+        return other
+
+    def remember(self) -> None:
+        """Add this window to the past against which later storylines are tested."""
+        self._memory.past.add(self._found.activity.tally())
+
+    def _list(
+        self, listing: Listing, stories: list[FoundStoryline], finders: dict[int, CommunityFinder]
+    ) -> None:
+        self.listing, self._analysis = listing, listing.analysis
+        self._stories = ranked(self._found, stories, self._analysis)
+        self._audiences = Audiences(
+            self._analysis, self._found, self._stories, self._attributes, self._baseline, finders
+        )
+        self._chooser = HeadlineChooser(self._analysis.window, listing.gatherer, self._memory.wordings)
         self._index_of = {story.identity.id: index for index, story in enumerate(self._stories)}
         self._rows: dict[int, Storyline] = {}
         self._topics: dict[int, Topic] = {}
@@ -98,12 +124,12 @@ class StorylineListing:
         return None if index is None else self._details[index]
 
     def _find(self, key: str) -> int | None:
-        return self._index_of.get(self._identities.successor(key.removeprefix(STORYLINE_PREFIX)))
+        return self._index_of.get(self._memory.identities.successor(key.removeprefix(STORYLINE_PREFIX)))
 
     def _kept(self) -> set[int | None]:
         """Return the indices of the storylines that are listed whatever their rank."""
         pins = self._analysis.settings.pin
-        topics = {*np.flatnonzero(np.isin(self._ranking.topics.keys, keys_meant(pins))).tolist()}
+        topics = {*np.flatnonzero(np.isin(self._found.topics.keys, keys_meant(pins))).tolist()}
         topics.update(np.flatnonzero(self._analysis.tracked).tolist())
         kept = {self._find(pin) for pin in pins if pin.startswith(STORYLINE_PREFIX)}
         return kept | {at for at, story in enumerate(self._stories) if not topics.isdisjoint(story.members)}
@@ -112,7 +138,7 @@ class StorylineListing:
         return topic < len(self._analysis.topics)
 
     def _name(self, topic: int) -> str:
-        return self._analysis.name(topic) if self._is_listed(topic) else self._ranking.topics.name(topic)
+        return self._analysis.name(topic) if self._is_listed(topic) else self._found.topics.name(topic)
 
     def _names(self, story: RankedStoryline) -> list[str]:
         names = []
@@ -127,8 +153,9 @@ class StorylineListing:
         contests = [
             Contest(
                 self._latest_rows(story),
-                self._ranking.vectors.centre(story.members),
+                self._found.vectors.centre(story.own),
                 story.identity.headline,
+                story.identity.broke if story.breaking else None,
             )
             for story in stories
         ]
@@ -141,12 +168,12 @@ class StorylineListing:
         analysis, measured, row = self._analysis, story.measured, story.row
         times = analysis.window.posts["time"][measured.topics.rows(row)]
         tracked = [topic for topic in story.members if self._is_listed(topic) and analysis.tracked[topic]]
-        named = [topic for topic in story.members if not self._ranking.vectors.labels[topic]] or story.members
+        named = [topic for topic in story.own if not self._found.vectors.labels[topic]] or story.own
         titled = list(dict.fromkeys(tracked + named))
         return Storyline(
             rank=index + 1,
             id=story.identity.id,
-            title=title_of([*map(self._name, titled)], self._ranking.topics.authors[titled].tolist()),
+            title=title_of([*map(self._name, titled)], self._found.topics.authors[titled].tolist()),
             topics=self._names(story),
             authors=int(measured.topics.authors[row]),
             posts=len(times),
@@ -209,7 +236,7 @@ class StorylineListing:
     def _member(self, topic: int) -> Topic:
         if self._is_listed(topic):
             return replace(self.listing.topic(topic), authorities=[], authority_note="")
-        analysis, topics = self._analysis, self._ranking.topics
+        analysis, topics = self._analysis, self._found.topics
         member = unranked_topic(self._name(topic), int(topics.posts[topic]), int(topics.authors[topic]))
         times = analysis.window.posts["time"][topics.rows(topic)]
         return replace(member, trend=analysis.trend(times))
@@ -218,7 +245,7 @@ class StorylineListing:
         first = np.unique(self._analysis.window.posts["text"][rows], return_index=True)[1]
         originals = OriginalPosts(self.listing.gatherer.gather(np.sort(rows[first[:MAX_PHRASE_TEXTS]])))
         texts = [originals.text_of(original).text for original in np.flatnonzero(originals.shown).tolist()]
-        return phrases_in(texts, names, self._ranking.vectors.background.shares)
+        return phrases_in(texts, names, self._found.vectors.background.shares)
 
     def _sentiment(self, rows: Indices) -> dict[str, list[int]]:
         hierarchy, posts = self._analysis.authors.hierarchies.get(SENTIMENT), self._analysis.window.posts
@@ -235,7 +262,7 @@ class StorylineListing:
         rows = np.sort(topics.first_rows[topics.bounds[story.row] : topics.bounds[story.row + 1]])
         _, first, text_of = np.unique(posts["text"][rows], return_index=True, return_inverse=True)
         stages = first[text_of] * min(max(len(rows) // MIN_STAGE_AUTHORS, 1), MAX_STAGES) // len(rows)
-        centre = self._ranking.vectors.centre(story.members)
+        centre = self._found.vectors.centre(story.own)
         contests = [Contest(rows[stages == stage], centre) for stage in np.unique(stages).tolist()]
         winners = [winner[1] for winner in self._chooser.choose(contests) if winner]
         return sorted(winners, key=lambda headline: headline.time)

@@ -3,24 +3,26 @@
 from trendtop.core.analysis.communities import CommunityFinder
 from trendtop.core.analysis.communities.cache import RefreshCache
 from trendtop.core.analysis.storylines.identity import Identities
-from trendtop.core.analysis.storylines.wording import Wording
+from trendtop.core.analysis.storylines.past import Past
+from trendtop.core.analysis.storylines.wording import Wordings
 from trendtop.core.analysis.storylines.words import PostWords
 from trendtop.core.window.sliding import Window
 
 
 class StorylineMemory:
-    """Keeps a run's identities, and its caches. The caches affect only speed, never results."""
+    """Keeps a run's identities and past, and its caches. The caches affect only speed, never results."""
 
     def __init__(self, window: Window) -> None:
         self.identities = Identities()
+        self.past = Past()
         self.finders: dict[int, CommunityFinder] = {}
         """For `Audiences`. The topics' own finder would forget their counts if it searched storylines too."""
         self.post_words = PostWords(window)
         self.name_words: RefreshCache[int] = RefreshCache()
-        self.wordings: RefreshCache[Wording] = RefreshCache()
+        self.wordings = Wordings(window)
 
     def start_refresh(self) -> None:
         """Drop what the last refresh did not use."""
         self.post_words.start_refresh()
-        for cache in (self.name_words, self.wordings):
-            cache.start_refresh(clear=False)
+        self.wordings.start_refresh()
+        self.name_words.start_refresh(clear=False)

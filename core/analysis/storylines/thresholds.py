@@ -56,6 +56,8 @@ class StorylineThresholds:
     """The share of a group's texts that must name such a story, or be in it, for the group to join."""
     min_dominant_similarity: float = 0.15
     """Or its topics must be this like one of the story's. It is low, since the stream holds little else."""
+    min_repeated_share: float = 0.5
+    """A label or a recurring topic is no row of its own if larger topics have this share of its posts."""
 
     # Breaking
     span_seconds: float = 180.0
@@ -68,9 +70,11 @@ class StorylineThresholds:
     """The lengths of "lately" that are tried. The longest is how long a story stays breaking."""
     previous_spans: int = 20
     """A rise must also hold against the hour before it, so that a long story does not break all day."""
+    max_past_people: float = 50_000.0
+    """Windows that ended over an hour ago weigh as this many people at most, which bounds their memory."""
     min_people: int = 8
     """Fewer independent voices are a conversation, not news."""
-    min_stream_share: float = 0.001
+    min_stream_share: float = 0.0007
     """Of the people in a span. In a large stream, some dozen are always suddenly on one subject."""
     min_texts: int = 3
     """Fewer different texts are a popular post, not a story."""
@@ -78,10 +82,28 @@ class StorylineThresholds:
     """Even one text is news if it has this share of the stream's recent people."""
     min_rise: float = 4.0
     """How many times its usual share a story must have. Daily rhythms move a share by less."""
+    min_rise_without_loudest: float = 2.5
+    """What must be left of that without the most echoed account. One joke can lift a steady topic."""
     min_latest_share: float = 0.25
     """Of its recent share, what it must still have in the latest span. A rise that died down is no news."""
     min_surprise: float = 11.0
     """The log-likelihood ratio of the rise. Chance gives it about once in 700,000 tests."""
+    witness_texts: int = 32
+    """The different texts of a rise that are read, to tell news from chatter."""
+    min_reports: int = 2
+    """So many of them must state the same thing, unless there is a crowd."""
+    min_report_form: float = 0.25
+    """A text with less reads too little like a report: it has three of a headline's flaws."""
+    min_report_share: float = 0.25
+    """Those must be this share of the texts, and so must the texts with each word that they share."""
+    min_report_lift: float = 10.0
+    """Such a word is this many times commoner there than usual."""
+    crowd_factor: float = 4.0
+    """With this many times the least people, a rise needs no reports: "Did anyone feel that?" is news."""
+    min_crowd_share: float = 0.02
+    """Nor does one with this share of a small stream's people."""
+    min_reading_share: float = 0.25
+    """If this share of the texts are rows of numbers, the rise is of instruments that post on the hour."""
 
     # Order
     half_life_share: float = 0.1
@@ -107,6 +129,10 @@ class StorylineThresholds:
     """A further name must be used by this share of as many authors as the first."""
     headline_texts: int = 32
     """The texts that are considered for a headline."""
+    link_standing: float = 1.3
+    """Multiplies the merit of a post with a link, which is more often a report than a remark."""
+    earlier_standing: float = 0.3
+    """What is left of the merit of a text that nobody has carried since the story broke."""
     repeated_merit: float = 0.2
     """What is left of a text's merit once it heads a higher row."""
     min_kept_merit: float = 0.6

@@ -3,9 +3,15 @@
 import re
 from typing import NamedTuple
 
+import numpy as np
+
+from trendtop.core.analysis.communities.cache import RefreshCache
 from trendtop.core.analysis.storylines import vocabulary
-from trendtop.core.analysis.storylines.words import LINK, LINK_OR_MENTION, prose_words, stem_keys
+from trendtop.core.analysis.storylines.words import LINK, LINK_OR_MENTION, prose_words, stem_keys, without
+from trendtop.core.common.arrays import Indices
 from trendtop.core.common.text import clean, fold
+from trendtop.core.model.batch import Flag
+from trendtop.core.window.sliding import Window
 
 MIN_SENTENCE_WORDS = 9
 """A shorter text seldom says who did what."""
@@ -15,52 +21,100 @@ MAX_PLAIN_TAGS = 2
 """Each further tag counts against a text."""
 MIN_PILED_TAGS = 4
 """So many tags, if they outnumber the other words, are a pile and never a headline."""
+MIN_READING_NUMBERS = 4
+MAX_WORDS_PER_READING = 4
+"""A text with so many numbers, and no more words than this for each, is an instrument's readings."""
 
 _TAG = re.compile(r"[#＃]\w+|\$[A-Za-z]+")
 _PLAIN_WORD = re.compile(r"\w+")
 _PICTOGRAPH = re.compile(r"[\u2600-\u27bf\U0001f300-\U0001faff]")
-_CUT_SHORT = re.compile(r"(?:…|\.\.\.|:)$")
+_NUMBER = re.compile(r"\d[\d.,:/-]*")
 _QUOTATION = re.compile(r'"[^"]*"|“[^”]*”')
 
 
 class Wording(NamedTuple):
-    """Holds what a text is worth as a headline."""
+    """Holds what a text is worth as a headline, and as a witness that something has happened."""
 
-    words: frozenset[int]
-    """The keys of its first words."""
-    form: float
+    words: tuple[int, ...] = ()
+    """The distinct keys of its first words."""
+    form: float = 0.0
     """From 0, for a text that may never be a headline, to 1 for one that reads like a report."""
+    is_statement: bool = False
+    """Whether it states something, rather than asking, advertising, or speaking of its writer."""
+    is_reading: bool = False
+    """Whether it is a row of numbers, such as a weather station sends."""
+
+
+class Wordings:
+    """Judges the texts of a window's posts, and remembers those that the last refresh asked for."""
+
+    def __init__(self, window: Window) -> None:
+        self._window, self._cache = window, RefreshCache[Wording]()
+
+    def start_refresh(self) -> None:
+        """Take note that the window has changed."""
+        self._cache.start_refresh(clear=False)
+
+    def of(self, rows: Indices) -> list[Wording]:
+        """Return the wording of the text in each row."""
+        window, posts = self._window, self._window.posts
+        # A text's key leaves out its mentions, which count here.
+        originals = np.where(
+            posts["flags"][rows] & Flag.REPOST.value, posts["origin"][rows], posts["key"][rows]
+        )
+        return self._cache.get(
+            originals * np.uint64(3) + posts["text"][rows],
+            lambda missing: [wording_of(window.strings(row).text) for row in rows[missing].tolist()],
+        )
 
 
 def headline_text(text: str) -> str:
     """Return a post's text as one safe line, without its links."""
-    return " ".join(LINK.sub(" ", clean(text)).split())
+    return " ".join(without(LINK, clean(text)).split())
 
 
 def wording_of(text: str) -> Wording:
-    """Judge a post's text as a headline."""
-    words, line = prose_words(text), headline_text(text)
-    prose, tags = _TAG.subn(" ", LINK_OR_MENTION.sub(" ", line))
-    plain = max(len(words) - tags, 0)
+    """Judge a post's text."""
+    line = headline_text(text)
+    words = prose_words(line)
+    prose, tags = _TAG.subn(" ", without(LINK_OR_MENTION, line))
+    plain, numbers = max(len(words) - tags, 0), len(_NUMBER.findall(prose))
+    is_reading = numbers >= max(MIN_READING_NUMBERS, plain / MAX_WORDS_PER_READING)
     unfit = not (vocabulary.ADULT.isdisjoint(words) and vocabulary.OFFENSIVE.isdisjoint(words))
     if unfit or not plain or tags >= max(MIN_PILED_TAGS, plain):
-        return Wording(frozenset(), 0.0)
+        return Wording(is_reading=is_reading)
 
     # A report may quote somebody who says "I", and "US" is a country.
-    own_words = {fold(word) for word in _PLAIN_WORD.findall(_QUOTATION.sub(" ", prose)) if word != "US"}
-    flaws = (
-        len(own_words & vocabulary.PERSONAL)
-        + 2 * len(own_words & vocabulary.PROMOTIONAL)
+    own = _PLAIN_WORD.findall(fold(_QUOTATION.sub(" ", prose).replace("US", "U_S")))
+    lead = set(own[:MAX_SEEN_WORDS])
+    remarks = (
+        len(lead & vocabulary.PERSONAL)
+        + 2 * len(vocabulary.PROMOTIONAL.intersection(own))
         + 2 * ("?" in prose or "？" in prose)
-        + ("!" in prose or "！" in prose)
-        + min(line.count("@"), 4) / 2
-        + min(len(_PICTOGRAPH.findall(prose)), 4) / 2
+    )
+    flaws = (
+        remarks
+        + (not vocabulary.PERSONAL.isdisjoint(own[MAX_SEEN_WORDS:])) / 2
+        + 1.5 * (not vocabulary.LEANING_OPENERS.isdisjoint(own[:1]))
+        + min(len(vocabulary.OPINION.intersection(own)), 4) / 2
+        + lead.isdisjoint(vocabulary.REPORTING)
+        + 2 * is_reading
         + max(tags - MAX_PLAIN_TAGS, 0) / 2
-        + (line[:1].islower() or line[:1] == "@")
-        + (2 * sum(map(str.isupper, prose)) > sum(map(str.isalpha, prose)))
-        + (5 * sum(map(str.isdigit, prose)) > sum(map(str.isalpha, prose)))
-        + bool(_CUT_SHORT.search(line)) / 2
+        + _typing_flaws(line, prose)
     )
     variety = len(set(words)) / len(words)
-    form = min(1, plain / MIN_SENTENCE_WORDS) ** 2 * min(1, variety / 0.75) ** 2 * 0.55 ** min(flaws, 8)
-    return Wording(frozenset(stem_keys(words[:MAX_SEEN_WORDS])), form)
+    form = min(1, plain / MIN_SENTENCE_WORDS) ** 2 * min(1, variety / 0.75) ** 2 * 0.55 ** min(flaws, 10)
+    is_statement = not remarks and not is_reading and plain > tags
+    return Wording(tuple(dict.fromkeys(stem_keys(words[:MAX_SEEN_WORDS]))), form, is_statement, is_reading)
+
+
+def _typing_flaws(line: str, prose: str) -> float:
+    """Count the ways in which a text does not look like a headline. `prose` lacks its tags and mentions."""
+    return (
+        ("!" in prose or "！" in prose)
+        + min(line.count("@"), 4) / 2
+        + min(len(_PICTOGRAPH.findall(prose)), 4) / 2
+        + (line[:1].islower() or line[:1] == "@")
+        + (sum(map(str.isupper, prose[:60])) > sum(map(str.islower, prose[:60])))
+        + line.endswith(("…", "...", ":")) / 2
+    )

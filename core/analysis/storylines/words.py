@@ -19,6 +19,7 @@ WordKeys = NDArray[np.uint32]
 LINK = re.compile(r"https?:\S*|(?<![\w.@-])[\w-]++(?:\.[\w-]++)++(?:/\S*|\.\.\.)", re.ASCII)
 """Also matches a link without its scheme, as Bluesky shows them."""
 LINK_OR_MENTION = re.compile(rf"{LINK.pattern}|@[\w.@-]++", re.ASCII)
+_ADDRESS_SIGN = re.compile(r"[/@]|\.\.\.|https?:").search
 _UNSPACED = "\u3040-\u30ff\u4e00-\u9fff"
 # `\w` leaves out the combining marks that Thai and the Indic scripts spell with.
 _WORD = re.compile(r"[\w\u0900-\u0963\u0971-\u0e4e]{2,}")
@@ -29,18 +30,20 @@ _ENDING = re.compile(r"(?<=\w{4})(?:s|[аеиоуыюя][ймх]?)$")
 """Matches an English plural, and most Russian cases."""
 
 
+def without(pattern: re.Pattern[str], text: str) -> str:
+    """Put a space for each match of `LINK` or `LINK_OR_MENTION` in a text."""
+    # Few parts can hold a link or a mention, and the patterns are slow.
+    if "/" in text or "@" in text or "..." in text or "http" in text:
+        return " ".join([pattern.sub(" ", each) if _ADDRESS_SIGN(each) else each for each in text.split()])
+    return text
+
+
 def prose_words(text: str) -> list[str]:
     """Return the folded words of a text, without its links and mentions.
 
     Chinese and Japanese have no spaces, so each pair of Han characters and each run of katakana is a word.
     """
-    if "/" in text or "@" in text:
-        # Few parts can hold a link or a mention, and the pattern is slow.
-        parts = text.split()
-        text = " ".join(
-            [LINK_OR_MENTION.sub(" ", each) if "/" in each or "@" in each else each for each in parts]
-        )
-    text = fold(text)
+    text = fold(without(LINK_OR_MENTION, text))
     if text.isascii() or not _UNSPACED_RUN.search(text):
         return _WORD.findall(text)
     return [*_WORD.findall(_UNSPACED_RUN.sub(" ", text)), *map("".join, _UNSPACED_WORD.findall(text))]

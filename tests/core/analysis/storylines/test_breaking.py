@@ -35,7 +35,7 @@ def test_a_few_people_are_not_news(people, breaks):
     assert bool(breaking(chatter(), story("#new", BRIDGE, people, LATELY), min_authors=3)) == breaks
 
 
-@pytest.mark.parametrize(("people", "breaks"), [(11, False), (14, True)])
+@pytest.mark.parametrize(("people", "breaks"), [(8, False), (10, True)])
 def test_a_large_stream_asks_for_more_people(people, breaks):
     stream = chatter(30_000, START, LATELY - 10) + chatter(12_500, LATELY)
     assert bool(breaking(stream, story("#new", BRIDGE, people, LATELY))) == breaks
