@@ -123,6 +123,12 @@ class StorylineListing:
             self._details[index] = self._detail(index)
         return None if index is None else self._details[index]
 
+    def rows_of(self, key: str) -> Indices:
+        """Return the window's rows, ascending, of the posts of the storyline with this `storyline_key`."""
+        if (index := self._find(key)) is None:
+            return np.zeros(0, np.int64)
+        return self._stories[index].measured.topics.rows(self._stories[index].row)
+
     def _find(self, key: str) -> int | None:
         return self._index_of.get(self._memory.identities.successor(key.removeprefix(STORYLINE_PREFIX)))
 
