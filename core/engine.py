@@ -133,6 +133,10 @@ class Engine:
         self.advance(self.window.clock.latest)
         self._finished = True
 
+    def remember_window(self) -> None:
+        """Let later storylines break against this window's posts. All must leave before the next snapshot."""
+        self._read_storylines().remember()
+
     def retune(self, settings: Settings) -> None:
         """Change rankings, thresholds, mutes or the group.
 

@@ -76,6 +76,8 @@ def snapshots_between(
             engine.add(before)
             if tick > start:
                 yield _close(engine, tick)
+                if (engine.settings.span or math.inf) <= every:
+                    engine.remember_window()
             ticks = ticks[at:]
             tick = float(ticks[0])
             if tick > end:
