@@ -197,6 +197,8 @@ class Candidates:
     def name(self, topic: int) -> str:
         """Return one topic's commonest spelling."""
         window, occurrences = self.window, self._occurrences_of(topic)
+        if name := window.late_names.get(int(self.keys[topic])):
+            return name
         spellings = window.occurrences["spelling"][occurrences]
         distinct, counts = np.unique(spellings, return_counts=True)
         example = occurrences[(spellings == distinct[counts.argmax()]).argmax()]

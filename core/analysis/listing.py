@@ -15,7 +15,8 @@ from trendtop.core.analysis.window_analysis import Analysis
 from trendtop.core.common.arrays import Indices, group_sums
 from trendtop.core.common.text import fold
 from trendtop.core.model.snapshot import Detail, Headline, Topic
-from trendtop.core.model.topics import keys_meant, topic_key, topic_name
+from trendtop.core.model.topics import keys_meant
+from trendtop.core.model.tracks import tracks_of
 from trendtop.core.window.slots import NO_SLOT
 
 VOLUME_SPANS = 120
@@ -55,9 +56,8 @@ class Listing:
 
     def silent_phrases(self) -> list[str]:
         """Return the names of the tracked phrases that no post in the window has."""
-        tracked = [topic_name(phrase) for phrase in self._settings.track if phrase.strip()]
-        silent = {topic_key(name): name for name in tracked if self.analysis.row_of(topic_key(name)) is None}
-        return list(silent.values())
+        tracks = tracks_of(self._settings.track)
+        return [track.name for key, track in tracks.items() if self.analysis.row_of(key) is None]
 
     def add_authorities(self, topic: Topic, among: Candidates, row: int) -> None:
         """Fill in the authorities of a topic, which is at `row` of `among`, unless it has them."""
@@ -76,6 +76,11 @@ class Listing:
         """Return the posts of any topic in the window, or None if no post has it."""
         found = self._find(name)
         return None if found is None else self.gatherer.gather(found[0].rows(found[1]))
+
+    def rows_of(self, name: str) -> Indices:
+        """Return the window's rows, ascending, of the posts of any topic."""
+        found = self._find(name)
+        return np.zeros(0, np.int64) if found is None else found[0].rows(found[1])
 
     def detail(self, name: str) -> Detail | None:
         """Return the detail of any topic in the window, or None if no post has it."""

@@ -1,6 +1,5 @@
 """Reads the text, topics, links and hashtags of each post in a batch. A repost has its original's."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,15 +8,12 @@ from numpy.typing import NDArray
 
 from trendtop.core.common.arrays import Indices
 from trendtop.core.common.hashing import Keys, keys_of
-from trendtop.core.common.text import fold
 from trendtop.core.enrich.markup import first_link, handles_in, prose_of
 from trendtop.core.enrich.sketches import sketches_of
-from trendtop.core.enrich.topics import extraction
 from trendtop.core.enrich.topics.extraction import ExtractedTopic, card_topics, named_topics, topics_in
+from trendtop.core.enrich.tracking import PostValues, Tracker
 from trendtop.core.model.events import Post
 from trendtop.core.model.settings import Settings
-
-_ADDRESS = re.compile(r"[@/]|\w\.\w")
 
 
 class PostContents(NamedTuple):
@@ -39,18 +35,14 @@ class PostContents(NamedTuple):
 
 
 class ContentReader:
-    """Finds the topics of posts, including the phrases and mentions that the settings ask for."""
+    """Finds the topics of posts, including the queries and mentions that the settings ask for."""
 
     def __init__(self, settings: Settings) -> None:
-        self._tracked = {
-            topic: extraction.phrase_pattern(topic.name) for topic in named_topics(settings.track)
-        }
-        self._addresses = {topic for topic in self._tracked if _ADDRESS.search(topic.name)}
-        """Those that may lie in a mention or a link, which are not part of the prose."""
+        self._tracker = Tracker(settings.track)
         self._mention_topics = settings.mention_topics
 
-    def read(self, posts: Sequence[Post]) -> PostContents:
-        """Return the contents of the posts, in their order."""
+    def read(self, posts: Sequence[Post], values: PostValues | None = None) -> PostContents:
+        """Return the contents of the posts, in their order. A tracked query may ask for their `values`."""
         # Some sources give a repost's original by id alone, and put its text in the repost.
         sources = [
             original
@@ -67,11 +59,16 @@ class ContentReader:
         topics = [in_text[index] for index in order]
         links = np.array([text.count("://") for text, _ in distinct], np.int64)[order]
 
-        always = self._tracked or self._mention_topics
+        tracking = bool(self._tracker)
+        always = tracking or self._mention_topics
         for row, (post, source) in enumerate(zip(posts, sources, strict=True)):
             given = post.topics is not None or source.topics is not None
             if always or given or source.quote_of or source.card or source.tags or post.tags:
-                topics[row] = self._all_topics(post, source, topics[row], proses[order[row]])
+                topics[row] = self._all_topics(post, source, topics[row])
+                if tracking:
+                    topics[row] += self._tracker.topics_of(
+                        source, proses[order[row]], topics[row], values or {}, row
+                    )
                 if source.card:
                     texts[row] = texts[row] or source.card.title
                     links[row] = links[row] or 1
@@ -82,9 +79,7 @@ class ContentReader:
         link_keys[linking] = keys_of([_link_of(sources[row]) for row in linking.tolist()])
         return PostContents(texts, keys, topics, links, hashtags, sketches_of(proses)[order], link_keys)
 
-    def _all_topics(
-        self, post: Post, source: Post, in_text: list[ExtractedTopic], prose: str
-    ) -> list[ExtractedTopic]:
+    def _all_topics(self, post: Post, source: Post, in_text: list[ExtractedTopic]) -> list[ExtractedTopic]:
         """Add the topics from outside the text to those in it. `source` is the post or its original."""
         given = source.topics if post.topics is None else post.topics
         topics = in_text + _attached(source) if given is None else named_topics([*given, *source.tags])
@@ -94,25 +89,11 @@ class ContentReader:
             topics += named_topics(post.tags)
         if self._mention_topics:
             topics += named_topics(["@" + handle for handle in handles_in(source.text)])
-        if self._tracked:
-            folded = fold(f"{prose} | {source.card.title}" if source.card else prose)
-            whole = fold(_with_addresses(source)) if self._addresses else ""
-            topics += [
-                topic
-                for topic, pattern in self._tracked.items()
-                if pattern.search(folded) or (topic in self._addresses and pattern.search(whole))
-            ]
         return topics
 
 
 def _link_of(post: Post) -> str:
     return first_link(post.card.url if post.card else post.link or post.text)
-
-
-def _with_addresses(post: Post) -> str:
-    """Return a post's text, its card's link, and the handles of its author and of those whom it mentions."""
-    handles = [f"@{account.handle}" for account in (post.author, *(post.mentions or ()))]
-    return " | ".join([post.text, post.card.url if post.card else "", *handles])
 
 
 def _attached(post: Post) -> list[ExtractedTopic]:
