@@ -1,8 +1,8 @@
 """Defines a search of the window's posts, and what it finds. Importing this loads no NumPy."""
 
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from trendtop.core.model.snapshot import ShownPost
 
@@ -19,8 +19,8 @@ class FindPosts(Struct, frozen=True, tag=True):
     within: str | None = None
     """A topic's name or a `storyline_key`, to search only its posts."""
     order: PostOrder = "newest"
-    offset: int = 0
-    limit: int = PAGE_SIZE
+    offset: Annotated[int, Meta(ge=0)] = 0
+    limit: Annotated[int, Meta(ge=0)] = PAGE_SIZE
     before: int | None = None
     """The first page's `PostPage.before`, so that posts which come meanwhile do not shift the later pages."""
 

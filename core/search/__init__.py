@@ -1,0 +1,1 @@
+"""Finds the posts in a window that match a query (docs/posts.md)."""
