@@ -129,6 +129,11 @@ class StorylineListing:
             return np.zeros(0, np.int64)
         return self._stories[index].measured.topics.rows(self._stories[index].row)
 
+    def title_of(self, row: int) -> tuple[str, str] | None:
+        """Return the key and the title of the storyline that holds a row of the topic list, if any."""
+        story = next((story for story in self._stories if row in story.members), None)
+        return story and (storyline_key(story.identity.id), self._title(story))
+
     def _find(self, key: str) -> int | None:
         return self._index_of.get(self._memory.identities.successor(key.removeprefix(STORYLINE_PREFIX)))
 
@@ -173,13 +178,10 @@ class StorylineListing:
         story, (findings, number) = self._stories[index], self._audiences.of(index)
         analysis, measured, row = self._analysis, story.measured, story.row
         times = analysis.window.posts["time"][measured.topics.rows(row)]
-        tracked = [topic for topic in story.members if self._is_listed(topic) and analysis.tracked[topic]]
-        named = [topic for topic in story.own if not self._found.vectors.labels[topic]] or story.own
-        titled = list(dict.fromkeys(tracked + named))
         return Storyline(
             rank=index + 1,
             id=story.identity.id,
-            title=title_of([*map(self._name, titled)], self._found.topics.authors[titled].tolist()),
+            title=self._title(story),
             topics=self._names(story),
             authors=int(measured.topics.authors[row]),
             posts=len(times),
@@ -191,9 +193,17 @@ class StorylineListing:
             communities=findings.communities(number),
             trend=analysis.trend(times),
             makeup=findings.makeup(number),
-            tracked=bool(tracked),
+            tracked=bool(self._tracked(story)),
             recent_authors=int(measured.surge.people[row]),
         )
+
+    def _tracked(self, story: RankedStoryline) -> list[int]:
+        return [topic for topic in story.members if self._is_listed(topic) and self._analysis.tracked[topic]]
+
+    def _title(self, story: RankedStoryline) -> str:
+        named = [topic for topic in story.own if not self._found.vectors.labels[topic]] or story.own
+        titled = list(dict.fromkeys(self._tracked(story) + named))
+        return title_of([*map(self._name, titled)], self._found.topics.authors[titled].tolist())
 
     def _latest_rows(self, story: RankedStoryline) -> Indices:
         topics = story.measured.topics

@@ -7,10 +7,10 @@ from math import log
 
 import numpy as np
 
-from trendtop.core.analysis.storylines.vocabulary import ADULT, OFFENSIVE
 from trendtop.core.analysis.storylines.words import LINK_OR_MENTION, stem_keys
 from trendtop.core.common.arrays import Floats, Indices
 from trendtop.core.common.text import clean, fold
+from trendtop.core.model.decency import ADULT, OFFENSIVE
 from trendtop.core.model.snapshot import Phrase
 
 MAX_PHRASES = 10

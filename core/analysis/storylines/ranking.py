@@ -25,7 +25,7 @@ class Measured:
     breadth: Breadth
     surge: Surge
     present: Floats
-    """Their authors, each weighed by how lately they posted."""
+    """Their authors, each weighed by how lately they posted, and with how many tags."""
     over: Mask
 
 
@@ -49,9 +49,10 @@ def ranked(
 ) -> list[RankedStoryline]:
     """Return some found storylines, best first, without the topics that are muted or outside the group."""
     shown = set(analysis.order("popularity").tolist())
-    if not analysis.settings.group:
-        unmuted = ~np.isin(found.topics.keys[found.listed :], keys_meant(analysis.settings.mute))
-        shown.update((found.listed + np.flatnonzero(unmuted)).tolist())
+    if len(found.topics) > found.listed and not analysis.settings.group:
+        new = found.topics.only(np.arange(len(found.topics)) >= found.listed)
+        hidden = np.isin(new.keys, keys_meant(analysis.settings.mute)) | analysis.unlisted(new)
+        shown.update((found.listed + np.flatnonzero(~hidden)).tolist())
     lone, several = list[FoundStoryline](), list[FoundStoryline]()
     for identity, members in stories:
         if members := [topic for topic in members if topic in shown]:
@@ -87,10 +88,13 @@ def ranked(
 
 def _measure(analysis: Analysis, topics: Candidates, breadth: Breadth, surge: Surge) -> Measured:
     half_life = max(THRESHOLDS.half_life_share * (analysis.end - analysis.start), THRESHOLDS.min_half_life)
-    ages = (analysis.end - topics.window.posts["time"][topics.latest_rows]).clip(min=0)
+    posts = analysis.window.posts
+    ages = (analysis.end - posts["time"][topics.latest_rows]).clip(min=0)
     ages /= min(half_life, THRESHOLDS.max_half_life)
+    weights = np.exp2(30 - ages)
+    weights[posts["hashtags"][topics.latest_rows] >= THRESHOLDS.min_piled_tags] *= THRESHOLDS.piled_weight
     # Whole numbers add up alike in any order, and the order of the authors is that of their arrival.
-    present = np.bincount(topics.topic_of, np.rint(np.exp2(30 - ages)), len(topics)) / 2**30
+    present = np.bincount(topics.topic_of, np.rint(weights), len(topics)) / 2**30
     current = group_sums(ages < THRESHOLDS.current_half_lives, topics.bounds)
     return Measured(topics, breadth, surge, present, current < THRESHOLDS.min_current_share * topics.authors)
 
@@ -106,13 +110,15 @@ def _measure_unions(analysis: Analysis, found: FoundStorylines, groups: list[lis
 
 
 def _interest(analysis: Analysis, found: FoundStorylines, groups: list[list[int]]) -> Floats:
-    """Score how unusual each group's audience is: its topics' community scores, for each author."""
+    """Score each group by how unusual its audience is, and by how far its texts tell of one event."""
     findings, extra = analysis.findings, len(found.topics) - found.listed
     owners = np.repeat(np.arange(len(groups)), [*map(len, groups)])
     members = [topic for group in groups for topic in group]
     scores = np.bincount(owners, np.pad(findings.scores * findings.weights, (0, extra))[members])
-    unusual: Floats = np.log1p(scores / np.bincount(owners, found.topics.authors[members]))
-    return THRESHOLDS.ordinary_interest + unusual
+    sizes = found.topics.authors[members]
+    authors, focus = np.bincount(owners, sizes), np.bincount(owners, sizes * found.vectors.focus[members])
+    weights: Floats = (focus / authors / THRESHOLDS.full_focus).clip(THRESHOLDS.min_focus_weight, 1)
+    return weights * (THRESHOLDS.ordinary_interest + np.log1p(scores / authors))
 
 
 def _note_breaks(found: FoundStorylines, storylines: list[RankedStoryline]) -> None:

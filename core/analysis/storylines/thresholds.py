@@ -20,6 +20,8 @@ class StorylineThresholds:
     """Added to each word's usual share, since the sample cannot tell rarer words apart."""
     min_lift: float = 3.0
     """A word describes a topic if it is this many times commoner there than in the window."""
+    min_telling_lift: float = 10.0
+    """With this much, it shows that some texts are about one thing, and not merely of one kind."""
     max_words: int = 28
     """A topic's best words. The rest are mostly chance."""
     max_topics_per_word: int = 60
@@ -96,8 +98,6 @@ class StorylineThresholds:
     """A text with less reads too little like a report: it has three of a headline's flaws."""
     min_report_share: float = 0.25
     """Those must be this share of the texts, and so must the texts with each word that they share."""
-    min_report_lift: float = 10.0
-    """Such a word is this many times commoner there than usual."""
     crowd_factor: float = 4.0
     """With this many times the least people, a rise needs no reports: "Did anyone feel that?" is news."""
     min_crowd_share: float = 0.02
@@ -114,6 +114,16 @@ class StorylineThresholds:
     """In a window of months, last month's news must still sink."""
     ordinary_interest: float = 0.1
     """What a story with no community scores, where one with a clear community scores up to about 1."""
+    focus_ranks: tuple[int, int] = (3, 8)
+    """Which of a topic's commonest telling words give its focus. The first are its name and its parts."""
+    full_focus: float = 0.2
+    """An event's texts have about this much, and lose nothing in the order. A country's have a quarter."""
+    min_focus_weight: float = 0.35
+    """What a subject that is always talked of keeps."""
+    min_piled_tags: int = 3
+    """People who add so many tags seek an audience, every day alike. News seldom has more than two."""
+    piled_weight: float = 0.2
+    """What such an author weighs in the order."""
     min_adult_use: float = 0.3
     """A topic with this many pornographic words for each text comes last, and has no headline."""
     min_current_share: float = 0.01

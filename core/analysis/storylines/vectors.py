@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from trendtop.core.analysis.candidates import Candidates
 from trendtop.core.analysis.communities.cache import RefreshCache
 from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
-from trendtop.core.analysis.storylines.vocabulary import ADULT, LABELS
+from trendtop.core.analysis.storylines.vocabulary import LABELS
 from trendtop.core.analysis.storylines.words import PostWords, name_word, stem_keys
 from trendtop.core.common.arrays import (
     Floats,
@@ -25,6 +25,7 @@ from trendtop.core.common.arrays import (
     run_starts,
 )
 from trendtop.core.model.batch import Flag
+from trendtop.core.model.decency import ADULT
 from trendtop.core.window.sliding import Window, value_column
 from trendtop.core.window.slots import NO_SLOT
 
@@ -91,6 +92,9 @@ class TopicVectors:
         True for a topic such as #BREAKING, which names no subject.
     adult : shape (topics,)
         True for a topic whose texts are pornography.
+    focus : shape (topics,)
+        The share of a topic's texts that have one of its telling words, beside its name. It is high where
+        they all tell of one event, and low for a country or a party.
     background : WordBackground
     """
 
@@ -110,6 +114,7 @@ class TopicVectors:
         self._usual = self.background.shares(self.shares.words)
         self._usual[np.isin(self.shares.words, self.names[self.labels])] = 1
         self.weights = _weighted(self.shares, self._usual)
+        self.focus = _focus(self.shares, self._usual, len(topics))
         adult = among(self.shares.words.view(np.uint64), np.array(stem_keys(ADULT), np.uint64))
         use = np.bincount(self.shares.topics[adult], self.shares.values[adult], len(topics))
         self.adult: Mask = use >= THRESHOLDS.min_adult_use
@@ -174,3 +179,12 @@ def _weighted(shares: WordVectors, usual: Floats) -> WordVectors:
     best = order[rank_in_run(topics) < THRESHOLDS.max_words]
     topics, words, weights = topics[best], words[best], weights[best]
     return WordVectors(topics, words, weights / np.sqrt(np.bincount(topics, weights**2))[topics])
+
+
+def _focus(shares: WordVectors, usual: Floats, count: int) -> Floats:
+    """Average the shares of each of `count` topics' commonest telling words, after those of its name."""
+    kept = np.flatnonzero(shares.values > THRESHOLDS.min_telling_lift * usual)
+    topics, values = shares.topics[kept], np.sort(2 * shares.topics[kept] - shares.values[kept])
+    first, last = THRESHOLDS.focus_ranks
+    counted = (first <= (ranks := rank_in_run(topics))) & (ranks < last)
+    return np.bincount(topics, (2 * topics - values) * counted, count).round(6) / (last - first)

@@ -14,28 +14,6 @@ LABELS = _words(
 )
 """Tags that say what kind of post it is, and nothing of its subject."""
 
-ADULT = _words(
-    """
-    nsfw nsfwsky realnsfw nsfwart porn porno pornhub xxx hentai nude nudes onlyfans fansly milf horny cum
-    cumshot blowjob handjob anal cock cocks pussy tits titties boobs dildo bdsm findom femdom paypig gooning
-    gooner creampie camgirl sexcam yiff lewd slut sluts gayporn bokep sange putaria sikiş порно
-    야동 무료야동 조건만남 성인사이트 섹스 섹트 セフレ オナニー 裏垢 巨乳 约炮 เย็ด
-    """
-)
-"""Words of pornography. Those that news needs, such as "sex" and "rape", are not among them."""
-
-OFFENSIVE = _words(
-    """
-    fuck fucks fucked fucker fuckers fuckin fucking motherfucker motherfuckers shit shits shitty bullshit
-    cunt cunts bitch bitches asshole assholes ass dick dicks whore whores twat wanker bastard bastards
-    scumbag scumbags nigga niggas nigger niggers faggot faggots fag retard retards retarded tranny kike
-    penis vagina clit booty wank masturbate masturbating orgasm piss pissed damn goddamn cú culo
-    puta putas mierda pendejo verga caralho porra buceta merda foda putain merde connard salope scheiße
-    scheisse arschloch cazzo orospu amk блять бля сука хуй пиздец
-    """
-)
-"""Swearing, slurs and lewd words, which no operator wants across the top of a shared screen."""
-
 PERSONAL = _words(
     """
     i im me my mine myself we us our you your yours u ur lol lmao omg wtf haha wow please pls

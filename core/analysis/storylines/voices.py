@@ -60,7 +60,7 @@ class Witnesses:
         read, lengths = self._memory.post_words.of(rows)
         words, word_of, counts = np.unique(read.astype(np.int64), return_inverse=True, return_counts=True)
         shared = counts >= max(THRESHOLDS.min_texts, THRESHOLDS.min_report_share * len(rows))
-        shared &= counts > THRESHOLDS.min_report_lift * len(rows) * self._background.shares(words)
+        shared &= counts > THRESHOLDS.min_telling_lift * len(rows) * self._background.shares(words)
         # One such word is the name that they were gathered by.
         to_the_point = np.bincount(np.repeat(np.arange(len(rows)), lengths), shared[word_of], len(rows)) > 1
         stating = [each.is_statement and each.form >= THRESHOLDS.min_report_form for each in wordings]

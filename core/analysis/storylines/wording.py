@@ -11,6 +11,7 @@ from trendtop.core.analysis.storylines.words import LINK, LINK_OR_MENTION, prose
 from trendtop.core.common.arrays import Indices
 from trendtop.core.common.text import clean, fold
 from trendtop.core.model.batch import Flag
+from trendtop.core.model.decency import ADULT, OFFENSIVE
 from trendtop.core.window.sliding import Window
 
 MIN_SENTENCE_WORDS = 9
@@ -80,7 +81,7 @@ def wording_of(text: str) -> Wording:
     prose, tags = _TAG.subn(" ", without(LINK_OR_MENTION, line))
     plain, numbers = max(len(words) - tags, 0), len(_NUMBER.findall(prose))
     is_reading = numbers >= max(MIN_READING_NUMBERS, plain / MAX_WORDS_PER_READING)
-    unfit = not (vocabulary.ADULT.isdisjoint(words) and vocabulary.OFFENSIVE.isdisjoint(words))
+    unfit = not (ADULT.isdisjoint(words) and OFFENSIVE.isdisjoint(words))
     if unfit or not plain or tags >= max(MIN_PILED_TAGS, plain):
         return Wording(is_reading=is_reading)
 
