@@ -1,12 +1,13 @@
 """Finds the candidates: the topics with enough authors to be ranked, and who those authors are."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from trendtop.core.analysis.membership import NO_RING, NOBODY, Membership
 from trendtop.core.common.arrays import (
     Bounds,
     Floats,
@@ -49,6 +50,9 @@ class Candidates:
 
     A topic is known by its index in `keys`. Its occurrences and its authors are in two ragged layouts (see
     `Bounds`). A *pair* is one author in one topic: the arrays of shape (pairs,) are all cut by `bounds`.
+
+    A ring counts as one author: the member that posted on the topic first. The other members' posts are
+    *echoes*, which are kept apart, so that they count for nothing unless they are asked for.
     """
 
     window: Window
@@ -64,19 +68,36 @@ class Candidates:
     """The row of the author's first post on the topic; shape (pairs,)."""
     latest_rows: Indices
     """The row of the author's latest post on the topic; shape (pairs,)."""
+    rings: NDArray[np.int32]
+    """The ring of the author in each of the window's slots, or `NO_RING`."""
+    echo_bounds: Bounds
+    echoes: Indices
+    """Like `occurrences`."""
+    echo_accounts: Indices
+    """How many accounts made each topic's echoes; shape (topics,)."""
 
     @classmethod
-    def gather(cls, window: Window, topic_slots: Indices) -> Self:
+    def gather(cls, window: Window, topic_slots: Indices, rings: Membership = NOBODY) -> Self:
         """Collect the topics that have these slots in `window.topics`, whatever their size."""
+        return cls._of_slots(window, rings.by_slot(window), topic_slots)
+
+    def others(self, topic_slots: Indices) -> Self:
+        """`gather` other topics of the same window, with the same rings."""
+        return self._of_slots(self.window, self.rings, topic_slots)
+
+    @classmethod
+    def _of_slots(cls, window: Window, rings: NDArray[np.int32], topic_slots: Indices) -> Self:
         topic_slots = topic_slots[np.argsort(window.topics.keys[topic_slots])]
         topic_of_slot = np.full(len(window.topics.keys), -1, np.int32)
         topic_of_slot[topic_slots] = np.arange(len(topic_slots))
         topics = topic_of_slot[window.occurrences["slot"]]
-        occurrences = np.flatnonzero(topics >= 0)
-        return cls._of_occurrences(window, window.topics.keys[topic_slots], occurrences, topics[occurrences])
+        occurrences, keys = np.flatnonzero(topics >= 0), window.topics.keys[topic_slots]
+        return cls._of_occurrences(window, rings, keys, occurrences, topics[occurrences])
 
     @classmethod
-    def _of_occurrences(cls, window: Window, keys: Keys, occurrences: Indices, topics: Indices) -> Self:
+    def _of_occurrences(
+        cls, window: Window, rings: NDArray[np.int32], keys: Keys, occurrences: Indices, topics: Indices
+    ) -> Self:
         """Sort occurrences by topic and author. `topics` has an index into `keys` for each occurrence."""
         rows = window.rows_of(occurrences)
         # The topic in the high half and the author in the low half, so that one sort orders both.
@@ -84,28 +105,56 @@ class Candidates:
         order = np.argsort(pairs)
         pairs, rows = pairs[order], rows[order]
         starts = np.flatnonzero(run_starts(pairs))
-        pairs = pairs[starts]
         return cls(
             window=window,
             keys=keys,
             occurrence_bounds=bounds_of(np.bincount(topics, minlength=len(keys))),
             occurrences=occurrences[order],
-            bounds=np.searchsorted(pairs, np.arange(len(keys) + 1) << 32),
-            slots=pairs.astype(np.int32),
+            bounds=np.searchsorted(pairs[starts], np.arange(len(keys) + 1) << 32),
+            slots=pairs[starts].astype(np.int32),
             first_rows=np.minimum.reduceat(rows, starts),
             latest_rows=np.maximum.reduceat(rows, starts),
+            rings=rings,
+            echo_bounds=np.zeros(len(keys) + 1, np.int64),
+            echoes=np.zeros(0, np.int64),
+            echo_accounts=np.zeros(len(keys), np.int64),
+        )._without_echoes(starts)
+
+    def _without_echoes(self, starts: Indices) -> Self:
+        """Leave one member of each ring in each topic. `starts` has each pair's first occurrence."""
+        if not len(members := np.flatnonzero(self.in_ring)):
+            return self
+        topics = np.searchsorted(self.bounds, members, "right") - 1
+        voices = topics << 32 | self.rings[self.slots[members]]
+        order = np.lexsort((self.first_rows[members], voices))
+        later = np.sort(order[~run_starts(voices[order])])
+        pairs, topics = members[later], topics[later]
+        stops = np.append(starts, len(self.occurrences))[pairs + 1]
+        echoes, accounts = ranges(starts[pairs], stops), np.bincount(topics, minlength=len(self))
+        echo_bounds = np.searchsorted(echoes, self.occurrence_bounds)
+        return replace(
+            self,
+            occurrence_bounds=self.occurrence_bounds - echo_bounds,
+            occurrences=np.delete(self.occurrences, echoes),
+            bounds=self.bounds - bounds_of(accounts),
+            slots=np.delete(self.slots, pairs),
+            first_rows=np.delete(self.first_rows, pairs),
+            latest_rows=np.delete(self.latest_rows, pairs),
+            echo_bounds=echo_bounds,
+            echoes=self.occurrences[echoes],
+            echo_accounts=accounts,
         )
 
     @classmethod
-    def find(cls, window: Window, min_authors: int, tracked: Keys) -> Self:
-        """Collect the topics with at least `min_authors`, and the tracked ones whatever their size."""
+    def find(cls, window: Window, min_authors: int, tracked: Keys, rings: Membership = NOBODY) -> Self:
+        """Collect the topics with at least `min_authors` accounts, and the tracked ones of any size."""
         enough_posts = window.topics.counts >= min_authors
         enough_posts[window.topics.find(tracked)] = True
         enough_posts[NO_SLOT] = False
-        found = cls.gather(window, np.flatnonzero(enough_posts))
+        found = cls.gather(window, np.flatnonzero(enough_posts), rings)
         texts, _ = found.voices(window.posts["text"][found.latest_rows])
         real = (found.kinds != TopicKind.ENTITY) | (texts >= THRESHOLDS.min_entity_texts)
-        return found.only(((found.authors >= min_authors) & real) | np.isin(found.keys, tracked))
+        return found.only(((found.accounts >= min_authors) & real) | np.isin(found.keys, tracked))
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -117,8 +166,28 @@ class Candidates:
 
     @cached_property
     def posts(self) -> Indices:
-        """Count each topic's posts; shape (topics,)."""
+        """Count each topic's posts, without echoes; shape (topics,)."""
         return np.diff(self.occurrence_bounds)
+
+    @cached_property
+    def accounts(self) -> Indices:
+        """Count each topic's accounts, a ring's one by one; shape (topics,)."""
+        return self.authors + self.echo_accounts
+
+    @cached_property
+    def all_posts(self) -> Indices:
+        """Count each topic's posts, with echoes; shape (topics,)."""
+        return self.posts + np.diff(self.echo_bounds)
+
+    @cached_property
+    def in_ring(self) -> Mask:
+        """Tell which authors stand for a ring; shape (pairs,)."""
+        return np.asarray(self.rings[self.slots] != NO_RING)
+
+    @cached_property
+    def ring_share(self) -> Floats:
+        """Return the share of each topic's accounts that are in rings; shape (topics,)."""
+        return np.asarray((group_sums(self.in_ring, self.bounds) + self.echo_accounts) / self.accounts)
 
     @cached_property
     def kinds(self) -> NDArray[np.uint8]:
@@ -132,11 +201,23 @@ class Candidates:
         """Return the topic of each pair; shape (pairs,)."""
         return np.repeat(np.arange(len(self)), self.authors)
 
+    def made_by(self, rings: Indices) -> Mask:
+        """Tell which topics have most of their accounts in these rings, and too few others to rank."""
+        if not len(rings):
+            return np.zeros(len(self), np.bool_)
+        theirs = np.isin(self.rings, rings)
+        echoes = self.window.posts["slot"][self.window.rows_of(self.echoes)]
+        is_first = run_starts(np.repeat(np.arange(len(self)), np.diff(self.echo_bounds)) << 32 | echoes)
+        accounts = group_sums(theirs[echoes] & is_first, self.echo_bounds)
+        return np.asarray(
+            (2 * accounts >= self.accounts) & (self.authors < authors_needed(len(self.window.posts)))
+        )
+
     def only(self, kept: Mask) -> Self:
         """Return the topics that `kept`, shape (topics,), marks."""
         if kept.all():
             return self
-        pairs = np.repeat(kept, self.authors)
+        pairs, echoes = np.repeat(kept, self.authors), np.diff(self.echo_bounds)
         return type(self)(
             self.window,
             self.keys[kept],
@@ -146,6 +227,10 @@ class Candidates:
             self.slots[pairs],
             self.first_rows[pairs],
             self.latest_rows[pairs],
+            self.rings,
+            bounds_of(echoes[kept]),
+            self.echoes[np.repeat(kept, echoes)],
+            self.echo_accounts[kept],
         )
 
     def followed_by(self, others: Self) -> Self:
@@ -161,6 +246,10 @@ class Candidates:
             np.append(self.slots, others.slots),
             np.append(self.first_rows, others.first_rows),
             np.append(self.latest_rows, others.latest_rows),
+            self.rings,
+            np.append(self.echo_bounds, others.echo_bounds[1:] + len(self.echoes)),
+            np.append(self.echoes, others.echoes),
+            np.append(self.echo_accounts, others.echo_accounts),
         )
 
     def united(self, unions: Indices, keys: Keys) -> Self:
@@ -169,11 +258,14 @@ class Candidates:
         `unions`, shape (topics,), has each topic's index into `keys`, or -1 to leave it out.
         """
         chosen = np.flatnonzero(unions >= 0)
-        at = ranges(self.occurrence_bounds[chosen], self.occurrence_bounds[chosen + 1])
-        pairs = np.sort(np.repeat(unions[chosen], self.posts[chosen]) << 32 | self.occurrences[at])
+        parts = []
+        for values, bounds in ((self.occurrences, self.occurrence_bounds), (self.echoes, self.echo_bounds)):
+            starts, stops = bounds[chosen], bounds[chosen + 1]
+            parts.append(np.repeat(unions[chosen], stops - starts) << 32 | values[ranges(starts, stops)])
+        pairs = np.sort(np.concatenate(parts))
         topics, occurrences = pairs >> 32, pairs & 0xFFFF_FFFF
         once = run_starts(topics) | run_starts(self.window.rows_of(occurrences))
-        return self._of_occurrences(self.window, keys, occurrences[once], topics[once])
+        return self._of_occurrences(self.window, self.rings, keys, occurrences[once], topics[once])
 
     def voices(self, keys: Keys) -> tuple[Indices, Floats]:
         """Measure how varied some keys, shape (pairs,), are within each topic: its texts, for example.
@@ -191,8 +283,9 @@ class Candidates:
         return self.slots[self.bounds[topic] : self.bounds[topic + 1]].astype(np.int64)
 
     def rows(self, topic: int) -> Indices:
-        """Return the rows of one topic's posts, in order of arrival."""
-        return np.sort(self.window.rows_of(self._occurrences_of(topic)))
+        """Return the rows of one topic's posts, echoes included, in order of arrival."""
+        echoes = self.echoes[self.echo_bounds[topic] : self.echo_bounds[topic + 1]]
+        return np.sort(self.window.rows_of(np.append(self._occurrences_of(topic), echoes)))
 
     def name(self, topic: int) -> str:
         """Return one topic's commonest spelling."""

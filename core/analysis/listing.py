@@ -114,13 +114,14 @@ class Listing:
             if (row := self.analysis.row_of(key)) is not None:
                 return self.analysis.topics, row
             if slot != NO_SLOT:
-                return Candidates.gather(window, np.array([slot])), 0
+                return self.analysis.topics.others(np.array([slot])), 0
         return None
 
     def _detail(self, among: Candidates, row: int) -> Detail:
         if among is self.analysis.topics:
             return self.describe(self.topic(row), among, row, self.analysis.findings.climb(row), [row])
-        topic = unranked_topic(among.name(row), int(among.posts[row]), int(among.authors[row]))
+        topic = unranked_topic(among.name(row), int(among.all_posts[row]), int(among.authors[row]))
+        topic.ring_share = round(float(among.ring_share[row]), 4)
         return self.describe(topic, among, row, [], [])
 
     def describe(self, topic: Topic, among: Candidates, row: int, climb: list[str], own: list[int]) -> Detail:

@@ -23,12 +23,12 @@ def is_one_post(window: Window, first_rows: Indices, bounds: Bounds) -> Mask:
     reposts = posts["flags"][first_rows] & Flag.REPOST
     handles = np.where(reposts, posts["origin_alias"][first_rows], posts["alias"][first_rows])
     by_handle = np.where(handles, handles ^ posts["text"][first_rows], by_id)
-    most = np.maximum(_commonest(by_id, bounds), _commonest(by_handle, bounds))
+    most = np.maximum(commonest(by_id, bounds), commonest(by_handle, bounds))
     return np.asarray((authors > 1) & (most >= MIN_ONE_POST_SHARE * authors))
 
 
-def _commonest(keys: Keys, bounds: Bounds) -> Indices:
-    """Count the commonest key in each group."""
+def commonest(keys: Keys, bounds: Bounds) -> Indices:
+    """Count the commonest key in each group, none of which may be empty."""
     # A group's number and the top of the hash fit one word, which sorts quickest.
     groups = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
     starts = np.flatnonzero(run_starts(np.sort(groups << 36 | (keys >> np.uint64(28)).view(np.int64))))

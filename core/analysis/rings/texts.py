@@ -1,0 +1,44 @@
+"""Groups texts that are the same or nearly so, by locality-sensitive hashing of their sketches."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trendtop.core.analysis.rings.graph import components
+from trendtop.core.analysis.rings.thresholds import THRESHOLDS
+from trendtop.core.common.arrays import Indices, run_starts
+from trendtop.core.common.hashing import Keys
+
+_BAND_BYTES = 3
+_NEIGHBOURS = (1, 2)
+
+
+def text_groups(keys: Keys, sketches: NDArray[np.uint8]) -> Indices:
+    """Number texts, given by their keys (posts,) and sketches (posts, bytes), so that like ones are equal.
+
+    Texts that agree in a band of their sketches lie together once sorted by it, and only neighbours are
+    compared. So the time is linear however many are alike.
+    """
+    distinct, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    sketches = sketches[first]
+    long = np.flatnonzero(is_long(sketches))
+    sketches = sketches[long]
+    wrapped = np.hstack([sketches, sketches[:, :4]])
+    ones, others = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
+    for start in range(sketches.shape[1]):
+        # The band is in the high bytes, and the next byte puts the likest texts next to each other.
+        bands = np.ascontiguousarray(wrapped[:, start : start + 4]).view("<u4")[:, 0].astype(np.uint64)
+        ordered = np.sort(bands << np.uint64(32) | np.arange(len(long), dtype=np.uint64))
+        texts = (ordered & np.uint64(0xFFFF_FFFF)).astype(np.int64)
+        later = np.flatnonzero(~run_starts(ordered >> np.uint64(64 - 8 * _BAND_BYTES)))
+        for step in _NEIGHBOURS:
+            one, other = texts[later], texts[later - step]
+            alike = (sketches[one] == sketches[other]).sum(axis=1) >= THRESHOLDS.min_agreeing_bytes
+            ones.append(long[one[alike]])
+            others.append(long[other[alike]])
+    return components(len(distinct), np.concatenate(ones), np.concatenate(others))[inverse]
+
+
+def is_long(sketches: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    """Tell which texts have enough words for a sketch; shape (texts,)."""
+    words = np.ascontiguousarray(sketches).view(np.uint64)
+    return np.asarray(words[:, 0] | words[:, 1] != 0)

@@ -1,0 +1,138 @@
+"""Finds accounts that did one thing together and are alike: made in one batch, empty, or on one rare app.
+
+Each trait's share of an item's accounts is compared with its share of all the other accounts. Only the
+accounts that have the trait are taken, so the ordinary people who did the same thing are not.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from trendtop.core.analysis.rings.acts import Acts
+from trendtop.core.analysis.rings.posts import RingPosts
+from trendtop.core.analysis.rings.texts import is_long
+from trendtop.core.analysis.rings.thresholds import THRESHOLDS
+from trendtop.core.common.arrays import Floats, Indices, Mask, distinct, run_starts
+from trendtop.core.model.batch import Flag
+
+
+def alike_accounts(posts: RingPosts, texts: Indices) -> list[Acts]:
+    """Return the acts of the accounts that share an item and a trait. Each such group is one item."""
+    if not (posts.created.any() or posts.client.any() or (posts.followers >= 0).any()):
+        return []
+    authors, least = posts.accounts[1], THRESHOLDS.min_accounts
+    worded, linking = np.flatnonzero(is_long(posts.sketch)), np.flatnonzero(posts.link)
+    reposts = np.flatnonzero(posts.is_repost & (posts.origin_author != 0))
+    pushed = Acts.join(
+        [
+            Acts.shared(authors, worded, texts[worded], least),
+            Acts.shared(authors, linking, posts.link[linking], least),
+            Acts.shared(authors, reposts, posts.origin_author[reposts], least),
+        ]
+    )
+    acts = Acts.join([pushed, Acts.shared(authors, posts.topic_rows, posts.topic_keys, least)])
+    is_pushed = np.arange(len(acts.rows)) < len(pushed.rows)
+    # A game or a share button posts one text for all its users, through its own app.
+    by_hand = (posts.flags[acts.rows] & Flag.AUTOMATED == 0) | posts.is_repost[acts.rows]
+    batches, empty = [*_batches(posts, acts)], [*_empty(posts, acts, by_hand)]
+    chosen, numbers = _on_one_app(posts, acts, by_hand)
+    # A topic is a loose tie: many of the reporters at an event use one app.
+    filling = np.bincount(numbers)[numbers] >= THRESHOLDS.min_topic_app_share * acts.sizes()[chosen]
+    on_app = chosen[is_pushed[chosen] | filling], numbers[is_pushed[chosen] | filling]
+    groups = [*batches, *empty, on_app]
+    in_batch, is_empty, taken = (_marked(len(acts.rows), each) for each in (batches, empty, groups))
+
+    # A popular item draws all kinds, so one trait and one post are not enough among its accounts.
+    counted = taken & (is_pushed | _marked(len(acts.rows), [*batches, on_app]))
+    owned = taken & (acts.sizes(counted) >= THRESHOLDS.min_own_share * acts.sizes())
+    flagged_posts = np.bincount(authors[distinct(acts.rows[taken])], minlength=len(posts.accounts[0]))
+    telling = owned | (in_batch & is_empty) | (acts.times > 1) | (flagged_posts[acts.accounts] > 1)
+    most_posts = flagged_posts.copy()
+    np.maximum.at(most_posts, acts.accounts[taken], acts.times[taken])
+    is_devoted = (most_posts >= THRESHOLDS.min_trait_share * np.bincount(authors))[acts.accounts]
+    found = [acts.only(owned & is_devoted)]
+    for chosen, numbers in groups:
+        group = acts.only(chosen)._replace(items=numbers)
+        stands = group.sizes(telling[chosen]) >= THRESHOLDS.min_own_share * group.sizes()
+        found.append(group.only(stands & ~owned[chosen] & is_devoted[chosen]))
+    return found
+
+
+def _marked(size: int, groups: list[tuple[Indices, Indices]]) -> Mask:
+    marked = np.zeros(size, np.bool_)
+    for chosen, _ in groups:
+        marked[chosen] = True
+    return marked
+
+
+def _batches(posts: RingPosts, acts: Acts) -> Iterator[tuple[Indices, Indices]]:
+    """Yield the indices of acts whose accounts were made together, and a number for each one's batch."""
+    made = posts.account_created
+    everyone = np.sort(made[made > 0])
+    left = np.flatnonzero(made[acts.accounts])
+    left = left[np.argsort(acts.items[left] << 33 | made[acts.accounts[left]], kind="stable")]
+    for _ in range(2):  # A second batch stands out only once the first is set aside.
+        items, dates = acts.items[left], made[acts.accounts[left]]
+        keys, sizes, changes = (
+            items << 33 | dates,
+            np.bincount(items)[items],
+            np.zeros(len(left) + 1, np.int64),
+        )
+        for span in THRESHOLDS.batch_spans:
+            stops = np.searchsorted(keys, keys + span, "right")
+            starts = np.flatnonzero(stops - np.arange(len(keys)) >= THRESHOLDS.min_accounts)
+            first, stops = dates[starts], stops[starts]
+            usual = np.searchsorted(everyone, first + span, "right") - np.searchsorted(everyone, first)
+            found = _stands_out(stops - starts, sizes[starts], usual, len(everyone))
+            np.add.at(changes, starts[found], 1)
+            np.add.at(changes, stops[found], -1)
+        taken = np.cumsum(changes[:-1]) > 0
+        yield left[taken], np.cumsum(run_starts(items) | run_starts(taken), dtype=np.int64)[taken]
+        left = left[~taken & (np.bincount(items, taken)[items] > 0)]
+
+
+def _empty(posts: RingPosts, acts: Acts, eligible: Mask) -> Iterator[tuple[Indices, Indices]]:
+    """Yield the indices of acts by empty accounts that crowd an item, and each one's item."""
+    followers = posts.account_followers
+    theirs = followers[acts.accounts]
+    known, everyone = theirs >= 0, followers[followers >= 0]
+    for limit in THRESHOLDS.follower_limits:
+        chosen = np.flatnonzero(eligible & known & (theirs < limit))
+        items = acts.items[chosen]
+        usual = int(np.count_nonzero(everyone < limit))
+        found = _stands_out(np.bincount(items)[items], acts.sizes(known)[chosen], usual, len(everyone))
+        yield chosen[found], items[found]
+
+
+def _on_one_app(posts: RingPosts, acts: Acts, eligible: Mask) -> tuple[Indices, Indices]:
+    """Return the indices of acts through an app that crowds their item, and a number for each such group."""
+    rows = np.flatnonzero(posts.client)
+    users = Acts.shared(posts.accounts[1], rows, posts.client[rows], THRESHOLDS.min_accounts)
+    clients, usual = np.unique(posts.client[users.rows], return_counts=True)
+    chosen = np.flatnonzero(eligible & np.isin(posts.client[acts.rows], clients))
+    apps = np.searchsorted(clients, posts.client[acts.rows[chosen]])
+    _, groups, sizes = np.unique(acts.items[chosen] << 32 | apps, return_inverse=True, return_counts=True)
+    found = _stands_out(sizes[groups], acts.sizes()[chosen], usual[apps], len(posts.accounts[0]))
+    return chosen[found], groups[found]
+
+
+def _stands_out(inside: Indices, size: Indices, usual: Indices | int, everyone: int) -> Mask:
+    """Test whether a trait that `inside` of an item's `size` accounts have is far rarer among the others.
+
+    `usual` of `everyone` have it, the item's accounts included. The arrays have one shape.
+    """
+    # One is added to each count, so that a window with no other accounts proves nothing.
+    others = np.maximum(everyone - size, 0) + 2
+    chance = np.minimum(usual - inside + 1, others - 1) / others
+    outside = size - inside
+    pooled = (inside + chance * others) / (size + others)
+    log_likelihood = size * _divergence(inside / size, pooled) + others * _divergence(chance, pooled)
+    far_commoner = inside * (1 - chance) >= THRESHOLDS.min_odds_ratio * np.maximum(outside, 0.5) * chance
+    enough = (inside >= THRESHOLDS.min_accounts) & (log_likelihood >= THRESHOLDS.min_log_likelihood)
+    return np.asarray(enough & far_commoner)
+
+
+def _divergence(share: Floats, expected: Floats) -> Floats:
+    """Return the Kullback-Leibler divergence of two binomial shares."""
+    share = share.clip(1e-12, 1 - 1e-12)
+    return np.asarray(share * np.log(share / expected) + (1 - share) * np.log((1 - share) / (1 - expected)))

@@ -1,0 +1,87 @@
+"""Puts a ring into words. Each sentence says what the accounts did, and none says why, or who ran them."""
+
+from trendtop.core.common.text import clean
+from trendtop.core.model.settings import SECONDS_IN
+from trendtop.core.model.snapshot import Ring, Storyline, Topic
+from trendtop.core.wording.numerals import counted, percent, period, stamp
+
+NO_RINGS = "No accounts were found to act together."
+CAUTION = "Acting together is no proof of bad faith: fans and newsrooms do it too."
+MIN_NOTED_SHARE = 0.05
+"""A smaller share of a topic's accounts in rings is not worth a reader's attention."""
+
+
+def same_texts(accounts: int, texts: int, times: int, *, nearly: bool) -> str:
+    """Say "104 accounts posted the same 30 texts 2,131 times"."""
+    return f"{accounts:,} accounts posted {'nearly ' * nearly}{_the_same(texts, 'text', times, accounts)}"
+
+
+def same_links(accounts: int, links: int, times: int) -> str:
+    """Say "12 accounts shared the same 3 links 40 times"."""
+    return f"{accounts:,} accounts shared {_the_same(links, 'link', times, accounts)}"
+
+
+def same_reposts(accounts: int, posts: int, times: int, *, seconds: float | None) -> str:
+    """Say "12 accounts reposted the same 8 posts 90 times", and how soon, if that is given."""
+    sentence = f"{accounts:,} accounts reposted {_the_same(posts, 'post', times, accounts)}"
+    if seconds is None:
+        return sentence
+    return f"{sentence}, half of them within {counted(max(int(-(-seconds // 1)), 1), 'second')} of the first"
+
+
+def one_another(accounts: int, times: int) -> str:
+    """Say "12 accounts reposted one another 300 times"."""
+    return f"{accounts:,} accounts reposted one another {counted(times, 'time')}"
+
+
+def amplified(accounts: int, name: str) -> str:
+    """Say "908 accounts reposted @name"."""
+    return f"{accounts:,} accounts reposted {clean(name)}"
+
+
+def one_topic(accounts: int, name: str) -> str:
+    """Say "12 accounts posted about #name"."""
+    return f"{accounts:,} accounts posted about {clean(name)}"
+
+
+def one_batch(accounts: int, first: float, last: float) -> str:
+    """Say "19 accounts were made within 3 days, from 2014-01-24", given the Unix times of the two ends."""
+    days = int(-(-(last - first) // SECONDS_IN["d"]))
+    when = "on" if stamp(first, "%F") == stamp(last, "%F") else f"within {counted(days, 'day')}, from"
+    return f"{accounts:,} accounts were made {when} {stamp(first, '%Y-%m-%d')}"
+
+
+def one_app(accounts: int, name: str) -> str:
+    """Say "12 accounts used the app TweetDeck"."""
+    return f"{accounts:,} accounts used the app {clean(name)}"
+
+
+def few_followers(accounts: int, limit: int) -> str:
+    """Say "800 accounts have under 5 followers"."""
+    return f"{accounts:,} accounts have under {limit} followers"
+
+
+def size_of(ring: Ring) -> str:
+    """Say how large a ring is, and when it posted: "104 accounts, 2,131 posts, … to … UTC"."""
+    return f"{ring.accounts:,} accounts, {counted(ring.posts, 'post')}, {period(ring.start, ring.end)}"
+
+
+def unnamed_in_words(accounts: int) -> str:
+    """Say how many of a ring's accounts are left unnamed, or return "" if none is."""
+    return f"{counted(accounts, 'account')} not named: muted, or asked not to be shown" if accounts else ""
+
+
+def share_in_words(share: float) -> str:
+    """Say what share of a topic's accounts are in rings, and how they are counted."""
+    return f"{percent(share)} of its accounts act together; each ring counts as one person"
+
+
+def notes_on(listed: Storyline | Topic) -> list[str]:
+    """Return a topic's marks or, if a ring has only joined it, those and the ring's share: "32% ring"."""
+    joined = listed.ring_share >= MIN_NOTED_SHARE and "ring" not in listed.marks
+    return [*listed.marks, f"{percent(listed.ring_share)} ring"] if joined else listed.marks
+
+
+def _the_same(items: int, noun: str, times: int, accounts: int) -> str:
+    named = f"the same {noun}" if items == 1 else f"the same {items:,} {noun}s"
+    return named if times == accounts else f"{named} {times:,} times"
