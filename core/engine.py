@@ -22,8 +22,11 @@ from trendtop.core.enrich.pipeline import Pipeline
 from trendtop.core.model.batch import Batch
 from trendtop.core.model.events import END_OF_TIME, Event, Post
 from trendtop.core.model.population import Population
+from trendtop.core.model.posts import FindPosts, PostPage
 from trendtop.core.model.settings import Ranking, Settings
 from trendtop.core.model.snapshot import STORYLINE_PREFIX, Detail, Group, Headline, Snapshot
+from trendtop.core.search.late_tracks import LateTracks
+from trendtop.core.search.pages import page_of
 from trendtop.core.window.authors import AuthorAttributes, in_hierarchies
 from trendtop.core.window.sliding import Window
 
@@ -69,6 +72,7 @@ class Engine:
         self.usual = Usual()
         """What a store remembers of this hour on earlier days. Set it before adding posts."""
         self._attributes = AuthorAttributes(self.window)
+        self._late_tracks = LateTracks(self.window, self.settings.track)
         self._waiting: list[Event] = []
         self._listing: Listing | None = None
         self._baseline: Population | None = None
@@ -119,7 +123,9 @@ class Engine:
 
     def emptied(self) -> Self:
         """Make an engine with the same settings and reference data, and no posts."""
-        return type(self)(self.settings, self.reference, background=self.background)
+        engine = type(self)(self._intake_settings, self.reference, background=self.background)
+        engine.retune(self.settings)
+        return engine
 
     def advance(self, time: float) -> None:
         """Let stream time pass with no post, so that a time window slides."""
@@ -138,13 +144,14 @@ class Engine:
         self._read_storylines().remember()
 
     def retune(self, settings: Settings) -> None:
-        """Change rankings, thresholds, mutes or the group.
+        """Change rankings, thresholds, mutes, the group or what is tracked.
 
-        What was read from posts as they came (tracked phrases, inferred values) stays as it is. Raises
-        `SettingsError` if the size of the window differs.
+        A query that is added to `track` counts the posts already in the window too. Inferred values stay as
+        they are. Raises `SettingsError` if the size of the window differs, or a query is malformed.
         """
         if settings.window != self.settings.window:
             raise SettingsError("the window cannot change size; make a new Engine")
+        self._late_tracks.want(settings.track)
         if not self._finds_alike(settings):
             self.finder = CommunityFinder(settings)
             self._memory.finders.clear()
@@ -229,6 +236,29 @@ class Engine:
             return self._read_storylines().detail(name)
         return self._read().detail(name)
 
+    def find_posts(self, request: FindPosts | str) -> PostPage:
+        """Search the window's posts with a query, or a `FindPosts`, and return a page of the originals.
+
+        Hidden, adult, muted and deleted posts are left out. Raises `SettingsError` for a malformed query.
+
+        >>> engine = Engine()
+        >>> engine.feed(Post(text, 1_800_000_000, Account("ana"), text) for text in ("Delays", "No delay"))
+        >>> [post.text for post in engine.find_posts("delay* -no").posts]
+        ['Delays']
+        """
+        request = FindPosts(request) if isinstance(request, str) else request
+        if request.within is None:
+            self._settle()
+            return page_of(self.window, request, None, self.settings)
+        listing = self._read_storylines() if request.within.startswith(STORYLINE_PREFIX) else self._read()
+        return page_of(self.window, request, listing.rows_of(request.within), self.settings)
+
+    def _settle(self) -> None:
+        self._flush()
+        if self._listing is None:
+            self.window.evict()
+            self._late_tracks.catch_up()
+
     def _finds_alike(self, settings: Settings) -> bool:
         listing = {name: getattr(self.settings, name) for name in LISTING_SETTINGS}
         return replace(settings, **listing) == self.settings
@@ -240,15 +270,18 @@ class Engine:
 
     @cached_property
     def _pipeline(self) -> Pipeline:
-        return Pipeline(self.settings)
+        return Pipeline(self._intake_settings)
+
+    @property
+    def _intake_settings(self) -> Settings:
+        return self.settings.changed(track=self._late_tracks.at_intake)
 
     def _result_of(self, periodic: Periodic[Result]) -> Result:
         return periodic.latest(final=self._finished) if self.background else periodic.exact()
 
     def _read(self) -> Listing:
-        self._flush()
+        self._settle()
         if self._listing is None:
-            self.window.evict()
             self._interests.apply(self._result_of(self._interests.periodic))
             follows, baseline = self.reference
             self._baseline = baseline = baseline and in_hierarchies(baseline, self.window.hierarchies)
