@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from trendtop.core.analysis.communities import CommunityFinder
 from trendtop.core.analysis.gather import Gatherer
 from trendtop.core.analysis.interests import InterestTracker
+from trendtop.core.analysis.interests.listing import interest_groups
 from trendtop.core.analysis.listing import Listing
 from trendtop.core.analysis.periodic import Periodic, Result
 from trendtop.core.analysis.reference import ReferenceData
@@ -24,7 +25,7 @@ from trendtop.core.model.events import END_OF_TIME, Event, Post
 from trendtop.core.model.population import Population
 from trendtop.core.model.posts import FindPosts, PostPage
 from trendtop.core.model.settings import Ranking, Settings
-from trendtop.core.model.snapshot import STORYLINE_PREFIX, Detail, Group, Headline, Snapshot
+from trendtop.core.model.snapshot import STORYLINE_PREFIX, Detail, Group, Headline, InterestGroup, Snapshot
 from trendtop.core.search.late_tracks import LateTracks
 from trendtop.core.search.pages import page_of
 from trendtop.core.window.authors import AuthorAttributes, in_hierarchies
@@ -214,6 +215,12 @@ class Engine:
     def groups(self, most: int = 120) -> list[Group]:
         """Return, for each attribute, the `most` values that the most authors in the window share."""
         return self._read().analysis.groups(most)
+
+    def interests(self) -> list[InterestGroup]:
+        """Describe the window's interest groups, largest first, each followed by its subgroups."""
+        storylines = self._read_storylines()
+        listing = storylines.listing
+        return interest_groups(self._interests, listing.analysis, listing.gatherer, storylines.title_of)
 
     def population(self) -> Population:
         """Return everyone in the window, to serve as the baseline of another engine."""

@@ -12,6 +12,7 @@ from trendtop.core.common.arrays import Indices, Mask, among, bounds_of, distinc
 from trendtop.core.common.hashing import Keys, handle_key, key_of
 from trendtop.core.model.batch import MENTION, POST, ControlEvent, Flag, Records, Strings
 from trendtop.core.model.events import UNKNOWN_COUNT
+from trendtop.core.window.authors import original_keys
 from trendtop.core.window.sliding import Window
 from trendtop.core.window.slots import NO_SLOT
 
@@ -36,7 +37,7 @@ class Gatherer:
 
     def __init__(self, window: Window, follows: FollowEdges, muted_accounts: Sequence[str]) -> None:
         self._window, self._follows = window, follows
-        self._topics_asked = 0
+        self._topics_asked = self._likes_asked = 0
         names = [name.removeprefix("@") for name in muted_accounts]
         self._muted = np.array([*map(key_of, names), *map(handle_key, names)], np.uint64)
 
@@ -71,6 +72,8 @@ class Gatherer:
             window_posts=self._window_posts,
             follows=self._follows_among(accounts),
             unlisted=unlisted,
+            likes=self._likes_of,
+            has_likes=len(window.likes) > 0,
         )
 
     def _strings(self, row: int, post: Records) -> Strings:
@@ -123,6 +126,23 @@ class Gatherer:
         originals = posts["origin"][rows]
         packed = posts["origin_author"][rows] & ~_POST_BITS | originals & _POST_BITS
         return distinct(packed[~self._window.holds(originals)])
+
+    def _likes_of(self, posts: Keys) -> tuple[Keys, Keys]:
+        likers, liked = self._window.likes["key"], self._window.likes["liked"]
+        self._likes_asked += 1
+        if self._likes_asked > 1 and len(liked):
+            likers, liked = self._likes_on_topics
+        at = among(liked, posts)
+        at = at[likers[at] != 0]
+        return likers[at], liked[at]
+
+    @cached_property
+    def _likes_on_topics(self) -> tuple[Keys, Keys]:
+        """Return the tenth or so of the likes that any topic could ask for."""
+        window, likes = self._window, self._window.likes
+        rows = window.occurrences["post"] - window.posts.first
+        at = among(likes["liked"], original_keys(window, rows))
+        return likes["key"][at], likes["liked"][at]
 
     def _follows_among(self, accounts: Keys) -> FollowEdges:
         accounts, sources = distinct(accounts), (self._follows, self._streamed_follows)

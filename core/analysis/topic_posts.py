@@ -31,6 +31,10 @@ class TopicPosts:
     """Distinct rows of (follower, followed), both on the topic; shape (edges, 2)."""
     unlisted: Keys
     """Accounts that count, but are never named: muted, or asked not to be shown."""
+    likes: Callable[[Keys], tuple[Keys, Keys]] = lambda posts: (posts[:0], posts[:0])
+    """Finds the window's likes of the given posts: who gave each like, and to which post."""
+    has_likes: bool = False
+    """Whether the stream has likes, and so is complete rather than a sample."""
     one_post: bool = False
     """Whether one original and its reposts brought most of the authors."""
 

@@ -15,6 +15,7 @@ from trendtop.core.analysis.gaps import gaps_in
 from trendtop.core.analysis.ranking.aliases import leaders_of
 from trendtop.core.analysis.ranking.breadth import breadth_of
 from trendtop.core.analysis.ranking.measures import Measures, rise_of
+from trendtop.core.analysis.reach import reach_of
 from trendtop.core.analysis.timeline import charted_span, long_silences, moment, volume
 from trendtop.core.analysis.usual import Usual
 from trendtop.core.common.arrays import Floats, Indices, Mask, group_sums
@@ -23,7 +24,7 @@ from trendtop.core.model.attributes import INTEREST, SENTIMENT, is_named_interes
 from trendtop.core.model.batch import Flag
 from trendtop.core.model.population import Population
 from trendtop.core.model.settings import Ranking, Settings
-from trendtop.core.model.snapshot import Group, Headline, Topic, WindowSummary
+from trendtop.core.model.snapshot import Group, Headline, Reach, Topic, WindowSummary
 from trendtop.core.model.topics import keys_meant
 from trendtop.core.model.tracks import tracks_of
 from trendtop.core.window.authors import AuthorAttributes
@@ -54,6 +55,7 @@ class Analysis:
         usual: Usual,
     ) -> None:
         self.window, self.settings, self.usual = window, settings, usual
+        self._attributes = attributes
         self.authors = attributes.authors(settings.without)
         self._present = window.posts["slot"] != NO_SLOT
         self._times = window.posts["time"][self._present]
@@ -158,6 +160,8 @@ class Analysis:
         if self.settings.group is None:
             return None
         attribute, path = self.settings.group
+        if attribute == INTEREST and self._attributes.interests:
+            path = self._attributes.interests.renamed.get(path, path)
         hierarchy = self.authors.hierarchies.get(attribute)
         node = hierarchy.find(path) if hierarchy and attribute in self.authors.values else None
         if hierarchy is None or not node:
@@ -209,6 +213,10 @@ class Analysis:
                 totals *= [*map(is_named_interest, self.authors.hierarchies[attribute].paths)]
             groups += self._largest_groups(attribute, totals * (totals >= MIN_GROUP_SIZE), most)
         return groups
+
+    def reach(self, among: Candidates, row: int) -> list[Reach]:
+        """Return the interest groups that the topic at `row` of `among` has reached, in that order."""
+        return reach_of(among, row, self._attributes) if INTEREST in self.authors.values else []
 
     def locations(self, slots: Indices, most: int) -> list[Group]:
         """Return the commonest locations of the authors in these slots, each as exact as it is known."""

@@ -300,6 +300,27 @@ class Phrase(Struct, kw_only=True):
     """Of the storyline's different texts, as estimated from a sample."""
 
 
+class Reach(Struct, kw_only=True):
+    """Says that a topic has reached an interest group."""
+
+    path: ValuePath
+    authors: int
+    since: datetime
+    """The minute about which its first five authors came."""
+
+
+class InterestGroup(Struct, kw_only=True):
+    """Describes accounts that attend to the same accounts (docs/interests.md)."""
+
+    path: ValuePath
+    """Its value of `interest`: its name, after its parent's if it is a subgroup."""
+    authors: int
+    storylines: list[Headline]
+    """Those that it cares about more than others do. `authors` counts its own."""
+    accounts: list[Driver]
+    """Those that most of it liked, reposted or followed, whether or not they are in it."""
+
+
 class Detail(Struct, kw_only=True):
     """Tells more about one topic or storyline than its row in a snapshot does."""
 
@@ -320,6 +341,8 @@ class Detail(Struct, kw_only=True):
     """Where its authors are, each as exactly as known, commonest first."""
     related: list[Headline]
     """Topics that share its authors; `authors` counts those shared."""
+    reach: list[Reach] = []
+    """The interest groups that it has reached, in that order."""
     # The rest are given for a storyline only.
     storyline: Storyline | None = None
     """Its row, with its authorities."""

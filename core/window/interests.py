@@ -38,12 +38,15 @@ class AuthorInterests(NamedTuple):
         Numbers those accounts, for `groups` and `support`.
     groups : shape (authors,)
         An index into `paths`, or -1.
+    renamed
+        The present value of each group that has had another.
     """
 
     authors: Slots
     groups: Indices
     paths: list[ValuePath]
     support: Support
+    renamed: dict[ValuePath, ValuePath]
 
     def nodes(self, accounts: Keys, hierarchy: Hierarchy) -> Nodes:
         """Return each account's value, as a node of `hierarchy`, or 0."""

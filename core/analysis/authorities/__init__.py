@@ -7,8 +7,9 @@ departure from them.
 Reading order
 -------------
 `listing` runs the steps. `interactions` finds who reposted, mentioned and answered whom, and `votes`
-discounts bought and traded attention. `candidates` picks the accounts to rank, `metrics` and `features`
-describe them, and `ranking` orders them with the help of a `mixture`. The thresholds are in `rules`.
+discounts bought and traded attention. `applause` adds likes and stated counts. `candidates` picks the
+accounts to rank, `metrics` and `features` describe them, and `ranking` orders them with the help of a
+`mixture`. The thresholds are in `thresholds`.
 """
 
 from trendtop.core.analysis.authorities.listing import find_authorities

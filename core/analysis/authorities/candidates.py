@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from trendtop.core.analysis.authorities.applause import Applause
 from trendtop.core.analysis.authorities.features import compute_features
 from trendtop.core.analysis.authorities.interactions import Interactions, sum_by
 from trendtop.core.analysis.authorities.metrics import Columns, compute_metrics
 from trendtop.core.analysis.authorities.thresholds import LIMITS
 from trendtop.core.analysis.authorities.votes import AccountStats, VoteWeights
 from trendtop.core.analysis.original_posts import OriginalPosts
-from trendtop.core.common.arrays import Indices
+from trendtop.core.common.arrays import Floats, Indices, Mask
 from trendtop.core.model.batch import Flag
 
 
@@ -37,20 +38,21 @@ class TopicAccounts:
     Attributes
     ----------
     min_audience : int
-        The people who must have reposted or mentioned a candidate on this topic.
+        The people who must have reposted or mentioned a candidate on this topic, or their worth in applause.
     noticed : shape (noticed,)
         The authors with that audience, whatever its votes are worth.
     """
 
-    def __init__(self, originals: OriginalPosts) -> None:
+    def __init__(self, originals: OriginalPosts, *, stated: bool = False) -> None:
+        self.applause = Applause(originals, stated=stated)
         self.originals, self.interactions = originals, Interactions(originals)
         count = len(originals.accounts)
         small = count < LIMITS.min_large_topic_accounts
         self.min_audience = LIMITS.min_small_topic_audience if small else LIMITS.min_audience
         # Somebody who only answers is mentioned by everyone further down the thread.
-        published = self.interactions.reposts.received()[:count] > 0
+        published = (self.interactions.reposts.received()[:count] > 0) | (self.applause.stated_reposts > 0)
         published[originals.writer[~self.interactions.conversational]] = True
-        audience = self.interactions.attention.received()[:count]
+        audience = self.interactions.attention.received()[:count] + self.applause.votes()
         self.noticed = np.flatnonzero(published & (audience >= self.min_audience) & (originals.accounts != 0))
 
     @cached_property
@@ -67,10 +69,27 @@ class TopicAccounts:
     @cached_property
     def credible(self) -> Indices:
         """Return those of the noticed whose votes survive the penalties, most votes first."""
-        votes = (self.votes.audience * self.votes.mean_weight)[self.noticed]
+        votes = (self.votes.audience * self.votes.mean_weight + self._applause_votes)[self.noticed]
         kept = votes >= self.min_audience * LIMITS.min_vote_ratio
-        kept &= self.votes.kept_share[self.noticed] >= LIMITS.min_kept_share
+        kept &= (self.votes.kept_share >= LIMITS.min_kept_share)[self.noticed] | self._stands_on_applause[
+            self.noticed
+        ]
         return self.noticed[kept][np.argsort(-votes[kept], kind="stable")]
+
+    @cached_property
+    def _applause_votes(self) -> Floats:
+        """Weigh each account's applause as its reposts are, since whoever buys those buys likes too.
+
+        A few doubtful reposters do not discredit likes that were seen.
+        """
+        count = len(self.originals.accounts)
+        audience, weight = self.votes.audience[:count], self.votes.mean_weight[:count]
+        trust = (np.where(audience >= least, weight, 1) for least in (LIMITS.min_large_audience, 1))
+        return np.pad(self.applause.votes(*trust), (0, self.interactions.size - count))
+
+    @property
+    def _stands_on_applause(self) -> Mask:
+        return (self._applause_votes >= self.min_audience) & (self.votes.audience < LIMITS.min_large_audience)
 
     def candidates(self, at_least: int = 0) -> AuthorityCandidates:
         """Describe the credible accounts with the most votes: `max_candidates`, or `at_least` if greater."""
@@ -89,9 +108,10 @@ class TopicAccounts:
         repost_weights, mention_weights = self.votes.of(reposts), self.votes.of(mentions)
         each_repost = (repost_weights / reposts.counts)[reposts.edge_of]
         earned = sum_by(originals.of_post[reposts.posts], each_repost, len(originals.row))
+        earned += self.applause.of_originals
         return {
             "RT2": sum_by(originals.writer, np.minimum(earned, 1), len(originals.accounts)),
-            "RT3": reposts.received(repost_weights),
+            "RT3": reposts.received(repost_weights) + self._applause_votes,
             "M3": mentions.received(mention_weights * mentions.counts),
             "M4": mentions.received(mention_weights),
         }

@@ -32,7 +32,14 @@ def find_authorities(topic: TopicPosts, settings: Settings, limit: int = 10) -> 
     note : str
         Why there are few or none, who was left out, and what stood in for follows. It may be empty.
     """
-    accounts = TopicAccounts(OriginalPosts(topic))
+    accounts = TopicAccounts(OriginalPosts(topic), stated=topic.has_likes)
+    few = not len(accounts.noticed) or len(accounts.credible) < LIMITS.min_observed_authorities
+    if (
+        few
+        and not topic.has_likes
+        and max(topic.posts["stated_likes"].max(), topic.posts["stated_reposts"].max()) > 0
+    ):
+        accounts = TopicAccounts(accounts.originals, stated=True)
     if not len(accounts.noticed):
         return [], f"no writer was reposted or mentioned by {accounts.min_audience} people or more"
     if not len(accounts.credible):
@@ -66,16 +73,23 @@ def _authority(
     post = accounts.originals.text_of(accounts.originals.name_sources[account])
     features = {name: round(float(column[index]), 4) for name, column in candidates.features.items()}
     metrics = {name: round(float(column[index]), 4) for name, column in candidates.metrics.items()}
+    applause = accounts.applause
     reasons = []
-    if metrics["RT3"]:
+    if applause.stated_reposts[account]:
+        reasons.append(counted(int(max(applause.stated_reposts[account], metrics["RT3"])), "repost"))
+    elif metrics["RT3"]:
         reasons.append(
             f"{counted(int(metrics['RT3']), 'reposter')} over {counted(int(metrics['RT2']), 'post')}"
         )
+    if applause.stated_likes[account] > applause.likers[account]:
+        reasons.append(counted(int(applause.stated_likes[account]), "like"))
+    elif applause.likers[account]:
+        reasons.append(f"liked by {applause.likers[account]:,.0f}")
     if metrics["M4"]:
         reasons.append(f"mentioned by {metrics['M4']:,.0f}")
     if candidates.stats.window_posts[index] >= LIMITS.min_posts_for_share:
         reasons.append(f"{max(features['topical_signal'], 0.01):.0%} on topic")
-    doubtful = accounts.votes.kept_share[account] < LIMITS.caution_share
+    doubtful = accounts.votes.audience[account] and accounts.votes.kept_share[account] < LIMITS.caution_share
     return Authority(
         id=post.author_id,
         handle=post.handle,

@@ -42,6 +42,10 @@ class AuthorityThresholds:
     """Only those with the most votes are ranked, which bounds the work for a huge topic."""
 
     # Votes
+    like_vote: float = 0.25
+    """A like is worth this much of a repost. Bluesky has six for each, and many come from its reposters."""
+    min_observed_authorities: int = 3
+    """With fewer from the reposts and mentions in a stream that has no likes, stated counts are used too."""
     full_vote_followers: int = 25
     """A voter with fewer has a vote in proportion, since bought accounts have next to no followers."""
     small_network_ratio: int = 5

@@ -72,6 +72,8 @@ class InterestThresholds:
     """Of the group's authors who used any tag or label, the share with an adult one."""
 
     # Listing
+    min_listed_authors: int = 20
+    listed_storylines: int = 4
     min_audience: int = 10
     """An account is listed as known to a group only if this many of it attend to it."""
     known_accounts: int = 6

@@ -21,6 +21,8 @@ from trendtop.core.window.slots import NO_SLOT
 
 MAX_NAME_CHARS = 24
 """A longer topic is a sentence run together, and too long for a name."""
+MAX_OLD_NAMES = 2000
+"""So many are remembered, so that a filter by one follows its group."""
 
 
 class InterestTracker:
@@ -52,25 +54,23 @@ class InterestTracker:
         self.paths = paths_of(groups, self._names, adult=self._settings.adult)
         carried = [(group.predecessor, path) for group, path in zip(groups, self.paths, strict=True)]
         moved = {earlier[old]: path for old, path in reversed(carried) if old >= 0}
-        self._renamed = {old: moved[new] for old, new in self._renamed.items() if new in moved} | moved
-        self._attributes.give_interests(
-            AuthorInterests(grouping.authors, grouping.deepest, self.paths, grouping.support)
-            if grouping
-            else None
-        )
-
-    def current(self, path: ValuePath) -> ValuePath:
-        """Return the value that a group has now, given one that it has or once had."""
-        return path if path in self.paths else self._renamed.get(path, path)
+        renamed = {old: moved[new] for old, new in self._renamed.items() if new in moved} | moved
+        self._renamed = {
+            old: new for old, new in [*renamed.items()][-MAX_OLD_NAMES:] if old not in self.paths
+        }
+        interests = None
+        if grouping:
+            interests = AuthorInterests(
+                grouping.authors, grouping.deepest, self.paths, grouping.support, self._renamed
+            )
+        self._attributes.give_interests(interests)
 
     def _prepare(self, earlier: Grouping | None) -> Job[Grouping | None]:
         window = self._window
+        # A group can tell somebody's politics, so it is withheld wherever that is.
+        is_off = INTEREST in self._settings.without or not window.withheld.isdisjoint({INTEREST, "politics"})
         is_given = INTEREST in window.hierarchies and window.posts[value_column(INTEREST)].any()
-        if (
-            is_given
-            or INTEREST in {*self._settings.without, *window.withheld}
-            or not inputs.has_enough(window)
-        ):
+        if is_given or is_off or not inputs.has_enough(window):
             return lambda: None
         copies = inputs.interactions_in(window), inputs.writing_in(window)
         return partial(find_groups, *copies, earlier, self._settings.seed)

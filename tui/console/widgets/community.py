@@ -1,11 +1,20 @@
 """Draws who cares about the selected topic."""
 
-from trendtop.core.model.attributes import BUILT_IN
+from trendtop.core.model.attributes import BUILT_IN, INTEREST
 from trendtop.core.model.snapshot import Community, Facet, Mark, Topic
 from trendtop.core.wording import numerals
 from trendtop.core.wording.attributes import brief, describe, value_name
 from trendtop.tui.console.draw.charts import bar
-from trendtop.tui.console.draw.lines import Line, cell, column_width, joined, paragraph, squeezed, wrap
+from trendtop.tui.console.draw.lines import (
+    Line,
+    cell,
+    column_width,
+    joined,
+    paragraph,
+    shortened,
+    squeezed,
+    wrap,
+)
 from trendtop.tui.console.draw.themes import role_of
 from trendtop.tui.console.widgets.pane import NOTHING_SELECTED, Pane
 
@@ -88,7 +97,7 @@ class CommunityPane(Pane):
         others = [facet for facet in topic.makeup if facet.attribute not in focused]
 
         opening = self._summary(best, width) if best else paragraph(self._why_none(topic), width, "text")
-        closing = self._remarks(topic, width)
+        closing = self._reach(width) + self._remarks(topic, width)
         room = max(height - len(opening) - len(closing), len(own))
         table = _facet_table(own, others[: room - len(own)], width)
         footnotes = self._unfocused(best, width) if best else []
@@ -106,6 +115,23 @@ class CommunityPane(Pane):
             lines += wrap(joined(numbers_of(best), " "), width)
         return lines
 
+    def _reach(self, width: int) -> list[Line]:
+        """Name the interest groups in the order in which they were reached, on two lines at most."""
+        detail = self.view.frame.detail
+        reach = detail.reach if detail and detail is self.view.detail else []
+        if len(reach) < 2:
+            return [
+                [("Only in ", "dim"), (value_name(INTEREST, each.path), "text"), (" so far", "dim")]
+                for each in reach
+            ]
+        line: Line = [("Reached ", "dim")]
+        for each in reach:
+            later = (each.since - reach[0].since).total_seconds()
+            line += [(" → ", "dim")] * (each is not reach[0]) + [(value_name(INTEREST, each.path), "text")]
+            line += [(f" +{numerals.length(later)}", "dim")] * (later > 0)
+        first, *rest = wrap(line, width)
+        return [first, *([shortened(joined(rest, " "), width)] if rest else [])]
+
     def _why_none(self, topic: Topic) -> str:
         window = self.view.frame.snapshot.window
         if not topic.authors:
@@ -116,7 +142,7 @@ class CommunityPane(Pane):
             return "No community can be found: nothing is known about these authors."
         if topic.makeup and all(facet.expected is None for facet in topic.makeup):
             return "It fills the window, so there is nobody to compare its people with (see --baseline)."
-        return "No community: its people are much like everyone else."
+        return "No community: no one group stands out among its people."
 
     @staticmethod
     def _remarks(topic: Topic, width: int) -> list[Line]:
