@@ -5,13 +5,14 @@ of a loop's body.
 """
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import msgspec
 import numpy as np
 
 from trendtop.core.common.arrays import Indices
 from trendtop.core.common.hashing import Keys, handle_key, handle_keys, key_of, keys_of
-from trendtop.core.enrich.attributes.inference import Inference
+from trendtop.core.enrich.attributes.inference import Inference, InferredAttributes
 from trendtop.core.enrich.content import ContentReader, PostContents
 from trendtop.core.enrich.markup import handles_in
 from trendtop.core.enrich.topics.extraction import ExtractedTopic
@@ -50,54 +51,64 @@ class Enricher:
 
     def __call__(self, events: Sequence[Event], other: int = 0, bad: int = 0) -> Batch:
         """Make one batch of the events. `other` and `bad` count the records that gave no event."""
-        posts, controls, profiles, others = _separate(events)
+        posts, controls, profiles, others = separate(events)
         inferred = self._inference.infer(posts)
         contents = self._reader.read(posts)
-
-        vocabulary: dict[tuple[str, ValuePath], int] = {("", ()): 0}
-
-        def number(attribute: str, path: ValuePath) -> int:
-            return vocabulary.setdefault((attribute, path), len(vocabulary)) if path else 0
-
-        values = {}
-        for name, paths in inferred.values.items():
-            if any(paths):
-                numbers = {path: number(name, path) for path in dict.fromkeys(paths)}
-                values[name] = np.fromiter(map(numbers.__getitem__, paths), np.int32, len(paths))
-        evidence = [(row, number(name, path), weight) for row, name, path, weight in inferred.evidence]
         records = _post_records(posts, contents, inferred.automated)
         records["flags"][_adult_rows(posts, contents)] |= self._adult_flags
-        return Batch(
+        made = Batch(
             posts=records,
             strings=list(map(_packed_strings, posts, contents.texts, contents.topics)),
             topics=_topic_records(contents.topics),
             mentions=_mention_records(posts),
-            evidence=np.array(evidence, batch.EVIDENCE),
+            evidence=np.zeros(0, batch.EVIDENCE),
             controls=controls,
-            vocabulary=list(vocabulary),
-            values=values,
-            word_scores=inferred.word_scores,
+            vocabulary=[("", ())],
+            values={},
             profiles=self._known_profiles(profiles),
             gaps=[event for event in others if type(event) is Gap],
             other=other + len(others),
             bad=bad,
         )
+        return with_attributes(made, inferred)
 
     def _known_profiles(self, profiles: list[Profile]) -> list[KnownProfile]:
         posts = [profile.post for profile in profiles if profile.post]
         enriched = self(posts) if posts else batch.empty_batch()
         each = (enriched.take(np.array([row])) for row in range(len(posts)))
         known = []
-        for account, post in map(msgspec.structs.astuple, profiles):
-            counts, values = (account.followers, account.lifetime_posts), self._inference.profile(account)
-            own = post and next(each)
+        inferred = self._inference.profiles([profile.account for profile in profiles])
+        for (account, post), values in zip(map(msgspec.structs.astuple, profiles), inferred, strict=True):
+            counts, own = (account.followers, account.lifetime_posts), post and next(each)
             known.append(
                 KnownProfile(account.handle, *counts, account.hidden, values, own, account.automated)
             )
         return known
 
 
-def _separate(events: Sequence[Event]) -> tuple[list[Post], Records, list[Profile], list[Event]]:
+def with_attributes(made: Batch, inferred: InferredAttributes) -> Batch:
+    """Return a batch with these attributes of its posts, beside any others that it has."""
+    vocabulary = {entry: index for index, entry in enumerate(made.vocabulary)}
+
+    def number(attribute: str, path: ValuePath) -> int:
+        return vocabulary.setdefault((attribute, path), len(vocabulary)) if path else 0
+
+    values = dict(made.values)
+    for name, paths in inferred.values.items():
+        if any(paths):
+            numbers = {path: number(name, path) for path in dict.fromkeys(paths)}
+            values[name] = np.fromiter(map(numbers.__getitem__, paths), np.int32, len(paths))
+    evidence = [(row, number(name, path), weight) for row, name, path, weight in inferred.evidence]
+    return replace(
+        made,
+        evidence=np.array(evidence, batch.EVIDENCE),
+        vocabulary=list(vocabulary),
+        values=values,
+        word_scores=inferred.word_scores,
+    )
+
+
+def separate(events: Sequence[Event]) -> tuple[list[Post], Records, list[Profile], list[Event]]:
     """Return the posts, the `CONTROL` records, the profiles, and the other events."""
     posts: list[Post] = []
     controls: list[tuple[int, int, str, str]] = []

@@ -18,17 +18,23 @@ class Pipeline:
     """Resolves references to earlier events, tags bursting words, and enriches the posts.
 
     A pipeline remembers what it has seen, so one stream goes through one pipeline, in order. Formats whose
-    events never refer to earlier ones may instead be shared among pipelines with `remember` off.
+    events never refer to earlier ones may instead be shared among pipelines with `remember` off. Given the
+    `resolver` of another, a pipeline carries on where that one ended.
 
     A batch whose posts all lie outside `time_range` keeps only a few at each end, by which its reader keeps
     time; the rest are counted as `other` without being enriched.
     """
 
     def __init__(
-        self, settings: Settings, *, remember: bool = True, time_range: tuple[float, float] = (-inf, inf)
+        self,
+        settings: Settings,
+        *,
+        remember: bool = True,
+        time_range: tuple[float, float] = (-inf, inf),
+        resolver: Resolver | None = None,
     ) -> None:
         self._settings, self._time_range = settings, time_range
-        self._resolver = Resolver() if remember else None
+        self._resolver = (resolver or Resolver()) if remember else None
         self._enrich = Enricher(settings)
 
     def from_lines(self, lines: bytes) -> Batch:

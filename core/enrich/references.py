@@ -84,6 +84,13 @@ class Resolver:
                 self._uris.put(event.local_id, event.uri)
         return resolved
 
+    def forget(self, posts: Sequence[Post]) -> None:
+        """Drop all that is left of some withdrawn posts' words, before this resolver is written to disk."""
+        for post in posts:
+            if self._posts.pop(post.id) == _DELETED:
+                self._posts.put(post.id, _DELETED)
+        self._bursts.forget(posts)
+
     def _resolve(self, event: Event) -> Event:
         match event:
             case Post(network="bluesky"):

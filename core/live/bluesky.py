@@ -77,6 +77,22 @@ class BlueskyClient(Client):
         self._unconfirmed = 0
         """How many events in a row must yet be of the wanted time, before none is passed over as early."""
         self._synced: LruCache[float] = LruCache(MAX_SYNCED_ACCOUNTS)
+        self._erased: dict[tuple[str, str], float] = {}
+        """When an earlier run saw records or accounts go. Their lines may be out of its recording by now."""
+        self._resumed_at, self._retention = inf, service.policy.retention
+
+    def resume(self, lines: list[bytes], last_time: float) -> None:
+        """Carry on from where an earlier run's recording ends, as after a lost connection."""
+        for line in lines:
+            with suppress(ValueError, RecursionError):
+                frame = read_frame(line)
+                if (event := frame.payload or frame).did and (seconds := event.seconds):
+                    self._inbox.has_seen(_name(event, commit := event.commit or event))
+                    self._is_resent(event, seconds)
+                    self._times.append(seconds)
+                    if commit.operation == "delete" or (event.account and not event.account.active):
+                        self._erased[event.did, commit.rkey] = seconds
+        self._resumed_at = median_low(self._times) if self._times else inf
 
     async def listen(self) -> None:
         """Connect, from where the last connection ended, and hand over events until the connection ends."""
@@ -224,6 +240,15 @@ class BlueskyClient(Client):
     def _take(self, line: bytes, event: JetstreamMessage, seconds: float) -> None:
         commit = event.commit or event
         is_post = commit.operation == "create" and commit.collection in (POSTS, REPOSTS)
+        if is_post and any(seconds <= self._erased.get((event.did, key), -1) for key in ("", commit.rkey)):
+            return
+        if seconds > self._resumed_at:
+            if (
+                seconds > self._resumed_at + MAX_SLIP_SECONDS
+                and time.time() > self._resumed_at + self._retention
+            ):
+                self._inbox.add_gap(self._resumed_at, seconds)
+            self._resumed_at = inf
         if self._inbox.take(line, _name(event, commit), seconds if is_post else 0.0):
             self._inbox.health.received += is_post
             if seconds:

@@ -52,11 +52,22 @@ class Inbox:
         if self.health.state != "stalled":
             self.health.state, self.health.message = "live", note
         if self._lost_at is not None:
-            start, end = self._lost_at, time.time() - self._service.policy.retention
-            if end > start:
-                self.health.gap += end - start
-                self.add(recording.encode("gap", {"from": round(start, 3), "to": round(end, 3)}))
+            self.add_gap(self._lost_at, time.time() - self._service.policy.retention)
             self._lost_at = None
+
+    def add_gap(self, start: float, end: float) -> None:
+        """Record that the events between two Unix times were lost, if any time lies between."""
+        if end > start:
+            self.health.gap += end - start
+            self.add(recording.encode("gap", {"from": round(start, 3), "to": round(end, 3)}))
+
+    def lost_since(self, start: float) -> None:
+        """Note the Unix time at which an earlier run last heard of the stream."""
+        self._lost_at = start
+
+    def has_seen(self, name: str) -> None:
+        """Note an event that an earlier run recorded, so that `take` refuses it."""
+        self._seen.put(name, True)
 
     def disconnected(self) -> None:
         """Note that a connection has ended."""

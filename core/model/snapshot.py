@@ -202,6 +202,8 @@ class Storyline(Struct, kw_only=True):
     tracked: bool = False
     recent_authors: int = 0
     """Its authors in the last minutes: those on whom `rise` rests."""
+    yesterday: float | None = None
+    """With a store, its share of the last half hour over its share of the same half hour a day before."""
     ring_share: float = 0.0
 
 

@@ -294,6 +294,8 @@ class View:
 
     def _forget(self, newest: Frame) -> None:
         """Take what the newest frame says has gone out of the frames that came before it."""
+        if newest.removed.unknown:
+            self.history, self.held, self.last_complete = History(), None, newest
         if not (newest.removed.posts or newest.removed.accounts):
             return
         removals, in_hand = self.history.removals, (self.live, self.last_complete, self.frame)

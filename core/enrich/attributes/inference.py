@@ -79,8 +79,14 @@ class Inference:
 
     def profile(self, account: Account) -> dict[str, ValuePath]:
         """Return the attributes that an account's profile shows, without any of its posts."""
-        values = self.infer([Post("", 0.0, account)]).values
-        return {name: path for name, (path,) in values.items() if path}
+        return self.profiles([account])[0]
+
+    def profiles(self, accounts: Sequence[Account]) -> list[dict[str, ValuePath]]:
+        """Return the `profile` of each account."""
+        values = self.infer([Post("", 0.0, account) for account in accounts]).values if accounts else {}
+        return [
+            {name: paths[at] for name, paths in values.items() if paths[at]} for at in range(len(accounts))
+        ]
 
     def _given(self, post: Post) -> dict[str, ValuePath]:
         """Return the values that the user's profiles give the author, overridden by the post's own."""
