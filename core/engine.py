@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from copy import copy, deepcopy
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 from msgspec.structs import replace
@@ -14,6 +14,7 @@ from trendtop.core.analysis.interests.listing import interest_groups
 from trendtop.core.analysis.listing import Listing
 from trendtop.core.analysis.periodic import Periodic, Result
 from trendtop.core.analysis.reference import ReferenceData
+from trendtop.core.analysis.rings import FoundRings, RingListing, ring_job
 from trendtop.core.analysis.storylines import StorylineListing, StorylineMemory
 from trendtop.core.analysis.topic_posts import TopicPosts
 from trendtop.core.analysis.usual import Usual
@@ -24,8 +25,17 @@ from trendtop.core.model.batch import Batch
 from trendtop.core.model.events import END_OF_TIME, Event, Post
 from trendtop.core.model.population import Population
 from trendtop.core.model.posts import FindPosts, PostPage
+from trendtop.core.model.rings import RingDetail
 from trendtop.core.model.settings import Ranking, Settings
-from trendtop.core.model.snapshot import STORYLINE_PREFIX, Detail, Group, Headline, InterestGroup, Snapshot
+from trendtop.core.model.snapshot import (
+    STORYLINE_PREFIX,
+    Detail,
+    Group,
+    Headline,
+    InterestGroup,
+    Ring,
+    Snapshot,
+)
 from trendtop.core.search.late_tracks import LateTracks
 from trendtop.core.search.pages import page_of
 from trendtop.core.window.authors import AuthorAttributes, in_hierarchies
@@ -80,9 +90,9 @@ class Engine:
         self._memory = StorylineMemory(self.window)
         self._storylines: StorylineListing | None = None
         self._interests = InterestTracker(self.window, self._attributes, self.settings)
-        self._periodic: list[Periodic[Any]] = [
-            self._interests.periodic,
-        ]
+        self._found_rings = FoundRings()
+        self._rings = Periodic(self.window, partial(ring_job, self.window), self._found_rings)
+        self._periodic: list[Periodic[Any]] = [self._interests.periodic, self._rings]
         self._finished = False
 
     @property
@@ -171,8 +181,8 @@ class Engine:
         if self._finds_alike(settings):
             analysis = storylines.listing.analysis.relisted(settings)
             gatherer = storylines.listing.gatherer
-            if settings.mute_accounts != self.settings.mute_accounts:
-                gatherer = Gatherer(self.window, self.reference.follows, settings.mute_accounts)
+            if (settings.mute_accounts, settings.mute) != (self.settings.mute_accounts, self.settings.mute):
+                gatherer = view._gatherer()
             view._listing = Listing(analysis, gatherer)
             view._storylines = storylines.relisted(view._listing)
         elif earlier and earlier.window is self.window and earlier._finds_alike(settings):
@@ -197,9 +207,18 @@ class Engine:
             input=copy(self.window.counts),
             topics=listing.topics(top, search, authorities=authorities),
             storylines=self._read_storylines().storylines(top, search, authorities=authorities),
+            rings=self.rings(top),
             largest=self.headlines("popularity", HEADLINES),
             rising=listing.rising(HEADLINES),
         )
+
+    def rings(self, top: int = 0) -> list[Ring]:
+        """Return the `top` largest sets of accounts that act as one, or with 0 all of them."""
+        return self._read_rings().rings(top)
+
+    def ring(self, ring_id: str, most: int | None = None, *, posts: bool = False) -> RingDetail | None:
+        """Describe a ring, with up to `most` of its accounts and, if asked, their posts; None if unknown."""
+        return self._read_rings().detail(ring_id, most, posts=posts)
 
     def headlines(self, ranking: Ranking, most: int) -> list[Headline]:
         """Return the names and sizes of the first `most` topics under a ranking."""
@@ -290,13 +309,22 @@ class Engine:
         self._settle()
         if self._listing is None:
             self._interests.apply(self._result_of(self._interests.periodic))
-            follows, baseline = self.reference
+            self._found_rings, baseline = self._result_of(self._rings), self.reference.baseline
             self._baseline = baseline = baseline and in_hierarchies(baseline, self.window.hierarchies)
+            rings = self._found_rings.membership
             analysis = Analysis(
-                self.window, self._attributes, self.finder, baseline, self.settings, self.usual
+                self.window, self._attributes, self.finder, baseline, self.settings, self.usual, rings
             )
-            self._listing = Listing(analysis, Gatherer(self.window, follows, self.settings.mute_accounts))
+            self._listing = Listing(analysis, self._gatherer())
         return self._listing
+
+    def _gatherer(self) -> Gatherer:
+        settings, rings = self.settings, self._found_rings.membership
+        return Gatherer(self.window, self.reference.follows, settings.mute_accounts, rings, settings.mute)
+
+    def _read_rings(self) -> RingListing:
+        listing = self._read()
+        return RingListing(self._found_rings, listing.analysis, listing.gatherer)
 
     def _read_storylines(self) -> StorylineListing:
         listing = self._read()

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from trendtop.core.analysis.membership import NOBODY, Membership
 from trendtop.core.analysis.one_post import is_one_post
 from trendtop.core.analysis.topic_posts import TopicPosts
 from trendtop.core.common.arrays import Indices, Mask, among, bounds_of, distinct, join_sorted, locate
@@ -32,11 +33,20 @@ def sorted_edges(edges: FollowEdges) -> FollowEdges:
 class Gatherer:
     """Builds the `TopicPosts` of a window's topics. It is valid until the window changes.
 
-    `follows` are the edges known from files, beside those in the stream. `muted_accounts` are ids or handles.
+    `follows` are the edges known from files, beside those in the stream. `muted_accounts` are ids or handles,
+    and `muted_rings` are ids of `rings`, whose accounts are then muted too.
     """
 
-    def __init__(self, window: Window, follows: FollowEdges, muted_accounts: Sequence[str]) -> None:
-        self._window, self._follows = window, follows
+    def __init__(
+        self,
+        window: Window,
+        follows: FollowEdges,
+        muted_accounts: Sequence[str],
+        rings: Membership = NOBODY,
+        muted_rings: Sequence[str] = (),
+    ) -> None:
+        self._window, self._follows, self._rings = window, follows, rings
+        self._muted_rings = rings.named(muted_rings)
         self._topics_asked = self._likes_asked = 0
         names = [name.removeprefix("@") for name in muted_accounts]
         self._muted = np.array([*map(key_of, names), *map(handle_key, names)], np.uint64)
@@ -62,6 +72,8 @@ class Gatherer:
             posts["flags"][reposts] & Flag.HIDDEN != 0,
         )
         muted = np.isin(accounts, self._muted) | np.isin(aliases, self._muted)
+        if len(self._muted_rings):
+            muted |= np.isin(self._rings.of(accounts), self._muted_rings)
         unlisted = distinct(np.append(accounts[hidden | muted], self._apply_profiles(posts)))
         first_rows = rows[np.unique(window.posts["slot"][rows], return_index=True)[1]]
         return TopicPosts(
@@ -74,6 +86,7 @@ class Gatherer:
             unlisted=unlisted,
             likes=self._likes_of,
             has_likes=len(window.likes) > 0,
+            rings=self._rings,
         )
 
     def _strings(self, row: int, post: Records) -> Strings:

@@ -7,6 +7,7 @@ from urllib.parse import quote
 import numpy as np
 from numpy.typing import NDArray
 
+from trendtop.core.analysis.membership import NOBODY, Membership
 from trendtop.core.common.hashing import Keys
 from trendtop.core.model.batch import Records, Strings
 from trendtop.core.model.events import Network
@@ -37,6 +38,8 @@ class TopicPosts:
     """Whether the stream has likes, and so is complete rather than a sample."""
     one_post: bool = False
     """Whether one original and its reposts brought most of the authors."""
+    rings: Membership = NOBODY
+    """The window's accounts that are in rings."""
 
 
 def profile_link(network: Network, account_id: str, handle: str) -> str:

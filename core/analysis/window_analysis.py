@@ -12,6 +12,7 @@ from trendtop.core.analysis.communities import CommunityFinder
 from trendtop.core.analysis.communities.inputs import members_among_authors, topic_populations
 from trendtop.core.analysis.communities.thresholds import MIN_GROUP_SIZE
 from trendtop.core.analysis.gaps import gaps_in
+from trendtop.core.analysis.membership import Membership
 from trendtop.core.analysis.ranking.aliases import leaders_of
 from trendtop.core.analysis.ranking.breadth import breadth_of
 from trendtop.core.analysis.ranking.measures import Measures, rise_of
@@ -53,9 +54,10 @@ class Analysis:
         baseline: Population | None,
         settings: Settings,
         usual: Usual,
+        rings: Membership,
     ) -> None:
-        self.window, self.settings, self.usual = window, settings, usual
         self._attributes = attributes
+        self.window, self.settings, self.usual, self.rings = window, settings, usual, rings
         self.authors = attributes.authors(settings.without)
         self._present = window.posts["slot"] != NO_SLOT
         self._times = window.posts["time"][self._present]
@@ -63,7 +65,7 @@ class Analysis:
         self.start, self.end = charted_span(self._times, window.clock.latest)
 
         tracked_keys = np.array([*tracks_of(settings.track)], np.uint64)
-        self._candidates = Candidates.find(window, self.min_authors, tracked_keys)
+        self._candidates = Candidates.find(window, self.min_authors, tracked_keys, rings)
         leaders = leaders_of(self._candidates, np.isin(self._candidates.keys, tracked_keys))
         self._leading = leading = leaders == np.arange(len(leaders))
         self.topics = self._candidates.only(leading)
@@ -103,6 +105,7 @@ class Analysis:
     def _apply_mutes(self) -> None:
         muted = np.isin(self._candidates.keys, keys_meant(self.settings.mute))
         muted |= self.unlisted(self._candidates) & ~self.tracked[self._row_of]
+        muted |= self._candidates.made_by(self.rings.named(self.settings.mute))
         self._shown = ~muted[self._leading]
         self._aliases = np.flatnonzero(~self._leading & ~muted)
 
@@ -192,7 +195,7 @@ class Analysis:
             topic=self.name(row),
             key=fold(self.name(row)),
             aliases=self.aliases(row),
-            posts=int(self.topics.posts[row]),
+            posts=int(self.topics.all_posts[row]),
             authors=int(self.topics.authors[row]),
             score=float(f"{score:.6g}"),
             communities=self.findings.communities(row),
@@ -202,6 +205,7 @@ class Analysis:
             makeup=self.findings.makeup(row),
             tracked=bool(self.tracked[row]),
             in_group=None if self._group is None else int(self._group[0][row] * self._group[1][row]),
+            ring_share=round(float(self.topics.ring_share[row]), 4),
         )
 
     def groups(self, most: int) -> list[Group]:

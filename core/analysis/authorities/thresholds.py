@@ -68,6 +68,8 @@ class AuthorityThresholds:
     """A voter can repost or mention one account this often before their vote shrinks."""
     free_repeat_ratio: float = 1.5
     """So can they this times as often as the topic's average voter does, since a small crowd repeats."""
+    max_ring_share: float = 0.8
+    """An account with more of its audience in rings is left out. Below it, a ring cannot unlist anybody."""
     min_established_followers: int = 200
     """An *established* account has this many followers, which throwaway accounts rarely reach."""
     min_established_posts: int = 2000
@@ -130,6 +132,8 @@ class AuthorityThresholds:
     # What the list says
     caution_share: float = 0.6
     """An authority whose kept share is lower carries a caution. It is a margin under the honest share."""
+    caution_ring_share: float = 0.3
+    """So does one with this share of its audience in rings, since the reason counts them one by one."""
     min_noted_audience: int = 10
     """A reader would miss an account with this audience, so the note says when one is left out."""
     min_posts_for_share: int = 5
