@@ -8,6 +8,7 @@ effect.
 """
 
 from collections import Counter, deque
+from collections.abc import Sequence
 from itertools import takewhile
 from math import log
 from typing import NamedTuple
@@ -142,6 +143,12 @@ class _LanguageCounts:
         bursts = self.bursts
         return [bursts[name] for name in terms if name in bursts and self.cusum(bursts[name]) > 0]
 
+    def forget(self, uses: Counter[str]) -> None:
+        """Drop the terms that have no more than these uses, unless they are bursting."""
+        for name in (uses.keys() & self.terms.keys()) - self.bursts.keys():
+            if self.terms[name].before + self.terms[name].run <= self._floor + uses[name]:
+                del self.terms[name]
+
     def prune(self) -> None:
         """Drop ended bursts and rare terms, and let history decay."""
         now, decay = self.position, THRESHOLDS.decay
@@ -194,6 +201,14 @@ class BurstDetector:
         language = self._language(post)
         if language.bursts:
             _add_tags(post, language.active_bursts(terms_of(post.text, _link_term(post))))
+
+    def forget(self, posts: Sequence[Post]) -> None:
+        """Drop the texts of some withdrawn posts, and the terms that no other post is known to have used."""
+        texts = {post.text[:MAX_TEXT_CHARS] for post in posts}
+        self._recent = deque((each for each in self._recent if each.text not in texts), self._recent.maxlen)
+        uses = Counter(name for post in posts for name in terms_of(post.text, _link_term(post)))
+        for language in self._languages.values():
+            language.forget(uses)
 
     def _language(self, post: Post) -> _LanguageCounts:
         code = post.language[:2].lower()
