@@ -146,6 +146,7 @@ class Listing:
             climb=climb,
             places=analysis.locations(slots, MAX_LOCATIONS),
             related=self._related(slots, own),
+            reach=analysis.reach(among, row),
         )
 
     def _related(self, slots: Indices, own: list[int]) -> list[Headline]:
