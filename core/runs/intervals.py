@@ -66,6 +66,30 @@ def snapshots_between(
     `first` is the stream's. `start` and `end` are multiples of `every`: posts before `start` only
     fill the window, and those from `end` on are not read.
     """
+    for tick, is_last in _fed_intervals(engine, batches, every, first, start, end):
+        yield _close(engine, tick, final=is_last and end == math.inf)
+        if is_remembered(engine.settings.span, every):
+            engine.remember_window()
+
+
+def remember_between(
+    engine: Engine, batches: Iterable[Batch], every: float, first: float, start: float
+) -> None:
+    """Leave an engine as `snapshots_between` would, without working out the snapshots."""
+    for tick, _ in _fed_intervals(engine, batches, every, first, start, math.inf):
+        _advance(engine, tick)
+        engine.remember_window()
+
+
+def is_remembered(window: float | None, every: float) -> bool:
+    """Tell whether storylines break against earlier intervals. A longer window holds its own past."""
+    return window is not None and window <= every
+
+
+def _fed_intervals(
+    engine: Engine, batches: Iterable[Batch], every: float, first: float, start: float, end: float
+) -> Iterator[tuple[float, bool]]:
+    """Feed each interval after `start`, and yield its tick and whether the batches ended with it."""
     engine.window.clock.trust()
     tick = -math.inf
     for batch in batches:
@@ -75,16 +99,14 @@ def snapshots_between(
             before, batch = _split(batch, at)
             engine.add(before)
             if tick > start:
-                yield _close(engine, tick)
-                if (engine.settings.span or math.inf) <= every:
-                    engine.remember_window()
+                yield tick, False
             ticks = ticks[at:]
             tick = float(ticks[0])
             if tick > end:
                 return
         engine.add(batch)
     if tick > start:
-        yield _close(engine, tick, final=end == math.inf)
+        yield tick, True
 
 
 def _split(batch: Batch, at: int) -> tuple[Batch, Batch]:
@@ -98,8 +120,12 @@ def _close(engine: Engine, tick: float, *, final: bool = False) -> Snapshot:
     if final:
         engine.finish()
     else:
-        # Just short of the tick, so that a window as long as the interval holds exactly its posts.
-        engine.advance(math.nextafter(tick, -math.inf))
+        _advance(engine, tick)
     snapshot = engine.snapshot()
     snapshot.time = moment(tick)
     return snapshot
+
+
+def _advance(engine: Engine, tick: float) -> None:
+    # Just short of the tick, so that a window as long as the interval holds exactly its posts.
+    engine.advance(math.nextafter(tick, -math.inf))

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from trendtop.core.analysis.candidates import Candidates
-from trendtop.core.analysis.storylines.past import Past, Tally
+from trendtop.core.analysis.storylines.past import Earlier
 from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
 from trendtop.core.analysis.storylines.voices import Witnesses
 from trendtop.core.analysis.usual import Usual
@@ -43,8 +43,8 @@ class Surge:
 class StreamActivity:
     """Counts the people in each span of a window from `start` to `end`, and tests topics against them."""
 
-    def __init__(self, window: Window, start: float, end: float, past: Past, usual: Usual) -> None:
-        self._end, self._past, self._usual = end, past, usual
+    def __init__(self, window: Window, start: float, end: float, usual: Usual) -> None:
+        self._usual = usual
         self._window, self._span_seconds = window, THRESHOLDS.span_seconds
         if end - start < THRESHOLDS.min_spans * self._span_seconds:
             self._span_seconds = max((end - start) / THRESHOLDS.min_spans, THRESHOLDS.min_span_seconds)
@@ -72,20 +72,17 @@ class StreamActivity:
         small = (found.authors >= THRESHOLDS.min_people) & (found.authors < floor)
         return found.only(small & (texts >= THRESHOLDS.min_texts))
 
-    def surge(self, topics: Candidates, earlier: Floats, witnesses: Witnesses) -> Surge:
-        """Test each topic at each length of "lately", and keep the most surprising.
-
-        `earlier` has the topics' people in earlier windows, as `Past.people_on` gives them.
-        """
+    def surge(self, topics: Candidates, earlier: Earlier, witnesses: Witnesses) -> Surge:
+        """Test each topic at each length of "lately", and keep the most surprising."""
         recent = np.array(THRESHOLDS.recent_spans)
         own, stream = np.cumsum(self._visits(topics), axis=1), np.cumsum(self._people)
         lately, stream_lately = own[:, recent - 1], stream[recent - 1]
-        authors, past = self._recent_authors(topics), self._past.stream
-        ever = own[:, -1:] + earlier[0, :, None] - lately, stream[-1] + past[0] - stream_lately
+        authors, past = self._recent_authors(topics), earlier.stream
+        ever = own[:, -1:] + earlier.people[0, :, None] - lately, stream[-1] + past[0] - stream_lately
         until = recent - 1 + THRESHOLDS.previous_spans
         short = stream[until] == stream[-1]
         hour = (
-            own[:, until] + earlier[1, :, None] * short - lately,
+            own[:, until] + earlier.people[1, :, None] * short - lately,
             stream[until] + past[1] * short - stream_lately,
         )
         rise = _rise(lately, stream_lately, *ever)
@@ -117,20 +114,6 @@ class StreamActivity:
         times = np.sort(self._window.posts["time"][rows[self._span_of[rows] < 2 * spans]])
         pace = len(times) / (2 * spans * self._span_seconds)
         return float(times[np.argmin(np.arange(len(times)) - pace / 2 * (times - times[0]))])
-
-    def tally(self) -> Tally:
-        """Count the people of the whole window, and of each of its topics."""
-        window = self._window
-        chosen = np.flatnonzero(window.occurrences["slot"] != NO_SLOT)
-        rows = window.rows_of(chosen)
-        visits = window.posts["slot"][rows].astype(np.int64) << _SPAN_BITS | self._span_of[rows]
-        pairs = (
-            window.occurrences["slot"][chosen].astype(np.int64) << 32
-            | np.unique(visits, return_inverse=True)[1]
-        )
-        slots, people = np.unique(distinct(pairs) >> 32, return_counts=True)
-        order = np.argsort(keys := window.topics.keys[slots])
-        return Tally(self._end, float(self._people.sum()), keys[order], people[order].astype(np.float64))
 
     def _voices(self, witnesses: Witnesses, rows: Indices, rise: float, share: float) -> float:
         """Count the voices in a rise, or return 0 if it is no news. `share` is of the stream's people."""

@@ -1,6 +1,6 @@
 """Finds a window's storylines: the part of the work that mutes and filters do not change."""
 
-from itertools import compress
+from itertools import chain, compress
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from trendtop.core.analysis.storylines.memory import StorylineMemory
 from trendtop.core.analysis.storylines.vectors import TopicVectors
 from trendtop.core.analysis.storylines.voices import Witnesses
 from trendtop.core.analysis.window_analysis import Analysis
-from trendtop.core.common.arrays import Floats, Mask
+from trendtop.core.common.arrays import Mask, bounds_of
 
 
 class FoundStoryline(NamedTuple):
@@ -43,17 +43,14 @@ class FoundStorylines:
     def __init__(self, analysis: Analysis, memory: StorylineMemory) -> None:
         self._analysis, self.listed = analysis, len(analysis.topics)
         memory.start_refresh()
-        memory.past.advance(analysis.start)
-        self.activity = StreamActivity(
-            analysis.window, analysis.start, analysis.end, memory.past, analysis.usual
-        )
+        self.activity = StreamActivity(analysis.window, analysis.start, analysis.end, analysis.usual)
         self.topics = topics = self._with_emerging(analysis.topics)
         self.storylines: list[FoundStoryline] = []
         if not len(topics):
             return
         self.vectors = TopicVectors(topics, memory.post_words, memory.name_words)
         self._witnesses = Witnesses(analysis.window, memory, self.vectors.background)
-        self._earlier: Floats = memory.past.people_on(topics.keys)
+        self._earlier = memory.past.before(analysis.start, topics.keys)
         self.surge = self.activity.surge(topics, self._earlier, self._witnesses)
         artificial = np.pad(analysis.measures.breadth.artificial, (0, len(topics) - self.listed))
         grouping = Grouping(topics, self.vectors, self.surge, artificial, (analysis.start, analysis.end))
@@ -77,8 +74,9 @@ class FoundStorylines:
 
     def surge_of(self, groups: list[list[int]], unions: Candidates) -> Surge:
         """Test the result of `united` for a sudden rise."""
-        earlier = np.array([self._earlier[:, group].sum(axis=1) for group in groups]).T
-        return self.activity.surge(unions, earlier, self._witnesses)
+        members, starts = [*chain(*groups)], bounds_of([*map(len, groups)])[:-1]
+        people = np.add.reduceat(self._earlier.people[:, members], starts, axis=1)
+        return self.activity.surge(unions, self._earlier._replace(people=people), self._witnesses)
 
     def unfit(self, groups: list[list[int]], artificial: Mask) -> Mask:
         """Tell which groups are pornography, or were made by apps or empty accounts."""

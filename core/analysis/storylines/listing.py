@@ -66,7 +66,7 @@ class StorylineListing:
 
     def remember(self) -> None:
         """Add this window to the past against which later storylines are tested."""
-        self._memory.past.add(self._found.activity.tally())
+        self._memory.past.add(self._analysis.window)
 
     def _list(
         self, listing: Listing, stories: list[FoundStoryline], finders: dict[int, CommunityFinder]

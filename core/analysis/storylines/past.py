@@ -1,65 +1,74 @@
-"""Remembers the topics of earlier windows, so that a story can break in a window of a few minutes."""
+"""Remembers the topics of the last few windows, so that a story can break in a window of a few minutes."""
 
+from collections import deque
 from typing import NamedTuple
 
 import numpy as np
 
 from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
-from trendtop.core.common.arrays import Floats, locate
+from trendtop.core.analysis.timeline import charted_span
+from trendtop.core.common.arrays import Floats, Indices, distinct, locate
 from trendtop.core.common.hashing import Keys
+from trendtop.core.model.batch import Flag
+from trendtop.core.window.sliding import Window
+from trendtop.core.window.slots import NO_SLOT
 
 
 class Tally(NamedTuple):
-    """Counts the people of a stretch of the stream, each once in each span, and those of each topic."""
+    """Counts a window's people, each once in each span, and those of each of its topics."""
 
     end: float
-    stream: float
+    stream: int
     keys: Keys
-    """Ascending."""
+    people: Indices
+
+
+class Earlier(NamedTuple):
+    """Counts the people before the window. Each array has a row for all, and one for the last hour's."""
+
+    stream: Floats
+    """Shape (2,)."""
     people: Floats
-
-
-_NOTHING = Tally(0.0, 0.0, np.zeros(0, np.uint64), np.zeros(0))
+    """Shape (2, topics)."""
 
 
 class Past:
-    """Holds tallies of windows that do not overlap. It gives counts of them all, and of the last hour."""
+    """Holds the tallies of the last few windows. It depends on those alone, so it can be built again."""
 
     def __init__(self) -> None:
-        self._lately: list[Tally] = []
-        self._before = _NOTHING
+        self._tallies: deque[Tally] = deque(maxlen=THRESHOLDS.max_past_windows)
 
-    def add(self, tally: Tally) -> None:
-        """Take the tally of the next window."""
-        span = THRESHOLDS.span_seconds
-        if self._lately and self._lately[-1].end // span == tally.end // span:
-            tally = _joined(self._lately.pop(), tally)
-        self._lately.append(tally)
+    def add(self, window: Window) -> None:
+        """Count a window that has been evicted, and that has none of the last one's posts."""
+        tallies = self._tallies
+        tallies.append(_tally(window))
+        people = sum(tally.stream for tally in tallies)
+        while len(tallies) > THRESHOLDS.min_past_windows:
+            if (people := people - tallies[0].stream) < THRESHOLDS.min_past_people:
+                break
+            tallies.popleft()
 
-    def advance(self, time: float) -> None:
-        """Take note that the present window starts at this time."""
-        horizon = time - THRESHOLDS.previous_spans * THRESHOLDS.span_seconds
-        while self._lately and self._lately[0].end < horizon:
-            end, stream, keys, people = _joined(self._before, self._lately.pop(0))
-            weight = min(THRESHOLDS.max_past_people / max(stream, 1), 1)
-            kept = people * weight >= 0.5
-            self._before = Tally(end, stream * weight, keys[kept], people[kept] * weight)
-
-    @property
-    def stream(self) -> Floats:
-        """Count the stream's people; shape (2,)."""
-        lately = sum(tally.stream for tally in self._lately)
-        return np.array([self._before.stream + lately, lately], np.float64)
-
-    def people_on(self, keys: Keys) -> Floats:
-        """Count the people of the topics with these keys; shape (2, topics)."""
-        before, *lately = (
-            np.append(each.people, 0)[locate(each.keys, keys)] for each in [self._before, *self._lately]
-        )
-        return np.stack([sum(lately, before), sum(lately, np.zeros(len(keys)))])
+    def before(self, start: float, keys: Keys) -> Earlier:
+        """Count the people who came before this time, on any topic and on those with these keys."""
+        earlier = Earlier(np.zeros(2), np.zeros((2, len(keys))))
+        tallies = [tally for tally in self._tallies if tally.end < start]
+        horizon, order = start - THRESHOLDS.previous_spans * THRESHOLDS.span_seconds, np.argsort(keys)
+        for row, chosen in enumerate([tallies, [tally for tally in tallies if tally.end >= horizon]]):
+            if chosen:
+                _, streams, topics, people = zip(*chosen, strict=True)
+                found = locate(keys[order], np.concatenate(topics)) + 1
+                earlier.people[row, order] = np.bincount(found, np.concatenate(people), len(keys) + 1)[1:]
+                earlier.stream[row] = sum(streams)
+        return earlier
 
 
-def _joined(one: Tally, later: Tally) -> Tally:
-    keys, inverse = np.unique(np.append(one.keys, later.keys), return_inverse=True)
-    people = np.bincount(inverse, np.append(one.people, later.people)).astype(np.float64)
-    return Tally(later.end, one.stream + later.stream, keys, people)
+def _tally(window: Window) -> Tally:
+    posts, occurrences = window.posts, window.occurrences
+    counted = (posts["slot"] != NO_SLOT) & (posts["flags"] & Flag.UNRESOLVED.value == 0)
+    spans = np.unique(posts["time"] // THRESHOLDS.span_seconds, return_inverse=True)[1]
+    visit_of = np.unique(spans << 32 | posts["slot"], return_inverse=True)[1]
+    chosen = np.flatnonzero(occurrences["slot"] != NO_SLOT)
+    pairs = occurrences["slot"][chosen].astype(np.int64) << 32 | visit_of[window.rows_of(chosen)]
+    slots, people = np.unique(distinct(pairs) >> 32, return_counts=True)
+    _, end = charted_span(posts["time"][counted], window.clock.latest)
+    return Tally(end, len(distinct(visit_of[counted])), window.topics.keys[slots], people)

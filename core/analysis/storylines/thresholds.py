@@ -72,8 +72,12 @@ class StorylineThresholds:
     """The lengths of "lately" that are tried. The longest is how long a story stays breaking."""
     previous_spans: int = 20
     """A rise must also hold against the hour before it, so that a long story does not break all day."""
-    max_past_people: float = 50_000.0
-    """Windows that ended over an hour ago weigh as this many people at most, which bounds their memory."""
+    min_past_windows: int = 6
+    """With `--every`, a story also breaks against so many earlier intervals. A cluster reads them twice."""
+    min_past_people: int = 500
+    """A sparse stream needs more of them, until they hold this many people."""
+    max_past_windows: int = 200
+    """But no more than this."""
     min_people: int = 8
     """Fewer independent voices are a conversation, not news."""
     min_stream_share: float = 0.0007

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from trendtop.core.analysis.storylines.thresholds import THRESHOLDS as STORYLINES
 from trendtop.core.common.arrays import Floats, Indices, distinct, run_starts
 from trendtop.core.engine import Engine
 from trendtop.core.model.batch import Batch, Records, empty_batch
@@ -15,13 +16,15 @@ from trendtop.core.model.settings import Settings
 from trendtop.core.model.snapshot import InputCounts
 from trendtop.core.runs.cluster.decoding import REFERENCES_PER_JOB, ClusterExecutor, batch_of
 from trendtop.core.runs.interval_stream import IntervalStream, ticks_of
-from trendtop.core.runs.intervals import snapshots_between
+from trendtop.core.runs.intervals import is_remembered, remember_between, snapshots_between
 from trendtop.core.sources.keyed import per_event, take_events
 
 EVENTS_PER_SPAN = 50_000
 INTERVALS_PER_SPAN = 24
 """A span ends once it has either, if it is also longer than its overlap."""
 _EVENTS_PER_BATCH = 20_000
+_MAX_POSTS_PER_PERSON = 20
+"""Storylines count their past in people. This allows for repeats, deletes and busy accounts."""
 
 # A control event has no `time` and no `key`. `clock` is the greatest time so far. `original` is the key of
 # the post that an event brings, and `wanted` that of the post whose content a bare repost lacks.
@@ -52,6 +55,8 @@ class Span:
     """How many of the first events come before `start`, and only fill the window."""
     first: float
     """The whole stream's `IntervalStream.first`."""
+    past: float
+    """The tick from which the intervals before `start` are remembered, for storylines to break against."""
     start: float
     end: float
     other: int
@@ -73,6 +78,7 @@ class SpanCutter:
         # Repeats and late posts do not age an original, so there is room for as many of them again.
         self._reach = 2 * max_original_age
         self._decoder, self._window, self._every = decoder, window, every
+        self._remembers = is_remembered(window, every)
         self._futures: dict[int, Any] = {}
         self._earlier = np.zeros(0, _EVENT)
         """Events before `_start` that a later window may need."""
@@ -99,7 +105,7 @@ class SpanCutter:
                 if tick > -inf and length >= overlap and is_full:
                     yield self._span(np.concatenate([*held, coming[used:at]]), coming[at:], tick)
                     held, used, events, intervals = [], at, 0, 0
-                    overlap = int((self._earlier["clock"] >= tick + self._every - self._window).sum())
+                    overlap = self._overlap(tick)
                 tick, intervals = float(ticks[at]), intervals + 1
             held.append(coming[used:])
             events += len(coming) - used
@@ -122,17 +128,44 @@ class SpanCutter:
             ticks = ticks_of(events["clock"], self._every)
         return np.where(events["clock"] == -inf, -inf, ticks)
 
+    def _overlap(self, tick: float) -> int:
+        """Estimate the work, in events, of reading again what comes before this tick."""
+        clocks = self._earlier["clock"]
+        if self._remembers:  # An interval that gives no snapshot costs about a quarter as much.
+            return int((clocks >= tick - STORYLINES.min_past_windows * self._every).sum()) // 4
+        return int((clocks >= tick + self._every - self._window).sum())
+
+    def _past_of(self, events: Records, tick: float) -> float:
+        """Return the tick at which the intervals begin that an engine may still remember at this one."""
+        ticks = self._ticks(events)[~np.isnan(events["time"])]
+        ticks = ticks[ticks <= tick]
+        if not (self._remembers and len(ticks)):
+            return tick
+        needed = len(distinct(ticks[-_MAX_POSTS_PER_PERSON * STORYLINES.min_past_people :]))
+        count = min(max(needed, STORYLINES.min_past_windows), STORYLINES.max_past_windows)
+        return float(distinct(ticks)[-count:][0]) - self._every
+
     def _span(self, own: Records, rest: Records, end: float) -> tuple[Span, list[Any]]:
         events = np.concatenate([self._earlier, own])
         # The final window ends at its last post, which may come well before its tick.
         first_close = self._start if end == inf else self._start + self._every
-        needed = _since(events, min(first_close - self._window, self._start), self._reach)
+        past = self._past_of(events, self._start)
+        needed = _since(events, min(first_close - self._window, past), self._reach)
         times, references = needed["time"].copy(), needed["reference"].copy()
         span = Span(
-            references, times, len(needed) - len(own), self._first, self._start, end, self._other, self._bad
+            references,
+            times,
+            len(needed) - len(own),
+            self._first,
+            past,
+            self._start,
+            end,
+            self._other,
+            self._bad,
         )
         futures = [self._futures[job] for job in span.jobs]
-        self._earlier, self._start = _since(events, end - self._window, self._reach, for_later=True), end
+        oldest = min(end - self._window, self._past_of(events, end))
+        self._earlier, self._start = _since(events, oldest, self._reach, for_later=True), end
         self._other = self._bad = 0
         # Letting go of a future frees its batch on the cluster.
         wanted = np.append(self._earlier["reference"], rest["reference"]) // REFERENCES_PER_JOB
@@ -184,9 +217,7 @@ def analyse_span(span: Span, settings: Settings, every: float, reference: bytes,
             yield batch
 
     if span.start > -inf:
-        engine.window.clock.trust()
-        for batch in between(0, span.overlap):
-            engine.add(batch)
+        remember_between(engine, between(0, span.overlap), every, span.first, span.past)
         engine.advance(nextafter(span.start, -inf))
     engine.window.counts = InputCounts(other=span.other, bad=span.bad)
     own = between(span.overlap, len(chosen))
