@@ -23,6 +23,7 @@ from trendtop.core.runs.saved_input import run_on_input
 from trendtop.core.story.audience import audience_of
 from trendtop.core.story.reduction import InputReducer
 from trendtop.core.story.results import InputTotals, Story, TopicMatch
+from trendtop.core.story.rings import InputRings
 from trendtop.core.story.suggestions import CommonNames
 from trendtop.core.story.volume import volume_of
 from trendtop.core.window.slots import NO_SLOT
@@ -81,20 +82,24 @@ def tell(name: str, batches: Iterable[Batch], settings: Settings, reference: Ref
     keys = keys_meant([name])
     # Where posts are counted, the background needs every one of them.
     reducer, names = InputReducer(keys, summarise=settings.count == "authors"), CommonNames()
+    input_rings = InputRings()
     for batch in (watched := InputGaps(batches)):
+        input_rings.add(batch)
         reducer.add(batch)
         if not reducer.found:
             names.add(batch)
-    window = reducer.finish()
+    rings, window = input_rings.finish(), reducer.finish()
     slots = window.topics.find(keys)
-    meant = Candidates.gather(window, slots[slots != NO_SLOT].astype(np.int64))
+    meant = Candidates.gather(window, slots[slots != NO_SLOT].astype(np.int64), rings)
     if not len(meant):
         raise TrendtopError(f"every post on {name} was deleted" if reducer.found else names.not_found(name))
 
     matches = [TopicMatch(topic=meant.name(row), authors=int(size)) for row, size in enumerate(meant.authors)]
     best = max(matches, key=lambda match: (match.topic == name.strip(), match.authors))
     topic = meant.only(np.array([match is best for match in matches]))
-    posts = Gatherer(window, reference.follows, settings.mute_accounts).gather(topic.rows(0))
+    posts = Gatherer(window, reference.follows, settings.mute_accounts, rings, settings.mute).gather(
+        topic.rows(0)
+    )
     posts = replace(posts, window_posts=reducer.counter.of)
     arrivals = TopicSpread(posts)
     spread, times = arrivals.spread(), posts.posts["time"]
@@ -109,6 +114,7 @@ def tell(name: str, batches: Iterable[Batch], settings: Settings, reference: Ref
         originals=spread.originals,
         one_post=spread.one_post,
         marks=marks,
+        ring_share=round(float(topic.ring_share[0]), 4),
         gaps=watched.found(),
         start=moment(times.min()),
         end=moment(times.max()),

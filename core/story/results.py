@@ -143,6 +143,8 @@ class Story(Struct, kw_only=True):
     """Whether a single post brought nearly all its authors."""
     marks: list[str] = []
     """Why a ranking would demote it, as in a snapshot."""
+    ring_share: float = 0.0
+    """The share of its accounts that are in rings. In `authors`, each ring counts as one."""
     gaps: list[Gap] = []
     """The spans of the whole input from which posts are missing."""
     interrupted: bool = False

@@ -16,6 +16,7 @@ from trendtop.core.wording.accounts import account_name, authority_reason
 from trendtop.core.wording.attributes import facet_name
 from trendtop.core.wording.numerals import counted, minute, people, percent, percent_with_interval, period
 from trendtop.core.wording.phrases import capitalised, members_in_words, shortened, size_in_words
+from trendtop.core.wording.rings import MIN_NOTED_SHARE, share_in_words
 from trendtop.tui.cli.tables import gap_lines, labelled, render, table_of
 from trendtop.tui.console.draw.charts import columns
 
@@ -49,6 +50,8 @@ def _opening(story: Story) -> Iterator[RenderableType]:
     yield _breadth(story)
     if story.marks:
         yield labelled("Marked", Text(", ".join(story.marks), "yellow"))
+    if story.ring_share >= MIN_NOTED_SHARE:
+        yield labelled("Rings", Text(share_in_words(story.ring_share), "yellow"))
     if story.namesakes:
         others = ", ".join(f"{other.topic} ({people(other.authors)})" for other in story.namesakes)
         yield Text(clean(f"Also by that name: {others}."), "dim")
@@ -68,7 +71,7 @@ def _breadth(story: Story) -> Text:
             brought = f" brought {percent(chief.share)} of its people"
             text += Text.assemble(", though ", _account(chief.handle, chief.id), brought)
         return text + "."
-    reach = story.leading_posts[0].reach / story.authors if story.leading_posts else 0
+    reach = min(story.leading_posts[0].reach / story.authors, 1) if story.leading_posts else 0
     # The post itself may be one that cannot be shown.
     share = percent(reach) if reach >= MIN_ONE_POST_SHARE else "nearly all"
     also = (f" Also marked {marks}." * bool(marks), "yellow")

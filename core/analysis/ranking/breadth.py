@@ -1,4 +1,4 @@
-"""Tells a topic that many people talk about from the echo of one text, account or app.
+"""Tells a topic that many people talk about from the echo of one text, account, app or ring.
 
 The community score favours such echoes: whatever a private posting app says has a perfect community.
 """
@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from trendtop.core.analysis.candidates import THRESHOLDS as CANDIDATES
 from trendtop.core.analysis.candidates import Candidates
-from trendtop.core.analysis.one_post import is_one_post
+from trendtop.core.analysis.one_post import commonest, is_one_post
 from trendtop.core.common.arrays import Floats, Mask, group_sums
-from trendtop.core.model.attributes import HANDSETS
 from trendtop.core.model.batch import Flag
 from trendtop.core.model.population import Population
 from trendtop.core.model.snapshot import Mark
@@ -30,15 +30,9 @@ class BreadthThresholds:
     min_followers: int = 5
     """An account with fewer is empty, as most that are made in bulk are."""
     min_marked_share: float = 0.6
-    """The share of authors on apps, or empty, that marks a topic: a clear majority."""
+    """The share of accounts in rings, on apps, or empty, that marks a topic: a clear majority."""
     min_one_app_share: float = 0.4
-    """Of those on apps, the share in rings for the mark to be "one app" rather than "apps"."""
-    min_ring_share: float = 0.25
-    """A client's users in a topic are a *ring* if they are this share of those whose client is known."""
-    min_ring_lift: int = 5
-    """The client must also be this many times commoner there than elsewhere, or any popular one would be."""
-    min_ring_authors: int = 5
-    """Fewer on one client can be chance."""
+    """The share of such a topic's authors on one app for the mark to be "one app" rather than "apps"."""
 
 
 THRESHOLDS = BreadthThresholds()
@@ -54,15 +48,16 @@ class Breadth:
     one_text: Mask
     """Holds for one post too."""
     one_writer: Mask
+    ring: Mask
     apps: Mask
-    one_client: Mask
-    """Where `apps` holds, whether a ring accounts for it."""
+    one_app: Mask
+    """Where `apps` holds, whether one of them accounts for it."""
     empty_accounts: Mask
 
     @property
     def artificial(self) -> Mask:
-        """Tell which topics were made by apps or empty accounts."""
-        return self.apps | self.empty_accounts
+        """Tell which topics were made by rings, apps or empty accounts."""
+        return self.ring | self.apps | self.empty_accounts
 
     @property
     def narrow(self) -> Mask:
@@ -71,10 +66,12 @@ class Breadth:
 
     def marks(self, topic: int, *, one_post: bool = True) -> list[str]:
         """Say why a topic was demoted, if it was. `one_post` matters only for a topic with `one_text`."""
+        if self.ring[topic]:
+            return [Mark.RING.value]
         marks = {
             Mark.ONE_POST if one_post and self.one_post[topic] else Mark.SAME_TEXT: self.one_text[topic],
             Mark.ONE_ACCOUNT: self.one_writer[topic] and not self.one_text[topic],
-            Mark.ONE_APP if self.one_client[topic] else Mark.APPS: self.apps[topic],
+            Mark.ONE_APP if self.one_app[topic] else Mark.APPS: self.apps[topic],
             Mark.EMPTY_ACCOUNTS: self.empty_accounts[topic] and not self.apps[topic],
         }
         return [mark.value for mark, holds in marks.items() if holds]
@@ -90,47 +87,39 @@ def breadth_of(topics: Candidates, authors: Population, in_community: Mask) -> B
     writers = np.where(flags & Flag.REPOST, posts["origin_author"][rows], posts["author"][rows])
     by_writer, by_text = topics.voices(writers)[1], topics.voices(posts["text"][rows])[1]
     voices = np.minimum(by_writer, by_text)
-    members = np.maximum(group_sums(in_community, topics.bounds), 1)
+    automated, empty = flags & Flag.AUTOMATED != 0, (followers >= 0) & (followers < THRESHOLDS.min_followers)
 
     def share(chosen: Mask) -> Floats:
-        """Return the chosen authors' share of each topic or of its community, whichever is greater."""
-        of_topic = group_sums(chosen, topics.bounds) / topics.authors
-        return np.asarray(np.maximum(of_topic, group_sums(chosen & in_community, topics.bounds) / members))
+        return np.asarray(group_sums(chosen, topics.bounds) / topics.authors)
 
-    automated = flags & Flag.AUTOMATED != 0
-    in_ring = _in_rings(topics, authors, automated)
-    on_apps = in_ring | automated
-    empty = (followers >= 0) & (followers < THRESHOLDS.min_followers)
-    on_apps_share, ordinary = share(on_apps), 1 - share(on_apps | empty)
+    # An app's users make a perfect community even in a topic that is mostly other people's.
+    unusual, members = (
+        automated | empty | topics.in_ring,
+        np.maximum(group_sums(in_community, topics.bounds), 1),
+    )
+    ordinary = 1 - np.maximum(share(unusual), group_sums(unusual & in_community, topics.bounds) / members)
     one_post = is_one_post(topics.window, topics.first_rows, topics.bounds)
+    one_text, one_writer = one_post | (by_text < THRESHOLDS.min_voices), by_writer < THRESHOLDS.min_voices
+    apps, empty_accounts = (share(chosen) >= THRESHOLDS.min_marked_share for chosen in (automated, empty))
+    little_else = (topics.authors < CANDIDATES.min_authors) | one_text | one_writer | apps | empty_accounts
     return Breadth(
         factor=np.minimum(1, (voices - 1) / (THRESHOLDS.full_voices - 1)) ** 2 * ordinary,
         one_post=one_post,
-        one_text=one_post | (by_text < THRESHOLDS.min_voices),
-        one_writer=by_writer < THRESHOLDS.min_voices,
-        apps=on_apps_share >= THRESHOLDS.min_marked_share,
-        one_client=share(in_ring) >= THRESHOLDS.min_one_app_share * on_apps_share,
-        empty_accounts=share(empty) >= THRESHOLDS.min_marked_share,
+        one_text=one_text,
+        one_writer=one_writer,
+        ring=(topics.ring_share >= THRESHOLDS.min_marked_share) & little_else,
+        apps=apps,
+        one_app=_on_one_app(topics, authors, automated, apps),
+        empty_accounts=empty_accounts,
     )
 
 
-def _in_rings(topics: Candidates, authors: Population, automated: Mask) -> Mask:
-    """Flag the authors in `topics.slots` who use a rare or automated client that crowds their topic."""
-    in_ring = np.zeros(len(topics.slots), np.bool_)
-    if "device" not in authors.values:
-        return in_ring
-    hierarchy, counts = authors.hierarchies["device"], authors.counts["device"]
-    clients = authors.values["device"][topics.slots]
-    known = group_sums(clients != 0, topics.bounds)
-    # A handset, or a bare class such as "mobile", is no ring's tool.
-    is_client = (hierarchy.lineage[1:2, : len(counts)] != 0).any(axis=0)
-    is_client[[node for node in map(hierarchy.find, HANDSETS) if node and node < len(counts)]] = False
-    is_rare = counts * THRESHOLDS.min_ring_lift <= counts.sum()
-    users = np.flatnonzero(is_client[clients] & (automated | is_rare[clients]))
-    pairs = topics.topic_of[users] * len(counts) + clients[users]
-    distinct, inverse, sizes = np.unique(pairs, return_inverse=True, return_counts=True)
-    topic, client = np.divmod(distinct, len(counts))
-    elsewhere = (counts[client] - sizes) / np.maximum(counts.sum() - known[topic], 1)
-    min_share = np.maximum(THRESHOLDS.min_ring_share, THRESHOLDS.min_ring_lift * elsewhere)
-    in_ring[users] = ((sizes / known[topic] >= min_share) & (sizes >= THRESHOLDS.min_ring_authors))[inverse]
-    return in_ring
+def _on_one_app(topics: Candidates, authors: Population, automated: Mask, apps: Mask) -> Mask:
+    """Tell which of the topics that `apps` marks have many of their authors on the same app."""
+    one_app = np.zeros(len(topics), np.bool_)
+    if apps.any() and "device" in authors.values:
+        marked = topics.only(apps)
+        clients = authors.values["device"][marked.slots] * automated[np.repeat(apps, topics.authors)]
+        keys = np.where(clients, authors.hierarchies["device"].keys[clients], authors.keys[marked.slots])
+        one_app[apps] = commonest(keys, marked.bounds) >= THRESHOLDS.min_one_app_share * marked.authors
+    return one_app

@@ -70,7 +70,7 @@ class RingMembers:
                     reach=int(sizes[at]),
                 )
             )
-        return [post for post in shown if post.text]
+        return [post for post in shown if post.text and (post.reach > 1 or shown[0].reach == 1)]
 
     def posts(self) -> list[RingPost]:
         """Return every post of the accounts that may be named, oldest first."""

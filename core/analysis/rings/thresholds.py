@@ -60,8 +60,8 @@ class RingThresholds:
     """The evidence that it is commoner. It is high because every item is tested for every trait."""
     min_topic_app_share: float = 0.8
     """An app ties accounts that share no more than a topic only if it has this share of them."""
-    min_trait_share: float = 0.2
-    """The share of an account's posts that such items must have. A busy feed meets them all by chance."""
+    max_activity_ratio: float = 8.0
+    """A member has at most so many times its group's usual posts. A busy feed joins many groups by chance."""
 
     # What is said of a ring
     min_described_share: float = 0.3

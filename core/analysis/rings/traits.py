@@ -47,15 +47,19 @@ def alike_accounts(posts: RingPosts, texts: Indices) -> list[Acts]:
     owned = taken & (acts.sizes(counted) >= THRESHOLDS.min_own_share * acts.sizes())
     flagged_posts = np.bincount(authors[distinct(acts.rows[taken])], minlength=len(posts.accounts[0]))
     telling = owned | (in_batch & is_empty) | (acts.times > 1) | (flagged_posts[acts.accounts] > 1)
-    most_posts = flagged_posts.copy()
-    np.maximum.at(most_posts, acts.accounts[taken], acts.times[taken])
-    is_devoted = (most_posts >= THRESHOLDS.min_trait_share * np.bincount(authors))[acts.accounts]
-    found = [acts.only(owned & is_devoted)]
+    found = [acts.only(owned)]
     for chosen, numbers in groups:
         group = acts.only(chosen)._replace(items=numbers)
         stands = group.sizes(telling[chosen]) >= THRESHOLDS.min_own_share * group.sizes()
-        found.append(group.only(stands & ~owned[chosen] & is_devoted[chosen]))
-    return found
+        found.append(group.only(stands & ~owned[chosen]))
+    activity = np.log(np.bincount(authors))
+    return [_without_busiest(group, activity[group.accounts]) for group in found]
+
+
+def _without_busiest(groups: Acts, activity: Floats) -> Acts:
+    """Drop the accounts that post far more than the rest of their group, given each act's log of posts."""
+    usual = np.bincount(groups.items, activity)[groups.items] / groups.sizes()
+    return groups.only(activity <= usual + np.log(THRESHOLDS.max_activity_ratio))
 
 
 def _marked(size: int, groups: list[tuple[Indices, Indices]]) -> Mask:

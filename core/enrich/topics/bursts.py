@@ -29,8 +29,6 @@ class BurstThresholds(Struct, frozen=True):
     """The G-test's log-likelihood ratio. It is high because every term is tested at every use."""
     min_authors: int = 8
     """Fewer people than this are a conversation, not news."""
-    min_texts: int = 3
-    """Different texts in a run. With fewer, and more than this many terms, a sentence was pasted."""
     min_name_share: float = 0.8
     """The share of a run's posts that must hold a term for it to name them all."""
     max_cusum: float = 30.0
@@ -217,14 +215,11 @@ class BurstDetector:
         return self._languages.get(code) or self._languages.setdefault(code, _LanguageCounts())
 
     def _start_burst(self, significant: list[str], language: _LanguageCounts) -> None:
-        """Start a burst if many people are behind the longest run, in words of their own."""
+        """Start a burst if many people are behind the longest run. Rings are told later, in the window."""
         trigger = max(significant, key=lambda name: language.terms[name].run)
         run = self._run_of(trigger, language)
         counts = Counter(name for _, terms in run for name in terms if name in language.terms)
-        # "Earthquake!" is typed alike by many; a whole sentence is pasted.
-        min_texts = THRESHOLDS.min_texts
-        varied = len({tuple(terms) for _, terms in run}) >= min_texts or len(counts) <= min_texts
-        if len(run) >= THRESHOLDS.min_authors and varied and not is_laughter(trigger):
+        if len(run) >= THRESHOLDS.min_authors and not is_laughter(trigger):
             min_count = THRESHOLDS.min_name_share * len(run)
             shared = [name for name, count in counts.items() if count >= min_count]
             best = max(shared, key=lambda name: _name_rank(name, language))
