@@ -1,8 +1,10 @@
 """Puts a ring into words. Each sentence says what the accounts did, and none says why, or who ran them."""
 
 from trendtop.core.common.text import clean
+from trendtop.core.model.rings import RingMember
 from trendtop.core.model.settings import SECONDS_IN
 from trendtop.core.model.snapshot import Ring, Storyline, Topic
+from trendtop.core.wording.accounts import account_name
 from trendtop.core.wording.numerals import counted, percent, period, stamp
 
 NO_RINGS = "No accounts were found to act together."
@@ -64,6 +66,13 @@ def few_followers(accounts: int, limit: int) -> str:
 def size_of(ring: Ring) -> str:
     """Say how large a ring is, and when it posted: "104 accounts, 2,131 posts, … to … UTC"."""
     return f"{ring.accounts:,} accounts, {counted(ring.posts, 'post')}, {period(ring.start, ring.end)}"
+
+
+def member_cells(member: RingMember) -> tuple[str, str, str, str]:
+    """Give a member's name, posts, followers and date of creation. What is unknown is empty."""
+    followers = "" if member.followers is None else f"{member.followers:,}"
+    made = stamp(member.created.timestamp(), "%Y-%m-%d") if member.created else ""
+    return account_name(member.handle, member.id), f"{member.posts:,}", followers, made
 
 
 def unnamed_in_words(accounts: int) -> str:
