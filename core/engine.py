@@ -152,7 +152,9 @@ class Engine:
 
     def remember_window(self) -> None:
         """Let later storylines break against this window's posts. All must leave before the next snapshot."""
-        self._read_storylines().remember()
+        self._flush()
+        self.window.evict()
+        self._memory.past.add(self.window)
 
     def retune(self, settings: Settings) -> None:
         """Change rankings, thresholds, mutes, the group or what is tracked.

@@ -35,9 +35,14 @@ def cluster_snapshots(path, settings, every, address, on_progress=ignore):
     return run.run_on_cluster(list, path, settings, every, address, on_progress=on_progress)
 
 
+def storylines_of(snapshot):
+    return [(row.topics, row.authors, row.breaking, row.rise) for row in snapshot.storylines]
+
+
 def assert_same(found, expected):
     assert [(one.time, one.window) for one in found] == [(one.time, one.window) for one in expected]
     assert [one.topics for one in found] == [one.topics for one in expected]
+    assert [*map(storylines_of, found)] == [*map(storylines_of, expected)]
     assert found[-1].input == expected[-1].input
 
 
@@ -78,6 +83,26 @@ def bare_repost(number):
     post = {"id": str(number), "time": START + number, "author": f"a{number}"}
     content = {"text": f"#topic{number}"} if number < 400 else {"text": "", "repost_of": str(number % 3)}
     return json.dumps(post | content).encode() + b"\n"
+
+
+def news_line(number):
+    """Chatter, and from the 900th second a story in half of the posts."""
+    text = (
+        f"A barge struck the pier {number}m from #kestrel" if number >= 900 and number % 2 else f"w{number}"
+    )
+    post = {"id": str(number), "time": START // 60 * 60 + number, "author": f"a{number}", "text": text}
+    return json.dumps(post).encode() + b"\n"
+
+
+def test_a_story_breaks_against_earlier_intervals_in_any_span(tmp_path, at_once):
+    (tmp_path / "posts").write_bytes(b"".join(map(news_line, range(1500))))
+    settings = Settings(window=MINUTE)
+    expected = on_one_machine(tmp_path, settings, 60)
+    assert_same(cluster_snapshots(tmp_path, settings, 60, "any"), expected)
+    breaking = [index for index, one in enumerate(expected) if any(row.breaking for row in one.storylines)]
+    assert breaking[0] == 15
+    assert breaking[-1] < 19
+    assert len(at_once.spans) > 4
 
 
 INPUTS = {
