@@ -53,7 +53,7 @@ class Enricher:
         """Make one batch of the events. `other` and `bad` count the records that gave no event."""
         posts, controls, profiles, others = separate(events)
         inferred = self._inference.infer(posts)
-        contents = self._reader.read(posts)
+        contents = self._reader.read(posts, inferred.values)
         records = _post_records(posts, contents, inferred.automated)
         records["flags"][_adult_rows(posts, contents)] |= self._adult_flags
         made = Batch(
