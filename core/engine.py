@@ -35,6 +35,7 @@ from trendtop.core.model.snapshot import (
     InterestGroup,
     Ring,
     Snapshot,
+    WindowSummary,
 )
 from trendtop.core.search.late_tracks import LateTracks
 from trendtop.core.search.pages import page_of
@@ -213,6 +214,10 @@ class Engine:
             largest=self.headlines("popularity", HEADLINES),
             rising=listing.rising(HEADLINES),
         )
+
+    def summary(self) -> WindowSummary:
+        """Return the window's size, span and coverage, as in a snapshot."""
+        return self._read().analysis.summary()
 
     def rings(self, top: int = 0) -> list[Ring]:
         """Return the `top` largest sets of accounts that act as one, or with 0 all of them."""

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from trendtop.core.model.settings import Settings, format_duration
 from trendtop.core.model.snapshot import Snapshot
 from trendtop.core.wording.numerals import TIME_ZONE, counted, minute, people, period
 
@@ -28,6 +29,16 @@ def window_in_words(snapshot: Snapshot) -> str:
         ending = f" before {minute(snapshot.time)} {TIME_ZONE}" if snapshot.time else ""
         return f"No posts in the window{ending}"
     return size_in_words(window.posts, window.authors, window.start, window.end)
+
+
+def slid_in_words(settings: Settings, held: int, read: int) -> str:
+    """Say that the final window holds only some of the posts that were read."""
+    return f"The window (the last {window_size(settings)}) holds {held:,} of the {read:,} posts read."
+
+
+def window_size(settings: Settings) -> str:
+    """Say how long the window is: "15m", "500,000 posts"."""
+    return format_duration(settings.span) if settings.span else f"{settings.capacity:,} posts"
 
 
 def members_in_words(members: int, known: int) -> str:

@@ -9,7 +9,9 @@ from trendtop.core.wording.attributes import brief
 from trendtop.core.wording.numerals import minute, percent, percent_with_interval
 from trendtop.core.wording.storylines import title_and_count
 
-NUMERIC = frozenset({"#", "People", "Authors", "Posts", "Share", "Background", "Best rank"})
+NUMERIC = frozenset(
+    {"#", "People", "Authors", "Accounts", "Posts", "Followers", "Share", "Background", "Best rank"}
+)
 """The headings of the columns that are set flush right."""
 TIMES = ("Rise", "Peak", "End")
 """The headings of the columns that hold a time."""

@@ -254,7 +254,7 @@ def test_a_ring_on_an_ordinary_client_and_empty_accounts_are_marked():
         events.append(post(500 + n, f"egg{n}", "#eggs", client="Twitter for iPhone", city="c1"))
         events[-1].author.followers = 0
     marks = {topic.topic: (topic.marks, topic.score) for topic in snapshot_of(events).topics}
-    assert marks == {"#ring": (["one app"], 0), "#eggs": (["empty accounts"], 0)}
+    assert marks == {"#ring": (["ring"], 0), "#eggs": (["empty accounts"], 0)}
 
 
 def test_compared_rankings_carry_each_topics_community(scene):

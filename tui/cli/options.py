@@ -106,14 +106,21 @@ input_options = _all_of(
 )
 """Adds the options that say how input is read, and passes their values as `settings`."""
 
-analysis_options = _all_of(
-    _general("--top", int, "Storylines and topics listed; 0 for all."),
-    _general("--window", Parsed("size", parse_window), "Posts (500000, the default) or stream time (15m)."),
-    _general("--rank", choice(*get_args(Ranking)), "List single topics, in this order."),
-    _general("--track", Parsed("query"), "A phrase, a query or NAME=QUERY: a topic that is always listed."),
-    _general("--mute", Parsed("topic"), "A topic to leave out."),
+_WINDOW = _general(
+    "--window", Parsed("size", parse_window), "Posts (500000, the default) or stream time (15m)."
+)
+_HIDING = _all_of(
+    _general("--mute", Parsed("topic"), "A topic, or a ring's id, to leave out."),
     _general("--mute-account mute_accounts", Parsed("handle"), "An account never to name."),
     _general("--adult", bool, "List adult topics and interest groups too."),
+)
+
+analysis_options = _all_of(
+    _general("--top", int, "Storylines, topics and rings listed; 0 for all."),
+    _WINDOW,
+    _general("--rank", choice(*get_args(Ranking)), "List single topics, in this order."),
+    _general("--track", Parsed("query"), "A phrase, a query or NAME=QUERY: a topic that is always listed."),
+    _HIDING,
     _general("--lang group", _LANGUAGE, "List the topics of one language's writers: ja, pt."),
     _general("--follows", _FILE, "Two account ids a row: the first follows the second."),
     _general("--baseline", _PATH, "A capture to compare topics with, instead of the window."),
@@ -131,6 +138,9 @@ analysis_options = _all_of(
     _tuning("--criterion", choice("bic", "aic"), "How the mixture's size is chosen."),
 )
 """Adds every option that can change a result, and passes their values as `settings`."""
+
+ring_options = _all_of(_WINDOW, _HIDING, input_options)
+"""Adds the options that bear on which rings are listed, and passes their values as `settings`."""
 
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Write snapshots as JSON Lines on standard output."

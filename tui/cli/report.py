@@ -15,11 +15,11 @@ from trendtop.core.history.episodes import Episodes
 from trendtop.core.history.store import ResultStore
 from trendtop.core.model.events import Gap
 from trendtop.core.model.gaps import joined_gaps
-from trendtop.core.model.settings import Settings, format_duration
+from trendtop.core.model.settings import Settings
 from trendtop.core.model.snapshot import InputCounts, Snapshot
 from trendtop.core.runs.intervals import run_intervals
 from trendtop.core.runs.saved_input import analyse
-from trendtop.core.wording.phrases import STOPPED_EARLY
+from trendtop.core.wording.phrases import STOPPED_EARLY, slid_in_words, window_size
 from trendtop.tui.cli.output import until_closed, write_json
 from trendtop.tui.cli.progress import note, progress_bar
 
@@ -62,10 +62,8 @@ class Report:
             snapshot = replace(engine.snapshot(), interrupted=interrupted)
         self._deliver([snapshot], snapshot, printed=False)
         if engine.window.has_slid:
-            note(
-                f"The window (the last {_size(self.settings)}) holds {snapshot.window.posts:,} of the "
-                f"{snapshot.input.posts:,} posts read. For the rest, use a larger --window, or --every."
-            )
+            held = slid_in_words(self.settings, snapshot.window.posts, snapshot.input.posts)
+            note(f"{held} For the rest, use a larger --window, or --every.")
 
     def _intervals(self, every: float) -> None:
         # A file may prove to need sorting and be read again, so its results wait for the end.
@@ -85,7 +83,7 @@ class Report:
             self._deliver(results, results.last, printed=piped)
         if results.last and results.left_out:
             note(
-                f"The window ({_size(self.settings)}) is shorter than an interval, so "
+                f"The window ({window_size(self.settings)}) is shorter than an interval, so "
                 f"{results.left_out:,} of the {results.last.input.posts:,} posts read are in no result."
             )
 
@@ -185,7 +183,3 @@ class _IntervalResults:
 def _has_unlisted_storyline(snapshot: Snapshot) -> bool:
     listed = {topic.topic for topic in snapshot.topics}
     return any(listed.isdisjoint(storyline.topics) for storyline in snapshot.storylines)
-
-
-def _size(settings: Settings) -> str:
-    return format_duration(settings.span) if settings.span else f"{settings.capacity:,} posts"

@@ -15,6 +15,7 @@ from trendtop.core.analysis.authorities.interactions import Interactions, sum_by
 from trendtop.core.analysis.authorities.metrics import Columns, compute_metrics
 from trendtop.core.analysis.authorities.thresholds import LIMITS
 from trendtop.core.analysis.authorities.votes import AccountStats, VoteWeights
+from trendtop.core.analysis.membership import NO_RING
 from trendtop.core.analysis.original_posts import OriginalPosts
 from trendtop.core.common.arrays import Floats, Indices, Mask
 from trendtop.core.model.batch import Flag
@@ -41,6 +42,8 @@ class TopicAccounts:
         The people who must have reposted or mentioned a candidate on this topic, or their worth in applause.
     noticed : shape (noticed,)
         The authors with that audience, whatever its votes are worth.
+    rings : shape (accounts,)
+        Each account's ring, or `NO_RING`.
     """
 
     def __init__(self, originals: OriginalPosts, *, stated: bool = False) -> None:
@@ -54,6 +57,7 @@ class TopicAccounts:
         published[originals.writer[~self.interactions.conversational]] = True
         audience = self.interactions.attention.received()[:count] + self.applause.votes()
         self.noticed = np.flatnonzero(published & (audience >= self.min_audience) & (originals.accounts != 0))
+        self.rings = originals.topic.rings.of(originals.accounts)
 
     @cached_property
     def stats(self) -> AccountStats:
@@ -64,13 +68,14 @@ class TopicAccounts:
     @cached_property
     def votes(self) -> VoteWeights:
         """Return the weights of the topic's reposts and mentions."""
-        return VoteWeights(self.interactions.attention, self.stats, self.originals.flagged(Flag.AUTOMATED))
+        automated = self.originals.flagged(Flag.AUTOMATED)
+        return VoteWeights(self.interactions.attention, self.stats, automated, self.rings)
 
     @cached_property
     def credible(self) -> Indices:
         """Return those of the noticed whose votes survive the penalties, most votes first."""
         votes = (self.votes.audience * self.votes.mean_weight + self._applause_votes)[self.noticed]
-        kept = votes >= self.min_audience * LIMITS.min_vote_ratio
+        kept = (votes >= self.min_audience * LIMITS.min_vote_ratio) & (self.rings[self.noticed] == NO_RING)
         kept &= (self.votes.kept_share >= LIMITS.min_kept_share)[self.noticed] | self._stands_on_applause[
             self.noticed
         ]

@@ -90,6 +90,7 @@ def _authority(
     if candidates.stats.window_posts[index] >= LIMITS.min_posts_for_share:
         reasons.append(f"{max(features['topical_signal'], 0.01):.0%} on topic")
     doubtful = accounts.votes.audience[account] and accounts.votes.kept_share[account] < LIMITS.caution_share
+    doubtful |= accounts.votes.ring_share[account] >= LIMITS.caution_ring_share
     return Authority(
         id=post.author_id,
         handle=post.handle,

@@ -54,20 +54,6 @@ class AuthorityThresholds:
     """This is left of the vote of somebody with no followers, who may only be new."""
     automated_vote: float = 0.1
     """This is left if the voter only used automated apps, which repost without reading."""
-    traded_vote: float = 0.1
-    """This is left if the vote is returned, or cast within a circle."""
-    min_peer_audience: int = 3
-    """A voter is an account's *peer* only with this audience of their own: one or two can be chance."""
-    min_peer_ratio: float = 0.5
-    """A peer also has this times the account's audience. Honest readers are far less noticed."""
-    max_peer_share: float = 0.5
-    """An audience with a greater share of peers is a circle, even if no vote is returned directly."""
-    min_circle_audience: int = 4
-    """A smaller audience of peers is just a conversation."""
-    free_repeats: int = 2
-    """A voter can repost or mention one account this often before their vote shrinks."""
-    free_repeat_ratio: float = 1.5
-    """So can they this times as often as the topic's average voter does, since a small crowd repeats."""
     max_ring_share: float = 0.8
     """An account with more of its audience in rings is left out. Below it, a ring cannot unlist anybody."""
     min_established_followers: int = 200

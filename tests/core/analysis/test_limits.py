@@ -115,12 +115,13 @@ def test_60_percent_with_under_five_followers_are_marked(followers, authors, bre
     assert (topic.breadth, topic.marks) == (breadth, marks)
 
 
-def test_the_share_in_the_community_counts_if_it_is_worse():
+def test_the_share_in_the_community_lowers_the_breadth_but_gives_no_mark():
     members = [post(n, f"a{n}", "#t", city="c0") for n in range(50)]
     for event in members:
         event.author.followers = 0
     others = [post(100 + n, f"b{n}", "#t") for n in range(50)]
-    assert only_topic(crowd(600, 1000) + members + others).marks == ["empty accounts"]
+    topic = only_topic(crowd(600, 1000) + members + others)
+    assert (topic.breadth, topic.marks) == (0, [])
 
 
 @pytest.mark.parametrize(("automated", "marks"), [(60, ["apps"]), (59, [])])
@@ -133,26 +134,6 @@ def test_60_percent_on_apps_are_marked(automated, marks):
 def test_one_app_needs_40_percent_of_those_on_apps(on_one, marks):
     clients = ["Coin Farm" if n < on_one else f"Coin Farm {n}" for n in range(100)]
     assert only_topic(on_clients(clients, "#t")).marks == marks
-
-
-@pytest.mark.parametrize(
-    ("client", "users", "authors", "users_elsewhere", "is_ring"),
-    [
-        ("TweetDeck", 25, 100, 0, True),
-        ("TweetDeck", 24, 100, 0, False),
-        ("TweetDeck", 20, 40, 100, True),
-        ("TweetDeck", 20, 40, 101, False),
-        ("TweetDeck", 5, 10, 0, True),
-        ("TweetDeck", 4, 10, 0, False),
-        ("Twitter for Android", 40, 40, 0, False),
-    ],
-)
-def test_a_ring_is_five_users_of_a_client_with_a_quarter_of_the_topic_and_five_times_its_share(
-    client, users, authors, users_elsewhere, is_ring
-):
-    topic = on_clients([client] * users + [IPHONE] * (authors - users), "#t")
-    others = on_clients([client] * users_elsewhere + [IPHONE] * (1000 - users_elsewhere), start=500)
-    assert (only_topic(topic + others).breadth < 1) == is_ring
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from trendtop.core.analysis.authorities.candidates import AuthorityCandidates, T
 from trendtop.core.analysis.authorities.interactions import Edges
 from trendtop.core.analysis.authorities.ranking import cluster, standardise
 from trendtop.core.analysis.authorities.votes import AccountStats, VoteWeights
+from trendtop.core.analysis.membership import NO_RING
 from trendtop.core.analysis.original_posts import OriginalPosts
 from trendtop.core.model.authority_weights import FEATURES
 from trendtop.core.model.events import Account
@@ -87,13 +88,13 @@ def test_self_similarity_reads_the_latest_four_to_twenty_texts(candidates, texts
     assert ada.metrics["OT3"] == round(1 / math.comb(texts, 2), 4)
 
 
-def votes(pairs, automated=False, **stats):
+def votes(pairs, automated=False, rings=None, **stats):
     """Weigh one repost for each (reposter, target). Each of `stats` maps account numbers to counts."""
     columns = {name: np.full(ACCOUNTS, -1) for name in AccountStats._fields}
     for name, counts in stats.items():
         columns[name][list(counts)] = list(counts.values())
     edges = Edges(np.arange(len(pairs)), *np.array(pairs).T, ACCOUNTS)
-    return VoteWeights(edges, AccountStats(**columns), np.broadcast_to(automated, len(pairs)))
+    return VoteWeights(edges, AccountStats(**columns), np.broadcast_to(automated, len(pairs)), rings)
 
 
 def audience(target, first, size):
@@ -108,38 +109,25 @@ def test_a_full_vote_takes_25_followers_or_a_fifth_of_the_most(most, followers, 
     assert votes([(1, 0)], followers={0: most, 1: followers}).kept_share[0] == pytest.approx(vote)
 
 
-def test_automated_and_returned_votes_keep_a_tenth():
+def test_automated_votes_keep_a_tenth():
     assert votes([(1, 0), (1, 0)], automated=True).kept_share[0] == pytest.approx(0.1)
     assert votes([(1, 0), (1, 0)], automated=[True, False]).kept_share[0] == 1
-    assert votes([(1, 0), (0, 1)]).kept_share[0] == pytest.approx(0.1)
 
 
-@pytest.mark.parametrize(
-    ("size", "peers", "their_audience", "circle"),
-    [
-        (8, 5, 4, True),
-        (8, 4, 4, False),  # Only half are peers.
-        (9, 5, 4, False),  # They have under half the audience.
-        (4, 4, 3, True),
-        (4, 4, 2, False),  # A peer needs an audience of three.
-        (3, 3, 3, False),  # A circle needs an audience of four.
-    ],
-)
-def test_an_audience_mostly_of_peers_is_a_circle(size, peers, their_audience, circle):
-    pairs = audience(0, 1, size)
-    for peer in range(1, peers + 1):
-        pairs += audience(peer, 100 * peer, their_audience)
-    assert votes(pairs).kept_share[0] == pytest.approx(1 - circle * 0.9 * peers / size)
+def test_a_ring_has_one_vote_and_its_members_keep_none():
+    rings = np.full(ACCOUNTS, NO_RING)
+    rings[10:20] = 0
+    weighed = votes(audience(0, 1, 3) + audience(0, 10, 10) + audience(10, 1, 9), rings=rings)
+    assert (weighed.audience * weighed.mean_weight)[[0, 10]].tolist() == pytest.approx([4, 0])
 
 
-@pytest.mark.parametrize(("repeats", "vote"), [(2, 1), (3, 4 / 9), (4, 1 / 4)])
-def test_a_vote_shrinks_above_two_repeats(repeats, vote):
-    assert votes([(1, 0)] * repeats + audience(2, 10, 20)).kept_share[0] == pytest.approx(vote)
-
-
-def test_repeats_are_free_up_to_half_again_the_average():
-    assert votes([(1, 0)] * 12 + [(2, 0)] * 4).kept_share[0] == 1
-    assert votes([(1, 0)] * 13 + [(2, 0)] * 3).kept_share[0] == pytest.approx((1 + (12 / 13) ** 2) / 2)
+@pytest.mark.parametrize(("others", "kept"), [(4, 1), (2, 0)])
+def test_an_account_whose_audience_is_80_percent_a_ring_keeps_nothing(others, kept):
+    rings = np.full(ACCOUNTS, NO_RING)
+    rings[10:26] = 0
+    assert votes(audience(0, 1, others) + audience(0, 10, 16), rings=rings).kept_share[0] == pytest.approx(
+        kept
+    )
 
 
 def beside_established(reference, **suspects):
