@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from trendtop.core.model.events import Gap
-from trendtop.core.wording.numerals import TIME_ZONE, counted, length, minute, period
+from trendtop.core.wording.numerals import counted, length, minute, period
+from trendtop.core.wording.zones import zone_label
 
 MAX_NAMED_GAPS = 3
 _CAUSES = {
@@ -17,7 +18,7 @@ def gap_in_words(gap: Gap) -> str:
     """Describe a gap: "12m, 2014-10-22 09:00 to 09:12 UTC (the connection was lost)"."""
     cause = _CAUSES[gap.cause]
     if gap.start == gap.end:  # Nothing tells when a recording's missing first part began.
-        return f"an unknown time before {minute(gap.end)} {TIME_ZONE} ({cause})"
+        return f"an unknown time before {minute(gap.end)} {zone_label(gap.end)} ({cause})"
     return f"{length(_seconds(gap))}, {period(gap.start, gap.end)} ({cause})"
 
 

@@ -1,10 +1,11 @@
-"""Formats numbers and times briefly, for people to read. All times are in UTC."""
+"""Formats numbers and times briefly, for people to read. Times are in the zone of `zones.py`."""
 
 import math
-from datetime import UTC, datetime
+from datetime import datetime
 
 from trendtop.core.common.statistics import wilson
 from trendtop.core.model.settings import SECONDS_IN
+from trendtop.core.wording.zones import zone_label, zoned
 
 TIME_ZONE = "UTC"
 
@@ -59,7 +60,7 @@ def speed(factor: float) -> str:
 
 def stamp(time: float, form: str = "%H:%M:%S") -> str:
     """Format a Unix time by the `strftime` pattern `form`."""
-    return datetime.fromtimestamp(time, UTC).strftime(form)
+    return zoned(time).strftime(form)
 
 
 def stamp_within(time: float, span: float) -> str:
@@ -71,7 +72,8 @@ def stamp_within(time: float, span: float) -> str:
 
 def minute(time: datetime, after: datetime | None = None) -> str:
     """Format a time to the minute. Its date is left out if it is that of `after`, a time already shown."""
-    return f"{time:%H:%M}" if after and after.date() == time.date() else f"{time:%Y-%m-%d %H:%M}"
+    time = zoned(time)
+    return f"{time:%H:%M}" if after and zoned(after).date() == time.date() else f"{time:%Y-%m-%d %H:%M}"
 
 
 def period(start: datetime | None, end: datetime | None) -> str:
@@ -83,4 +85,5 @@ def period(start: datetime | None, end: datetime | None) -> str:
         return "no time"
     seconds = ":%S" if 0 < (end - start).total_seconds() < 120 else ""
     first, last = minute(start) + start.strftime(seconds), minute(end, start) + end.strftime(seconds)
-    return f"{first} to {last} {TIME_ZONE}"
+    zone, last_zone = zone_label(start), zone_label(end)
+    return f"{first}{f' {zone}' * (zone != last_zone)} to {last} {last_zone}"

@@ -4,7 +4,8 @@ from datetime import datetime
 
 from trendtop.core.model.settings import Settings, format_duration
 from trendtop.core.model.snapshot import Snapshot
-from trendtop.core.wording.numerals import TIME_ZONE, counted, minute, people, period
+from trendtop.core.wording.numerals import counted, minute, people, period
+from trendtop.core.wording.zones import zone_label
 
 TITLE = "What happened, and who cared"
 SYNTHETIC = "This stream is synthetic: its people and events are invented."
@@ -26,7 +27,7 @@ def window_in_words(snapshot: Snapshot) -> str:
     """Say how large a snapshot's window is, and when."""
     window = snapshot.window
     if not window.posts:
-        ending = f" before {minute(snapshot.time)} {TIME_ZONE}" if snapshot.time else ""
+        ending = f" before {minute(snapshot.time)} {zone_label(snapshot.time)}" if snapshot.time else ""
         return f"No posts in the window{ending}"
     return size_in_words(window.posts, window.authors, window.start, window.end)
 

@@ -17,6 +17,7 @@ from trendtop.core.wording.storylines import (
     writer_of,
 )
 from trendtop.core.wording.tables import episode_title, first_authorities
+from trendtop.core.wording.zones import zoned
 
 MAX_ACCOUNTS_LENGTH = 70
 """The accounts to read then fit one line of 80 columns."""
@@ -44,8 +45,8 @@ def episode_list(episodes: Sequence[Episode]) -> RenderableType:
     grid = _grid()
     day = None
     for episode in episodes:
-        if episode.rise.date() != day:
-            day = episode.rise.date()
+        if (rise := zoned(episode.rise)).date() != day:
+            day = rise.date()
             grid.add_row("", Text(f"{day}\n", "bold underline"))
         peak, end = (minute(time, episode.rise) for time in (episode.peak, episode.end))
         size = f"{people(episode.authors)} at {peak}, until {end}"
@@ -56,7 +57,7 @@ def episode_list(episodes: Sequence[Episode]) -> RenderableType:
                 "Who cared", community_in_words(episode.community) if episode.community else "", "magenta"
             ),
         ]
-        grid.add_row(f"{episode.rise:%H:%M}", Text("\n").join([*lines, Text()]))
+        grid.add_row(f"{rise:%H:%M}", Text("\n").join([*lines, Text()]))
     return grid
 
 

@@ -17,6 +17,7 @@ from trendtop.core.wording.gaps import gaps_in_words
 from trendtop.core.wording.numerals import counted, percent
 from trendtop.core.wording.phrases import headlines, window_in_words
 from trendtop.core.wording.tables import NUMERIC, episode_table, first_authorities
+from trendtop.core.wording.zones import zone_name
 from trendtop.tui.cli.storyline_text import episode_list, storyline_list
 
 WIDTH_WITHOUT_TERMINAL = 160
@@ -52,7 +53,7 @@ def episodes_text(episodes: Sequence[Episode], gaps: Sequence[Gap]) -> str:
     """Lay out the episodes, or say that there are none, and then the gaps of the whole run."""
     if not episodes:
         return render(Text("Episodes: none", "bold"), *gap_lines(gaps))
-    heading = Text("Episodes (times are UTC)", "bold")
+    heading = Text(f"Episodes (times are {zone_name()})", "bold")
     if any(episode.storyline for episode in episodes):
         return render("", heading, "", episode_list(episodes), *gap_lines(gaps))
     headings, rows = episode_table(episodes)

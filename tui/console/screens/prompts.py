@@ -48,7 +48,7 @@ class TimePrompt(Prompt):
     """This prompt asks for a time to go to."""
 
     LABEL = "go to"
-    HINT = "14:30 · 2014-10-22 14:30 · -15m · 50% · in UTC"
+    HINT = "14:30 · 2014-10-22 14:30 · -15m · 50% · in the zone shown"
 
     async def action_accept(self) -> None:
         """Go to the typed time and close, or stay open if it cannot be read."""
