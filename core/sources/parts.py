@@ -9,6 +9,7 @@ from trendtop.core.model.batch import Batch
 from trendtop.core.model.clock import plausible_range
 from trendtop.core.model.events import Gap
 from trendtop.core.sources.notes import Notes
+from trendtop.core.store.folder import is_store
 
 
 class MissingParts:
@@ -29,8 +30,8 @@ class MissingParts:
         path = Path(name)
         part = part_number(path)
         if self._part is None:
-            # To name only the later parts of a whole recording is a choice.
-            self._part = part if first_part(path).exists() else 0
+            # To name only the later parts of a whole recording is a choice, and a store drops its oldest.
+            self._part = part if first_part(path).exists() or is_store(path.parent.parent) else 0
         if part > self._part + 1:
             first, last = self._part + 1, part - 1
             which = f"part {last} is" if first == last else f"parts {first} to {last} are"

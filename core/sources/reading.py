@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing
 from functools import cached_property, partial
 from itertools import count
 from math import inf
+from pathlib import Path
 from time import monotonic
 from typing import Self
 
@@ -33,6 +34,7 @@ from trendtop.core.sources.pipes import read_in_thread, recording_in
 from trendtop.core.sources.pool import Pool
 from trendtop.core.sources.probe import FileProbe, probe_files
 from trendtop.core.sources.sorting import ExternalSort
+from trendtop.core.store.folder import is_store
 
 __all__ = ["Disordered", "Paths", "Reading", "read_batches"]
 
@@ -74,8 +76,13 @@ class Reading:
             raise SettingsError("the span is empty; --from must come before --to")
         with ExitStack() as owned:
             listing = owned.enter_context(closing(InputFiles(self.notes.tell, on_progress)))
-            listing.add(names)
+            stores = [name for name in dict.fromkeys(names) if is_store(Path(name))]
+            listing.add([name for name in names if name not in stores])
             files = listing.files
+            for store in stores:
+                from trendtop.core.sources.stored import files_of_store
+
+                files += files_of_store(Path(store), *settings.time_range)
             self.rereadable = not listing.pipes
             """Whether `batches()` may be called again."""
             if not files and self.rereadable:
