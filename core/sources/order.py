@@ -89,7 +89,7 @@ class DisorderDetector:
                 self.misplaced += 1
                 found |= stated[index] != times[index] or number == self._last_misplaced + 1
                 self._last_misplaced = number
-            found |= self._run > clock.THRESHOLDS.max_wild_run
+            found |= self._run > clock.longest_wild_run(number)
             found |= self._strays > THRESHOLDS.max_bunched_strays + 2 * THRESHOLDS.max_stray_share * number
         if self._posts < pace <= self._posts + len(times):
             found |= self._nearest_early < absurd_distance(recent[:pace])
