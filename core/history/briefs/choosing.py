@@ -1,0 +1,110 @@
+"""Chooses the few headlines that together tell the most.
+
+It is the greedy answer to a coverage problem. A word is worth more the more headlines have it, and the more
+people came to those. A headline's gain is its own weight times the worth of its words, and each choice makes
+its words worth less. So a fact that many reported is told once, and a quip that nobody repeated is not.
+"""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from trendtop.core.common.text import fold
+from trendtop.core.history.briefs.stories import Sighting, Story
+from trendtop.core.history.briefs.thresholds import THRESHOLDS
+
+_MENTION = re.compile(r"@[\w.@-]+")
+_UNSPACED = "\u0e00-\u0eff\u3040-\u9fff"
+# A script without spaces gives each pair of characters.
+_WORD = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|(\d\d+|[^\W\d_{_UNSPACED}]{{4,}})")
+
+
+@dataclass(eq=False)
+class Candidate:
+    """Holds one headline of a story, the sightings that had it, and the time at which a brief would put it."""
+
+    story: Story
+    sightings: list[Sighting]
+    time: datetime
+
+    @cached_property
+    def largest(self) -> Sighting:
+        """Return the sighting with the most people."""
+        return max(self.sightings, key=lambda each: each.storyline.authors)
+
+    @cached_property
+    def broke(self) -> datetime | None:
+        """Return when the story broke, if it was breaking under this headline."""
+        return next((each.storyline.since for each in self.sightings if each.storyline.breaking), None)
+
+    @cached_property
+    def opens(self) -> bool:
+        """Tell whether it is among the first headlines of a new story."""
+        return (
+            self.sightings[0].time <= self.story.sightings[0].time + THRESHOLDS.opening and self.story.is_new
+        )
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Return the stems of the headline's longer words or, if there is none, of the title's."""
+        storyline = self.largest.storyline
+        text = fold(_MENTION.sub(" ", storyline.headline.text) if storyline.headline else storyline.title)
+        stems = [pair or word[: THRESHOLDS.stem_letters] for pair, word in _WORD.findall(text)]
+        return frozenset(stems or [text])
+
+    @cached_property
+    def weight(self) -> float:
+        """Return how much the headline matters, whatever it says."""
+        until = self.time + THRESHOLDS.response
+        after = [each for each in self.story.sightings if self.time < each.time <= until]
+        people = max((each.storyline.recent_authors for each in (*after, self.sightings[0])), default=0)
+        rank = min(each.storyline.rank for each in self.sightings)
+        weight = math.sqrt(people + 1) / (1 + (rank - 1) / THRESHOLDS.half_rank)
+        storyline = self.largest.storyline
+        if self.broke:
+            return weight * THRESHOLDS.breaking_weight
+        # In a stream about one event, a single post may well be the news.
+        is_routine = (storyline.marks or storyline.title.startswith("#")) and not self.largest.fills
+        return weight * (THRESHOLDS.routine_weight if is_routine else 1)
+
+
+def ranked(candidates: Sequence[Candidate], count: int) -> list[Candidate]:
+    """Return up to `count` candidates, each the one that adds most to those before it."""
+    worth: dict[str, float] = defaultdict(float)
+    for candidate in candidates:
+        for word in candidate.words:
+            worth[word] += candidate.weight
+    worth = {word: math.sqrt(total) for word, total in worth.items()}
+    chosen: list[Candidate] = []
+    told: Counter[Story] = Counter()
+    neighbours: dict[Candidate, float] = defaultdict(float)
+    opened: set[object] = set()
+
+    def gain(candidate: Candidate) -> float:
+        words = math.fsum(worth[word] for word in candidate.words) / math.sqrt(len(candidate.words))
+        # A story may take entry after entry only if it fills its stream.
+        crowding = 1 + told[candidate.story] * (not candidate.largest.fills)
+        crowding += neighbours[candidate]
+        is_start = candidate.opens and candidate.story not in opened
+        return math.sqrt(candidate.weight) * words / crowding * (THRESHOLDS.opening_weight if is_start else 1)
+
+    left = list(candidates)
+    while left and len(chosen) < count:
+        chosen.append(best := max(left, key=gain))
+        told[best.story] += 1
+        opened.update([best.story] * best.opens)
+        for word in best.words:
+            worth[word] *= THRESHOLDS.told_weight
+        left = [each for each in left if each is not best and not repeats(each, best)]
+        for each in (each for each in left if each.story is best.story):
+            neighbours[each] += 0.5 ** (abs(each.time - best.time) / THRESHOLDS.same_moment)
+    return chosen
+
+
+def repeats(candidate: Candidate, chosen: Candidate) -> bool:
+    """Tell whether a headline says little that a chosen one does not."""
+    return len(candidate.words & chosen.words) > THRESHOLDS.max_repetition * len(candidate.words)

@@ -1,0 +1,112 @@
+"""Follows each story through a series of snapshots: its size over time, and every headline that it had."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import NamedTuple
+
+from trendtop.core.common.text import fold
+from trendtop.core.history.briefs.thresholds import THRESHOLDS
+from trendtop.core.history.episodes import THRESHOLDS as EPISODES
+from trendtop.core.history.episodes import EpisodeCourse, Episodes, time_of
+from trendtop.core.model.snapshot import HeadlinePost, Snapshot, Storyline
+
+
+class Sighting(NamedTuple):
+    """Holds a storyline as one snapshot listed it, with that window's people."""
+
+    time: datetime
+    storyline: Storyline
+    window_authors: int
+
+    @property
+    def fills(self) -> bool:
+        """Tell whether the storyline is the subject of its stream."""
+        return self.storyline.authors >= THRESHOLDS.min_subject_share * self.window_authors
+
+
+@dataclass(eq=False)
+class Story:
+    """Holds the sightings of one episode, in order of time."""
+
+    sightings: list[Sighting] = field(default_factory=list)
+
+    @cached_property
+    def peak(self) -> int:
+        """Return the most recent authors that it ever had."""
+        return max(each.storyline.recent_authors for each in self.sightings)
+
+    @cached_property
+    def is_new(self) -> bool:
+        """Tell whether it began within the snapshots, and was not merely listed from some time on."""
+        start = self.sightings[0].time
+        opening = [each for each in self.sightings if each.time <= start + THRESHOLDS.opening]
+        return any(each.storyline.breaking or each.fills for each in opening)
+
+    def headlines(self) -> list[list[Sighting]]:
+        """Group its sightings by their headline. Those with none are left out, unless it was breaking."""
+        groups: dict[object, list[Sighting]] = defaultdict(list)
+        for each in self.sightings:
+            if post := each.storyline.headline:
+                groups[identity_of(post)].append(each)
+            elif each.storyline.breaking:
+                groups[each.storyline.since].append(each)
+        return list(groups.values())
+
+    def last_busy(self) -> Sighting:
+        """Return the last sighting before it faded, which is its last if it never did."""
+        least = THRESHOLDS.max_faded_share * self.peak
+        return next(each for each in reversed(self.sightings) if each.storyline.recent_authors >= least)
+
+
+def identity_of(post: HeadlinePost) -> tuple[str, str]:
+    """Return what tells a headline from the others. Some inputs give their posts no ids."""
+    return post.id, post.text
+
+
+class Stories:
+    """Takes snapshots in time order, and sorts their storylines into stories by their episodes."""
+
+    def __init__(self) -> None:
+        self._episodes = Episodes(THRESHOLDS.max_break.total_seconds() / EPISODES.min_break_intervals)
+        self._sightings: list[tuple[EpisodeCourse, Sighting]] = []
+
+    def add(self, snapshot: Snapshot) -> None:
+        """Take the next snapshot."""
+        if not ((time := time_of(snapshot)) and snapshot.storylines):
+            return
+        courses = self._episodes.add(snapshot)
+        for storyline in snapshot.storylines:
+            if course := courses.get(storyline.id):
+                self._sightings.append((course, Sighting(time, storyline, snapshot.window.authors)))
+
+    def all(self) -> list[Story]:
+        """Return the stories so far, with the pieces of each joined."""
+        stories: dict[EpisodeCourse, Story] = defaultdict(Story)
+        for course, sighting in self._sightings:
+            while course.absorbed_by:
+                course = course.absorbed_by
+            stories[course].sightings.append(sighting)
+        return _joined(stories.values())
+
+
+def _joined(stories: Iterable[Story]) -> list[Story]:
+    """Join each story to a larger one that has had its main topic, if that is the subject of the stream.
+
+    A stream about one event is cut into rows that come and go, and none of them breaks or fades by itself.
+    """
+    kept: list[Story] = []
+    subject_with: dict[str, Story] = {}
+    sized = [(max(story.sightings, key=lambda each: each.storyline.authors), story) for story in stories]
+    for largest, story in sorted(sized, key=lambda pair: -pair[0].storyline.authors):
+        whole = subject_with.get(fold(largest.storyline.topics[0]), story)
+        if whole is story:
+            kept.append(story)
+        else:
+            whole.sightings = sorted(whole.sightings + story.sightings, key=lambda each: each.time)
+        if whole is not story or largest.fills:
+            topics = (fold(topic) for each in story.sightings for topic in each.storyline.topics)
+            subject_with = dict.fromkeys(topics, whole) | subject_with
+    return kept
