@@ -25,7 +25,7 @@ _WORD = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|(\d\d+|[^\W\d_{_UNSPACED}]{{4,}})
 
 @dataclass(eq=False)
 class Candidate:
-    """Holds one headline of a story, the sightings that had it, and the time at which a brief would put it."""
+    """Holds one headline of a story, the sightings that had it, and where in time a brief would put it."""
 
     story: Story
     sightings: list[Sighting]
