@@ -2,13 +2,13 @@
 
 import math
 import re
-from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.model.messages import Pause, Seek, SetSpeed
 from trendtop.core.model.settings import parse_duration
+from trendtop.core.wording.zones import zoned
 from trendtop.tui.console.view import View
 
 SPEEDS = (0.25, 0.5, 1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1800, 3600, 10_800, 43_200, 86_400, math.inf)
@@ -120,7 +120,7 @@ def read_time(view: View, text: str) -> float:
         return view.clock + parse_duration(text[1:]).total_seconds() * (1 if text[0] == "+" else -1)
     if share := re.fullmatch(r"(\d+(?:\.\d+)?) ?%", text):
         return first + (last - first) * min(float(share[1]) / 100, 1)
-    midnight = datetime.fromtimestamp(view.clock, UTC).replace(hour=0, minute=0, second=0, microsecond=0)
+    midnight = zoned(view.clock).replace(hour=0, minute=0, second=0, microsecond=0)
     try:
         return parser.parse(text, default=midnight).timestamp()
     except (ValueError, OverflowError):

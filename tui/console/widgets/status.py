@@ -8,6 +8,7 @@ from trendtop.core.model.messages import Status
 from trendtop.core.model.settings import format_duration
 from trendtop.core.wording import numerals
 from trendtop.core.wording.gaps import gaps_in_brief
+from trendtop.core.wording.zones import zone_label
 from trendtop.tui.console.draw.charts import bar
 from trendtop.tui.console.draw.lines import (
     GAP,
@@ -57,7 +58,7 @@ class StatusLine(Pane):
             (9, name),
             (8, shortened(source, max(MIN_SOURCE_COLUMNS, width // 5))),
             (10, [] if clock is None else [(numerals.stamp(clock, "%Y-%m-%d %H:%M:%S"), "strong")]),
-            (0, [] if clock is None else [("UTC", "dim")]),
+            (0, [] if clock is None else [(zone_label(clock), "dim")]),
             (11, self._state(status)),
             (1, [] if progress is None else bar(progress, 10, "accent")[:-1]),
             (6, [] if progress is None else [(f"{int(progress * 100)}%", "text")]),
