@@ -7,7 +7,7 @@ import io
 import textwrap
 import warnings
 from collections.abc import Sequence
-from datetime import UTC, timedelta
+from datetime import timedelta
 from typing import Any
 
 import matplotlib
@@ -23,8 +23,9 @@ from trendtop.core.exports.provenance import Provenance
 from trendtop.core.story.results import BusyPeriod, Story, StoryFacet
 from trendtop.core.wording.accounts import account_name
 from trendtop.core.wording.attributes import facet_name
-from trendtop.core.wording.numerals import TIME_ZONE, counted, percent
+from trendtop.core.wording.numerals import counted, percent
 from trendtop.core.wording.phrases import shortened, size_in_words
+from trendtop.core.wording.zones import shown_zone, zone_label, zoned
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9")
@@ -145,12 +146,13 @@ def _stack(chart: Axes, story: Story, stretch: BusyPeriod, named: int) -> None:
 
 
 def _time_axis(chart: Axes, stretch: BusyPeriod, *, ticks: int, days: bool) -> None:
-    locator = dates.AutoDateLocator(UTC, minticks=2, maxticks=ticks + 1)  # type: ignore[no-untyped-call]
+    tz, start = shown_zone(), zoned(stretch.start)
+    locator = dates.AutoDateLocator(tz, minticks=2, maxticks=ticks + 1)  # type: ignore[no-untyped-call]
     chart.xaxis.set_major_locator(locator)
-    formatter = dates.ConciseDateFormatter(locator, UTC, _TICKS, zero_formats=_ROUND_TICKS, show_offset=False)  # type: ignore[no-untyped-call]
+    formatter = dates.ConciseDateFormatter(locator, tz, _TICKS, zero_formats=_ROUND_TICKS, show_offset=False)  # type: ignore[no-untyped-call]
     chart.xaxis.set_major_formatter(formatter)
-    same_day = days or (stretch.end - timedelta(seconds=1)).date() == stretch.start.date()
-    chart.set_xlabel(f"{'' if same_day and not days else 'From '}{stretch.start:%Y-%m-%d}, {TIME_ZONE}")
+    same_day = days or zoned(stretch.end - timedelta(seconds=1)).date() == start.date()
+    chart.set_xlabel(f"{'' if same_day and not days else 'From '}{start:%Y-%m-%d}, {zone_label(start)}")
 
 
 def _shares(panel: SubFigure, story: Story, shares: Sequence[tuple[int | None, StoryFacet]]) -> None:

@@ -30,8 +30,8 @@ def to_markdown(contents: ExportContents) -> bytes:
 
 def _blocks(contents: ExportContents) -> Iterator[str]:
     yield f"# {phrases.TITLE}"
-    yield _text(contents.summary) + "."
-    yield from (f"**{_text(warning)}**" for warning in contents.provenance.warnings())
+    yield escaped(contents.summary) + "."
+    yield from (f"**{escaped(warning)}**" for warning in contents.provenance.warnings())
     if contents.episodes:
         yield "## Episodes"
         yield _table(episode_table(contents.episodes))
@@ -39,44 +39,45 @@ def _blocks(contents: ExportContents) -> Iterator[str]:
         if snapshot.topics or snapshot.storylines or len(contents.snapshots) == 1:
             yield from _snapshot(contents, snapshot)
     yield "## How this was made"
-    yield _text(phrases.METHOD)
-    yield _list(contents.provenance.in_words())
+    yield escaped(phrases.METHOD)
+    yield labelled_list(contents.provenance.in_words())
 
 
 def _snapshot(contents: ExportContents, snapshot: Snapshot) -> Iterator[str]:
     yield f"## {phrases.window_in_words(snapshot)}"
     if snapshot.window.gaps and len(contents.snapshots) > 1:
-        yield f"**{_text(gaps_in_words(snapshot.window.gaps))}**"
+        yield f"**{escaped(gaps_in_words(snapshot.window.gaps))}**"
     if leading := contents.storylines(snapshot):
         yield "\n".join(_storyline(storyline, snapshot) for storyline in leading)
         yield "### Topics"
     yield _table(topic_table(snapshot)) if snapshot.topics else phrases.NO_TOPICS
     if headlines := phrases.headlines(snapshot):
-        yield _list(headlines)
+        yield labelled_list(headlines)
 
 
 def _storyline(storyline: Storyline, snapshot: Snapshot) -> str:
     breaking = storylines.breaking_in_words(storyline, snapshot.window.end)
-    title = [_bold(storyline.title), people(storyline.authors), _bold(breaking), *map(_text, storyline.marks)]
+    title = [bold(storyline.title), people(storyline.authors), bold(breaking), *map(escaped, storyline.marks)]
     facts = {
         "Who cares": "; also ".join(map(storylines.community_in_words, storyline.communities)),
         "Whom to read": ", ".join(first_authorities(storyline)),
         "Also": storylines.other_topics_in_words(storyline),
     }
     lines = [
-        _headline(storyline.headline),
-        *(f"{name}: {_text(fact)}" for name, fact in facts.items() if fact),
+        quotation(storyline.headline),
+        *(f"{name}: {escaped(fact)}" for name, fact in facts.items() if fact),
     ]
     number = f"{storyline.rank}. "
     details = "".join(f"\n{' ' * len(number)}- {line}" for line in lines if line)
     return number + " · ".join(filter(None, title)) + details
 
 
-def _headline(post: HeadlinePost | None) -> str:
+def quotation(post: HeadlinePost | None) -> str:
+    """Quote a post, linked to itself, and name its writer. No post gives ""."""
     if post is None:
         return ""
-    text, address = _text(storylines.headline_text(post)), web_address(post.link).translate(_ENTITIES)
-    return f"{f'[{text}]({address})' if address else text} {_text(storylines.writer_of(post))}".rstrip()
+    text, address = escaped(storylines.headline_text(post)), web_address(post.link).translate(_ENTITIES)
+    return f"{f'[{text}]({address})' if address else text} {escaped(storylines.writer_of(post))}".rstrip()
 
 
 def _table(table: TextTable) -> str:
@@ -86,17 +87,20 @@ def _table(table: TextTable) -> str:
 
 def _cell(cell: str | Titled) -> str:
     if isinstance(cell, str):
-        return _text(cell)
-    return " ".join(filter(None, [_bold(cell.title), "(broke)" * cell.breaking, _headline(cell.headline)]))
+        return escaped(cell)
+    return " ".join(filter(None, [bold(cell.title), "(broke)" * cell.breaking, quotation(cell.headline)]))
 
 
-def _list(items: dict[str, str]) -> str:
-    return "\n".join(f"- **{name}:** {_text(value)}" for name, value in items.items())
+def labelled_list(items: dict[str, str]) -> str:
+    """Make a list of values, each after its name in bold."""
+    return "\n".join(f"- **{name}:** {escaped(value)}" for name, value in items.items())
 
 
-def _bold(text: str) -> str:
-    return f"**{escaped}**" if (escaped := _text(text).strip()) else ""
+def bold(text: str) -> str:
+    """Escape a text, and make it bold unless it is blank."""
+    return f"**{plain}**" if (plain := escaped(text).strip()) else ""
 
 
-def _text(text: str) -> str:
+def escaped(text: str) -> str:
+    """Return a text that no renderer takes for markup."""
     return _MARKUP.sub(r"\\\g<0>", clean(text).translate(_ENTITIES))

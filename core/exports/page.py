@@ -14,6 +14,7 @@ from trendtop.core.exports.contents import ExportContents, web_address
 from trendtop.core.history.episodes import EpisodeCourse, interval_of
 from trendtop.core.model.snapshot import Snapshot
 from trendtop.core.wording import accounts, attributes, gaps, numerals, phrases, storylines, tables
+from trendtop.core.wording.zones import zoned
 
 MAX_LEADING_EPISODES = 6
 MAX_CHARTED_EPISODES = 24
@@ -24,7 +25,12 @@ LABEL_WIDTH = 0.085
 
 
 def to_html(contents: ExportContents) -> bytes:
-    """Render the page as UTF-8. Every string is escaped, and loses its control characters."""
+    """Render the page of some snapshots."""
+    return render_page("page.html", contents=contents, days=_by_day(contents))
+
+
+def render_page(template: str, **values: Any) -> bytes:
+    """Render a template as UTF-8. Every string is escaped, and loses its control characters."""
     from jinja2 import Environment, PackageLoader
 
     environment = Environment(
@@ -41,8 +47,7 @@ def to_html(contents: ExportContents) -> bytes:
     environment.globals.update(accounts=accounts, attributes=attributes, numerals=numerals, phrases=phrases)
     environment.globals.update(tables=tables, classes=classes, wilson=wilson, timeline=_timeline)
     environment.globals.update(gaps=gaps, storylines=storylines)
-    page = environment.get_template("page.html").render(contents=contents, days=_by_day(contents))
-    return f"{page}\n".encode()
+    return f"{environment.get_template(template).render(values)}\n".encode()
 
 
 def _column_path(values: Sequence[int], widths: Sequence[float] | None) -> str:
@@ -104,6 +109,7 @@ def _axis(times: Sequence[datetime], widths: Sequence[float]) -> list[tuple[floa
             jumps[later] <= jumps[index] for later in range(index, index + int(room))
         ):
             labelled.append(index)
+    times = [*map(zoned, times)]
     forms = ("%b %d", "%H:%M") if times[0].year == times[-1].year else ("%b %d", "%H:%M", "%Y")
     spans = pairwise([*sorted(labelled), len(times)])
     return [(sum(widths[start:end]), [times[start].strftime(form) for form in forms]) for start, end in spans]
@@ -115,7 +121,7 @@ def _by_day(contents: ExportContents) -> dict[str, list[tuple[datetime, datetime
         if (snapshot.topics or snapshot.storylines) and (
             interval := interval_of(snapshot, contents.provenance.every)
         ):
-            days.setdefault(f"{interval.start:%Y-%m-%d}", []).append((*interval, snapshot))
+            days.setdefault(f"{zoned(interval.start):%Y-%m-%d}", []).append((*interval, snapshot))
     return days
 
 

@@ -11,8 +11,8 @@ from msgspec import Struct
 from trendtop.core.model.events import Gap
 from trendtop.core.model.settings import Settings, format_duration
 from trendtop.core.wording.gaps import gaps_in_words
-from trendtop.core.wording.numerals import TIME_ZONE
 from trendtop.core.wording.phrases import STOPPED_EARLY, SYNTHETIC
+from trendtop.core.wording.zones import zone_name
 
 _SETTINGS_THAT_NAME_FILES = ("baseline", "follows", "accounts", "profiles")
 _SETTINGS_FOR_RANKING = ("window", "top", "rank", "pin", "mute", "group", "min_authors")
@@ -69,7 +69,7 @@ class Provenance(Struct):
             "version": version("trendtop"),
             "inputs": self.input_names(),
             "synthetic": self.synthetic,
-            "time_zone": TIME_ZONE,
+            "time_zone": "UTC",
             "seed": self.settings.seed,
             "settings": self.stated_settings(),
             "interrupted": self.interrupted,
@@ -87,7 +87,7 @@ class Provenance(Struct):
         return {
             "Version": f"trendtop {version('trendtop')}",
             "Inputs": ", ".join(self.input_names()) + (" (synthetic)" if self.synthetic else ""),
-            "Time zone": TIME_ZONE,
+            "Time zone": zone_name(),
             "Seed": str(self.settings.seed),
             "Settings": ", ".join(f"{name}={json_text(value)}" for name, value in settings),
         }

@@ -17,6 +17,7 @@ from trendtop.core.wording.attributes import facet_name
 from trendtop.core.wording.numerals import counted, minute, people, percent, percent_with_interval, period
 from trendtop.core.wording.phrases import capitalised, members_in_words, shortened, size_in_words
 from trendtop.core.wording.rings import MIN_NOTED_SHARE, share_in_words
+from trendtop.core.wording.zones import zoned
 from trendtop.tui.cli.tables import gap_lines, labelled, render, table_of
 from trendtop.tui.console.draw.charts import columns
 
@@ -56,7 +57,7 @@ def _opening(story: Story) -> Iterator[RenderableType]:
         others = ", ".join(f"{other.topic} ({people(other.authors)})" for other in story.namesakes)
         yield Text(clean(f"Also by that name: {others}."), "dim")
     if first := story.first_post:
-        yield labelled("First post", f"{first.time:%Y-%m-%d %H:%M:%S} ", _post(first))
+        yield labelled("First post", f"{zoned(first.time):%Y-%m-%d %H:%M:%S} ", _post(first))
     peak = f"{counted(story.peak.posts, 'post')} in the {story.volume.bin_in_words}"
     yield labelled("Peak", f"{peak} from {_time(story.peak.start, story.volume)}")
 
@@ -88,7 +89,7 @@ def _volume(story: Story) -> Iterator[RenderableType]:
         rows = [row[:-1] for row in columns(heights, len(heights), CHART_ROWS)]
         yield from (Text(row, "cyan", no_wrap=True) for row in rows if row.strip())
         first, last = _time(stretch.start, volume), _time(stretch.end, volume)
-        last = last.removeprefix(f"{stretch.start:%Y-%m-%d} ")
+        last = last.removeprefix(f"{zoned(stretch.start):%Y-%m-%d} ")
         yield Text(f"{first} {'─' * max(len(rows[0]) - len(first) - len(last) - 2, 1)} {last}", "dim")
     if volume.elsewhere:
         yield Text(f"and {counted(volume.elsewhere, 'post')} at other times", "dim")
@@ -190,4 +191,4 @@ def _account(handle: str, account_id: str) -> Text:
 
 
 def _time(time: datetime, volume: PostVolume) -> str:
-    return minute(time) if volume.seconds >= 60 else f"{time:%Y-%m-%d %H:%M:%S}"
+    return minute(time) if volume.seconds >= 60 else f"{zoned(time):%Y-%m-%d %H:%M:%S}"
