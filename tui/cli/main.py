@@ -12,7 +12,20 @@ from trendtop.core.common.errors import SettingsError, TrendtopError
 from trendtop.core.common.text import clean
 from trendtop.tui.cli.config import option_defaults
 
-COMMANDS = ("demo", "replay", "live", "report", "topic", "rings", "inspect", "infer", "compact", "lexica")
+COMMANDS = (
+    "demo",
+    "replay",
+    "live",
+    "report",
+    "brief",
+    "posts",
+    "topic",
+    "rings",
+    "inspect",
+    "infer",
+    "compact",
+    "lexica",
+)
 INTERRUPTED = 130
 """The exit code after Ctrl-C, by the shells' convention."""
 

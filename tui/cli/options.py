@@ -10,13 +10,17 @@ from trendtop.core.common.errors import SettingsError
 from trendtop.core.model.authority_weights import resolve_weights
 from trendtop.core.model.settings import Policy, Ranking, Settings, parse_window
 from trendtop.core.model.tracks import tracks_of
-from trendtop.tui.cli.parsing import Parsed, parse_moment, parse_pair, parse_speed, parse_weight
+from trendtop.core.wording.zones import showing_zone
+from trendtop.tui.cli.moments import Relative, parse_moment, with_moments
+from trendtop.tui.cli.parsing import Parsed, parse_pair, parse_speed, parse_weight
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 CONFIGURABLE: dict[str, tuple[str, bool]] = {}
 """For each key of the config file, the name of its option's parameter and whether that takes a list."""
 _DEFAULTS = Settings()
+_RELATIVE = "trendtop.relative"
+"""The key in a context's `meta` of the settings that depend on when the input ends."""
 
 
 class SectionOption(click.Option):
@@ -28,7 +32,14 @@ class SectionOption(click.Option):
 
 
 class SectionedCommand(click.Command):
-    """Lists its options in `--help` under their sections."""
+    """Lists its options in `--help` under their sections, and completes its `settings`."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Run the command, once the times that count back from the end of its input are known."""
+        if relative := ctx.meta.pop(_RELATIVE, None):
+            paths = ctx.params.get("paths", ())
+            ctx.params["settings"] = _in_order(with_moments(ctx.params["settings"], relative, paths))
+        return super().invoke(ctx)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         """Write the options without a section first, then each section in order of first use."""
@@ -46,7 +57,7 @@ def choice(*names: str) -> click.Choice[str]:
     return click.Choice(names, case_sensitive=False)
 
 
-def _option(section: str, flags: str, kind: Any, text: str) -> Decorator:
+def _option(section: str, flags: str, kind: Any, text: str, *aliases: str, **extra: Any) -> Decorator:
     """Declare an option that a variable or the config file can also set.
 
     `flags` is the flag, then its parameter's name if that differs. If the name is a field of `Settings`, the
@@ -61,20 +72,33 @@ def _option(section: str, flags: str, kind: Any, text: str) -> Decorator:
         details |= {"default": default, "show_default": True, "callback": _store, "expose_value": False}
     CONFIGURABLE[key] = (name, default == ())
     details |= {"is_flag": True} if kind is bool else {"type": kind, "multiple": default == ()}
-    return click.option(flag, name, cls=SectionOption, section=section, help=text, **details)
+    return click.option(
+        flag, *aliases, name, cls=SectionOption, section=section, help=text, **details | extra
+    )
 
 
 def _store(context: click.Context, option: click.Parameter, value: Any) -> None:
     """Check one option's value, and put it into the `settings` that the command will be given."""
+    if isinstance(value, Relative) and option.name in ("start", "end"):
+        context.meta.setdefault(_RELATIVE, {})[option.name], value = value, None
     try:
         settings = context.params.get("settings", _DEFAULTS).changed(**{str(option.name): value})
         resolve_weights(settings.weights)
         tracks_of(settings.track)
     except SettingsError as error:
         raise click.BadParameter(f"{error}.".removeprefix(f"{option.name}: ").replace("`", "")) from None
+    context.params["settings"] = _in_order(settings)
+
+
+def _in_order(settings: Settings) -> Settings:
     if settings.start and settings.end and settings.start >= settings.end:
         raise click.UsageError("--from is not before --to.")
-    context.params["settings"] = settings
+    return settings
+
+
+def _show_zone(context: click.Context, _: click.Parameter, name: str | None) -> None:
+    if name:
+        context.with_resource(showing_zone(name))
 
 
 def _all_of(*options: Decorator) -> Decorator:
@@ -89,9 +113,19 @@ _PATH, _NAME, _TIME = click.Path(exists=True), Parsed("name"), Parsed("time", pa
 _LANGUAGE = Parsed("code", lambda code: ("language", (code.strip().lower(),)) if code.strip() else None)
 _COLUMN, _WEIGHT = Parsed("role=name", parse_pair), Parsed("feature=n", parse_weight)
 
+# It is read first, since a time that names no zone is in this one.
+timezone_option = _general(
+    "--timezone",
+    _NAME,
+    "Show times in this zone: local, Europe/Lisbon, +05:30. JSON stays in UTC.",
+    callback=_show_zone,
+    expose_value=False,
+    is_eager=True,
+)
 input_options = _all_of(
-    _input("--from start", _TIME, "Skip posts before this time (ISO 8601; UTC unless it says)."),
-    _input("--to end", _TIME, "Skip posts from this time on."),
+    timezone_option,
+    _input("--from start", _TIME, "Skip posts before this time, or this long before the end: 8h.", "--since"),
+    _input("--to end", _TIME, "Skip posts from this time on, or from this long before the end."),
     _input("--column columns", _COLUMN, "Which column or JSON field has a role: text=body."),
     _input("--topic-column topic_columns", _NAME, "A column whose values are topics."),
     _input("--attribute-column attribute_columns", _NAME, "A column that is an attribute."),
@@ -109,11 +143,11 @@ input_options = _all_of(
 _WINDOW = _general(
     "--window", Parsed("size", parse_window), "Posts (500000, the default) or stream time (15m)."
 )
-_HIDING = _all_of(
+mute_options = _all_of(
     _general("--mute", Parsed("topic"), "A topic, or a ring's id, to leave out."),
     _general("--mute-account mute_accounts", Parsed("handle"), "An account never to name."),
-    _general("--adult", bool, "List adult topics and interest groups too."),
 )
+_HIDING = _all_of(mute_options, _general("--adult", bool, "List adult topics and interest groups too."))
 
 analysis_options = _all_of(
     _general("--top", int, "Storylines, topics and rings listed; 0 for all."),
