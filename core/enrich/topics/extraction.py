@@ -1,4 +1,4 @@
-"""Extracts what a text is about: its hashtags, cashtags, entities, shared link and tracked phrases."""
+"""Extracts what a text is about: its hashtags, cashtags, entities and shared link."""
 
 import re
 import unicodedata
@@ -20,7 +20,6 @@ _MARKS = "".join(
 _HASHTAG = re.compile(rf"#(?<![\w&/#].)[\d_]*+[^\W\d_][\w{_MARKS}\u200c\u200d・]*+(?!…)")
 _CASHTAG = re.compile(r"\$(?<![\w$].)[A-Za-z]{1,6}+(?:[._][A-Za-z]{1,2}\b)?+(?![\w…])")
 _WITHOUT_CAPITALS = frozenset({"ar", "fa", "hi", "ja", "ko", "th", "ur", "zh"})
-_FIRST_UNSPACED_SCRIPT = "\u0e00"
 
 
 class ExtractedTopic(Struct, frozen=True, gc=False):
@@ -60,14 +59,6 @@ def card_topics(card: Card, language: str) -> list[ExtractedTopic]:
         # A site's own name heads all its pages, which are not one topic.
         title += f" ({card.url.partition('://')[2]})"
     return [*entities, _link(title)]
-
-
-def phrase_pattern(phrase: str) -> re.Pattern[str]:
-    """Compile a pattern that finds a phrase in folded text, as whole words where the script has spaces."""
-    folded = fold(phrase)
-    opening = r"(?<!\w)" if folded[0] < _FIRST_UNSPACED_SCRIPT else ""
-    closing = r"(?!\w)" if folded[-1] < _FIRST_UNSPACED_SCRIPT else ""
-    return re.compile(opening + r"\s+".join(map(re.escape, folded.split())) + closing)
 
 
 def _topic(kind: TopicKind, name: str) -> ExtractedTopic:
