@@ -16,7 +16,6 @@ from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
 from trendtop.core.analysis.storylines.voices import Witnesses
 from trendtop.core.analysis.usual import Usual
 from trendtop.core.common.arrays import Floats, Indices, Mask, distinct, run_starts
-from trendtop.core.common.hashing import Keys
 from trendtop.core.model.batch import Flag
 from trendtop.core.window.sliding import Window
 from trendtop.core.window.slots import NO_SLOT
@@ -58,18 +57,18 @@ class StreamActivity:
         self._people = self._count_people(slots)
         self._min_people = max(THRESHOLDS.min_people, THRESHOLDS.min_stream_share * self._people[0])
 
-    def emerging(self, floor: int, known: Keys) -> Candidates:
-        """Find the topics that are new and have under `floor` authors, and whose keys are not `known`."""
+    def emerging(self, floor: int, known: Candidates) -> Candidates:
+        """Find the topics that are new and have under `floor` authors, other than the `known` ones."""
         window, slots = self._window, self._window.occurrences["slot"]
         recent = self._span_of < 2
         first = np.searchsorted(window.occurrences["post"], window.posts.first + recent.argmax())
         lately = slots[first:][recent[window.rows_of(np.arange(first, len(slots)))]]
         posts = np.bincount(lately, minlength=len(window.topics.keys))
         new = (posts >= max(THRESHOLDS.min_people, self._min_people / 2)) & (2 * posts > window.topics.counts)
-        new[window.topics.find(known)] = new[NO_SLOT] = False
-        found = Candidates.gather(window, np.flatnonzero(new))
+        new[window.topics.find(known.keys)] = new[NO_SLOT] = False
+        found = known.others(np.flatnonzero(new))
         texts, _ = found.voices(window.posts["text"][found.latest_rows])
-        small = (found.authors >= THRESHOLDS.min_people) & (found.authors < floor)
+        small = (found.authors >= THRESHOLDS.min_people) & (found.accounts < floor)
         return found.only(small & (texts >= THRESHOLDS.min_texts))
 
     def surge(self, topics: Candidates, earlier: Earlier, witnesses: Witnesses) -> Surge:
@@ -96,12 +95,16 @@ class StreamActivity:
         passes = (rise >= THRESHOLDS.min_rise) & (authors >= self._min_people)
         passes &= own[:, :1] * stream_lately >= THRESHOLDS.min_latest_share * lately * stream[0]
         passes &= surprise >= THRESHOLDS.min_surprise
-        for topic, length in np.argwhere(passes).tolist():
+        raw, surprise = surprise * passes, np.zeros(surprise.shape)
+        for topic in np.flatnonzero(passes.any(axis=1)).tolist():
             rows = topics.latest_rows[topics.bounds[topic] : topics.bounds[topic + 1]]
-            rows, people = rows[self._span_of[rows] < recent[length]], lately[topic, length]
-            voices = self._voices(witnesses, rows, rise[topic, length], people / stream_lately[length])
-            surprise[topic, length] *= voices / people
-        surprise = np.where(passes & (surprise >= THRESHOLDS.min_surprise), surprise, 0)
+            for length in np.argsort(-raw[topic], kind="stable").tolist():
+                # Voices are never more than people, so a length with less cannot win.
+                if raw[topic, length] > (least := max(surprise[topic].max(), THRESHOLDS.min_surprise)):
+                    own_rows, people = rows[self._span_of[rows] < recent[length]], lately[topic, length]
+                    per_voice, share = raw[topic, length] / people, people / stream_lately[length]
+                    voices = self._voices(witnesses, own_rows, least / per_voice, rise[topic, length], share)
+                    surprise[topic, length] = per_voice * voices
         breaking = surprise.max(axis=1) > 0
         best = np.arange(len(topics)), np.where(breaking, surprise.argmax(axis=1), 1)
         return Surge(breaking, surprise[best], rise[best], authors[best], recent[best[1]])
@@ -115,11 +118,12 @@ class StreamActivity:
         pace = len(times) / (2 * spans * self._span_seconds)
         return float(times[np.argmin(np.arange(len(times)) - pace / 2 * (times - times[0]))])
 
-    def _voices(self, witnesses: Witnesses, rows: Indices, rise: float, share: float) -> float:
-        """Count the voices in a rise, or return 0 if it is no news. `share` is of the stream's people."""
+    def _voices(self, witnesses: Witnesses, rows: Indices, needed: float, rise: float, share: float) -> float:
+        """Count the voices in a rise, or return 0 if they are too few or no news. `share` is the stream's."""
         count, loudest, varied = witnesses.voices(rows)
         is_echo = not varied or rise * (1 - loudest / len(rows)) < THRESHOLDS.min_rise_without_loudest
-        if count < THRESHOLDS.min_people or (is_echo and share < THRESHOLDS.min_lone_text_share):
+        is_echo &= share < THRESHOLDS.min_lone_text_share
+        if is_echo or count < max(needed, THRESHOLDS.min_people):
             return 0.0
         reported, readings = witnesses.tenor(rows)
         is_crowd = count >= THRESHOLDS.crowd_factor * self._min_people or share >= THRESHOLDS.min_crowd_share

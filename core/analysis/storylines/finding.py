@@ -92,7 +92,7 @@ class FoundStorylines:
         floor = self._analysis.min_authors
         if self._analysis.settings.min_authors or floor == CANDIDATES.min_authors:
             return topics
-        return topics.followed_by(self.activity.emerging(floor, topics.keys))
+        return topics.followed_by(self.activity.emerging(floor, topics))
 
     def _members(self, numbers: list[int]) -> list[list[int]]:
         """Return the topics of each group, largest first, given each topic's group."""

@@ -10,9 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trendtop.core.analysis.gather import Gatherer
+from trendtop.core.analysis.listing import Listing
+from trendtop.core.analysis.membership import NO_RING
 from trendtop.core.analysis.original_posts import OriginalPosts
 from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
+from trendtop.core.analysis.storylines.voices import writers_of
 from trendtop.core.analysis.storylines.wording import Wording, Wordings, headline_text
 from trendtop.core.analysis.timeline import moment
 from trendtop.core.analysis.topic_posts import post_link
@@ -20,7 +22,7 @@ from trendtop.core.common.arrays import Floats, Indices, Mask, distinct, locate
 from trendtop.core.common.hashing import Keys
 from trendtop.core.model.batch import Flag
 from trendtop.core.model.snapshot import HeadlinePost
-from trendtop.core.window.sliding import Window, value_column
+from trendtop.core.window.sliding import value_column
 from trendtop.core.window.slots import NO_SLOT
 
 
@@ -40,8 +42,13 @@ class Contest(NamedTuple):
 class HeadlineChooser:
     """Chooses headlines among a window's posts. It is valid until the window changes."""
 
-    def __init__(self, window: Window, gatherer: Gatherer, wordings: Wordings) -> None:
-        self._window, self._gatherer, self._wordings = window, gatherer, wordings
+    def __init__(self, listing: Listing, wordings: Wordings) -> None:
+        self._window, self._rings = listing.analysis.window, listing.analysis.rings
+        self._gatherer, self._wordings = listing.gatherer, wordings
+
+    def is_rings(self, rows: Indices) -> Mask:
+        """Tell for each row whether a ring's account wrote its text."""
+        return np.asarray(self._rings.of(writers_of(self._window, rows)) != NO_RING)
 
     def choose(self, contests: list[Contest]) -> list[tuple[int, HeadlinePost] | None]:
         """Return each contest's winner with the key of its text, or None where no post may be shown.
@@ -74,9 +81,7 @@ class HeadlineChooser:
         """Return the writers of the hidden posts on any topic, ascending."""
         posts = self._window.posts
         rows = np.flatnonzero(posts["flags"] & Flag.HIDDEN.value)
-        rows = rows[posts["slot"][rows] != NO_SLOT]
-        reposts = posts["flags"][rows] & Flag.REPOST != 0
-        return distinct(np.where(reposts, posts["origin_author"][rows], posts["author"][rows]))
+        return distinct(writers_of(self._window, rows[posts["slot"][rows] != NO_SLOT]))
 
     def _reposts_of_deleted(self, rows: Indices) -> Indices:
         """Return the indices of the rows that repost a post whose delete came before them."""
@@ -109,7 +114,7 @@ class HeadlineChooser:
             is_old = np.bincount(text_of, times >= contest.broke) == 0
             standing[is_old] *= THRESHOLDS.earlier_standing
         standing[flags[first] & (Flag.REPLY | Flag.REPOSTS_REPLY | Flag.AUTOMATED) != 0] /= 2
-        standing[flags[first] & Flag.HIDDEN != 0] = 0
+        standing[(flags[first] & Flag.HIDDEN != 0) | self.is_rings(rows[first])] = 0
         priority = np.where(texts == contest.incumbent, np.inf, standing)
         best = np.argsort(-priority, kind="stable")[: THRESHOLDS.headline_texts]
         return rows[first[best]], standing[best]

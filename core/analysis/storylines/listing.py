@@ -76,7 +76,7 @@ class StorylineListing:
         self._audiences = Audiences(
             self._analysis, self._found, self._stories, self._attributes, self._baseline, finders
         )
-        self._chooser = HeadlineChooser(self._analysis.window, listing.gatherer, self._memory.wordings)
+        self._chooser = HeadlineChooser(listing, self._memory.wordings)
         self._index_of = {story.identity.id: index for index, story in enumerate(self._stories)}
         self._rows: dict[int, Storyline] = {}
         self._topics: dict[int, Topic] = {}
@@ -194,6 +194,7 @@ class StorylineListing:
             trend=analysis.trend(times),
             makeup=findings.makeup(number),
             tracked=bool(self._tracked(story)),
+            ring_share=round(float(measured.topics.ring_share[row]), 4),
             recent_authors=int(measured.surge.people[row]),
         )
 
@@ -214,7 +215,7 @@ class StorylineListing:
         if index not in self._topics:
             row, story = self._rows[index], self._stories[index]
             findings, number = self._audiences.of(index)
-            shared = ("rank", "communities", "marks", "rise", "trend", "makeup", "tracked")
+            shared = ("rank", "communities", "marks", "rise", "trend", "makeup", "tracked", "ring_share")
             self._topics[index] = replace(
                 unranked_topic(row.title, row.posts, row.authors),
                 key=storyline_key(row.id),
@@ -253,11 +254,12 @@ class StorylineListing:
         if self._is_listed(topic):
             return replace(self.listing.topic(topic), authorities=[], authority_note="")
         analysis, topics = self._analysis, self._found.topics
-        member = unranked_topic(self._name(topic), int(topics.posts[topic]), int(topics.authors[topic]))
+        member = unranked_topic(self._name(topic), int(topics.all_posts[topic]), int(topics.authors[topic]))
         times = analysis.window.posts["time"][topics.rows(topic)]
         return replace(member, trend=analysis.trend(times))
 
     def _phrases(self, rows: Indices, names: list[str]) -> list[Phrase]:
+        rows = rows[~self._chooser.is_rings(rows)]
         first = np.unique(self._analysis.window.posts["text"][rows], return_index=True)[1]
         originals = OriginalPosts(self.listing.gatherer.gather(np.sort(rows[first[:MAX_PHRASE_TEXTS]])))
         texts = [originals.text_of(original).text for original in np.flatnonzero(originals.shown).tolist()]

@@ -125,5 +125,7 @@ def _note_breaks(found: FoundStorylines, storylines: list[RankedStoryline]) -> N
     """Remember when each breaking storyline broke."""
     for identity, _, _, measured, row, _, breaking in storylines:
         if breaking and not identity.breaking:
-            identity.broke = found.activity.onset(measured.topics.rows(row), int(measured.surge.spans[row]))
+            topics = measured.topics
+            rows = topics.window.rows_of(topics.occurrences[slice(*topics.occurrence_bounds[row : row + 2])])
+            identity.broke = found.activity.onset(rows, int(measured.surge.spans[row]))
         identity.breaking = breaking

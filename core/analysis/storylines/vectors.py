@@ -20,6 +20,7 @@ from trendtop.core.common.arrays import (
     Indices,
     Mask,
     among,
+    group_sums,
     locate,
     ranges,
     run_starts,
@@ -154,7 +155,9 @@ def _sample_texts(topics: Candidates) -> tuple[Indices, Indices]:
     row_bits = len(posts).bit_length()
     hash_bits = min(24, 63 - row_bits - len(topics).bit_length())
     hashes = (posts["text"][rows] >> np.uint64(64 - hash_bits)).view(np.int64)
-    packed = np.sort((topics.topic_of << hash_bits | hashes) << row_bits | rows)
+    # A ring lends no words, unless the topic is all its own.
+    lending = ~topics.in_ring | (group_sums(~topics.in_ring, topics.bounds) == 0)[topics.topic_of]
+    packed = np.sort(((topics.topic_of << hash_bits | hashes) << row_bits | rows)[lending])
     packed = packed[run_starts(packed >> row_bits)]
     most = THRESHOLDS.texts_factor * np.sqrt(topics.authors)
     most = most.clip(THRESHOLDS.min_topic_texts, THRESHOLDS.max_topic_texts)

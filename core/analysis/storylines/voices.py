@@ -8,6 +8,7 @@ from trendtop.core.analysis.storylines.memory import StorylineMemory
 from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
 from trendtop.core.analysis.storylines.vectors import WordBackground
 from trendtop.core.common.arrays import Indices, distinct
+from trendtop.core.common.hashing import Keys
 from trendtop.core.model.batch import Flag
 from trendtop.core.window.sliding import Window
 
@@ -32,18 +33,26 @@ class Tenor(NamedTuple):
     """Whether many are rows of numbers. Instruments post on the hour, and so rise together."""
 
 
+def writers_of(window: Window, rows: Indices) -> Keys:
+    """Return the account that wrote each row's text, which for a repost is the original's author."""
+    posts = window.posts
+    return np.where(
+        posts["flags"][rows] & Flag.REPOST.value, posts["origin_author"][rows], posts["author"][rows]
+    )
+
+
 class Witnesses:
     """Examines some posts of a window, one for each person. It is valid until the window changes."""
 
     def __init__(self, window: Window, memory: StorylineMemory, background: WordBackground) -> None:
-        self._posts, self._memory, self._background = window.posts, memory, background
+        self._window, self._memory, self._background = window, memory, background
 
     def voices(self, rows: Indices) -> Voices:
         """Count the independent voices in these rows."""
-        posts = self._posts
+        posts = self._window.posts
         texts, origins = posts["text"][rows], posts["origin"][rows]
         accounts, reposts = posts["origin_author"][rows], posts["flags"][rows] & Flag.REPOST.value != 0
-        writers = np.where(reposts, accounts, posts["author"][rows])
+        writers = writers_of(self._window, rows)
         sources = np.where(accounts != 0, accounts, np.where(reposts | (origins == 0), texts, origins))
         _, source_of, people = np.unique(sources, return_inverse=True, return_counts=True)
         return Voices(
@@ -55,7 +64,9 @@ class Witnesses:
     def tenor(self, rows: Indices) -> Tenor:
         """Read a sample of the different texts in these rows."""
         rows = np.sort(rows)
-        rows = rows[np.unique(self._posts["text"][rows], return_index=True)[1][: THRESHOLDS.witness_texts]]
+        rows = rows[
+            np.unique(self._window.posts["text"][rows], return_index=True)[1][: THRESHOLDS.witness_texts]
+        ]
         wordings = self._memory.wordings.of(rows)
         read, lengths = self._memory.post_words.of(rows)
         words, word_of, counts = np.unique(read.astype(np.int64), return_inverse=True, return_counts=True)
