@@ -37,6 +37,8 @@ class UsualThresholds:
     """The lengths of "now" that are compared. The one that is most unusual counts."""
     min_rise: float = 2.5
     """Times its usual share, for a topic to be rising. One day differs from the next by less."""
+    min_compared_people: int = 8
+    """With fewer, both today and yesterday, the ratio of the two would be chance."""
 
 
 THRESHOLDS = UsualThresholds()
@@ -120,13 +122,17 @@ class Usual:
         return shares
 
 
-def times_yesterday(keys: Keys, today: Sequence[SpanCounts], yesterday: Sequence[SpanCounts]) -> float:
-    """Return these topics' share of some spans, over their share of the same spans a day before."""
+def times_yesterday(keys: Keys, today: Sequence[SpanCounts], yesterday: Sequence[SpanCounts]) -> float | None:
+    """Return these topics' share of some spans, over their share of the same spans a day before.
+
+    It is None if they had too few people on both days to tell.
+    """
     (now, posts), (then, earlier_posts) = (
         (sum(_people_in(span, keys).sum() for span in spans), sum(span.posts for span in spans))
         for spans in (today, yesterday)
     )
-    return float((now + 1) / (then * posts / max(earlier_posts, 1) + 1))
+    ratio = float((now + 1) / (then * posts / max(earlier_posts, 1) + 1))
+    return round(ratio, 3) if max(now, then) >= THRESHOLDS.min_compared_people else None
 
 
 def _countable(window: Window) -> Mask:

@@ -99,7 +99,16 @@ def self_contained(frame: Frame, known: Mapping[str, Topic]) -> Frame:
         topics=[with_authorities(topic, known.get(topic.key)) for topic in topics],
         storylines=[with_authorities(each, known.get(storyline_key(each.id))) for each in storylines],
     )
-    return replace(frame, snapshot=snapshot, groups=[], notes=[], alerts=[], removed=Removed())
+    return replace(
+        frame,
+        snapshot=snapshot,
+        groups=[],
+        interests=None,
+        notes=[],
+        alerts=[],
+        answers=[],
+        removed=Removed(),
+    )
 
 
 class CommunityChange(NamedTuple):

@@ -33,6 +33,8 @@ def on_show(frame: Frame) -> Iterator[Shown]:
     listed: list[Storyline | Topic] = [*storylines, *frame.snapshot.topics]
     for each in listed:
         yield from each.authorities
+    for answer in frame.answers:
+        yield from answer.posts
 
 
 def only_showing(frame: Frame, may_show: Callable[[Shown], bool]) -> Frame:
@@ -61,7 +63,8 @@ def only_showing(frame: Frame, may_show: Callable[[Shown], bool]) -> Frame:
             authority_posts=left(detail.authority_posts),
             headlines=left(detail.headlines),
         )
-    return replace(frame, snapshot=snapshot, detail=detail)
+    answers = [replace(answer, posts=left(answer.posts)) for answer in frame.answers]
+    return replace(frame, snapshot=snapshot, detail=detail, answers=answers)
 
 
 def keys_in(frame: Frame) -> set[int]:

@@ -31,6 +31,13 @@ class Client(ABC):
     async def listen(self) -> None:
         """Connect once, and hand over events until the connection ends. `TrendtopError` stops for good."""
 
+    def resume(self, lines: list[bytes], last_time: float) -> None:
+        """Carry on from an earlier run, given the end of its recording and the time of its last post.
+
+        Unless the service can go back, the time between is a gap.
+        """
+        self._inbox.lost_since(last_time)
+
     async def leave(self) -> None:  # noqa: B027
         """Undo whatever was set up at the service."""
 

@@ -12,7 +12,7 @@ from trendtop.core.common.processes import ChildProcess
 from trendtop.core.enrich.pipeline import Pipeline
 from trendtop.core.formats import decode_lines
 from trendtop.core.live.outbox import KILLED, Delivery, LookupRequest, is_sampled
-from trendtop.core.live.services import Bluesky, LiveSource
+from trendtop.core.live.services import LiveSource
 from trendtop.core.model.batch import Batch
 from trendtop.core.model.events import UNKNOWN_COUNT, Event, Post
 from trendtop.core.model.messages import Health
@@ -31,12 +31,11 @@ class Feed:
 
     def __init__(self, source: LiveSource, settings: Settings) -> None:
         self.finished = False
-        self.looks_up = isinstance(source.service, Bluesky) and source.service.lookups is not None
-        """Whether handles, and wishes not to be shown, are known only by looking accounts up."""
+        self.looks_up = source.looks_up
         self._health, self._error = Health(), ""
         self._lags: deque[tuple[float, float]] = deque(maxlen=100)
         """The time and the lag of the latest polls."""
-        self._pipeline = Pipeline(settings)
+        self.pipeline = Pipeline(settings)
         self._receiver = ChildProcess(_receive, source, grace=_CLOSING_SECONDS, daemon=True)
 
     def poll(self, timeout: float) -> Batch | None:
@@ -51,7 +50,7 @@ class Feed:
                 raise TrendtopError(self._error)
             return None
         decoded = decode_lines(lines)
-        batch = self._pipeline.from_decoded(decoded)
+        batch = self.pipeline.from_decoded(decoded)
         if self.looks_up:
             self._receiver.send(_lookups_for(decoded.events))
         now = time.monotonic()

@@ -44,8 +44,13 @@ class MastodonClient(Client):
         self._configuration = ServerConfiguration()
         self._stream: list[str] = []
         self._may_switch = True
+        self._earlier_run: tuple[list[bytes], float] | None = None
         self._merger: StreamMerger | None = None
         self._accompanying: asyncio.Task[None] | None = None
+
+    def resume(self, lines: list[bytes], last_time: float) -> None:
+        """Carry on from an earlier run, by reading the timeline back to its last post."""
+        self._earlier_run = lines, last_time
 
     async def listen(self) -> None:
         """Connect once, and hand over events until the connection ends."""
@@ -105,6 +110,9 @@ class MastodonClient(Client):
         self._stream = ["hashtag" if service.hashtag else "public", *([] if is_whole else [origin])]
         merger = StreamMerger(service, ":".join(self._stream), timeline, self._inbox)
         merger.note(note)
+        if self._earlier_run:
+            merger.resume(*self._earlier_run)
+            self._earlier_run = None
         return merger
 
     async def _read_stream(self, address: URL, merger: StreamMerger) -> None:

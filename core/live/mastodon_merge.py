@@ -11,7 +11,6 @@ from statistics import median_low
 import msgspec
 
 from trendtop.core.common.cache import LruCache
-from trendtop.core.formats.networks import recording
 from trendtop.core.formats.networks.mastodon import payload_of, read_frame, read_version
 from trendtop.core.formats.times import time_or_zero
 from trendtop.core.live.inbox import MAX_CLOCK_SKEW, MAX_REMEMBERED_EVENTS, Inbox
@@ -31,6 +30,8 @@ from trendtop.core.live.web import NETWORK_ERRORS
 
 MAX_LATE_SECONDS = 900.0
 """Most statuses federate in seconds. Older ones come from a server's backlog, or because of a boost."""
+RESUME_OVERLAP_SECONDS = 60.0
+"""A status may reach a server a little after others that were written later."""
 _MAX_POLL_SLOWING = 8
 """A quiet timeline is polled this many times less often than a busy one."""
 
@@ -60,6 +61,17 @@ class StreamMerger:
         self._latest = -inf
         """The latest believable date, by which lateness is judged: this machine's clock may be wrong."""
         self._poll_interval = service.min_poll_interval
+
+    def resume(self, lines: list[bytes], last_time: float) -> None:
+        """Take the time since an earlier run's last post as an outage, and its last lines as seen."""
+        self._started = self._read_until = last_time
+        self._earliest, self._outages = last_time - RESUME_OVERLAP_SECONDS, [(last_time, inf)]
+        for line in lines:
+            with suppress(ValueError, RecursionError):
+                if (frame := read_frame(line)).event == "update":
+                    self._inbox.has_seen(f"update {read_version(payload_of(frame)).id}")
+                elif frame.event == "delete":
+                    self._deleted.put(payload_of(frame), True)
 
     def stream_opened(self) -> None:
         """Note that the stream has opened, and hold its frames until the timeline has been read."""
@@ -190,10 +202,7 @@ class StreamMerger:
     def _record_gaps(self, reached: float) -> None:
         """Record the outages between the last reading and the time to which this one reached back."""
         for start, end in self._outages:
-            start, end = max(start, self._read_until), min(end, reached)
-            if end > start:
-                self._inbox.health.gap += end - start
-                self._inbox.add(recording.encode("gap", {"from": round(start, 3), "to": round(end, 3)}))
+            self._inbox.add_gap(max(start, self._read_until), min(end, reached))
 
     def _release(self) -> None:
         held, self._held = self._held or [], None

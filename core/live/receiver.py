@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from multiprocessing.connection import Connection
+from pathlib import Path
 
 import aiohttp
 
@@ -37,12 +38,13 @@ def receive(source: LiveSource, requests: Connection, deliveries: Connection) ->
     inbox, error = Inbox(source.service, health, outbox), ""
     try:
         with ExitStack() as stack:
+            recorder = None
             if source.recording:
                 recorder = Recorder(source.recording, source.service.name)
                 stack.callback(recorder.close)
                 inbox.record_with(recorder)
             stack.callback(inbox.flush)
-            asyncio.run(_run(source.service, inbox, requests))
+            asyncio.run(_run(source, inbox, recorder, requests))
     except TrendtopError as failure:
         error = inbox.safe(str(failure))
     except Exception as failure:
@@ -54,13 +56,16 @@ def receive(source: LiveSource, requests: Connection, deliveries: Connection) ->
     sender.join()
 
 
-async def _run(service: Service, inbox: Inbox, requests: Connection) -> None:
-    stopping, signalled = asyncio.Event(), asyncio.Event()
+async def _run(source: LiveSource, inbox: Inbox, recorder: Recorder | None, requests: Connection) -> None:
+    service, stopping, signalled = source.service, asyncio.Event(), asyncio.Event()
     has_own_address = service.may_delegate if isinstance(service, Mastodon) else service.url is None
     async with open_session(use_proxy=has_own_address) as session:
         client = client_for(service, session, inbox)
         jobs = [stopping.wait(), stay_connected(client, service.policy, inbox), inbox.keep_flushing()]
         jobs.append(_fail_after(signalled))
+        if recorder and source.recording and source.recording.store:
+            _resume(client, source.recording.store.folder)
+            jobs.append(_keep_rotating(recorder, inbox))
         lookups = None
         if isinstance(service, Bluesky) and service.lookups:
             lookups = Lookups(service.lookups, service.policy, session, inbox)
@@ -82,6 +87,21 @@ async def _run(service: Service, inbox: Inbox, requests: Connection) -> None:
                 inbox.flush()  # before a farewell that may be slow
             finally:
                 await client.leave()
+
+
+def _resume(client: Client, store: Path) -> None:
+    from trendtop.core.store.parts import last_lines, last_time_in
+
+    if last_time := last_time_in(lines := last_lines(store)):
+        client.resume(lines.split(b"\n")[:-1], last_time)
+
+
+async def _keep_rotating(recorder: Recorder, inbox: Inbox) -> None:
+    """End a store's parts on time even in a silence, since their deletes wait for that."""
+    while True:
+        await asyncio.sleep(1)
+        recorder.rotate_if_due()
+        inbox.health.recording = str(recorder.path)
 
 
 async def _fail_after(signalled: asyncio.Event) -> None:

@@ -1,5 +1,6 @@
 """Writes a stream's lines so that the file is whole at every moment."""
 
+import errno
 import io
 import os
 import sys
@@ -12,6 +13,7 @@ from typing import Any
 
 from trendtop.core.common.errors import SettingsError, TrendtopError
 from trendtop.core.formats.networks import recording
+from trendtop.core.store.folder import MAX_PART_AGE, StorePlan
 
 _QUICK_LEVEL = 1
 
@@ -25,6 +27,8 @@ class RecordingPlan:
     """Bytes on disk, or time, after which the next part begins."""
     without: tuple[str, ...] = ()
     """Attributes that replays must not infer either."""
+    store: StorePlan | None = None
+    """The store whose recording this is. It then goes on after the parts that are there."""
 
     def check(self) -> None:
         """Refuse a name that cannot be used, before anything is received."""
@@ -45,37 +49,43 @@ class Recorder:
     """Appends a stream's lines to a new private file, compressed as its name says, and rotates it."""
 
     def __init__(self, plan: RecordingPlan, service: str) -> None:
-        plan.check()
         self.path = plan.path
+        if not plan.store:
+            plan.check()
+        elif earlier := recording.parts_of(plan.path):
+            self.path = recording.next_part(earlier[-1])
         self._plan, self._service = plan, service
-        self._file = _create_private(self.path)
+        self._limits: list[int | timedelta] = [plan.store.part_bytes, MAX_PART_AGE] if plan.store else []
+        self._limits += [] if plan.rotate is None else [plan.rotate]
+        self._file = self._create()
         self._size, self._began = 0, time.monotonic()
 
     def write(self, lines: bytes) -> bytes:
         """Append whole lines, or none of them. Returns them with the heading, if they began a part."""
-        if self._is_due():
-            self._file.close()
-            self.path = recording.next_part(self.path)
-            self._file = _create_private(self.path)
-            self._size, self._began = 0, time.monotonic()
+        self.rotate_if_due()
         if not self._size:
             heading = {"service": self._service, "part": recording.part_number(self.path)}
             if self._plan.without:
                 heading["without"] = self._plan.without
             lines = recording.encode("start", heading) + b"\n" + lines
-        data = left = memoryview(compressed(lines, self.path))
-        try:
-            while left:
-                left = left[self._file.write(left) :]
-        except OSError as error:
-            with suppress(OSError):
-                self._file.truncate(self._size)
-            raise TrendtopError(
-                f"recording to {self.path} stopped: {error.strerror}; what was written is intact."
-                " Free some space, or record to another disk"
-            ) from None
-        self._size += len(data)
+        data = compressed(lines, self.path)
+        while error := self._append(data):
+            if not self._made_room(error):
+                raise TrendtopError(
+                    f"recording to {self.path} stopped: {error.strerror}; what was written is intact."
+                    " Free some space, or record to another disk"
+                )
         return lines
+
+    def rotate_if_due(self) -> None:
+        """Begin the next part, if this one is full or old enough."""
+        if self._size and any(map(self._has_reached, self._limits)):
+            if self._plan.store:
+                os.fsync(self._file.fileno())  # Only the last part can then be torn by a power cut.
+            self._file.close()
+            self.path = recording.next_part(self.path)
+            self._file = self._create()
+            self._size, self._began = 0, time.monotonic()
 
     def close(self) -> None:
         """Close the file. A part that holds nothing is removed, so that its name is free again."""
@@ -83,13 +93,42 @@ class Recorder:
         if not self._size:
             self.path.unlink(missing_ok=True)
 
-    def _is_due(self) -> bool:
-        rotate = self._plan.rotate
-        if rotate is None or not self._size:
-            return False
-        if isinstance(rotate, timedelta):
-            return time.monotonic() - self._began >= rotate.total_seconds()
-        return self._size >= rotate
+    def _has_reached(self, limit: int | timedelta) -> bool:
+        if isinstance(limit, timedelta):
+            return time.monotonic() - self._began >= limit.total_seconds()
+        return self._size >= limit
+
+    def _append(self, data: bytes) -> OSError | None:
+        """Write all of the data, or else none of it and return why."""
+        left = memoryview(data)
+        try:
+            while left:
+                left = left[self._file.write(left) :]
+        except OSError as error:
+            with suppress(OSError):
+                self._file.truncate(self._size)
+                self._file.seek(self._size)
+            return error
+        self._size += len(data)
+        return None
+
+    def _made_room(self, error: OSError) -> bool:
+        store = self._plan.store
+        return store is not None and error.errno in (errno.ENOSPC, errno.EDQUOT) and store.remove_oldest()
+
+    def _create(self) -> io.FileIO:
+        """A new, unbuffered file that only its owner can read, locked for as long as it is open."""
+        while True:
+            try:
+                file = open(self.path, "xb", 0, opener=lambda name, flags: os.open(name, flags, 0o600))  # noqa: SIM115
+            except OSError as error:
+                if not self._made_room(error):
+                    raise TrendtopError(
+                        f"cannot create {self.path}: {error.strerror}; choose another name or folder"
+                    ) from None
+            else:
+                lock(file)
+                return file
 
 
 def compressed(lines: bytes, path: Path) -> bytes:
@@ -103,18 +142,6 @@ def compressed(lines: bytes, path: Path) -> bytes:
     with xopen(buffer, "wb", compresslevel=_QUICK_LEVEL, threads=0, format=compression) as stream:
         stream.write(lines)
     return buffer.getvalue()
-
-
-def _create_private(path: Path) -> io.FileIO:
-    """A new, unbuffered file that only its owner can read, locked for as long as it is open."""
-    try:
-        file = open(path, "xb", 0, opener=lambda name, flags: os.open(name, flags, 0o600))  # noqa: SIM115
-    except OSError as error:
-        raise TrendtopError(
-            f"cannot create {path}: {error.strerror}; choose another name or folder"
-        ) from None
-    lock(file)
-    return file
 
 
 def lock(file: io.IOBase) -> bool:

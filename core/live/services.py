@@ -58,6 +58,8 @@ class Bluesky:
     """A Jetstream server, in place of Bluesky's own."""
     lookup_url: str | None = None
     backfill: timedelta = DEFAULT_BACKFILL
+    likes: bool = True
+    """Whether to subscribe to likes, which are two thirds of the events."""
     policy: RetryPolicy = BLUESKY_POLICY
 
     @property
@@ -137,3 +139,10 @@ class LiveSource:
     recording: "RecordingPlan | None" = None
     queue_bytes: int = 32 << 20
     """What may wait for analysis: about ten seconds of a stream at 5,000 events a second."""
+    kept_open: tuple[int, ...] = ()
+    """Descriptors that the receiving process is to hold, such as a store's lock."""
+
+    @property
+    def looks_up(self) -> bool:
+        """Whether handles, and wishes not to be shown, are known only by looking accounts up."""
+        return isinstance(self.service, Bluesky) and self.service.lookups is not None

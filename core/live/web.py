@@ -52,11 +52,21 @@ def open_session(*, use_proxy: bool) -> aiohttp.ClientSession:
 
 
 async def socket_messages(
-    session: aiohttp.ClientSession, url: URL, headers: dict[str, str], protocols: tuple[str, ...] = ()
+    session: aiohttp.ClientSession,
+    url: URL,
+    headers: dict[str, str],
+    protocols: tuple[str, ...] = (),
+    *,
+    deflate: bool = False,
 ) -> AsyncGenerator[bytes | None, None]:
     """Yield a WebSocket's messages, with None for its opening and for each ping."""
     socket = await session.ws_connect(
-        url, headers=headers, protocols=protocols, autoping=False, max_msg_size=MAX_RECORD_BYTES
+        url,
+        headers=headers,
+        protocols=protocols,
+        autoping=False,
+        max_msg_size=MAX_RECORD_BYTES,
+        compress=15 * deflate,
     )
     try:
         yield None

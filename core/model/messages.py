@@ -4,8 +4,9 @@ from typing import Literal, Protocol, TypeAlias
 
 from msgspec import Struct, field
 
+from trendtop.core.model.questions import Answer, Question
 from trendtop.core.model.settings import Settings
-from trendtop.core.model.snapshot import Detail, Group, Headline, Snapshot, Topic
+from trendtop.core.model.snapshot import Detail, Group, Headline, InterestGroup, Snapshot, Topic
 
 CHAPTER_SLACK_SECONDS = 2.0
 """After a seek the clock stands at the last post, a little short of the chapter's time."""
@@ -112,10 +113,14 @@ class Frame(Struct, kw_only=True, tag=True):
     by_popularity: list[Headline] = []
     groups: list[Group] = []
     """The largest groups in the window, to choose `Settings.group` from."""
+    interests: list[InterestGroup] | None = None
+    """Given only after `ListInterests`."""
     notes: list[str] = []
     """Messages since the last frame: skipped files, bad lines."""
     alerts: list[str] = []
     """Rules that fired since the last frame."""
+    answers: list[Answer] = []
+    """To the questions asked since the last frame."""
     removed: Removed = field(default_factory=Removed)
     """What has gone since the last frame, and so must leave the earlier frames too."""
 
@@ -151,6 +156,12 @@ class Search(Struct, tag=True):
     text: str
 
 
+class ListInterests(Struct, tag=True):
+    """Ask for the interest groups in every frame, or no longer."""
+
+    wanted: bool
+
+
 class Pause(Struct, tag=True):
     """Stop or resume a replay. A live source goes on."""
 
@@ -179,12 +190,21 @@ class Complete(Struct, tag=True):
     """Make the next frame complete, as an export needs."""
 
 
-Command: TypeAlias = Join | Select | Unfold | Search | Pause | SetSpeed | Seek | Retune | Complete
+class Ask(Struct, tag=True):
+    """Put a question, which the next frame answers."""
+
+    question: Question
+
+
+Command: TypeAlias = (
+    Join | Ask | Select | Unfold | Search | ListInterests | Pause | SetSpeed | Seek | Retune | Complete
+)
 
 
 def carry_news(skipped: Frame, frame: Frame) -> None:
     """Put what a frame says only once, such as its alerts, into the later frame that is shown instead."""
     frame.notes[:0], frame.alerts[:0] = skipped.notes, skipped.alerts
+    frame.answers[:0] = skipped.answers
     frame.removed.posts += skipped.removed.posts
     frame.removed.accounts += skipped.removed.accounts
     frame.removed.unknown |= skipped.removed.unknown

@@ -4,11 +4,13 @@ import time
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from math import inf, nextafter
+from typing import Protocol
 
 import numpy as np
 from msgspec import Struct, structs
 
 from trendtop.core.common.callbacks import OnNote
+from trendtop.core.common.text import key_of
 from trendtop.core.engine import Engine
 from trendtop.core.history.courses import Courses
 from trendtop.core.model.batch import Batch
@@ -39,6 +41,18 @@ class AlertThresholds(Struct, frozen=True):
 THRESHOLDS = AlertThresholds()
 MAX_REMEMBERED = 100_000
 """Pairs of a rule and a topic or storyline."""
+LOG_SECONDS = 60.0
+"""How often the log hears of news that still holds."""
+
+
+class AlertLog(Protocol):
+    """Remembers across restarts what has been told."""
+
+    def alerts_told(self) -> dict[str, float]:
+        """Return when each subject was last told, or last held."""
+
+    def note_alerts(self, subjects: Sequence[str], time: float) -> None:
+        """Note subjects at a Unix time."""
 
 
 class Alerts:
@@ -59,13 +73,18 @@ class Alerts:
         *,
         review: Callable[[Frame], Frame] = lambda frame: frame,
         quoting: bool = True,
+        log: AlertLog | None = None,
     ) -> None:
         self._rules, self._wall, self._review, self._quoting = rules, wall, review, quoting
         self._awaited: Courses[None] = Courses(max_keys=MAX_REMEMBERED)
         """When each storyline's headline was first withheld."""
         self._sender = AlertSender(on_note)
-        self._holding: set[tuple[int, str]] = set()
+        self._holding: set[str] = set()
         self._told: Courses[None] = Courses(max_keys=MAX_REMEMBERED)
+        self._log = log
+        self._logged: Courses[None] = Courses(max_keys=MAX_REMEMBERED)
+        for subject, told in log.alerts_told().items() if log else ():
+            self._told.add(subject, told, None)
         self._unshown: list[str] = []
         self._last_arrival = (-1, wall())
         self._engine: Engine | None = None
@@ -116,7 +135,7 @@ class Alerts:
 
     def _stall(self, rule: Rule, status: Status, since: float) -> None:
         """Tell, once, of a silence that began at `since` and has lasted long enough."""
-        due, subject = since + _seconds(rule.after), (self._rules.index(rule), "")
+        due, subject = since + _seconds(rule.after), _subject(rule, "")
         if not self._told.of(subject, nextafter(due - _seconds(rule.cooldown), inf)):
             self._told.add(subject, due, None)
             self._fire(rule, Finding(f"The stream has stalled: no post for {rule.after}"), status, due)
@@ -128,15 +147,17 @@ class Alerts:
         snapshot, holding = engine.snapshot(authorities=False, top=depth), set()
         posts = max(THRESHOLDS.min_check_posts, int(snapshot.window.posts * THRESHOLDS.min_check_share))
         self._unchecked, self._due = 0, (posts, now + THRESHOLDS.min_check_seconds)
-        for number, rule in enumerate(self._rules):
+        for rule in self._rules:
             for finding in findings_of(rule, snapshot):
                 if finding.storyline and rule.when in ON_STORYLINES:
                     # By its topics too, since a split or a merge gives the same news another id.
-                    names = [(number, name) for name in (finding.storyline.id, *finding.storyline.topics)]
+                    names = [
+                        _subject(rule, name) for name in (finding.storyline.id, *finding.storyline.topics)
+                    ]
                     since = now - max(THRESHOLDS.min_quiet_seconds, _seconds(rule.cooldown))
                     is_news = not any(self._told.of(name, since) for name in names[:2])
                 else:
-                    names = [(number, finding.topic.key if finding.topic else "")]
+                    names = [_subject(rule, finding.topic.key if finding.topic else "")]
                     holding.update(names)
                     cooling = self._told.of(names[0], nextafter(now - _seconds(rule.cooldown), inf))
                     is_news = names[0] not in self._holding and not cooling
@@ -150,6 +171,9 @@ class Alerts:
                         continue
                 for name in names:
                     self._told.add(name, now, None)
+                if self._log and names and (is_news or not self._logged.of(names[0], now - LOG_SECONDS)):
+                    self._logged.add(names[0], now, None)
+                    self._log.note_alerts(names, now)
                 if is_news:
                     self._fire(
                         rule, finding, status, snapshot.window.end.timestamp() if snapshot.window.end else now
@@ -170,6 +194,11 @@ class Alerts:
         self._sender.send(alert | chat_fields(text, link) | details, rule.webhook, rule.command)
         when = "" if status.mode == "live" else stamp(time, "%Y-%m-%d %H:%M:%S ")
         self._unshown.append(when + (f"{text} {link}".rstrip() if self._quoting else finding.text))
+
+
+def _subject(rule: Rule, name: str) -> str:
+    """Name a rule's news of one topic or storyline. It is a hash, since a rule holds its webhook."""
+    return f"{key_of(f'{rule!r} {name}'):x}"
 
 
 def _seconds(duration: str) -> float:

@@ -20,6 +20,7 @@ class ConnectedConsole:
 
     def __init__(self, viewer: Viewer, commands: Connection, replies: Connection, events: "Events") -> None:
         self.viewer = viewer
+        self.has_joined = False
         self.is_busy = False
         """Whether its last frame is still on its way. No other is made for it meanwhile."""
         self._outgoing: BoundedQueue[bytes] = BoundedQueue(1)
@@ -67,10 +68,12 @@ class Consoles:
         self.connected.append(console := ConnectedConsole(viewer, commands, replies, self._events))
         if viewer not in self._runner.viewers:
             self._runner.viewers.append(viewer)
+        console.has_joined = not self._runner.monitor
         return console
 
     def take_commands(self, timeout: float) -> None:
         """Apply the commands that have come, waiting up to `timeout` seconds for the first."""
+        self._accept()
         with suppress(queue.Empty):
             while True:
                 console, event = self._events.get(timeout=timeout)
@@ -79,11 +82,21 @@ class Consoles:
                     self.connected.remove(console)
                     self._runner.viewers.remove(console.viewer)
                 elif not isinstance(event, str):
+                    console.has_joined = True
                     self._runner.handle(event, console.viewer)
                 timeout = 0
 
     def send_frames(self) -> None:
         """Give a frame to each console that is due one, and has taken its last."""
         for console in self.connected:
-            if console.viewer.is_due and not console.is_busy:
+            if console.has_joined and console.viewer.is_due and not console.is_busy:
                 console.send(encode_message(self._runner.frame_for(console.viewer)))
+
+    def _accept(self) -> None:
+        """Take on the consoles that are waiting at a store's socket."""
+        with suppress(OSError):  # Nobody is waiting, or no descriptor is free.
+            while self._runner.monitor:
+                accepted, _ = self._runner.monitor.listener.accept()
+                accepted.setblocking(True)
+                connection = Connection(accepted.detach())
+                self.add(Viewer(), connection, connection)

@@ -18,7 +18,7 @@ from trendtop.core.model.messages import Frame, Status
 from trendtop.core.model.settings import DEFAULT_WINDOW, Settings
 from trendtop.core.model.snapshot import Authority, Driver
 from trendtop.core.service.player import Player
-from trendtop.core.service.sources import Demo, Replay, Source
+from trendtop.core.service.sources import Demo, Replay
 from trendtop.core.sources.reading import Reading
 
 
@@ -84,18 +84,9 @@ class SessionInput:
         self._cleanup.close()
 
 
-def open_input(
-    source: Source, settings: Settings, on_note: OnNote, on_opening: OnProgress, *, interactive: bool
-) -> SessionInput:
-    """Open a source. `on_opening` hears of its progress, and `interactive` that a console is watching."""
-    if isinstance(source, Replay):
-        return _ReplayInput(source, settings, on_note, on_opening, interactive)
-    if isinstance(source, Demo):
-        return _DemoInput(source, settings, interactive)
-    return _LiveInput(source, settings)
+class ReplayInput(SessionInput):
+    """Saved posts. `on_opening` hears of their unpacking, and `interactive` says that a console watches."""
 
-
-class _ReplayInput(SessionInput):
     def __init__(
         self, source: Replay, settings: Settings, on_note: OnNote, on_opening: OnProgress, interactive: bool
     ) -> None:
@@ -155,7 +146,9 @@ class _ReplayInput(SessionInput):
             self.status.state, self.status.progress = "sorting", self._sorted_share
 
 
-class _DemoInput(SessionInput):
+class DemoInput(SessionInput):
+    """The demo, which a console plays in a loop."""
+
     def __init__(self, demo: Demo, settings: Settings, interactive: bool) -> None:
         status = Status(mode="demo", source="synthetic stream", seekable=True, chapters=demo.chapters)
         status.first, status.last = demo.start, demo.end
@@ -183,7 +176,9 @@ class _DemoInput(SessionInput):
         return frame
 
 
-class _LiveInput(SessionInput):
+class LiveInput(SessionInput):
+    """A live stream."""
+
     def __init__(self, source: LiveSource, settings: Settings) -> None:
         super().__init__(Status(mode="live", source=source.service.name), settings)
         self._feed = self._cleanup.enter_context(closing(Feed(source, settings)))
@@ -201,7 +196,7 @@ class _LiveInput(SessionInput):
     def review(self, frame: Frame) -> Frame:
         frame.snapshot.input.dropped = self.status.health.dropped if self.status.health else 0
         self._feed.show_accounts(list(dict.fromkeys(map(account_id_of, on_show(frame)))))
-        return only_showing(frame, _is_cleared) if self._feed.looks_up else frame
+        return only_showing(frame, is_cleared) if self._feed.looks_up else frame
 
     def drain(self) -> Iterator[Batch]:
         self._feed.stop()
@@ -210,6 +205,6 @@ class _LiveInput(SessionInput):
                 yield batch
 
 
-def _is_cleared(shown: Shown) -> bool:
+def is_cleared(shown: Shown) -> bool:
     """Until its look-up gives an account a handle, nobody knows whether its posts may be shown."""
     return bool(shown.handle) or isinstance(shown, Authority | Driver)

@@ -14,10 +14,12 @@ from trendtop.core.live.services import LiveSource
 from trendtop.core.model.settings import Settings
 from trendtop.core.service.client import ServiceClient, ServiceGone
 from trendtop.core.service.rules import Rule
-from trendtop.core.service.sources import Source
+from trendtop.core.service.sources import Source, store_of
 from trendtop.core.service.wire import Opening, encode_message, failure_of
 
 CLOSING_SECONDS = 5.0
+STORE_CLOSING_SECONDS = 90.0
+"""A store first carries out the deletes that are waiting."""
 PROGRESS_SECONDS = 0.25
 
 
@@ -25,9 +27,10 @@ class ProcessSession(ServiceClient):
     """A `Session` on any source. Make it before a Textual app runs, as no process can start inside one."""
 
     def __init__(self, source: Source, settings: Settings, rules: Sequence[Rule] = ()) -> None:
+        self._grace = STORE_CLOSING_SECONDS if store_of(source) else CLOSING_SECONDS
         # Not a daemon, since it starts processes of its own.
         self._child = ChildProcess(
-            _serve, source, settings, rules, descriptors_from_shell(), grace=CLOSING_SECONDS, daemon=False
+            _serve, source, settings, rules, descriptors_from_shell(), grace=self._grace, daemon=False
         )
         super().__init__(self._child.requests, self._child.replies)
         self._is_live = isinstance(source, LiveSource)
@@ -43,7 +46,7 @@ class ProcessSession(ServiceClient):
     def close(self) -> None:
         """Stop the analysis, and leave no process behind. A failure that comes to light is put in `error`."""
         self._child.ask_to_stop()
-        deadline = time.monotonic() + CLOSING_SECONDS
+        deadline = time.monotonic() + self._grace
         try:
             # Only the last messages tell whether a recording was whole to its end.
             with suppress(ServiceGone):
@@ -82,7 +85,7 @@ def _serve(
                 on_progress(None, None)
                 consoles = Consoles(runner)
                 console = consoles.add(runner.viewer, commands, replies)
-                while consoles.connected:
+                while console in consoles.connected:
                     rest = runner.work()
                     consoles.send_frames()
                     consoles.take_commands(rest)

@@ -3,27 +3,31 @@
 import math
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import closing
 from copy import copy
 
-from trendtop.core.common.callbacks import OnProgress, ignore
+from trendtop.core.common.callbacks import OnNote, OnProgress, ignore
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.engine import Engine
-from trendtop.core.model.batch import Batch, ControlEvent
-from trendtop.core.model.messages import Command, Frame, Removed, Retune, Seek
+from trendtop.core.model.batch import Batch
+from trendtop.core.model.messages import Command, Frame, Retune, Seek
 from trendtop.core.model.settings import Settings
 from trendtop.core.runs.saved_input import read_reference_data, restarting
 from trendtop.core.service.alerts import Alerts
-from trendtop.core.service.inputs import open_input
+from trendtop.core.service.archiver import removed_in
+from trendtop.core.service.inputs import DemoInput, LiveInput, ReplayInput, SessionInput
+from trendtop.core.service.monitor import Monitor
 from trendtop.core.service.pace import REFRESH_SECONDS, RefreshPace
 from trendtop.core.service.rules import Rule, with_matches_tracked
 from trendtop.core.service.silence import Silence
-from trendtop.core.service.sources import Source
+from trendtop.core.service.sources import Demo, Replay, Source, store_of
 from trendtop.core.service.viewers import Viewer
 
 COMPLETE_SECONDS = 10.0
 """Between the frames that have every topic's authorities."""
 STEP_SECONDS = 0.05
+MAX_HELD_POSTS = 5000
 
 
 class Runner:
@@ -49,10 +53,21 @@ class Runner:
         self._notes: deque[str] = deque()
         settings = with_matches_tracked(settings, rules)
         reference = read_reference_data(settings, self._notes.append)
-        self._input = open_input(source, settings, self._notes.append, on_opening, interactive=interactive)
+        self._input = _open(source, settings, self._notes.append, on_opening, interactive)
+        self.monitor = monitor = self._input if isinstance(self._input, Monitor) else None
         self._player = self._input.player
         self.engine = Engine(self._input.settings, reference, background=True)
-        self._alerts = Alerts(rules, self._notes.append, review=self._input.review, quoting=not interactive)
+        if monitor and monitor.tracked:
+            self._track(monitor.tracked, ())
+        self._alerts = Alerts(
+            rules,
+            self._notes.append,
+            review=self._input.review,
+            quoting=not (interactive or monitor),
+            log=monitor,
+        )
+        self._held: list[Batch] = []
+        """With a store, posts wait for the next refresh, so that a key in a console costs no new analysis."""
         self._silence, self._pace = Silence(), RefreshPace()
         self._refresh_wanted = self._complete = self._settling = False
         self._rate_since = (time.monotonic(), 0)
@@ -73,10 +88,18 @@ class Runner:
 
     @property
     def _seeking(self) -> bool:
-        return bool(self._player and self._player.seeking)
+        return self._restoring or bool(self._player and self._player.seeking)
+
+    @property
+    def _restoring(self) -> bool:
+        return bool(self.monitor and self.monitor.restoring)
 
     def handle(self, command: Command, viewer: Viewer | None = None) -> None:
         """Apply a command of a viewer, by default the runner's own. Its next frame answers it."""
+        viewer = viewer or self.viewer
+        if self.monitor:
+            self._handle_shared(command, viewer)
+            return
         match command:
             case Retune(settings):
                 self.engine.retune(settings.changed(window=self.engine.settings.window))
@@ -86,7 +109,7 @@ class Runner:
                 self._player.seek(target)
             case _ if self._player:
                 self._player.handle(command)
-        (viewer or self.viewer).handle(command)
+        viewer.handle(command)
         self._refresh_wanted = True
 
     def step(self) -> tuple[Frame | None, float]:
@@ -100,8 +123,9 @@ class Runner:
         if not self._read_all and (was_seeking or not self._paused):
             self._take_in()
             rest = STEP_SECONDS if self._player and self._player.waiting else 0
-        self._refresh_wanted |= (was_seeking and not self._seeking) or (self.idle and self.engine.has_news)
-        if self._refresh_wanted or (not self.idle and self._pace.is_due):
+        has_news = self.engine.has_news or (self._settling and self.engine.is_settled)
+        self._refresh_wanted |= (was_seeking and not self._seeking) or (self.idle and has_news)
+        if self._refresh_wanted or (not self.idle and not self._restoring and self._pace.is_due):
             self._refresh()
         return rest
 
@@ -115,6 +139,7 @@ class Runner:
         """Stop receiving, and return the last frame, with all that was received."""
         for batch in self._input.drain():
             self._add(batch)
+        self._add_held()
         self.engine.finish()
         self.ended, self.engine.background = True, False
         self._refresh()
@@ -122,14 +147,34 @@ class Runner:
 
     def close(self) -> list[str]:
         """Close the source, and return the notes that no frame has carried."""
-        self._input.close()
-        self._alerts.close()
+        with closing(self._alerts), closing(self._input):
+            self._add_held()
         return list(self._notes)
+
+    def _handle_shared(self, command: Command, viewer: Viewer) -> None:
+        """With a store, a console's settings are its own. Only what it tracks is tracked for all."""
+        if isinstance(command, Retune):
+            before, after = viewer.tracked, command.settings.track
+            before = self.engine.settings.track if before is None else before
+            self._track([each for each in after if each not in before], {*before} - {*after})
+        viewer.handle(command)
+        viewer.adjust(command, self.engine.settings)
+        viewer.is_due = not self._restoring
+
+    def _track(self, added: Sequence[str], dropped: Collection[str]) -> None:
+        track = tuple(
+            each for each in dict.fromkeys([*self.engine.settings.track, *added]) if each not in dropped
+        )
+        if self.monitor and track != self.engine.settings.track:
+            self.engine.retune(self.engine.settings.changed(track=track))
+            self.monitor.tracked = tuple(each for each in track if each not in self.monitor.settings.track)
+            self._refresh_wanted = not self._restoring
 
     def _take_in(self) -> None:
         try:
             batch = restarting(lambda: self._input.poll(STEP_SECONDS), self._start_again_sorted)
         except TrendtopError as error:
+            self._add_held()
             if not self.engine.window.counts.posts:
                 raise
             # What was read so far is still worth looking at.
@@ -145,7 +190,18 @@ class Runner:
             self._settling = self._refresh_wanted = True
 
     def _add(self, batch: Batch) -> None:
-        self._alerts.add(self.engine, batch, self._input.status)
+        self._held.append(batch)
+        if not self.monitor or self._restoring or sum(map(len, self._held)) > MAX_HELD_POSTS:
+            self._add_held()
+
+    def _add_held(self) -> None:
+        if not self._held:
+            return
+        batch, self._held = Batch.join(self._held), []
+        if self.monitor:
+            self.monitor.add(self.engine, batch)
+        else:
+            self._alerts.add(self.engine, batch, self._input.status)
         if len(batch):
             self._silence.heard(self.engine.window.clock.latest)
         removed = removed_in(batch)
@@ -165,8 +221,11 @@ class Runner:
 
     def _refresh(self) -> None:
         """Analyse the window, check the rules, and make every viewer due a frame."""
+        self._add_held()
         began, status, alerts = self._pace.begin(), self._input.status, []
         with self._pace.timing(shared=True):
+            if self.monitor:
+                self.monitor.tend(self.engine)
             if self._settling:
                 # The run has not ended until the slow analyses have seen its last post.
                 self.engine.snapshot(authorities=False)
@@ -181,6 +240,8 @@ class Runner:
                 self._complete_due = (
                     began + COMPLETE_SECONDS if self._complete else self._complete_due or began
                 )
+            if self.monitor:
+                self.engine.snapshot(authorities=self._complete)  # This much is every console's.
         notes = [self._notes.popleft() for _ in range(len(self._notes))]
         for viewer in self.viewers:
             viewer.tell(notes=notes, alerts=alerts)
@@ -209,12 +270,13 @@ class Runner:
             status.rate, self._rate_since = (posts - earlier) / (now - since), (now, posts)
 
 
-def removed_in(batch: Batch) -> Removed:
-    """Return the posts and accounts that a batch says may no longer be shown."""
-    kinds, keys = batch.controls["kind"], batch.controls["key"]
-    profiles = batch.controls[kinds == ControlEvent.PROFILE][["key", "other"]].tolist()
-    hidden = [key for key, index in profiles if batch.profiles[index].hidden]
-    return Removed(
-        keys[kinds == ControlEvent.DELETE].tolist(),
-        keys[kinds == ControlEvent.ACCOUNT_GONE].tolist() + hidden,
-    )
+def _open(
+    source: Source, settings: Settings, on_note: OnNote, on_opening: OnProgress, interactive: bool
+) -> SessionInput:
+    if isinstance(source, Replay):
+        return ReplayInput(source, settings, on_note, on_opening, interactive)
+    if isinstance(source, Demo):
+        return DemoInput(source, settings, interactive)
+    if store := store_of(source):
+        return Monitor(source, store, settings, on_note)
+    return LiveInput(source, settings)

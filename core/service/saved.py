@@ -2,6 +2,7 @@
 
 import queue
 import time
+from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
 from collections.abc import Generator, Sequence
 from contextlib import suppress
@@ -27,36 +28,29 @@ MAX_STRIDE = 100
 """Snapshots passed in one step."""
 
 
-class SavedSession:
-    """A `Session` that plays files of snapshots, one a second unless a speed is set. It starts paused."""
+class SnapshotPlayer(ABC):
+    """Plays snapshots, one a second unless a speed is set. It starts paused. A subclass fills `_times`."""
 
-    def __init__(self, paths: Sequence[Path], settings: Settings) -> None:
-        self._settings = settings
-        self._source = paths[0].name if len(paths) == 1 else f"{len(paths)} files"
+    def __init__(self, source: str, settings: Settings) -> None:
+        self._source, self._settings = source, settings
         self._commands: queue.SimpleQueue[Command] = queue.SimpleQueue()
-        self._notes: list[str] = []
-        self._breakouts = Breakouts()
-        self._snapshots = ResultStore(Snapshot, on_disk=True)
-        self._times = self._snapshots.times
+        self._times: list[float] = []
         self._playback = Playback(None)
         self._playback.paused, self._playback.position = True, 0.0
         """Its position counts snapshots, so that a gap between two takes no time."""
-        self._reader = self._read(paths)
         self._unshown = True
-        self._reading = next(self._reader, False)
-        if not self._times:
-            reason = self._notes[0] if self._notes else "none has posts in the span asked for"
-            raise TrendtopError(f"{self._source} gave no snapshot to show: {reason}")
 
     def send(self, command: Command) -> None:
         """Send a command, which a frame will answer. Only pausing, speed and seeking have an effect."""
         self._commands.put(command)
 
+    def show_again(self) -> None:
+        """Make the next call of `receive` give a frame at once."""
+        self._unshown = True
+
     def receive(self, timeout: float) -> Frame | None:
         """Wait up to `timeout` seconds for the next frame."""
-        playback, changed = self._playback, self._unshown or self._reading
-        if self._reading and not self._unshown:
-            self._reading = next(self._reader, False)
+        playback, changed = self._playback, self._unshown
         self._unshown, shown, last = False, int(playback.position), len(self._times) - 1
         wait = 0 if changed else timeout if playback.paused or shown == last else min(timeout, STEP_SECONDS)
         with suppress(queue.Empty):
@@ -70,9 +64,9 @@ class SavedSession:
         playback.position = min(max(playback.position, 0), last)
         return self._frame() if changed or int(playback.position) != shown else None
 
-    def close(self) -> None:
-        """Stop reading."""
-        self._reader.close()
+    @abstractmethod
+    def _snapshot(self, index: int) -> Snapshot:
+        """Return the snapshot at an index of `_times`."""
 
     @property
     def _interval(self) -> float:
@@ -91,7 +85,7 @@ class SavedSession:
 
     def _frame(self) -> Frame:
         playback, times, index = self._playback, self._times, int(self._playback.position)
-        ended = index == len(times) - 1 and not self._reading
+        ended = index == len(times) - 1
         status = Status(
             mode="saved",
             source=self._source,
@@ -102,11 +96,43 @@ class SavedSession:
             speed=playback.speed or self._interval,
             progress=(index + 1) / len(times),
             seekable=True,
-            breakouts=list(self._breakouts.moments),
         )
-        notes, self._notes[:] = self._notes[:], []
-        snapshot = self._snapshots[index]
-        return Frame(status=status, settings=self._settings, snapshot=snapshot, complete=True, notes=notes)
+        return Frame(status=status, settings=self._settings, snapshot=self._snapshot(index), complete=True)
+
+
+class SavedSession(SnapshotPlayer):
+    """A `Session` that plays files of snapshots, starting while they are still being read."""
+
+    def __init__(self, paths: Sequence[Path], settings: Settings) -> None:
+        super().__init__(paths[0].name if len(paths) == 1 else f"{len(paths)} files", settings)
+        self._notes: list[str] = []
+        self._breakouts = Breakouts()
+        self._snapshots = ResultStore(Snapshot, on_disk=True)
+        self._times = self._snapshots.times
+        self._reader = self._read(paths)
+        self._reading = next(self._reader, False)
+        if not self._times:
+            reason = self._notes[0] if self._notes else "none has posts in the span asked for"
+            raise TrendtopError(f"{self._source} gave no snapshot to show: {reason}")
+
+    def receive(self, timeout: float) -> Frame | None:
+        """Wait up to `timeout` seconds for the next frame."""
+        if self._reading and not self._unshown:
+            self._reading = next(self._reader, False)
+            self.show_again()
+        if frame := super().receive(timeout):
+            if self._reading and frame.status.state == "ended":
+                frame.status.state = "paused" if self._playback.paused else "playing"
+            frame.status.breakouts = list(self._breakouts.moments)
+            frame.notes, self._notes[:] = self._notes[:], []
+        return frame
+
+    def close(self) -> None:
+        """Stop reading."""
+        self._reader.close()
+
+    def _snapshot(self, index: int) -> Snapshot:
+        return self._snapshots[index]
 
     def _read(self, paths: Sequence[Path]) -> Generator[bool, None, None]:
         """Store the wanted snapshots, yielding True whenever it is time for a frame."""

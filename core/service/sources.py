@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from trendtop.core.live.services import LiveSource
 from trendtop.core.model.messages import Chapter
+from trendtop.core.store.folder import StorePlan
 
 
 class Replay(Struct):
@@ -35,3 +36,8 @@ class Demo(Struct, kw_only=True):
 
 
 Source: TypeAlias = Replay | Demo | LiveSource
+
+
+def store_of(source: Source) -> StorePlan | None:
+    """Return the store that a source is kept in, if it has one."""
+    return source.recording.store if isinstance(source, LiveSource) and source.recording else None

@@ -7,22 +7,32 @@ from trendtop.core.engine import Engine
 from trendtop.core.enrich.attributes.places import coordinates
 from trendtop.core.history.storylines import holder_of
 from trendtop.core.model.messages import (
+    Ask,
     Command,
     Complete,
     Frame,
+    Join,
+    ListInterests,
     Removed,
+    Retune,
     Search,
     Select,
     Status,
     Unfold,
     chapter_at,
 )
+from trendtop.core.model.questions import Question
+from trendtop.core.model.settings import Settings
 from trendtop.core.model.snapshot import storyline_key
+from trendtop.core.service.questions import answer
 
 MIN_COMPARED_ROWS = 20
 MAX_WAITING_MESSAGES = 500
+MAX_WAITING_QUESTIONS = 3
+"""Earlier ones were typed over before they could be answered."""
 MAX_WAITING_REMOVALS = 200_000
 """A console that has been suspended for longer than these take to come is told to forget its past."""
+_MUTES = ("mute", "mute_accounts")
 
 
 class Viewer:
@@ -35,13 +45,19 @@ class Viewer:
         self.snapshots_only = snapshots_only
         self.is_due = False
         """Whether it has yet to be given the latest refresh, or the answer to a command."""
+        self.tracked: tuple[str, ...] | None = None
+        """What was tracked in the settings that it last asked for."""
+        self._settings: Settings | None = None
+        self._view: Engine | None = None
+        self._view_is_current = False
         self._selected: str | None = None
         self._unfolded: frozenset[str] = frozenset()
         self._search = ""
-        self._complete_wanted = False
+        self._complete_wanted = self._lists_interests = False
         self._notes: deque[str] = deque(maxlen=MAX_WAITING_MESSAGES)
         self._alerts: deque[str] = deque(maxlen=MAX_WAITING_MESSAGES)
         self._removed = Removed()
+        self._questions: deque[Question] = deque(maxlen=MAX_WAITING_QUESTIONS)
 
     def handle(self, command: Command) -> None:
         """Apply what a command changes for this viewer alone."""
@@ -52,13 +68,35 @@ class Viewer:
                 self._unfolded = keys
             case Search(text):
                 self._search = text
+            case Ask(question):
+                self._questions.append(question)
+            case ListInterests(wanted):
+                self._lists_interests = wanted
             case Complete():
                 self._complete_wanted = True
+
+    def adjust(self, command: Command, shared: Settings) -> None:
+        """Take settings of its own from a `Join` or a `Retune`, where others share the engine."""
+        match command:
+            case Retune(settings):
+                self._settings, self.tracked = settings, settings.track
+            case Join(settings=None):
+                mutes = {name: (*getattr(shared, name), *getattr(command, name)) for name in _MUTES}
+                self._settings = shared.changed(
+                    **{name: tuple(dict.fromkeys(mutes[name])) for name in _MUTES}
+                )
+                self.snapshots_only = command.snapshots_only
+            case Join(settings=Settings() as settings):
+                self._settings, self.tracked = settings, settings.track
+            case _:
+                return
+        self._view_is_current = False
 
     def tell(
         self, *, notes: Iterable[str] = (), alerts: Iterable[str] = (), removed: Removed | None = None
     ) -> None:
-        """Keep news for the next frame."""
+        """Say that the window has changed, and keep its news for the next frame."""
+        self._view_is_current = False
         self._notes += notes
         self._alerts += alerts
         if removed and not self.snapshots_only:
@@ -69,17 +107,28 @@ class Viewer:
 
     def frame(self, engine: Engine, status: Status, *, complete: bool) -> Frame:
         """Make the next frame. `complete` says that one with every row's authorities is due."""
+        engine = self._own_view(engine)
         complete = self.snapshots_only or self._complete_wanted or (complete and not self._search)
         snapshot = engine.snapshot(authorities=complete, search=self._search)
         frame = Frame(status=status, settings=engine.settings, snapshot=snapshot, complete=complete)
         if not self.snapshots_only:
             self._add_console_parts(frame, engine)
         frame.notes, frame.alerts, frame.removed = list(self._notes), list(self._alerts), self._removed
+        frame.answers = [answer(question, engine) for question in self._questions]
+        self._questions.clear()
         self._notes.clear()
         self._alerts.clear()
         self._removed = Removed()
         self.is_due = self._complete_wanted = False
         return frame
+
+    def _own_view(self, engine: Engine) -> Engine:
+        if self._settings is None:
+            return engine
+        if not (self._view and self._view_is_current):
+            fixed = {"window": engine.settings.window, "track": engine.settings.track}
+            self._view, self._view_is_current = engine.view(self._settings.changed(**fixed), self._view), True
+        return self._view
 
     def _add_console_parts(self, frame: Frame, engine: Engine) -> None:
         storylines, chapter = frame.snapshot.storylines, chapter_at(frame.status)
@@ -99,3 +148,4 @@ class Viewer:
         frame.by_community = engine.compared("community", rows)
         frame.by_popularity = engine.compared("popularity", rows)
         frame.groups = engine.groups()
+        frame.interests = engine.interests() if self._lists_interests else None

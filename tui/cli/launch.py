@@ -2,22 +2,18 @@
 
 import os
 import sys
-from collections.abc import Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import click
 from click.core import ParameterSource
 
 from trendtop.core.common.errors import SettingsError, TrendtopError
-from trendtop.core.model.events import Gap
-from trendtop.core.model.messages import Frame, Session
+from trendtop.core.model.messages import Join, Session
 from trendtop.core.model.settings import Settings
-from trendtop.core.service.rules import Rule, parse_rules
-from trendtop.core.service.sources import Replay, Source
-from trendtop.core.wording.gaps import gaps_in_words
-from trendtop.core.wording.numerals import length
+from trendtop.core.service.rules import parse_rules
+from trendtop.core.service.sources import Replay, Source, store_of
 from trendtop.tui.cli.config import read_config
-from trendtop.tui.cli.output import stop_on_signal, write_json
+from trendtop.tui.cli.headless import run_headless
 from trendtop.tui.cli.progress import note, progress_bar
 
 NO_TERMINAL = "the console needs a terminal; add --json to get snapshots without one (over SSH, use ssh -t)"
@@ -29,21 +25,31 @@ def show(
     """Run a source until it ends or the user quits: in the console, or as a snapshot a line."""
     rules = parse_rules(read_config().get("alerts", []))
     if as_json:
-        _stream_json(source, settings, rules)
+        run_headless(source, settings, rules, as_json=True)
         return
     from trendtop.core.service.process import ProcessSession
     from trendtop.tui.console.mutes import with_remembered
 
     keyboard = open_keyboard(piped_input=isinstance(source, Replay) and "-" in source.paths)
-    with closing(ProcessSession(source, with_remembered(settings), rules)) as session:
+    # Other consoles share a store's analysis, so there this user's mutes are kept apart from it.
+    store, own = store_of(source), with_remembered(settings)
+    with closing(ProcessSession(source, settings if store else own, rules)) as service, ExitStack() as stack:
         # Textual loads here while the other process opens the source.
         import trendtop.tui.console.terminal  # noqa: F401
 
         with progress_bar() as on_progress:
-            session.wait_until_open(on_progress)
+            service.wait_until_open(on_progress)
+        session: Session = service
+        if store:
+            from trendtop.core.service.attached import AttachedSession
+
+            service.send(Join(mute=own.mute, mute_accounts=own.mute_accounts))
+            session = stack.enter_context(closing(AttachedSession(store.folder, service)))
         run_on_terminal(session, keyboard, theme=theme, ascii_only=ascii_only)
-    if session.error:
-        raise TrendtopError(session.error)
+        if store:
+            note("Closing the store. `trendtop serve` would keep it running without a terminal")
+    if service.error:
+        raise TrendtopError(service.error)
 
 
 def open_keyboard(*, piped_input: bool = False) -> int:
@@ -75,55 +81,3 @@ def _rank_was_given() -> bool:
     """Tell whether a flag, a variable or the config file chose a ranking of topics."""
     context = click.get_current_context(silent=True)
     return context is not None and context.get_parameter_source("rank") not in (None, ParameterSource.DEFAULT)
-
-
-def _stream_json(source: Source, settings: Settings, rules: Sequence[Rule]) -> None:
-    with stop_on_signal() as stopping:
-        from trendtop.core.service.runner import Runner
-
-        with progress_bar() as on_progress:
-            runner = Runner(source, settings, rules, interactive=False, on_opening=on_progress)
-        printer = _Printer()
-        try:
-            while not (runner.ended or stopping.is_set()):
-                frame, rest = runner.step()
-                if frame:
-                    printer.write(frame)
-                stopping.wait(rest)
-            if not runner.ended:
-                printer.write(runner.finish())
-        finally:
-            for text in runner.close():
-                note(text)
-    if printer.error:
-        raise TrendtopError(printer.error)
-
-
-class _Printer:
-    """Snapshots go to standard output, and all else that a console would show to standard error."""
-
-    def __init__(self) -> None:
-        self.error = self._health = ""
-        self._stopped_growing = False
-        self._gaps: list[Gap] = []
-
-    def write(self, frame: Frame) -> None:
-        status = frame.status
-        for text in [*frame.notes, *[f"alert: {alert}" for alert in frame.alerts]]:
-            note(text)
-        health = status.health.message if status.health else ""
-        if health and health != self._health and not status.error:
-            note(health)
-        self.error, self._health = status.error, health
-        if status.stopped_growing and not self._stopped_growing:
-            note(f"{status.source} has not grown for {length(status.stopped_growing)}; still watching it")
-        self._stopped_growing = bool(status.stopped_growing)
-        # A gap is told once, though its ends may move as the window slides.
-        gaps = frame.snapshot.window.gaps
-        if new := [
-            gap for gap in gaps if not any(gap.start < old.end and old.start < gap.end for old in self._gaps)
-        ]:
-            note(gaps_in_words(new))
-        self._gaps = gaps
-        if status.state in ("ended", "failed") or (status.state == "playing" and frame.snapshot.input.posts):
-            write_json(frame.snapshot)

@@ -14,6 +14,8 @@ from trendtop.tui.console.view import View
 SPEEDS = (0.25, 0.5, 1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1800, 3600, 10_800, 43_200, 86_400, math.inf)
 STEP_SECONDS = 5
 """The playing time that one step covers, where there is no kept frame to step to."""
+STORED_STEP_SECONDS = 60
+"""As far as a store's snapshots are apart."""
 SNAPSHOT_STEP_SECONDS = 0.001
 """A seek among saved snapshots goes on to the next one, however short it is."""
 
@@ -26,6 +28,8 @@ class TimeActions:
     def action_now(self) -> None:
         """Return to the present."""
         self.view.hold(None)
+        if self.view.live.status.store and self.view.saved:
+            self.view.session.send(Seek(math.inf))
 
     def action_freeze(self) -> None:
         """Freeze the view while intake goes on, or let it go again."""
@@ -62,10 +66,12 @@ class TimeActions:
         kept = view.history.step(shown, steps)
         if view.saved and abs(steps) == 1:
             _seek(view, shown + steps * SNAPSHOT_STEP_SECONDS)
-        elif kept is not None and kept < status.clock:
+        elif kept is not None and kept < status.clock and not view.saved:
             view.hold(view.history.at(kept))
         elif steps > 0 and view.held:
             view.hold(None)
+        elif status.store and status.seekable:
+            _seek(view, shown + steps * STORED_STEP_SECONDS)
         elif status.seekable:
             first, last = time_range(view)
             speed = math.inf if status.speed is None or view.saved else status.speed
@@ -101,7 +107,9 @@ def time_range(view: View) -> tuple[float, float]:
 def go_to(view: View, time: float) -> None:
     """Show a stream time: by seeking if the source can, and else from the kept frames."""
     status = view.live.status
-    if status.seekable:
+    # A kept frame has posts, which a store's snapshots do not.
+    is_kept = status.store and not view.saved and time >= min(view.history.times[:1], default=math.inf)
+    if status.seekable and not is_kept:
         _seek(view, time)
     else:
         view.hold(view.history.at(time) if view.history.times and time < (status.clock or 0) else None)

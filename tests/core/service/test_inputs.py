@@ -5,20 +5,22 @@ from contextlib import closing
 
 from tests.core.service.test_session import after
 from tests.tui.console.fakes import NOON, story_frame
-from trendtop.core.common.callbacks import ignore
 from trendtop.core.history.removals import on_show
 from trendtop.core.live.feed import Feed
 from trendtop.core.live.services import Bluesky, LiveSource
 from trendtop.core.model.messages import Chapter, Pause
 from trendtop.core.model.settings import Settings
-from trendtop.core.service.inputs import open_input
+from trendtop.core.service.inputs import DemoInput, LiveInput
 from trendtop.core.service.runner import Runner
 from trendtop.core.service.sources import Demo
 from trendtop.fixtures.loopback.bluesky import JetstreamServer
 
 
 def reviewed(source, frame):
-    with closing(open_input(source, Settings(), ignore, ignore, interactive=True)) as opened:
+    opened = (
+        DemoInput(source, Settings(), True) if isinstance(source, Demo) else LiveInput(source, Settings())
+    )
+    with closing(opened):
         return opened.review(frame)
 
 

@@ -22,7 +22,7 @@ from trendtop.core.service.runner import Runner
 from trendtop.core.service.silence import Silence
 from trendtop.core.service.sources import Replay
 from trendtop.fixtures.loopback.bluesky import JetstreamServer
-from trendtop.tui.cli.launch import _Printer
+from trendtop.tui.cli.headless import FramePrinter
 
 START = 1_700_000_000
 
@@ -167,7 +167,7 @@ def test_a_live_time_window_empties_while_the_stream_is_silent():
 
 
 def test_json_runs_tell_of_each_gap_once(capsys):
-    printer, given = _Printer(), frame()
+    printer, given = FramePrinter(as_json=True), frame()
     for start in (0, 0, 30):
         given.snapshot.window.gaps = [Gap(when(START + start), when(START + 600), "disconnected")]
         printer.write(given)

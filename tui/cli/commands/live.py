@@ -2,7 +2,9 @@
 
 import os
 import re
+from collections.abc import Callable
 from datetime import timedelta
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +13,17 @@ from click.core import ParameterSource
 
 from trendtop.core.common.errors import SettingsError
 from trendtop.core.live import services
-from trendtop.core.live.services import DEFAULT_BACKFILL, DEFAULT_BUDGET, DOLLARS_A_POST, Token, parse_address
+from trendtop.core.live.services import (
+    DEFAULT_BACKFILL,
+    DEFAULT_BUDGET,
+    DOLLARS_A_POST,
+    LiveSource,
+    Token,
+    parse_address,
+)
 from trendtop.core.live.x_rules import rule_for_track
 from trendtop.core.model.settings import Settings, parse_duration
+from trendtop.core.store.folder import DEFAULT_KEEP, DEFAULT_MAX_BYTES, Part, StorePlan
 from trendtop.tui.cli.config import config_path, read_config
 from trendtop.tui.cli.options import (
     Decorator,
@@ -25,12 +35,24 @@ from trendtop.tui.cli.options import (
 )
 from trendtop.tui.cli.parsing import Parsed
 
-_BYTES_IN = {"k": 10**3, "m": 10**6, "g": 10**9}
+_BYTES_IN = {"k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
+_MIN_CAP = 10**6
+
+
+def _bytes_in(text: str) -> int | None:
+    size = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?([kmgt])b", text.strip().lower())
+    return max(1, int(float(size[1]) * _BYTES_IN[size[2]])) if size else None
+
+
+def _parse_cap(text: str) -> int:
+    if (size := _bytes_in(text) or 0) < _MIN_CAP:
+        raise ValueError(f"{text!r} is not a size of 1MB or more; write it as 500MB or 20GB")
+    return size
 
 
 def _parse_rotation(text: str) -> int | timedelta:
-    if size := re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?([kmg])b", text.strip().lower()):
-        return max(1, int(float(size[1]) * _BYTES_IN[size[2]]))
+    if size := _bytes_in(text):
+        return size
     # 500M is a size to most people, and 500m is minutes here.
     if re.fullmatch(r"[\d.]+ ?[smhdw]|[\d.]+ ?[SHDW]", text.strip()):
         return parse_duration(text)
@@ -63,57 +85,86 @@ _BUDGET = (
 )
 _RECORD = "Save the stream in a new file; .gz, .zst, .xz and .bz2 are compressed."
 _TIMELINE = "Whose posts: all that the server sees, its own users', or the rest.  [default: public]"
+_STORE = "Keep the stream and its results in this folder, and carry on from where it ends."
+_KEEP = f"How far back the store goes.  [default: {DEFAULT_KEEP.days}d]"
+_MAX_SIZE = f"The store's cap; its oldest posts go first.  [default: {DEFAULT_MAX_BYTES // 10**9}GB]"
+
+_SOURCE_OPTIONS = (
+    click.argument("name", type=choice(*_NAMES)),
+    click.option(
+        "--url", metavar="URL", help="Replaces the service's address; nothing else is then contacted."
+    ),
+    click.option("--record", type=click.Path(path_type=Path), metavar="FILE", help=_RECORD),
+    click.option(
+        "--rotate", type=Parsed("size|time", _parse_rotation), help="Start a new part every 500MB, or 1h."
+    ),
+    _only_for(
+        "Bluesky and Mastodon",
+        "--backfill",
+        _BACKFILL,
+        type=Parsed("time", _parse_backfill),
+        default=DEFAULT_BACKFILL,
+    ),
+    _only_for("Bluesky", "--lookup-url", "Where to look up profiles and reposted posts.", metavar="URL"),
+    _only_for(
+        "Mastodon", "--server", "The server to read; with a token, the one that issued it.", metavar="HOST"
+    ),
+    _only_for(
+        "Mastodon", "--timeline", _TIMELINE, type=choice("public", "local", "remote"), default="public"
+    ),
+    _only_for("Mastodon", "--hashtag", "Only the posts with this hashtag.", default="", metavar="TAG"),
+    _only_for("X", "--budget", _BUDGET, type=Parsed("posts|none", _parse_budget), default=DEFAULT_BUDGET),
+    _only_for("X", "--rule", "A rule in X's syntax, beside those that --track makes.", multiple=True),
+    _only_for("X", "--sample", "The 1% sample, which needs Enterprise access.", is_flag=True),
+    _only_for("X", "--politics", "Infer politics and interests, which X's terms restrict.", is_flag=True),
+    click.option("--store", type=click.Path(path_type=Path), metavar="DIR", help=_STORE),
+    click.option("--keep", type=Parsed("time", parse_duration), help=_KEEP),
+    click.option("--max-size", type=Parsed("size", _parse_cap), help=_MAX_SIZE),
+)
+
+
+def source_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the argument and the options that `live_source` reads."""
+    return reduce(lambda decorated, option: option(decorated), reversed(_SOURCE_OPTIONS), command)
 
 
 @click.command(cls=SectionedCommand, short_help="The console on a live stream: bluesky, mastodon or x.")
-@click.argument("name", type=choice(*_NAMES))
-@click.option("--url", metavar="URL", help="Replaces the service's address; nothing else is then contacted.")
-@click.option("--record", type=click.Path(path_type=Path), metavar="FILE", help=_RECORD)
-@click.option(
-    "--rotate", type=Parsed("size|time", _parse_rotation), help="Start a new part every 500MB, or 1h."
-)
-@_only_for(
-    "Bluesky and Mastodon",
-    "--backfill",
-    _BACKFILL,
-    type=Parsed("time", _parse_backfill),
-    default=DEFAULT_BACKFILL,
-)
-@_only_for("Bluesky", "--lookup-url", "Where to look up profiles and reposted posts.", metavar="URL")
-@_only_for(
-    "Mastodon", "--server", "The server to read; with a token, the one that issued it.", metavar="HOST"
-)
-@_only_for("Mastodon", "--timeline", _TIMELINE, type=choice("public", "local", "remote"), default="public")
-@_only_for("Mastodon", "--hashtag", "Only the posts with this hashtag.", default="", metavar="TAG")
-@_only_for("X", "--budget", _BUDGET, type=Parsed("posts|none", _parse_budget), default=DEFAULT_BUDGET)
-@_only_for("X", "--rule", "A rule in X's syntax, beside those that --track makes.", multiple=True)
-@_only_for("X", "--sample", "The 1% sample, which needs Enterprise access.", is_flag=True)
-@_only_for("X", "--politics", "Infer politics, which X's terms restrict.", is_flag=True)
+@source_options
 @analysis_options
 @console_options
-def command(
-    name: str, record: Path | None, rotate: int | timedelta | None, settings: Settings, **options: Any
-) -> None:
+def command(settings: Settings, **options: Any) -> None:
     """Watch a live stream. Bluesky needs no key, and nor does a Mastodon server with an open timeline.
 
     Other Mastodon servers need TRENDTOP_MASTODON_TOKEN and X needs TRENDTOP_X_TOKEN, or mastodon_token and
     x_token in the config file. X bills for every post.
     """
-    from trendtop.core.live.recorder import RecordingPlan
-    from trendtop.core.live.services import LiveSource
     from trendtop.tui.cli.launch import show
 
+    show(*live_source(settings, options), **{key: options[key] for key in ("as_json", "theme", "ascii_only")})
+
+
+def live_source(settings: Settings, options: dict[str, Any]) -> tuple[LiveSource, Settings]:
+    """Turn the values of `source_options` into a source, and the settings that its service allows."""
+    from trendtop.core.live.recorder import RecordingPlan
+
+    name, record, rotate, folder = (options[key] for key in ("name", "record", "rotate", "store"))
     _refuse_misplaced_options(name)
-    if rotate and not record:
-        raise click.UsageError("--rotate needs --record FILE.")
-    service = _service(name, settings, options)
-    restricted = ("politics",) if name == "x" and not options["politics"] else ()
-    plan = RecordingPlan(record, rotate, restricted) if record else None
-    if plan:
+    if rotate and not (record or folder):
+        raise click.UsageError("--rotate needs --record FILE or --store DIR.")
+    if record and folder:
+        raise click.UsageError("--store has a recording of its own; leave out --record.")
+    if (options["keep"] or options["max_size"]) and not folder:
+        raise click.UsageError("--keep and --max-size need --store DIR.")
+    service, plan = _service(name, settings, options), None
+    restricted = ("politics", "interest") if name == "x" and not options["politics"] else ()
+    if folder:
+        store = StorePlan(folder, options["keep"] or DEFAULT_KEEP, options["max_size"] or DEFAULT_MAX_BYTES)
+        plan = RecordingPlan(Part(1, folder).path, rotate, restricted, store)
+    elif record:
+        plan = RecordingPlan(record, rotate, restricted)
         plan.check()
-    settings = settings.changed(without=tuple(dict.fromkeys(settings.without + restricted)))
-    look = {key: options[key] for key in ("as_json", "theme", "ascii_only")}
-    show(LiveSource(service, plan), settings, **look)
+    without = tuple(dict.fromkeys(settings.without + restricted))
+    return LiveSource(service, plan), settings.changed(without=without)
 
 
 def _refuse_misplaced_options(name: str) -> None:
@@ -122,7 +173,7 @@ def _refuse_misplaced_options(name: str) -> None:
         owners = [word for word in getattr(option, "section", "").lower().split() if word in _NAMES]
         is_given = context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
         if is_given and owners and name not in owners:
-            commands = " and ".join(f"`live {owner}`" for owner in owners)
+            commands = " and ".join(f"`{context.info_name} {owner}`" for owner in owners)
             raise click.UsageError(f"{option.opts[0]} is for {commands} only.")
 
 
@@ -130,7 +181,8 @@ def _service(name: str, settings: Settings, options: dict[str, Any]) -> services
     url = None if options["url"] is None else parse_address(options["url"], "--url")
     if name == "bluesky":
         lookup_url = options["lookup_url"] and parse_address(options["lookup_url"], "--lookup-url")
-        return services.Bluesky(url=url, lookup_url=lookup_url, backfill=options["backfill"])
+        likes = "interest" not in settings.without
+        return services.Bluesky(url=url, lookup_url=lookup_url, backfill=options["backfill"], likes=likes)
     if name == "mastodon":
         # There is no default: a token must go to no server but its own.
         server = options["server"] or _configured("mastodon_server")

@@ -1,0 +1,208 @@
+"""Keeps the parts that a window spans as they were analysed, so that a restart need not do that again.
+
+The cache holds nothing that the recording does not, and may be deleted at any time. It is tied to one
+release and one set of settings, and is made again when either changes.
+"""
+
+import io
+import pickle
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from math import inf
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+from xxhash import xxh3_64_hexdigest
+
+from trendtop.core.common.files import atomic_write
+from trendtop.core.common.streams import zstd
+from trendtop.core.common.text import key_of
+from trendtop.core.engine import LISTING_SETTINGS
+from trendtop.core.enrich.bare import BareBatch, BareEnricher
+from trendtop.core.enrich.references import Resolver
+from trendtop.core.formats import decode_lines
+from trendtop.core.model.batch import Batch
+from trendtop.core.model.clock import plausible_range
+from trendtop.core.model.settings import Settings
+from trendtop.core.store.folder import Part, parts_in
+from trendtop.core.store.parts import blocks_in, index_of, packed_frame
+
+BLOCK_BYTES = 8 << 20
+MIN_RESTORED_POSTS = 100_000
+"""However small the window, since a repost may name an original that came so many posts earlier."""
+MIN_CACHED_POSTS = 300_000
+"""The resolver remembers about so many, and it is through the cache that a closed account's are found."""
+MAX_UNERASED_SECONDS = 20 * 60
+"""How often deletes are carried out on the cache, which means writing nearly all of it."""
+_CODE = ("enrich", "formats", "model")
+_LOADABLE = {
+    "collections": {"OrderedDict", "deque", "Counter"},
+    "datetime": {"datetime", "timezone", "timedelta"},
+    "msgspec._core": {"_rebuild"},
+    "trendtop.core.common.cache": {"LruCache"},
+    "numpy": {"dtype", "ndarray"},
+    "numpy._core.multiarray": {"_reconstruct", "scalar"},
+    "numpy._core.numeric": {"_frombuffer"},
+}
+
+
+class PartExtent(NamedTuple):
+    """Says how many posts a part has, and the time of its last."""
+
+    number: int
+    posts: int
+    last: float
+
+
+@dataclass
+class CacheState:
+    """Lists the cached parts, and holds the resolver as it was after the last of them."""
+
+    stamp: str
+    parts: list[PartExtent] = field(default_factory=list)
+    resolver: Resolver = field(default_factory=Resolver)
+    erased_at: float = 0.0
+    erased_through: int = 0
+
+
+class WindowCache:
+    """Reads and extends the cache of a store, for an analysis with these settings."""
+
+    def __init__(self, store: Path, settings: Settings) -> None:
+        self._store, self._settings = store, settings
+        self._path = store / "cache" / "state.bin"
+        plain = settings.changed(**{name: getattr(Settings(), name) for name in LISTING_SETTINGS})
+        stamp = xxh3_64_hexdigest(_code_stamp() + msgspec.json.encode(plain))
+        self.state = CacheState(stamp)
+        with suppress(Exception):  # Whatever is wrong with it, the recording will do instead.
+            state = _load(self._path)
+            if state.stamp == stamp and all(_is_whole(self._part(each).cached) for each in state.parts):
+                self.state = state
+
+    def uncached(self) -> list[Part]:
+        """Return the parts that follow the cached ones or, with no cache, all that the window needs."""
+        parts = parts_in(self._store)
+        if self.state.parts:
+            return [part for part in parts if part.number > self.state.parts[-1].number]
+        indexes = ((part.number, index_of(part)) for part in parts)
+        extents = [
+            PartExtent(number, *((each.posts, each.last) if each else (0, 0))) for number, each in indexes
+        ]
+        return [*map(self._part, self._needed(extents, MIN_RESTORED_POSTS))]
+
+    def batches(self) -> Iterator[Batch]:
+        """Yield the cached batches that the window needs, complete."""
+        enricher = BareEnricher(self._settings)
+        for extent in self._needed(self.state.parts, MIN_RESTORED_POSTS):
+            with suppress(FileNotFoundError):  # It was the oldest, and room was needed.
+                yield from map(enricher.completed, _load(self._part(extent).cached))
+
+    def update(self, before: float, *, erase: bool) -> None:
+        """Add the parts whose number is under `before`. Carry deletes out if that is due, or if `erase`."""
+        state, enricher = self.state, BareEnricher(self._settings)
+        if not state.parts:
+            self.clear()
+        if new := [part for part in self.uncached() if part.number < before]:
+            state.parts = self._needed(
+                [*state.parts, *(self._add(each, enricher) for each in new)], MIN_CACHED_POSTS
+            )
+        erase = erase or not 0 < time.time() - state.erased_at < MAX_UNERASED_SECONDS
+        if erase := erase and bool(state.parts) and state.erased_through < state.parts[-1].number:
+            self._erase()
+        if new or erase:
+            _save(self._path, state)
+        for unneeded in {*self._path.parent.glob("[0-9]*")} - {
+            self._part(each).cached for each in state.parts
+        }:
+            unneeded.unlink(missing_ok=True)
+
+    def clear(self) -> None:
+        """Delete the cache."""
+        for path in (self._path, *self._path.parent.glob("[0-9]*")):
+            path.unlink(missing_ok=True)
+
+    def _part(self, extent: PartExtent) -> Part:
+        return Part(extent.number, self._store)
+
+    def _needed(self, parts: Sequence[PartExtent], min_posts: int) -> list[PartExtent]:
+        """Return the latest parts that fill the window, and have at least so many posts."""
+        posts = max(self._settings.capacity or 0, min_posts)
+        start = max((part.last for part in parts), default=0) - (self._settings.span or -inf)
+        for at in reversed(range(len(parts))):
+            if posts <= 0 and 0 < parts[at].last < start:
+                return [*parts[at + 1 :]]
+            posts -= parts[at].posts
+        return [*parts]
+
+    def _add(self, part: Part, enricher: BareEnricher) -> PartExtent:
+        batches = []
+        for decoded in map(decode_lines, blocks_in(part, BLOCK_BYTES)):
+            batches.append(
+                enricher.bare(self.state.resolver.resolve(decoded.events), decoded.other, decoded.bad)
+            )
+        _save(part.cached, batches)
+        times = np.concatenate([np.zeros(0), *(each.batch.times for each in batches)])
+        return PartExtent(part.number, len(times), max(plausible_range(times)[1], 0.0))
+
+    def _erase(self) -> None:
+        withdrawn: set[int] = set()
+        for part in map(self._part, reversed(self.state.parts)):
+            batches: list[BareBatch] = _load(part.cached)
+            gone = []
+            for at in reversed(range(len(batches))):
+                rows, profiles = batches[at].withdrawn(withdrawn)
+                if len(rows) or len(profiles):
+                    batches[at], posts = batches[at].without(rows, profiles)
+                    gone.append(posts)
+            if gone:
+                self.state.resolver.forget(
+                    [
+                        post
+                        for posts in gone
+                        for post in posts
+                        if {key_of(post.id), key_of(post.author.id)} & withdrawn
+                    ]
+                )
+                _save(part.cached, batches)
+        self.state.erased_at, self.state.erased_through = time.time(), self.state.parts[-1].number
+
+
+class _DataUnpickler(pickle.Unpickler):
+    """Loads only arrays and the classes that hold posts, since a store may have come from elsewhere."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        if name in _LOADABLE.get(module, ()):
+            return super().find_class(module, name)
+        if module.startswith((*(f"trendtop.core.{each}." for each in _CODE), __name__)):
+            found = super().find_class(module, name)
+            if isinstance(found, type) and found.__module__ == module:
+                return found
+        raise pickle.UnpicklingError(f"{module}.{name} has no place in a cache")
+
+
+def _load(path: Path) -> Any:
+    return _DataUnpickler(io.BytesIO(zstd.decompress(path.read_bytes()))).load()
+
+
+def _save(path: Path, value: object) -> None:
+    with atomic_write(path, mode=0o600) as file:
+        file.write(packed_frame(pickle.dumps(value, pickle.HIGHEST_PROTOCOL), 1))
+
+
+def _is_whole(path: Path) -> bool:
+    return bool(zstd.decompress(path.read_bytes()))
+
+
+@cache
+def _code_stamp() -> bytes:
+    """Identify the code and the tables by which posts are analysed."""
+    core = Path(__file__).parent.parent
+    files = sorted(
+        path for name in (*_CODE, "common") for path in (core / name).rglob("*.*") if path.suffix != ".pyc"
+    )
+    return "".join(xxh3_64_hexdigest(path.read_bytes()) for path in [*files, Path(__file__)]).encode()
