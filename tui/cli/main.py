@@ -16,6 +16,8 @@ COMMANDS = (
     "demo",
     "replay",
     "live",
+    "serve",
+    "attach",
     "report",
     "brief",
     "posts",
@@ -24,6 +26,7 @@ COMMANDS = (
     "inspect",
     "infer",
     "compact",
+    "rebuild",
     "lexica",
 )
 INTERRUPTED = 130

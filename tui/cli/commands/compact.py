@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-_RECORDING = click.Path(exists=True, dir_okay=False, path_type=Path)
+_RECORDING = click.Path(exists=True, path_type=Path)
 
 
 @click.command(short_help="Rewrite a recording without the posts that were later deleted.")
@@ -18,13 +18,20 @@ _RECORDING = click.Path(exists=True, dir_okay=False, path_type=Path)
 def command(paths: tuple[Path, ...], output: Path | None) -> None:
     """Remove the posts that were later deleted, and those of closed accounts, from a recording.
 
-    All the parts of a rotated recording are rewritten, whichever is named.
+    All the parts of a rotated recording are rewritten, whichever is named. A running store does this by
+    itself; name the folder of one that crashed.
     """
     from trendtop.core.formats.networks.recording import first_part
     from trendtop.core.live.compact import compact
     from trendtop.tui.cli.progress import note, progress_bar
 
-    recordings = list(dict.fromkeys(map(first_part, paths)))
+    for store in filter(Path.is_dir, paths):
+        from trendtop.core.service.rebuilding import compact_store
+
+        if output:
+            raise click.UsageError("--output takes a recording, not a folder.")
+        note(f"{store}: removed {compact_store(store):,} records")
+    recordings = list(dict.fromkeys(first_part(path) for path in paths if not path.is_dir()))
     if output and len(recordings) > 1:
         raise click.UsageError("--output takes one recording.")
     for recording in recordings:
