@@ -12,7 +12,7 @@ from trendtop.core.analysis.gather import Gatherer
 from trendtop.core.analysis.reference import ReferenceData
 from trendtop.core.analysis.spread import TopicSpread
 from trendtop.core.analysis.timeline import moment
-from trendtop.core.common.callbacks import OnNote, OnProgress, Paths, ignore
+from trendtop.core.common.callbacks import OnNote, OnProgress, Paths, ignore, log_note
 from trendtop.core.common.errors import SettingsError, TrendtopError
 from trendtop.core.common.text import fold
 from trendtop.core.model.batch import Batch
@@ -34,7 +34,7 @@ def story_of(
     paths: Paths,
     settings: Settings | None = None,
     *,
-    on_note: OnNote = ignore,
+    on_note: OnNote = log_note,
     on_progress: OnProgress = ignore,
     stopping: threading.Event | None = None,
 ) -> Story:
