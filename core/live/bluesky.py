@@ -16,6 +16,7 @@ from yarl import URL
 from trendtop.core.common.cache import LruCache
 from trendtop.core.formats.networks.jetstream import (
     COLLECTIONS,
+    LIKES,
     POSTS,
     REPOSTS,
     RESEND_SECONDS,
@@ -23,6 +24,7 @@ from trendtop.core.formats.networks.jetstream import (
     is_backdated,
     read_frame,
 )
+from trendtop.core.live.compression import RETIRED, Dictionary
 from trendtop.core.live.connection import Client
 from trendtop.core.live.inbox import Inbox
 from trendtop.core.live.policy import Interrupted
@@ -66,6 +68,8 @@ class BlueskyClient(Client):
         super().__init__(session, inbox)
         self._addresses = deque(_addresses(service.url))
         self._may_move = service.url is None
+        self._collections = (*COLLECTIONS, LIKES) if service.likes else COLLECTIONS
+        self._dictionaries: dict[URL, Dictionary | None] = {}
         self._failures = 0
         self._backfill = service.backfill.total_seconds()
         has_own_cursor = "cursor" in self._addresses[0].query
@@ -102,6 +106,9 @@ class BlueskyClient(Client):
                 await self._search(address, early)
                 await self._read(address, is_first=False)
         except Refused as refusal:
+            if RETIRED in refusal.body:
+                self._dictionaries.pop(address, None)
+                raise Interrupted("network", "the server has a new dictionary") from None
             if refusal.status == 400:
                 self._seqs.pop(address, None)  # too old; a time is clamped instead
             if refusal.is_lasting and not self._inbox.has_connected and len(self._addresses) > 1:
@@ -153,12 +160,26 @@ class BlueskyClient(Client):
                         max_age = 0.0
         return None
 
-    def _connect(self, address: URL, cursor: int | None) -> AsyncGenerator[bytes | None, None]:
+    async def _connect(self, address: URL, cursor: int | None) -> AsyncGenerator[bytes | None, None]:
+        """Yield a connection's messages as `socket_messages` does, compressed on the wire.
+
+        Version 2 has only zstd. Version 1's dictionary for that cannot be fetched, so it is offered deflate.
+        """
         is_v2 = "/xrpc/" in address.path
-        url = address.update_query({"collections" if is_v2 else "wantedCollections": COLLECTIONS})
+        url = address.update_query({"collections" if is_v2 else "wantedCollections": self._collections})
         if cursor is not None:
             url = url.update_query(cursor=cursor)
-        return socket_messages(self._session, url, {}, ("xrpc.v1.json",) if is_v2 else ())
+        server = self._addresses[0]
+        if is_v2 and not self._dictionaries.get(server):
+            self._dictionaries[server] = await Dictionary.fetch(self._session, server)
+        if dictionary := self._dictionaries.get(server):
+            url = url.update_query(zstdDictionary=dictionary.id)
+        protocols = ("xrpc.v1.json",) if is_v2 else ()
+        async with aclosing(
+            socket_messages(self._session, url, {}, protocols, deflate=not is_v2)
+        ) as messages:
+            async for message in messages:
+                yield dictionary.unpack(message) if dictionary and message else message
 
     async def _search(self, address: URL, low: _Position) -> None:
         """Find a sequence number just before the wanted time, starting from an event that is too early.

@@ -58,7 +58,7 @@ async def test_an_address_may_leave_out_the_path(address, versions):
         listener = Listener(hurried(Bluesky(url=address.format(server.port))))
         await listener.until(lambda: listener.inbox.events == 20)
     key = "wantedCollections" if 1 in versions else "collections"
-    assert len([value for name, value in server.calls[-1].query if name == key]) == 3
+    assert len([value for name, value in server.calls[-1].query if name == key]) == 4
 
 
 async def test_it_starts_as_far_back_as_asked():
@@ -208,8 +208,9 @@ async def test_a_future_time_is_capped_at_arrival():
 
 async def test_the_server_plays_a_capture_at_its_pace_from_now(tmp_path):
     stream = list(islice(traffic(1.7e9, rate=2), 50))
-    like = {"did": "did:plc:ana", "time_us": 17 * 10**14, "commit": {"collection": "app.bsky.feed.like"}}
-    lines = [json.dumps(frame) for frame in [like, *map(jetstream_frame, stream)]]
+    commit = {"collection": "app.bsky.graph.block"}
+    block = {"did": "did:plc:ana", "time_us": 17 * 10**14, "kind": "commit", "commit": commit}
+    lines = [json.dumps(frame) for frame in [block, *map(jetstream_frame, stream)]]
     (path := tmp_path / "capture.jsonl").write_text("\n".join(lines))
     start = int(time.time()) - 100
     with JetstreamServer(captured(path, start)) as server:
