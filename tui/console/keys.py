@@ -26,7 +26,7 @@ SECTIONS = {
         Binding("enter", "open", "detail of the row"),
         Binding("u", "unfold", "unfold or fold a storyline"),
         Binding("/", "search", "search topics"),
-        Binding("w", "pick_group", "who cares: pick a group"),
+        Binding("w", "pick_group", "who cares: the groups"),
         Binding("c", "compare", "compare rankings"),
         Binding("x", "numbers", "numbers: ε, rp and icf"),
         Binding("a", "messages", "alerts and messages"),

@@ -8,11 +8,13 @@ from textual.app import App
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.history.ranks import Row
 from trendtop.core.history.storylines import is_storyline
+from trendtop.core.model.attributes import INTEREST
 from trendtop.core.model.events import ValuePath
-from trendtop.core.model.snapshot import Authority, Driver, Headline, HeadlinePost, ShownPost
+from trendtop.core.model.snapshot import Authority, Driver, Headline, HeadlinePost, InterestGroup, ShownPost
 from trendtop.tui.console import choices
 from trendtop.tui.console.screens import pickers, prompts, readers
 from trendtop.tui.console.screens.dialog import Dialog, TextDialog
+from trendtop.tui.console.screens.interests_page import InterestsPage
 from trendtop.tui.console.screens.pages import ComparePage, MainPage, Page, TopicPage
 from trendtop.tui.console.screens.storyline_page import StorylinePage
 from trendtop.tui.console.view import View
@@ -85,6 +87,8 @@ class PagedApp(App[None], inherit_bindings=False):
             item = next((post for post in view.detail.spread.posts if post.author_id == item.id), None)
         if isinstance(item, Authority | ShownPost):
             self.push_screen(readers.AccountDialog(view, item))
+        elif isinstance(item, InterestGroup):
+            self.action_set_group((INTEREST, item.path))
         elif isinstance(item, Row | Headline):
             view.choose(item.key if isinstance(item, Headline) else view.chosen or view.selected)
             if not isinstance(self.page, StorylinePage | TopicPage):
@@ -146,8 +150,12 @@ class PagedApp(App[None], inherit_bindings=False):
         self.push_screen(prompts.ExportPrompt(self.view))
 
     def action_pick_group(self) -> None:
-        """Ask for a group whose topics to list."""
-        if choices.can_retune(self.view):
+        """Open the interest groups. From there, or if there are none, ask for any other group to list by."""
+        if not choices.can_retune(self.view):
+            return
+        if INTEREST in self.view.live.snapshot.window.coverage and not isinstance(self.page, InterestsPage):
+            self._open_page(InterestsPage)
+        else:
             self.push_screen(pickers.group_picker(self.view))
 
     def action_tune(self) -> None:
