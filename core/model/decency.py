@@ -83,4 +83,4 @@ def is_unfit_name(name: str, *, adult: bool = False) -> bool:
     words = set(re.findall(r"\w+", fold(name))) | {*map(fold, re.findall(r"[A-Z]?[a-z]+", name))}
     if words & (OFFENSIVE | _SLURS) or _OFFENSIVE_PART.search(fold(name.lstrip("#"))):
         return True
-    return not adult and (is_adult_tag(name) or not words.isdisjoint(ADULT))
+    return not adult and (is_adult_tag(name) or not words.isdisjoint(ADULT & ADULT_TAGS))

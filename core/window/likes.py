@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from trendtop.core.common.arrays import Indices, among, distinct, join_sorted
+from trendtop.core.common.arrays import Indices, among, join_sorted
 from trendtop.core.common.hashing import Keys
 from trendtop.core.model.batch import ControlEvent, Records
 from trendtop.core.window.ring import RingBuffer
@@ -20,36 +20,33 @@ class Likes(RingBuffer):
 
     def __init__(self) -> None:
         super().__init__({"post": "i8", "key": "u8", "other": "u8", "liked": "u8", "like": "u4"})
-        self._undone: list[tuple[Keys, Indices]] = []
-        """The likes withdrawn since the last eviction, each with the number of the next like to come."""
+        self._withdrawals: list[tuple[Keys, Indices]] = []
+        """Since the last eviction: the `_names` of likes, or closed accounts, with the next like's number."""
 
     def add(self, controls: Records) -> None:
-        """Take the likes and unlikes among `CONTROL` records whose `post` is a sequence number."""
-        is_like, is_unlike = controls["kind"] == ControlEvent.LIKE, controls["kind"] == ControlEvent.UNLIKE
-        if is_unlike.any():
-            self._undone.append((_names(controls[is_unlike]), self.next + is_like.cumsum()[is_unlike]))
+        """Take the likes, unlikes and closed accounts among `CONTROL` records with sequence numbers."""
+        kinds = controls["kind"]
+        is_like = kinds == ControlEvent.LIKE
+        withdraws = (kinds == ControlEvent.UNLIKE) | (kinds == ControlEvent.ACCOUNT_GONE)
+        if withdraws.any() and (len(self) or is_like.any()):
+            self._withdrawals.append((_names(controls[withdraws]), self.next + is_like.cumsum()[withdraws]))
         if is_like.any():
             self.append(controls[is_like])
 
-    def evict(self, first_post: int, removals: Records) -> None:
-        """Drop the likes from before a post's sequence number, and withdraw those of closed accounts."""
+    def evict(self, first_post: int) -> None:
+        """Drop the likes from before the post with this sequence number, and apply the withdrawals."""
         self.drop(max(int(np.searchsorted(self["post"], first_post)), len(self) - MAX_LIKES))
-        if self._undone:
-            names, numbers = map(np.concatenate, zip(*self._undone, strict=True))
-            self._withdraw(_names(self), self.first + np.arange(len(self)), names, numbers)
-            self._undone = []
-        if len(gone := removals[removals["kind"] == ControlEvent.ACCOUNT_GONE]):
-            # Likes just before the closing share its sequence number.
-            self._withdraw(self["key"], self["post"], gone["key"], gone["post"] + 1)
-
-    def _withdraw(self, column: Keys, positions: Indices, keys: Keys, limits: Indices) -> None:
-        """Withdraw each like that has one of `keys` in `column`, and a position below that key's limit."""
-        rows, order = among(column, keys), np.argsort(keys)
-        events, owners = join_sorted(keys[order], column[rows])
-        self["key"][distinct(rows[owners][positions[rows[owners]] < limits[order][events]])] = 0
+        if not self._withdrawals:
+            return
+        names, limits = map(np.concatenate, zip(*self._withdrawals, strict=True))
+        order, self._withdrawals = np.argsort(names), []
+        for column in (_names(self), self["key"]):
+            rows = among(column, names)
+            events, owners = join_sorted(names[order], column[rows])
+            self["key"][rows[owners][self.first + rows[owners] < limits[order][events]]] = 0
 
 
 def _names(likes: Records | Likes) -> Keys:
-    """Return a hash of each like's account and id."""
+    """Return a hash of each like's account and id. A closing has no id, and so gives the account's key."""
     names: Keys = likes["key"] ^ likes["like"]
     return names

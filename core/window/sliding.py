@@ -217,7 +217,7 @@ class Window:
         self._remove(np.flatnonzero(leaving & (posts["slot"] != NO_SLOT)))
         # A deleted post keeps its row and its id until it would have expired.
         self._drop(len(posts) if expired.all() else int(expired.argmin()), horizon)
-        self.likes.evict(posts.first, removals)
+        self.likes.evict(posts.first)
         self._prune_hierarchies()
         self._rows_since_eviction = 0
 

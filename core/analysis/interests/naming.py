@@ -91,7 +91,8 @@ class _Namer:
         self._subjects = [
             each
             for each in subjects
-            if each.voices >= needed and each.score >= THRESHOLDS.min_name_score
+            if each.voices >= needed
+            and each.score >= max(THRESHOLDS.min_name_score, THRESHOLDS.min_score_per_voice * each.voices)
             if each.key not in above.parts and _themes().get(each.key) not in above.parts
         ]
         enough = THRESHOLDS.min_theme_share * sum(subject.score for subject in subjects)
@@ -126,6 +127,8 @@ class _Namer:
         for start, first in enumerate(self._subjects):
             seconds = (each.key for each in self._subjects[start + 1 :] if self._adds_to(first, each))
             keys = (first.key, *filter(None, [next(seconds, 0)]))
+            plain = dict.fromkeys(_themes().get(key) or self._spelled(key) for key in keys)
+            yield self._name(" & ".join(plain), keys)
             yield self._name(" & ".join(map(self._spelled, keys)), keys)
         if self._language:
             yield Name(f"{value_name(LANGUAGE, (self._language,))}-language", (), self._language)

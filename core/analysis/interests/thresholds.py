@@ -56,6 +56,8 @@ class InterestThresholds:
     """A theme names a group if two or more of its cues have this share of the subjects' scores."""
     min_name_score: float = 4.0
     """A lower score is three or four people mentioning what everybody does, which would be a false name."""
+    min_score_per_voice: float = 0.45
+    """A subject with less is used as much elsewhere: its group has under a fifth more than its share."""
     min_second_score: float = 0.25
     """A second subject joins the name with this share of the first one's score."""
     min_kept_score: float = 0.4

@@ -38,7 +38,7 @@ class InterestTracker:
 
     def __init__(self, window: Window, attributes: AuthorAttributes, settings: Settings) -> None:
         self._window, self._attributes, self._settings = window, attributes, settings
-        self.periodic = Periodic[Grouping | None](window, self._prepare, None)
+        self.periodic = Periodic[Grouping | None](window, self.prepare, None)
         self.grouping: Grouping | None = None
         self.paths: list[ValuePath] = []
         self._names: list[Name] = []
@@ -65,7 +65,8 @@ class InterestTracker:
             )
         self._attributes.give_interests(interests)
 
-    def _prepare(self, earlier: Grouping | None) -> Job[Grouping | None]:
+    def prepare(self, earlier: Grouping | None) -> Job[Grouping | None]:
+        """Copy what the groups are found from, and return the job that finds them."""
         window = self._window
         # A group can tell somebody's politics, so it is withheld wherever that is.
         is_off = INTEREST in self._settings.without or not window.withheld.isdisjoint({INTEREST, "politics"})

@@ -13,8 +13,8 @@ from trendtop.core.enrich.references import Resolver
 from trendtop.core.live import bluesky
 from trendtop.core.live.bluesky import V1_PATH, V2_PATH
 from trendtop.core.live.services import Bluesky
-from trendtop.core.model.events import Post
-from trendtop.fixtures.loopback.bluesky import JetstreamServer, jetstream_frame, resync, uri
+from trendtop.core.model.events import Like, Post
+from trendtop.fixtures.loopback.bluesky import JetstreamServer, did, jetstream_frame, resync, uri
 from trendtop.fixtures.loopback.capture import captured
 from trendtop.fixtures.loopback.server import Fault
 from trendtop.fixtures.loopback.traffic import Item, traffic
@@ -219,3 +219,34 @@ async def test_the_server_plays_a_capture_at_its_pace_from_now(tmp_path):
     assert [(post.id, post.time - start) for post in listener.events if isinstance(post, Post)] == [
         (uri(item), item.time - 1.7e9) for item in stream if "post" in item.kind
     ]
+
+
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("likes", [False, True])
+async def test_likes_come_unless_they_are_unwanted(version, likes):
+    stream = list(islice(traffic(time.time() - 10), 20))
+    commit = {"operation": "create", "collection": "app.bsky.feed.like", "rkey": "3k"}
+    frame = {
+        "did": "did:plc:ana",
+        "kind": "commit",
+        "commit": commit | {"record": {"subject": {"uri": uri(stream[0])}}},
+    }
+    stream.insert(1, Item("post", 0, stream[0].time, 0, captured=json.dumps(frame).encode()))
+    with JetstreamServer(stream, versions=(version,)) as server:
+        listener = Listener(hurried(Bluesky(url=server.url, likes=likes)))
+        await listener.until(lambda: listener.inbox.events == 20 + likes)
+    expected = Like("did:plc:ana", uri(stream[0]), did(stream[0].author), "3k")
+    assert [event for event in listener.events if isinstance(event, Like)] == [expected] * likes
+
+
+async def test_version_2_is_compressed_and_a_retired_dictionary_is_replaced():
+    class Retraining(JetstreamServer):
+        def _next_fault(self):
+            self.dictionary_edition = 1
+            return super()._next_fault()
+
+    with Retraining(islice(traffic(time.time() - 10), 40), [Fault("cut", after=20)], (2,)) as server:
+        listener = Listener(hurried(Bluesky(url=server.url)))
+        await listener.until(lambda: listener.inbox.events == 40)
+    first, refused, last = (dict(call.query)["zstdDictionary"] for call in server.calls)
+    assert first == refused != last and len(server.dictionary_calls) == 2
