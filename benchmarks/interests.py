@@ -150,7 +150,10 @@ def false_answers(stream: Batch, seed: int) -> None:
     samples = [[authors[at] for at in rng.choice(len(authors), size, replace=False)] for size in sizes]
     topics = with_crowds(stream, [(people, "") for people in samples], seed)
     print(
-        f"Random groups with a community (target: 1%): {sum(bool(t.communities) for t in topics)} of {len(topics)}"
+        "Random groups with a community (target: 1%):",
+        sum(bool(t.communities) for t in topics),
+        "of",
+        len(topics),
     )
 
     dealt, crowds = iter(rng.permutation(authors).tolist()), []
@@ -178,9 +181,7 @@ def main(seed: int) -> None:
             f"Groups of minute 25, {label}: {inside:.1%} of the last 10 minutes' interactions are inside",
             end="",
         )
-        print(
-            f" one, {inside / chance:.1f} times chance (target: half, and 4), of the {known:.0%} with both grouped"
-        )
+        print(f" one, {inside / chance:.1f} times chance (target: half, and 4), of the {known:.0%} grouped")
     groups, names = np.transpose(steadiness(ticks(stream, [*range(2, 42, 2)], seed))[4:])
     print(
         f"Same group at the next tick, from minute 10 (target: 90%): mean {groups.mean():.1%},",

@@ -89,8 +89,9 @@ def _authority(
         reasons.append(f"mentioned by {metrics['M4']:,.0f}")
     if candidates.stats.window_posts[index] >= LIMITS.min_posts_for_share:
         reasons.append(f"{max(features['topical_signal'], 0.01):.0%} on topic")
-    doubtful = accounts.votes.audience[account] and accounts.votes.kept_share[account] < LIMITS.caution_share
-    doubtful |= accounts.votes.ring_share[account] >= LIMITS.caution_ring_share
+    votes = accounts.votes
+    doubtful = votes.audience[account] > 0 and votes.kept_share[account] < LIMITS.caution_share
+    doubtful |= votes.ring_share[account] >= LIMITS.caution_ring_share
     return Authority(
         id=post.author_id,
         handle=post.handle,
@@ -98,7 +99,7 @@ def _authority(
         features=features,
         metrics=metrics,
         reason=", ".join(reasons),
-        caution=accounts.votes.main_penalty(account).value if doubtful else "",
+        caution=votes.main_penalty(account).value if doubtful else "",
         followers=followers if followers >= 0 else None,
         link=profile_link(post.network, post.author_id, post.handle),
     )

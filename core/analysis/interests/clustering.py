@@ -50,11 +50,13 @@ def clusters_of(graph: Graph, earlier: Indices, resolution: float, seed: int) ->
     return clusters
 
 
-def large_enough(clusters: Indices, is_author: Mask) -> Indices:
+def large_enough(graph: Graph, clusters: Indices, is_author: Mask) -> Indices:
     """Keep the clusters that can be groups, numbered from the one with most authors down."""
     accounts = np.bincount(clusters + 1)[1:]
     authors = np.bincount(clusters[is_author] + 1, minlength=len(accounts) + 1)[1:]
-    kept = np.flatnonzero((accounts >= THRESHOLDS.min_accounts) & (authors >= THRESHOLDS.min_authors))
+    ties = np.bincount(clusters + 1, np.diff(graph.indptr))[1:] / 2
+    large = (accounts >= THRESHOLDS.min_accounts) & (authors >= THRESHOLDS.min_authors)
+    kept = np.flatnonzero(large & (ties >= THRESHOLDS.min_ties_per_author * authors))
     numbers = np.full(len(accounts) + 1, NO_GROUP)
     numbers[kept[np.argsort(-authors[kept], kind="stable")]] = np.arange(len(kept))
     return numbers[clusters]
@@ -69,7 +71,7 @@ def subgroups_of(graph: Graph, groups: Indices, earlier: Indices, is_author: Mas
         own = clusters_of(graph[members][:, members], earlier[members], THRESHOLDS.subgroup_resolution, seed)
         clusters[members] = np.where(own == NO_GROUP, NO_GROUP, own + count)
         count += own.max() + 1
-    return large_enough(clusters, is_author)
+    return large_enough(graph, clusters, is_author)
 
 
 def predecessors(groups: Indices, earlier: Indices) -> Indices:

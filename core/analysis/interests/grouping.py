@@ -72,7 +72,7 @@ def find_groups(
     pairs = np.divmod(distinct(actors * len(accounts) + targets), len(accounts))
     graph = clustering.graph_of(*pairs, len(accounts))
     top = clustering.clusters_of(graph, pull[0], THRESHOLDS.resolution, seed)
-    top = clustering.large_enough(top, is_author)
+    top = clustering.large_enough(graph, top, is_author)
     sub = clustering.subgroups_of(graph, top, pull[1], is_author, seed)
 
     nameable = is_author.copy()

@@ -30,6 +30,8 @@ class InterestThresholds:
     """A smaller cluster is a conversation or one account's friends."""
     min_authors: int = 5
     """So that a group's subjects are never one person's."""
+    min_ties_per_author: float = 2.0
+    """With fewer, a cluster is only some posts' reposters, chained by a few who reposted two of them."""
     min_divided_authors: int = 1000
     """A group with this many authors is divided into subgroups."""
     pull: float = 0.07

@@ -19,7 +19,9 @@ def network(seed=0, posts=900, tags=TAGS, start=START, language=None):
         circle = chance.choice(list(tags))
         # The first of each circle writes a tenth of its posts.
         author = member(circle, chance.randrange(PEOPLE) * (chance.random() > 0.1))
-        text = f"a short note about item {chance.randrange(10**9)} " + chance.choice(tags[circle]) * (chance.random() < 0.3)
+        text = f"a short note about item {chance.randrange(10**9)} " + chance.choice(tags[circle]) * (
+            chance.random() < 0.3
+        )
         spoken = (language or {}).get(circle, "en")
         recent[circle].append(Post(f"{seed}/{number}", start + number, author, text, language=spoken))
         events.append(recent[circle][-1])

@@ -20,9 +20,11 @@ from tests.core.analysis.interests.circles import (
 )
 from trendtop.core import Account, Engine, Follow, Like, Post, Settings
 from trendtop.core.analysis.interests import tracker
+from trendtop.core.enrich.pipeline import Pipeline
 from trendtop.core.formats.unresolved import Withheld
 from trendtop.core.model.decency import is_adult_tag, is_unfit_name
 from trendtop.core.model.events import AccountGone
+from trendtop.core.story import tell
 
 NAMES = ["#Patchwork & #QuiltGuild", "game development", "photography"]
 
@@ -170,10 +172,13 @@ def test_no_output_ties_an_account_to_its_group():
     )
 
 
-@pytest.mark.parametrize(("language", "is_community"), [("en", False), ("ja", False), ("pt", True)])
+@pytest.mark.parametrize(("language", "is_community"), [("en", False), ("fr", False), ("pt", True)])
 def test_neither_english_nor_the_main_language_is_a_community(language, is_community):
-    mix = ["ja"] * 9 + ["en"] * 3 + ["pt", "de"] * 3
-    events = [Post(str(n), START, Account(f"u{n}"), f"some plain words {n}", language=mix[n % len(mix)]) for n in range(900)]
+    mix = ["fr"] * 9 + ["en"] * 3 + ["pt", "de"] * 3
+    events = [
+        Post(str(n), START, Account(f"u{n}"), f"some plain words {n}", language=mix[n % len(mix)])
+        for n in range(900)
+    ]
     events += saying("#word", [Account(f"w{n}") for n in range(60)], language=language)
     assert bool(fed(events).detail("#word").topic.communities) == is_community
 
@@ -199,3 +204,18 @@ def test_the_window_holds_the_likes_that_a_plain_list_would(seed, monkeypatch):
     engine.population()
     expected = [like["stands"] for like in held if like["post"] >= posts - 30][-90:]
     assert (engine.window.likes["key"] != 0).tolist() == expected
+
+
+def test_a_topics_story_has_the_same_interest_and_authorities_as_the_window(monkeypatch):
+    monkeypatch.setattr("trendtop.core.story.reduction.RECENT_POSTS", 100)
+    events = network() + saying("#news", [member("c", n) for n in range(100)])
+    events += [Like(f"fan{n}", "#news/c7", "c7", "1") for n in range(30)] + network(1, 100, start=START + 950)
+    events += [Like("fan0", id="1", undone=True)]
+    engine, pipeline = fed(events), Pipeline(Settings())
+    batches = (pipeline.from_events(events[at : at + 200]) for at in range(0, len(events), 200))
+    story, topic = tell("#news", batches, engine.settings, engine.reference), engine.detail("#news").topic
+    assert story.communities[0].values == topic.communities[0].values == {"interest": [("game development",)]}
+    assert (
+        story.authorities[0].reason == topic.authorities[0].reason
+        and "liked by 29" in topic.authorities[0].reason
+    )
