@@ -31,7 +31,7 @@ async def test_w_lists_the_groups_and_enter_filters_by_one(console, size):
         await user.sees("Interest groups", "Looking…")
         assert user.session.last(ListInterests).wanted
         await user.give(with_interests(interests=GROUPS))
-        await user.sees("photography", "4.2k", "#LumenPrices 150", "reads @demo_lens", "books", "75%")
+        await user.sees("photography", "4,200", "#LumenPrices 150", "reads @demo_lens", "books", "75%")
         await user.press("down", "enter")
         await user.sees("Authorities")
         assert user.session.last(Retune).settings.group == ("interest", ("photography", "books"))
