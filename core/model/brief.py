@@ -31,6 +31,8 @@ class BriefEntry(Struct, kw_only=True):
     id: str = ""
     """The quoted post's."""
     author_id: str = ""
+    listed: datetime | None = None
+    """When the storyline was listed with this headline and size."""
     gap: Gap | None = None
 
 

@@ -147,5 +147,6 @@ def _entry(event: BriefEvent, time: datetime, sighting: Sighting) -> BriefEntry:
         authors=storyline.authors,
         community=community_in_words(storyline.communities[0]) if storyline.communities else "",
         marks=storyline.marks,
+        listed=sighting.time,
         **quoted,
     )
