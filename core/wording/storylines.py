@@ -14,6 +14,8 @@ MAX_HEADLINE_LENGTH = 300
 """A whole post of Bluesky's or Twitter's fits. Mastodon's and X's may be thousands of characters long."""
 MAX_WORD_LENGTH = 20
 MAX_NAMED_TOPICS = 8
+MIN_CHANGE = 1.5
+"""One day differs from the next by less."""
 _LINK = re.compile(r"https?://\S+")
 
 
@@ -40,6 +42,15 @@ def breaking_in_words(storyline: Storyline, now: datetime | None) -> str:
         return ""
     rise = f", {times(storyline.rise)} usual" if storyline.rise >= 1.5 else ""
     return f"breaking since {minute(storyline.since, now)}{rise}"
+
+
+def against_yesterday(storyline: Storyline) -> str:
+    """Say "3× yesterday", "as yesterday" or "below yesterday"; or "" if no store remembers that."""
+    if storyline.yesterday is None:
+        return ""
+    if storyline.yesterday >= MIN_CHANGE:
+        return f"{times(storyline.yesterday)} yesterday"
+    return "as yesterday" if storyline.yesterday > 1 / MIN_CHANGE else "below yesterday"
 
 
 def other_topics(title: str, topics: Sequence[str]) -> list[str]:
