@@ -14,8 +14,8 @@ class RingThresholds:
 
     min_accounts: int = 5
     """Fewer are one publisher's few accounts, or friends, and cannot make a topic."""
-    min_agreeing_bytes: int = 10
-    """Of a sketch's 16, for two texts to be nearly the same. Texts with one word in ten changed reach it."""
+    min_agreeing_bytes: int = 9
+    """Of a sketch's 16, for two texts to be nearly the same. Most with one word in six changed reach it."""
     min_overlap: float = 0.3
     """A group of accounts that one test finds joins a ring that has this share of them already."""
 
