@@ -105,7 +105,7 @@ def steadiness(trackers: Iterator[InterestTracker]) -> list[tuple[float, float]]
             now = np.append(grouping.levels[0], -1)[locate(grouping.accounts, authors)]
             same = np.array([*(group.predecessor for group in grouping.groups), -1])[now] == groups
             kept.append((float(same.mean()), float((same & (names[now] == old_names[groups])).mean())))
-        grouped = np.isin(grouping.accounts, grouping.authors.keys) & (grouping.levels[0] >= 0)
+        grouped = np.isin(grouping.accounts, tracker.window.authors.keys) & (grouping.levels[0] >= 0)
         before = grouping.accounts[grouped], grouping.levels[0][grouped], names
     return kept
 

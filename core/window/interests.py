@@ -13,14 +13,14 @@ from trendtop.core.window.slots import Slots
 
 
 class Support(NamedTuple):
-    """Tells what the authors' groups rest on. A *depth* is 1 for the group, and 2 for the subgroup too.
+    """Tells what the members' groups rest on. A *depth* is 1 for the group, and 2 for the subgroup too.
 
     Attributes
     ----------
-    sure : shape (authors,)
+    sure : shape (members,)
         The depth that is supported by follows, and by interactions on posts that have no topic.
-    bounds, posts, depths : shapes (authors + 1,), (n,) and (n,)
-        For each author, the other posts on which an interaction supports a greater depth.
+    bounds, posts, depths : shapes (members + 1,), (n,) and (n,)
+        For each member, the other posts on which an interaction supports a greater depth.
     """
 
     sure: NDArray[np.int8]
@@ -30,19 +30,19 @@ class Support(NamedTuple):
 
 
 class AuthorInterests(NamedTuple):
-    """Holds the groups of the accounts that had posted when they were found.
+    """Holds the groups of all accounts that have one, whether or not they have posted yet.
 
     Attributes
     ----------
-    authors : Slots
+    members : Slots
         Numbers those accounts, for `groups` and `support`.
-    groups : shape (authors,)
+    groups : shape (members,)
         An index into `paths`, or -1.
     renamed
         The present value of each group that has had another.
     """
 
-    authors: Slots
+    members: Slots
     groups: Indices
     paths: list[ValuePath]
     support: Support
@@ -50,7 +50,7 @@ class AuthorInterests(NamedTuple):
 
     def nodes(self, accounts: Keys, hierarchy: Hierarchy) -> Nodes:
         """Return each account's value, as a node of `hierarchy`, or 0."""
-        return hierarchy.nodes([*self.paths, ()])[self.groups[self.authors.find(accounts)]]
+        return hierarchy.nodes([*self.paths, ()])[self.groups[self.members.find(accounts)]]
 
     def depths_apart(self, accounts: Keys, topics: Indices, posts: Keys, topic_of_post: Indices) -> Indices:
         """Tell how deep each account's group is supported without the posts of a topic.
@@ -58,7 +58,7 @@ class AuthorInterests(NamedTuple):
         `accounts` and `topics`, shape (pairs,), pair an author with a topic's number. `posts` and
         `topic_of_post` list the original posts of all those topics. The result has shape (pairs,).
         """
-        support, numbers = self.support, self.authors.find(accounts)
+        support, numbers = self.support, self.members.find(accounts)
         depths = support.sure[numbers].astype(np.int64)
         starts, stops = support.bounds[numbers], support.bounds[numbers + 1]
         at, pairs = ranges(starts, stops), np.repeat(np.arange(len(accounts)), stops - starts)

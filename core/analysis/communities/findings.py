@@ -61,6 +61,9 @@ class Findings:
         at = in_topics.counts.entries_of(topic)
         at = at[in_topics.well_known[at] & (in_topics.entries["depth"][at] > 0)]
         entries = in_topics.entries.take(at)
+        is_interest = entries["attribute"] == self._space.interest
+        at = at[~(is_interest & self._space.is_empty(entries["attribute"], entries["node"]))]
+        entries = in_topics.entries.take(at)
         at = at[np.lexsort((entries["key"], -entries["count"], entries["depth"]))]
         large = reaches(in_topics.shares[at], in_topics.limits.support)
         columns = (at, in_topics.entries["attribute"][at], in_topics.parents[at], large)

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from trendtop.core.analysis.communities.records import NONE, Values
+from trendtop.core.analysis.communities.records import Values
 from trendtop.core.analysis.communities.thresholds import CommunityThresholds
 from trendtop.core.common.arrays import Bounds, Indices, Mask, bounds_of, ranges, run_starts
 from trendtop.core.common.hashing import Keys, key_of, scramble
@@ -67,8 +67,8 @@ class SearchSpace:
         Each attribute's name, hierarchy and hash, and whether it is language or device.
     present : list of int
         The attributes that are known for somebody.
-    sentiment, neutral : int
-        The number of the sentiment attribute, or -1; and its neutral node, if it has one.
+    interest, sentiment, neutral : int
+        The numbers of those two attributes, or -1; and sentiment's neutral node, if it has one.
     authors : AuthorGroups
         Each topic's authors.
     states : shape (topics,)
@@ -85,6 +85,7 @@ class SearchSpace:
         self.is_weak = np.array([name in WEAK_ATTRIBUTES for name in self.names], np.bool_)
         self.present = [a for a, name in enumerate(self.names) if population.counts[name][1:].any()]
         self.sentiment = self.names.index(SENTIMENT) if SENTIMENT in self.names else -1
+        self.interest = self.names.index(INTEREST) if INTEREST in self.names else -1
         self.neutral = (
             population.hierarchies[SENTIMENT].find(("neutral",)) if SENTIMENT in self.names else None
         )
@@ -114,8 +115,7 @@ class SearchSpace:
         Such a list is always most of one group, which is the plainer answer.
         """
         attributes, nodes = np.broadcast_arrays(values["attribute"][:, None], values["nodes"])
-        interest = self.names.index(INTEREST) if INTEREST in self.names else NONE
-        subgroups = (values["attribute"] == interest) & (values["depth"] > 1) & (values["size"] > 1)
+        subgroups = (values["attribute"] == self.interest) & (values["depth"] > 1) & (values["size"] > 1)
         return np.asarray(~self.is_empty(attributes, nodes).any(1) & ~subgroups)
 
     @cached_property
@@ -129,7 +129,7 @@ class SearchSpace:
         if INTEREST in self.names:
             paths = enumerate(self.population.hierarchies[INTEREST].paths)
             nodes = [node for node, path in paths if path and not is_named_interest(path)]
-            empty += [self.names.index(INTEREST) << 32 | node for node in nodes]
+            empty += [self.interest << 32 | node for node in nodes]
         return empty
 
     def shown_nodes(self, attribute: int, authors: AuthorGroups) -> Nodes:

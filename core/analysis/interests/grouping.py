@@ -43,15 +43,15 @@ class Grouping:
         Those of the top level, largest first, and then the subgroups.
     accounts, levels : shapes (accounts,) and (2, accounts)
         Every account's key, ascending, with its group and its subgroup as indices into `groups`.
-    authors, deepest, support
-        A slot for each account that had posted, and by slot, its deepest group and what that rests on.
+    members, deepest, support
+        A slot for each account that is in a group, and by slot, its deepest group and what that rests on.
     """
 
     groups: list[FoundGroup]
     interactions: int
     accounts: Keys
     levels: Indices
-    authors: Slots
+    members: Slots
     deepest: Indices
     support: Support
 
@@ -95,16 +95,17 @@ def find_groups(
             ([(int(accounts[account]), size) for account, size in each] for each in known),
         )
 
-    slots, author_of = Slots(), np.zeros(len(accounts), np.int64)
-    author_of[is_author] = slots.acquire(np.maximum(accounts[is_author], 1))
+    # Not only the authors: those who post before the next tick are the first on any breaking story.
+    slots, slot_of, grouped = Slots(), np.zeros(len(accounts), np.int64), top != NO_GROUP
+    slot_of[grouped] = slots.acquire(np.maximum(accounts[grouped], 1))
     levels = np.array([top, np.where(sub == NO_GROUP, NO_GROUP, sub + top.max(initial=NO_GROUP) + 1)])
-    deepest = np.full(len(slots.keys), NO_GROUP)
-    deepest[author_of[is_author]] = levels.max(0)[is_author]
+    deepest = np.full(len(slots.keys), NO_GROUP, np.int32)
+    deepest[slot_of[grouped]] = levels.max(0)[grouped]
     # A repost whose original is not known yet may still turn out to have topics.
     may_have_topics = np.append(writing.rows, np.flatnonzero(writing.flags & Flag.UNRESOLVED))
     topical = np.zeros(len(posts), np.bool_)
     topical[among(posts, writing.originals[may_have_topics])] = True
-    support = support_of(graph, [top, sub], (actors, targets), posts, topical, author_of)
+    support = support_of(graph, [top, sub], (actors, targets), posts, topical, slot_of)
     return Grouping(groups, len(actors), accounts, levels.astype(np.int32), slots, deepest, support)
 
 

@@ -34,11 +34,11 @@ class Name(NamedTuple):
 def names_of(groups: list[FoundGroup], spellings: Mapping[int, str], earlier: list[Name]) -> list[Name]:
     """Name each group. One that carries on an `earlier` group keeps its name while that still describes it.
 
-    `spellings` has the topics that are fit to be in a name. No two groups of one parent get the same name,
-    and a subgroup's name repeats nothing of its parent's.
+    `spellings` has the topics that are fit to be in a name. No two groups get the same name. Subgroups of one
+    parent may, and are then one value. A subgroup's name repeats nothing of its parent's.
     """
     names: dict[int, Name] = {}
-    taken: set[tuple[int, str]] = set()
+    taken: set[str] = set()
     # Parents come first and then, so that a newcomer cannot take a name in use, those that keep theirs.
     for is_top, keeping in ((True, True), (True, False), (False, True), (False, False)):
         for number, group in enumerate(groups):
@@ -46,9 +46,9 @@ def names_of(groups: list[FoundGroup], spellings: Mapping[int, str], earlier: li
                 namer = _Namer(group, names.get(group.parent, Name()), spellings)
                 old = earlier[group.predecessor] if group.predecessor >= 0 else Name()
                 choices = filter(namer.is_still_apt, [old]) if keeping else namer.choices()
-                if name := next((each for each in choices if (group.parent, each.text) not in taken), None):
+                if name := next((each for each in choices if not is_top or each.text not in taken), None):
                     names[number] = name
-                    taken.add((group.parent, name.text))
+                    taken.add(name.text)
     return [names.get(number, Name()) for number in range(len(groups))]
 
 
@@ -93,6 +93,8 @@ class _Namer:
             for each in subjects
             if each.voices >= needed
             and each.score >= max(THRESHOLDS.min_name_score, THRESHOLDS.min_score_per_voice * each.voices)
+            # Within a group, a name in the news sets apart only those who saw one post about it.
+            if group.parent < 0 or spellings[each.key].startswith("#")
             if each.key not in above.parts and _themes().get(each.key) not in above.parts
         ]
         enough = THRESHOLDS.min_theme_share * sum(subject.score for subject in subjects)

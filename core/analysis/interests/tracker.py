@@ -37,7 +37,7 @@ class InterestTracker:
     """
 
     def __init__(self, window: Window, attributes: AuthorAttributes, settings: Settings) -> None:
-        self._window, self._attributes, self._settings = window, attributes, settings
+        self.window, self._attributes, self._settings = window, attributes, settings
         self.periodic = Periodic[Grouping | None](window, self.prepare, None)
         self.grouping: Grouping | None = None
         self.paths: list[ValuePath] = []
@@ -61,13 +61,13 @@ class InterestTracker:
         interests = None
         if grouping:
             interests = AuthorInterests(
-                grouping.authors, grouping.deepest, self.paths, grouping.support, self._renamed
+                grouping.members, grouping.deepest, self.paths, grouping.support, self._renamed
             )
         self._attributes.give_interests(interests)
 
     def prepare(self, earlier: Grouping | None) -> Job[Grouping | None]:
         """Copy what the groups are found from, and return the job that finds them."""
-        window = self._window
+        window = self.window
         # A group can tell somebody's politics, so it is withheld wherever that is.
         is_off = INTEREST in self._settings.without or not window.withheld.isdisjoint({INTEREST, "politics"})
         is_given = INTEREST in window.hierarchies and window.posts[value_column(INTEREST)].any()
@@ -79,10 +79,10 @@ class InterestTracker:
     def _spellings(self, keys: set[int]) -> dict[int, str]:
         """Spell those of the topics that are still in the window, and fit to be in a name."""
         wanted = np.fromiter(keys - {*keys_meant(self._settings.mute).tolist()}, np.uint64)
-        slots = self._window.topics.find(wanted).astype(np.int64)
+        slots = self.window.topics.find(wanted).astype(np.int64)
         if not slots.any():
             return {}
-        topics = Candidates.gather(self._window, slots[slots != NO_SLOT])
+        topics = Candidates.gather(self.window, slots[slots != NO_SLOT])
         names = {key: topics.name(topic) for topic, key in enumerate(topics.keys.tolist())}
         unfit = partial(is_unfit_name, adult=self._settings.adult)
         return {key: name for key, name in names.items() if len(name) <= MAX_NAME_CHARS and not unfit(name)}

@@ -16,7 +16,7 @@ from trendtop.tui.console.view import View, name_of
 from trendtop.tui.console.widgets.footer import KeyHint
 from trendtop.tui.console.widgets.pane import ListPane
 
-NAME_CELLS, BAR_CELLS = 34, 10
+NAME_CELLS, ID_CELLS, BAR_CELLS = 34, 17, 10
 
 
 class InterestsPane(ListPane[InterestGroup]):
@@ -58,7 +58,8 @@ class InterestsPane(ListPane[InterestGroup]):
         accounts = self.view.unmuted(item.accounts).values()
         # An id says nothing to a reader, so those whose handles are known come first.
         readings = [
-            (0, [(name_of(each), "dim")]) for each in sorted(accounts, key=lambda each: not each.handle)
+            (0, shortened([(name_of(each), "dim")], NAME_CELLS if each.handle else ID_CELLS))
+            for each in sorted(accounts, key=lambda each: not each.handle)
         ]
         lines = [line + _fitted(stories, width - used)]
         if is_top and readings:

@@ -149,6 +149,7 @@ def test_adult_topics_and_groups_are_counted_and_listed_only_when_asked_for(adul
     assert listed & hidden == (hidden if adult else set()) and "#gamedev" in listed
     assert len(engine.interests()) == 2 + adult and snapshot.window.coverage["interest"] > 0.85
     assert (b"nsfw" in msgspec.json.encode([snapshot, engine.groups(), engine.interests()]).lower()) == adult
+    assert b"unlisted" not in msgspec.json.encode(engine.detail("#afterdark").topic.makeup)
     assert bool(engine.detail("#nsfw").latest) == adult
 
 
