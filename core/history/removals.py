@@ -30,6 +30,8 @@ def on_show(frame: Frame) -> Iterator[Shown]:
         yield from detail.headlines
         yield from (*detail.spread.posts, *detail.latest, *detail.authority_posts)
         yield from detail.spread.drivers
+    for group in frame.interests or ():
+        yield from group.accounts
     listed: list[Storyline | Topic] = [*storylines, *frame.snapshot.topics]
     for each in listed:
         yield from each.authorities
@@ -64,7 +66,8 @@ def only_showing(frame: Frame, may_show: Callable[[Shown], bool]) -> Frame:
             headlines=left(detail.headlines),
         )
     answers = [replace(answer, posts=left(answer.posts)) for answer in frame.answers]
-    return replace(frame, snapshot=snapshot, detail=detail, answers=answers)
+    groups = frame.interests and [replace(group, accounts=left(group.accounts)) for group in frame.interests]
+    return replace(frame, snapshot=snapshot, detail=detail, answers=answers, interests=groups)
 
 
 def keys_in(frame: Frame) -> set[int]:
