@@ -22,6 +22,7 @@ from trendtop.core.model.batch import Batch, empty_batch
 from trendtop.core.model.clock import plausible_range
 from trendtop.core.model.settings import Settings
 from trendtop.core.sources.batch_reader import BatchReader
+from trendtop.core.sources.ending import last_time_of
 from trendtop.core.sources.estimates import Extent, estimate
 from trendtop.core.sources.executor import Executor
 from trendtop.core.sources.files import File, InputFiles, Pipe
@@ -137,6 +138,11 @@ class Reading:
     def estimated_posts(self) -> int | None:
         """An estimate of the number of posts, as for `first_time`."""
         return self._extent and round(self._extent.posts)
+
+    def find_last_time(self) -> float | None:
+        """Return the time of the files' last post, in any span. This decompresses them all."""
+        with self._stepping:
+            return last_time_of(self._ordered, self._sorted_files())
 
     def batches(self) -> Iterator[Batch]:
         """Read all the input from its start. The iterator from an earlier call ends.
