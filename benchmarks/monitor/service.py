@@ -1,6 +1,7 @@
 """Runs `trendtop serve` against a loopback server, and watches it as a console would."""
 
 import os
+import re
 import signal
 import subprocess
 import time
@@ -44,12 +45,12 @@ def stop(process: subprocess.Popen[bytes]) -> None:
 
 def frame_where(store: Path, condition: Callable[[Frame], object], patience: float = 120) -> Frame:
     """Attach to a store, and return the first frame that meets a condition."""
-    deadline = time.monotonic() + patience
+    deadline, log = time.monotonic() + patience, store.with_suffix(".log")
     with closing(Reconnecting(store, Join())) as session:
-        while time.monotonic() < deadline:
+        while time.monotonic() < deadline and not re.search("(?m)^(Traceback|trendtop:)", log.read_text()):
             if (frame := session.receive(0.05)) and condition(frame):
                 return frame
-    raise TimeoutError(store.with_suffix(".log").read_text()[-2000:])
+    raise TimeoutError(log.read_text()[-2000:])
 
 
 def recorded_ids(store: Path) -> list[str]:

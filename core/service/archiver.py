@@ -59,16 +59,20 @@ class Archiver:
         self._compared: tuple[list[SpanCounts], list[SpanCounts]] = ([], [])
         self._yesterday: dict[tuple[str, ...], float | None] = {}
 
-    def add(self, engine: Engine, batch: Batch, on_error: Callable[[Exception], None]) -> None:
-        """Add a batch to the engine. If the results cannot be written, `on_error` hears why."""
+    def add(
+        self, engine: Engine, batch: Batch, on_error: Callable[[Exception], None], *, is_new: bool = True
+    ) -> None:
+        """Add a batch to the engine. If the results cannot be written, `on_error` hears why.
+
+        Unless it `is_new`, an earlier run has applied its deletes, as far as the last snapshot.
+        """
         while True:
             count = int(np.searchsorted(np.maximum.accumulate(batch.times), self._due)) + 1
             before, after = batch.split(count) if count < len(batch) else (batch, None)
             engine.add(before)
             now = engine.window.clock.now
             try:
-                # On a restart, the deletes from before the last snapshot have been applied already.
-                if now >= self.latest:
+                if is_new or now >= self.latest:
                     self._new_posts += len(before)
                     self._results.remove(removed_in(before))
                 if now >= self._due:

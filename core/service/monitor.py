@@ -105,7 +105,7 @@ class Monitor(LiveInput):
     def add(self, engine: Engine, batch: Batch) -> None:
         """Add a batch to the engine, and keep the results that it brings."""
         self._engine = engine
-        self._archiver.add(engine, batch, self._note_error)
+        self._archiver.add(engine, batch, self._note_error, is_new=not self.restoring)
 
     def tend(self, engine: Engine) -> None:
         """Do what is due before a refresh. Nothing here takes long, and no failure stops the stream."""

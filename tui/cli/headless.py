@@ -37,6 +37,8 @@ def run_headless(source: Source, settings: Settings, rules: Sequence[Rule], *, a
             if not runner.ended and as_json:
                 printer.write(runner.finish())
         finally:
+            if runner.monitor and not as_json:
+                note("Stopping, once the deleted posts are off the disk")
             for text in runner.close():
                 note(text)
     if printer.error:

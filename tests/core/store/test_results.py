@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from tests.core.store.stores import START, files_holding, record, some_items
 from trendtop.core.common.callbacks import ignore
 from trendtop.core.common.errors import TrendtopError
+from trendtop.core.common.streams import zstd
 from trendtop.core.common.text import key_of
 from trendtop.core.model.messages import Removed
 from trendtop.core.service.rebuilding import rebuild
@@ -59,6 +60,12 @@ def test_a_deleted_post_or_account_leaves_every_snapshot_and_the_file(store):
         for text in gone:
             assert text not in shown
             assert not any(name.startswith(DATABASE) for name in files_holding(store, text))
+
+
+def test_no_field_of_a_stored_snapshot_names_an_account_where_a_delete_would_miss_it(store):
+    with closing(sqlite3.connect(store / DATABASE)) as database:
+        blobs = [blob for row in database.execute("SELECT outline, rest FROM snapshots") for blob in row]
+    assert blobs and not any(b"did:plc:" in zstd.decompress(blob) for blob in blobs)
 
 
 def test_results_are_trimmed_by_age_and_by_size(store):
