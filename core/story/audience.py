@@ -4,7 +4,6 @@ from functools import partial
 
 import numpy as np
 from msgspec import Struct, convert, structs
-from numpy.typing import NDArray
 
 from trendtop.core.analysis.candidates import Candidates
 from trendtop.core.analysis.communities import CommunityFinder
@@ -19,6 +18,7 @@ from trendtop.core.model.population import Population, TopicPopulations
 from trendtop.core.model.settings import Settings
 from trendtop.core.story.results import Phase, StoryCommunity, StoryFacet
 from trendtop.core.window.authors import AuthorAttributes, in_hierarchies
+from trendtop.core.window.interests import AuthorInterests
 
 USUAL_TOPICS = 10_000
 """Stands in for the input's number of topics, which is not kept. It only orders one topic's communities."""
@@ -38,7 +38,7 @@ _convert = partial(convert, from_attributes=True)
 
 
 def audience_of(
-    topic: Candidates, settings: Settings, baseline: Population | None
+    topic: Candidates, settings: Settings, baseline: Population | None, interests: AuthorInterests | None
 ) -> tuple[list[StoryCommunity], list[StoryFacet], list[Phase], list[str]]:
     """Return a topic's communities, the commonest value of each attribute, its phases and its marks.
 
@@ -46,6 +46,7 @@ def audience_of(
     """
     window, by_post = topic.window, settings.count == "posts"
     attributes = AuthorAttributes(window)
+    attributes.give_interests(interests)
     population = (attributes.posts if by_post else attributes.authors)(settings.without)
     whole = topic_populations(topic, attributes, population, by_post=by_post)
     baseline = baseline and in_hierarchies(baseline, window.hierarchies)
@@ -73,7 +74,7 @@ def audience_of(
             end=moment(arrivals[group[-1]]),
             authors=len(group),
             community=_convert(next(iter(by_phase.communities(number)), None), StoryCommunity | None),
-            anchor=anchor and _recounted(anchor, population, whole.slots[parts[number]]),
+            anchor=anchor and _recounted(anchor, population, whole, parts[number]),
         )
         for number, group in enumerate(groups)
     ]
@@ -92,12 +93,16 @@ def _parts_of(whole: TopicPopulations, parts: list[Indices]) -> TopicPopulations
         texts=whole.texts[chosen],
         self_evidenced={name: np.repeat(own, len(parts)) for name, own in whole.self_evidenced.items()},
         authors=None if whole.authors is None else whole.authors[chosen],
+        values={name: nodes[chosen] for name, nodes in whole.values.items()},
     )
 
 
-def _recounted(facet: StoryFacet, population: Population, slots: NDArray[np.int32]) -> StoryFacet | None:
-    """Count a facet's value among `slots`, out of those whose own value is known deeply enough to tell."""
-    hierarchy, nodes = population.hierarchies[facet.attribute], population.values[facet.attribute][slots]
+def _recounted(
+    facet: StoryFacet, population: Population, whole: TopicPopulations, part: Indices
+) -> StoryFacet | None:
+    """Count a facet's value in a part of a topic, out of those whose own is known deeply enough."""
+    hierarchy = population.hierarchies[facet.attribute]
+    nodes = whole.values.get(facet.attribute, population.values[facet.attribute][whole.slots])[part]
     inside = int(np.isin(hierarchy.lineage[:, nodes], hierarchy.nodes(facet.paths)).any(axis=0).sum())
     known = int(np.count_nonzero(hierarchy.lineage[min(map(len, facet.paths)) - 1, nodes]))
     if known < MIN_GROUP_SIZE:

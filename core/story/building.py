@@ -21,6 +21,7 @@ from trendtop.core.model.topics import keys_meant
 from trendtop.core.runs.input_gaps import InputGaps
 from trendtop.core.runs.saved_input import run_on_input
 from trendtop.core.story.audience import audience_of
+from trendtop.core.story.interests import InputInterests
 from trendtop.core.story.reduction import InputReducer
 from trendtop.core.story.results import InputTotals, Story, TopicMatch
 from trendtop.core.story.rings import InputRings
@@ -82,13 +83,14 @@ def tell(name: str, batches: Iterable[Batch], settings: Settings, reference: Ref
     keys = keys_meant([name])
     # Where posts are counted, the background needs every one of them.
     reducer, names = InputReducer(keys, summarise=settings.count == "authors"), CommonNames()
-    input_rings = InputRings()
+    input_rings, input_interests = InputRings(), InputInterests(settings)
     for batch in (watched := InputGaps(batches)):
         input_rings.add(batch)
+        input_interests.add(batch)
         reducer.add(batch)
         if not reducer.found:
             names.add(batch)
-    rings, window = input_rings.finish(), reducer.finish()
+    interests, rings, window = input_interests.finish(), input_rings.finish(), reducer.finish()
     slots = window.topics.find(keys)
     meant = Candidates.gather(window, slots[slots != NO_SLOT].astype(np.int64), rings)
     if not len(meant):
@@ -104,7 +106,7 @@ def tell(name: str, batches: Iterable[Batch], settings: Settings, reference: Ref
     arrivals = TopicSpread(posts)
     spread, times = arrivals.spread(), posts.posts["time"]
     volume = volume_of(times, arrivals.brought_by(), len(spread.drivers))
-    communities, makeup, phases, marks = audience_of(topic, settings, reference.baseline)
+    communities, makeup, phases, marks = audience_of(topic, settings, reference.baseline, interests)
     authorities, authority_note = find_authorities(posts, settings)
     return Story(
         topic=best.topic,

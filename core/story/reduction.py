@@ -197,12 +197,18 @@ def _summed(evidence: Records, target: Indices) -> Records:
 
 
 def _with_useful_follows(batch: Batch) -> Batch:
-    """Keep each account's latest profile, looked-up posts, and the follows of anybody on the topic by now."""
+    """Keep each account's latest profile, looked-up posts, and the topic's likes and its people's follows."""
     controls = batch.controls
     on_topic = batch.posts[_on_topic(batch)]
     people = np.append(on_topic["author"], on_topic["origin_author"])
-    follows = controls[controls["kind"] != ControlEvent.PROFILE]
-    follows = follows[np.isin(follows["key"], people) | np.isin(follows["other"], people)]
+    kinds, originals = controls["kind"], np.append(on_topic["key"], on_topic["origin"])
+    useful = (kinds < ControlEvent.PROFILE) & (
+        np.isin(controls["key"], people) | np.isin(controls["other"], people)
+    )
+    likes = among(controls["liked"], originals[originals != 0])
+    useful[likes] = True
+    useful[(kinds == ControlEvent.UNLIKE) & np.isin(controls["key"], controls["key"][likes])] = True
+    follows = controls[useful]
     newest_first = controls[controls["kind"] == ControlEvent.PROFILE][::-1]
     by_account = newest_first[np.argsort(newest_first["key"], kind="stable")]
     has_post = np.array(
