@@ -1,6 +1,6 @@
 """Tells the other analyses which accounts are in a ring. `rings/` finds them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -29,6 +29,8 @@ class Membership:
     """Their keys, ascending; shape (members,)."""
     rings: Indices = field(default_factory=lambda: np.zeros(0, np.int64))
     """The number of each one's ring; shape (members,)."""
+    former_ids: Mapping[str, int] = field(default_factory=dict)
+    """The rings' ids in earlier results of the same run, with the number that each one's ring has now."""
 
     def of(self, accounts: Keys) -> Indices:
         """Return the ring of each account key, or `NO_RING`."""
@@ -37,10 +39,14 @@ class Membership:
     def named(self, names: Sequence[str]) -> Indices:
         """Return the rings that any of these names is an id of.
 
-        Every member's key gives an id that finds its ring, so a mute lasts for as long as that account stays.
+        Every member's key gives an id that finds its ring, so a mute holds in other runs and windows too.
         """
-        wanted = np.array([int(name[1:], 16) for name in names if RING_ID.fullmatch(name)], np.uint64)
-        return np.unique(self.rings[np.isin(self.accounts >> np.uint64(_ID_SHIFT), wanted)])
+        wanted = [
+            int(name[1:], 16) for name in names if RING_ID.fullmatch(name) and name not in self.former_ids
+        ]
+        by_member = self.rings[np.isin(self.accounts >> np.uint64(_ID_SHIFT), np.array(wanted, np.uint64))]
+        former = np.array([self.former_ids[name] for name in names if name in self.former_ids], np.int64)
+        return np.unique(np.append(by_member, former))
 
     def by_slot(self, window: Window) -> NDArray[np.int32]:
         """Return the ring of the author in each of a window's slots, or `NO_RING`."""

@@ -50,14 +50,14 @@ def to_csv(contents: ExportContents) -> bytes:
     Each row also names its topic's storyline, and the rows follow the storylines' order.
     """
     episode = _EPISODE if contents.episodes else ()
-    columns = (*_WINDOW, *_TOPIC, *_COMMUNITY, *episode, *_STORYLINE, *_HEADLINE, "window_gaps")
+    columns = (*_WINDOW, *_TOPIC, *_COMMUNITY, *episode, *_STORYLINE, *_HEADLINE, "window_gaps", "ring_share")
     return spreadsheet(columns, _topic_rows(contents), contents.provenance)
 
 
 def to_storylines_csv(contents: ExportContents) -> bytes:
     """Render a CSV with a row for each storyline in each snapshot."""
     own = ("topics", "posts", "marks", "authorities")
-    columns = (*_STORYLINE, *_HEADLINE, *own, *_COMMUNITY, *_WINDOW, "window_gaps", *_EPISODE)
+    columns = (*_STORYLINE, *_HEADLINE, *own, *_COMMUNITY, *_WINDOW, "window_gaps", *_EPISODE, "ring_share")
     return spreadsheet(columns, _storyline_rows(contents), contents.provenance)
 
 
@@ -85,7 +85,8 @@ def _topic_rows(contents: ExportContents) -> Iterator[Row]:
         for topic in topics or [None]:
             episode = _episode_cells(courses.get(topic.key) if topic else None) if contents.episodes else ()
             storyline = _storyline_cells(storyline_of.get(topic.topic) if topic else None)
-            yield *_window_cells(snapshot), *_topic_cells(topic), *episode, *storyline, snapshot.window.gaps
+            last = (snapshot.window.gaps, topic and topic.ring_share)
+            yield *_window_cells(snapshot), *_topic_cells(topic), *episode, *storyline, *last
 
 
 def _storyline_rows(contents: ExportContents) -> Iterator[Row]:
@@ -93,7 +94,13 @@ def _storyline_rows(contents: ExportContents) -> Iterator[Row]:
         window = (*_window_cells(snapshot), snapshot.window.gaps)
         for each in snapshot.storylines:
             own = (each.topics, each.posts, each.marks, *_audience_cells(each))
-            yield *_storyline_cells(each), *own, *window, *_episode_cells(courses.get(each.id))
+            yield (
+                *_storyline_cells(each),
+                *own,
+                *window,
+                *_episode_cells(courses.get(each.id)),
+                each.ring_share,
+            )
 
 
 def _window_cells(snapshot: Snapshot) -> Row:

@@ -9,6 +9,7 @@ from trendtop.core.model.snapshot import HeadlinePost, Snapshot, Storyline
 from trendtop.core.wording import phrases, storylines
 from trendtop.core.wording.gaps import gaps_in_words
 from trendtop.core.wording.numerals import people
+from trendtop.core.wording.rings import CAUTION, notes_on, ring_table
 from trendtop.core.wording.tables import (
     NUMERIC,
     TextTable,
@@ -53,11 +54,18 @@ def _snapshot(contents: ExportContents, snapshot: Snapshot) -> Iterator[str]:
     yield _table(topic_table(snapshot)) if snapshot.topics else phrases.NO_TOPICS
     if headlines := phrases.headlines(snapshot):
         yield labelled_list(headlines)
+    if snapshot.rings:
+        yield from ("### Rings", escaped(CAUTION), _table(TextTable(*ring_table(snapshot.rings))))
 
 
 def _storyline(storyline: Storyline, snapshot: Snapshot) -> str:
     breaking = storylines.breaking_in_words(storyline, snapshot.window.end)
-    title = [bold(storyline.title), people(storyline.authors), bold(breaking), *map(escaped, storyline.marks)]
+    title = [
+        bold(storyline.title),
+        people(storyline.authors),
+        bold(breaking),
+        *map(escaped, notes_on(storyline)),
+    ]
     facts = {
         "Who cares": "; also ".join(map(storylines.community_in_words, storyline.communities)),
         "Whom to read": ", ".join(first_authorities(storyline)),

@@ -13,7 +13,7 @@ from trendtop.core.common.text import clean
 from trendtop.core.exports.contents import ExportContents, web_address
 from trendtop.core.history.episodes import EpisodeCourse, interval_of
 from trendtop.core.model.snapshot import Snapshot
-from trendtop.core.wording import accounts, attributes, gaps, numerals, phrases, storylines, tables
+from trendtop.core.wording import accounts, attributes, gaps, numerals, phrases, rings, storylines, tables
 from trendtop.core.wording.zones import zoned
 
 MAX_LEADING_EPISODES = 6
@@ -46,7 +46,7 @@ def render_page(template: str, **values: Any) -> bytes:
     classes = dict.fromkeys(tables.NUMERIC, "n") | dict.fromkeys(tables.TIMES, "time")
     environment.globals.update(accounts=accounts, attributes=attributes, numerals=numerals, phrases=phrases)
     environment.globals.update(tables=tables, classes=classes, wilson=wilson, timeline=_timeline)
-    environment.globals.update(gaps=gaps, storylines=storylines)
+    environment.globals.update(gaps=gaps, rings=rings, storylines=storylines)
     return f"{environment.get_template(template).render(values)}\n".encode()
 
 

@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from trendtop.core.model.snapshot import Ring, ShownPost
 
@@ -52,3 +53,10 @@ class RingDetail(Struct, kw_only=True):
     """Posts in equal spans from the ring's `start` to its `end`."""
     posts: list[RingPost] = []
     """All the posts of `members`, oldest first; given only when asked for."""
+
+    def only(self, members: list[RingMember], texts: list[ShownPost]) -> "RingDetail":
+        """Return a copy with only these members, their posts, and these texts."""
+        kept = {member.id for member in members}
+        return replace(
+            self, members=members, texts=texts, posts=[post for post in self.posts if post.author_id in kept]
+        )

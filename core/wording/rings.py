@@ -1,14 +1,17 @@
 """Puts a ring into words. Each sentence says what the accounts did, and none says why, or who ran them."""
 
+from msgspec.structs import replace
+
 from trendtop.core.common.text import clean
 from trendtop.core.model.rings import RingMember
 from trendtop.core.model.settings import SECONDS_IN
-from trendtop.core.model.snapshot import Ring, Storyline, Topic
+from trendtop.core.model.snapshot import Driver, Ring, Storyline, Topic
 from trendtop.core.wording.accounts import account_name
 from trendtop.core.wording.numerals import counted, percent, period, stamp
 
 NO_RINGS = "No accounts were found to act together."
 CAUTION = "Acting together is no proof of bad faith: fans and newsrooms do it too."
+MAX_NAMED = 3
 MIN_NOTED_SHARE = 0.05
 """A smaller share of a topic's accounts in rings is not worth a reader's attention."""
 
@@ -41,6 +44,16 @@ def amplified(accounts: int, name: str) -> str:
     return f"{accounts:,} accounts reposted {clean(name)}"
 
 
+def only_amplifying(ring: Ring, accounts: list[Driver]) -> Ring:
+    """Return a ring that names only these of the accounts that it amplifies, in its evidence too."""
+    gone = {
+        amplified(each.authors, account_name(each.handle, each.id))
+        for each in ring.amplified
+        if each not in accounts
+    }
+    return replace(ring, amplified=accounts, evidence=[each for each in ring.evidence if each not in gone])
+
+
 def one_topic(accounts: int, name: str) -> str:
     """Say "12 accounts posted about #name"."""
     return f"{accounts:,} accounts posted about {clean(name)}"
@@ -63,9 +76,40 @@ def few_followers(accounts: int, limit: int) -> str:
     return f"{accounts:,} accounts have under {limit} followers"
 
 
+def ring_in_brief(ring: Ring) -> str:
+    """Announce a ring by its first topics and its evidence. It names no account."""
+    topics = f" on {clean(', '.join(ring.topics[:MAX_NAMED]))}" if ring.topics else ""
+    return f"Ring {ring.id}{topics}: {'; '.join(only_amplifying(ring, []).evidence) or size_of(ring)}"
+
+
+def rings_in_words(rings: list[Ring]) -> str:
+    """Give the sizes and first topics of the largest few rings, and say where to learn more."""
+    named = (
+        f"{ring.accounts:,} accounts" + "".join(f" on {clean(topic)}" for topic in ring.topics[:1])
+        for ring in rings[:MAX_NAMED]
+    )
+    more = ", and more" * (len(rings) > MAX_NAMED)
+    return f"{', '.join(named)}{more}. `trendtop rings` shows the evidence."
+
+
 def size_of(ring: Ring) -> str:
     """Say how large a ring is, and when it posted: "104 accounts, 2,131 posts, … to … UTC"."""
     return f"{ring.accounts:,} accounts, {counted(ring.posts, 'post')}, {period(ring.start, ring.end)}"
+
+
+def ring_table(rings: list[Ring]) -> tuple[tuple[str, ...], list[tuple[str, ...]]]:
+    """Return the headings of a table of rings, and a row of plain text for each."""
+    rows: list[tuple[str, ...]] = [
+        (
+            ring.id,
+            f"{ring.accounts:,}",
+            f"{ring.posts:,}",
+            ", ".join(ring.topics[:MAX_NAMED]),
+            "; ".join(ring.evidence),
+        )
+        for ring in rings
+    ]
+    return ("Ring", "Accounts", "Posts", "Topics", "Evidence"), rows
 
 
 def member_cells(member: RingMember) -> tuple[str, str, str, str]:

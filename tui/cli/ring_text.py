@@ -13,7 +13,7 @@ from trendtop.core.model.snapshot import WindowSummary
 from trendtop.core.wording.accounts import account_name
 from trendtop.core.wording.numerals import counted
 from trendtop.core.wording.phrases import shortened, size_in_words
-from trendtop.core.wording.rings import CAUTION, NO_RINGS, member_cells, size_of, unnamed_in_words
+from trendtop.core.wording.rings import CAUTION, NO_RINGS, member_cells, ring_table, size_of, unnamed_in_words
 from trendtop.tui.cli.tables import gap_lines, labelled, render, table_of
 from trendtop.tui.console.draw.charts import columns, merged
 
@@ -33,11 +33,7 @@ def rings_text(rings: Sequence[RingDetail], window: WindowSummary, *, all_accoun
         parts.append(Text.assemble((detail.ring.id, "bold cyan"), f"  {size_of(detail.ring)}"))
         parts += [*(Padding.indent(line, 2) for line in _ring(detail, all_accounts)), ""]
     if smaller := [] if all_accounts else [detail.ring for detail in rings[MAX_IN_FULL:]]:
-        rows = [
-            (Text(ring.id, "cyan"), f"{ring.accounts:,}", " ".join(ring.topics[:3]), "; ".join(ring.evidence))
-            for ring in smaller
-        ]
-        parts += [table_of(("Ring", "Accounts", "Topics", "Evidence"), rows), ""]
+        parts += [table_of(*ring_table(smaller)), ""]
     accounts = counted(sum(detail.ring.accounts for detail in rings), "account")
     advice = "" if all_accounts else " --ring ID shows one ring with all its accounts."
     ending = f"{counted(len(rings), 'ring')} of {accounts}. {CAUTION}{advice}"

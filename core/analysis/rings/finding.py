@@ -1,19 +1,20 @@
 """Runs the whole search for rings, and gives each ring an id."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import count
+from typing import Self
 
 import numpy as np
 
-from trendtop.core.analysis.membership import NO_RING, NOBODY, Membership
-from trendtop.core.analysis.periodic import Job
+from trendtop.core.analysis.membership import NO_RING, NOBODY, Membership, ring_id
+from trendtop.core.analysis.periodic import Periodic
 from trendtop.core.analysis.rings.evidence import Evidence, Examiner
 from trendtop.core.analysis.rings.grouping import ring_numbers
 from trendtop.core.analysis.rings.posts import RingPosts
 from trendtop.core.analysis.rings.texts import text_groups
-from trendtop.core.common.arrays import Indices
-from trendtop.core.common.hashing import Keys
+from trendtop.core.common.hashing import key_of
 from trendtop.core.window.sliding import Window
 
 
@@ -23,33 +24,66 @@ class FoundRings:
 
     membership: Membership = NOBODY
     evidence: Sequence[Evidence] = ()
-    namesakes: Sequence[int] = ()
-    """The key of the account that gives each ring its id: at first, the one that posted first."""
+    ids: Sequence[str] = ()
+    """At first, each is made from the key of the ring's busiest account."""
+
+    def following(self, earlier: Self, *, keep_ids: bool) -> Self:
+        """Return these rings, each known also by the id of the largest earlier ring that is mostly in it.
+
+        With `keep_ids` that is its id. Otherwise it only finds the ring, as a mute must.
+        """
+        now = self.membership.of(earlier.membership.accounts)
+        stayed = now != NO_RING
+        pairs, sizes = np.unique(earlier.membership.rings[stayed] << 32 | now[stayed], return_counts=True)
+        heirs = {int(pair >> 32): int(pair & 0xFFFF_FFFF) for pair in pairs[np.argsort(sizes, kind="stable")]}
+        known = {**earlier.membership.former_ids, **{name: at for at, name in enumerate(earlier.ids)}}
+        ids = list(self.ids)
+        if keep_ids:
+            # A part that has split off may have the account whose key gave the whole its id.
+            inherited = {heirs[at]: earlier.ids[at] for at in sorted(heirs, reverse=True)}
+            taken = {*inherited.values()}
+            ids = [
+                inherited.get(at) or (ring_id(key_of(name)) if name in taken else name)
+                for at, name in enumerate(ids)
+            ]
+        former = {name: heirs[at] for name, at in known.items() if at in heirs}
+        return replace(
+            self, ids=ids, membership=replace(self.membership, former_ids=former | dict(zip(ids, count())))
+        )
 
 
-def ring_job(window: Window, previous: FoundRings | None) -> Job[FoundRings]:
-    """Copy what is needed from a window that has just been evicted, and return a job that finds its rings."""
-    return partial(find_rings, RingPosts.of(window), previous)
-
-
-def find_rings(posts: RingPosts, previous: FoundRings | None = None) -> FoundRings:
-    """Find the rings among some posts. Only their ids depend on `previous`, from which they are kept."""
+def find_rings(posts: RingPosts) -> FoundRings:
+    """Find the rings among some posts."""
     texts = text_groups(posts.text, posts.sketch)
     numbers = ring_numbers(posts, texts)
     members = np.flatnonzero(numbers != NO_RING)
     if not len(members):
         return FoundRings()
     keys, authors = posts.accounts
-    membership = Membership(keys[members], numbers[members])
     examiner = Examiner(posts, texts, numbers[authors])
-    namesakes = posts.author[[rows[0] for rows in examiner.rows]]
-    if previous:
-        _keep_namesakes(namesakes, np.array(previous.namesakes, np.uint64), membership)
-    return FoundRings(membership, [*map(examiner.evidence, range(len(namesakes)))], namesakes.tolist())
+    busiest_first = members[np.argsort(-posts.account_posts[members], kind="stable")]
+    busiest = busiest_first[np.unique(numbers[busiest_first], return_index=True)[1]]
+    return FoundRings(
+        Membership(keys[members], numbers[members]),
+        [*map(examiner.evidence, range(len(busiest)))],
+        [*map(ring_id, keys[busiest].tolist())],
+    )
 
 
-def _keep_namesakes(namesakes: Keys, earlier: Keys, membership: Membership) -> None:
-    """Name each ring after the largest earlier ring whose namesake it has."""
-    rings: Indices = membership.of(earlier)
-    kept, first = np.unique(rings, return_index=True)
-    namesakes[kept[kept != NO_RING]] = earlier[first[kept != NO_RING]]
+class RingTracker:
+    """Looks for a window's rings at ticks, and carries their ids from one result to the next."""
+
+    def __init__(self, window: Window) -> None:
+        self.found = FoundRings()
+        self.periodic = Periodic(window, lambda _: partial(find_rings, RingPosts.of(window)), self.found)
+        self._applied = (self.found, True)
+
+    def apply(self, result: FoundRings, *, keep_ids: bool) -> None:
+        """Take a result of `periodic` as `found`. Without `keep_ids`, its ids depend on nothing earlier."""
+        if result is not self._applied[0] or keep_ids != self._applied[1]:
+            self.found, self._applied = result.following(self.found, keep_ids=keep_ids), (result, keep_ids)
+
+
+def ring_job(window: Window, previous: object) -> "partial[FoundRings]":
+    """Return a job that finds a window's rings."""
+    return partial(find_rings, RingPosts.of(window))

@@ -13,7 +13,7 @@ from trendtop.core.analysis.rings.repeats import (
     written_items,
 )
 from trendtop.core.analysis.rings.thresholds import THRESHOLDS
-from trendtop.core.analysis.rings.traits import alike_accounts
+from trendtop.core.analysis.rings.traits import alike_accounts, too_busy
 from trendtop.core.common.arrays import Indices, distinct, run_starts
 
 
@@ -28,6 +28,10 @@ def ring_numbers(posts: RingPosts, texts: Indices) -> Indices:
         for core in (*writing_alike(posts, written), *reposting_alike(posts), reposting_one_another(posts))
     ]
     rings = _merged(Acts.join([*cores, *alike_accounts(posts, texts)]), size)
+    members = np.flatnonzero(rings != NO_RING)
+    in_core = np.isin(members, np.concatenate([core.accounts for core in cores]))
+    rings[members[too_busy(posts, members, rings[members]) & ~in_core]] = NO_RING
+    rings[np.bincount(rings + 1)[rings + 1] < THRESHOLDS.min_accounts] = NO_RING
     for items in written:
         _add_followers(rings, items)
 

@@ -6,7 +6,6 @@ from itertools import islice
 import numpy as np
 
 from trendtop.core.analysis.gather import Gatherer
-from trendtop.core.analysis.membership import ring_id
 from trendtop.core.analysis.original_posts import OriginalPosts
 from trendtop.core.analysis.rings.evidence import Common
 from trendtop.core.analysis.rings.finding import FoundRings
@@ -70,7 +69,7 @@ class RingListing:
             ]
             start, end = charted_span(evidence.times, self._analysis.end)
             self._rows[number] = Ring(
-                id=ring_id(self._found.namesakes[number]),
+                id=self._found.ids[number],
                 accounts=evidence.accounts,
                 posts=len(evidence.times),
                 topics=[name for name, _ in topics],

@@ -71,6 +71,11 @@ class RingPosts:
         return np.unique(self.author, return_inverse=True)
 
     @cached_property
+    def account_posts(self) -> Indices:
+        """Count the posts of each of `accounts`."""
+        return np.bincount(self.accounts[1])
+
+    @cached_property
     def account_created(self) -> Indices:
         """Return when each of `accounts` was made, or 0."""
         return self._greatest(self.created, 0)

@@ -18,6 +18,8 @@ class RingThresholds:
     """Of a sketch's 16, for two texts to be nearly the same. Most with one word in six changed reach it."""
     min_overlap: float = 0.3
     """A group of accounts that one test finds joins a ring that has this share of them already."""
+    tick_seconds: float = 20.0
+    """Of stream time between searches in a running console. Meanwhile, new members count as people."""
 
     # Accounts that do the same things again and again
     min_items: int = 3

@@ -52,14 +52,14 @@ def alike_accounts(posts: RingPosts, texts: Indices) -> list[Acts]:
         group = acts.only(chosen)._replace(items=numbers)
         stands = group.sizes(telling[chosen]) >= THRESHOLDS.min_own_share * group.sizes()
         found.append(group.only(stands & ~owned[chosen]))
-    activity = np.log(np.bincount(authors))
-    return [_without_busiest(group, activity[group.accounts]) for group in found]
+    return [group.only(~too_busy(posts, group.accounts, group.items)) for group in found]
 
 
-def _without_busiest(groups: Acts, activity: Floats) -> Acts:
-    """Drop the accounts that post far more than the rest of their group, given each act's log of posts."""
-    usual = np.bincount(groups.items, activity)[groups.items] / groups.sizes()
-    return groups.only(activity <= usual + np.log(THRESHOLDS.max_activity_ratio))
+def too_busy(posts: RingPosts, accounts: Indices, groups: Indices) -> Mask:
+    """Mark the accounts that post far more than is usual in their groups. All have the shape (members,)."""
+    activity = np.log(posts.account_posts[accounts])
+    usual = np.bincount(groups, activity)[groups] / np.bincount(groups)[groups]
+    return np.asarray(activity > usual + np.log(THRESHOLDS.max_activity_ratio))
 
 
 def _marked(size: int, groups: list[tuple[Indices, Indices]]) -> Mask:
