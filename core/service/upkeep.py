@@ -53,7 +53,7 @@ def keep_up_in_child(
     _: Connection, replies: Connection, plan: StorePlan, settings: Settings, before: int, _lock: int
 ) -> None:
     """Run `keep_up` as a `ChildProcess`, and reply with what it did."""
-    os.nice(15)
+    os.nice(5)
     gc.disable()
     replies.send(keep_up(plan, settings, before))
 
