@@ -10,6 +10,7 @@ from trendtop.core.model.snapshot import Storyline, Topic
 from trendtop.core.wording import numerals
 from trendtop.core.wording.accounts import account_name
 from trendtop.core.wording.attributes import Values, brief, in_order
+from trendtop.core.wording.storylines import against_yesterday
 from trendtop.tui.console.draw.charts import sparkline
 from trendtop.tui.console.draw.lines import (
     GAP,
@@ -125,6 +126,8 @@ def lines_under(row: Row, view: View, layout: RowLayout, width: int) -> list[Lin
         height = 2 if row.rank == 1 else layout.headline_lines
         lines += _headline_lines(date, headline.text, byline, room, height, bool(storyline.marks))
     notes = [breaking_in_words(storyline, view.clock)]
+    if storyline.breaking and (yesterday := against_yesterday(storyline)):
+        notes.append([(yesterday, "dim")])
     if view.numbers and storyline.communities:
         notes.append(joined(numbers_of(storyline.communities[0])[:3], " "))
     lines += filter(None, [joined(notes, " · ")])

@@ -5,6 +5,7 @@ from trendtop.core.model.snapshot import HeadlinePost
 from trendtop.core.wording import numerals
 from trendtop.core.wording.accounts import account_name
 from trendtop.core.wording.attributes import describe
+from trendtop.core.wording.storylines import against_yesterday
 from trendtop.tui.console.draw.charts import bar, columns, merged
 from trendtop.tui.console.draw.lines import (
     GAP,
@@ -83,7 +84,10 @@ class LeadPane(Pane):
             best = topic.communities[0]
             sentence = [(describe(best.values, best.support), role_of(next(iter(best.values), "")))]
             who = sentence if width_of(size + sentence + byline) + 6 <= width else who
-        figures = squeezed([(2, size), (0, posts), (1, who)], width - width_of(byline) - 2, " · ")
+        yesterday = [(text, "text") for text in [against_yesterday(storyline)] if text]
+        figures = squeezed(
+            [(2, size), (0, posts), (1, yesterday), (1, who)], width - width_of(byline) - 2, " · "
+        )
         return [*lines, *[[]] * (height - 1 - len(lines)), apart(figures, byline, width)]
 
 
