@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from copy import copy, deepcopy
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, Self
 
 from msgspec.structs import replace
@@ -14,7 +14,7 @@ from trendtop.core.analysis.interests.listing import interest_groups
 from trendtop.core.analysis.listing import Listing
 from trendtop.core.analysis.periodic import Periodic, Result
 from trendtop.core.analysis.reference import ReferenceData
-from trendtop.core.analysis.rings import FoundRings, RingListing, ring_job
+from trendtop.core.analysis.rings import RingListing, RingTracker
 from trendtop.core.analysis.storylines import StorylineListing, StorylineMemory
 from trendtop.core.analysis.topic_posts import TopicPosts
 from trendtop.core.analysis.usual import Usual
@@ -91,9 +91,8 @@ class Engine:
         self._memory = StorylineMemory(self.window)
         self._storylines: StorylineListing | None = None
         self._interests = InterestTracker(self.window, self._attributes, self.settings)
-        self._found_rings = FoundRings()
-        self._rings = Periodic(self.window, partial(ring_job, self.window), self._found_rings)
-        self._periodic: list[Periodic[Any]] = [self._interests.periodic, self._rings]
+        self._rings = RingTracker(self.window)
+        self._periodic: list[Periodic[Any]] = [self._interests.periodic, self._rings.periodic]
         self._finished = False
 
     @property
@@ -223,6 +222,12 @@ class Engine:
         """Return the `top` largest sets of accounts that act as one, or with 0 all of them."""
         return self._read_rings().rings(top)
 
+    def settle_rings(self) -> None:
+        """Wait for the rings of the window as it is, rather than using those of the last tick."""
+        self._settle()
+        self._rings.periodic.exact()
+        self._listing = None
+
     def ring(self, ring_id: str, most: int | None = None, *, posts: bool = False) -> RingDetail | None:
         """Describe a ring, with up to `most` of its accounts and, if asked, their posts; None if unknown."""
         return self._read_rings().detail(ring_id, most, posts=posts)
@@ -316,9 +321,11 @@ class Engine:
         self._settle()
         if self._listing is None:
             self._interests.apply(self._result_of(self._interests.periodic))
-            self._found_rings, baseline = self._result_of(self._rings), self.reference.baseline
+            running = self.background and not self._finished
+            self._rings.apply(self._result_of(self._rings.periodic), keep_ids=running)
+            baseline = self.reference.baseline
             self._baseline = baseline = baseline and in_hierarchies(baseline, self.window.hierarchies)
-            rings = self._found_rings.membership
+            rings = self._rings.found.membership
             analysis = Analysis(
                 self.window, self._attributes, self.finder, baseline, self.settings, self.usual, rings
             )
@@ -326,12 +333,12 @@ class Engine:
         return self._listing
 
     def _gatherer(self) -> Gatherer:
-        settings, rings = self.settings, self._found_rings.membership
+        settings, rings = self.settings, self._rings.found.membership
         return Gatherer(self.window, self.reference.follows, settings.mute_accounts, rings, settings.mute)
 
     def _read_rings(self) -> RingListing:
         listing = self._read()
-        return RingListing(self._found_rings, listing.analysis, listing.gatherer)
+        return RingListing(self._rings.found, listing.analysis, listing.gatherer)
 
     def _read_storylines(self) -> StorylineListing:
         listing = self._read()

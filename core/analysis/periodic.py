@@ -36,12 +36,17 @@ class Periodic(Generic[Result]):
 
     `prepare` copies what the analysis needs from the evicted window, and returns a job that does the rest
     without touching the window. It is given the last result to start from, or None to start afresh. `empty`
-    is the result until the first job ends.
+    is the result until the first job ends, and `seconds` the stream time between ticks.
     """
 
     def __init__(
-        self, window: Window, prepare: Callable[[Result | None], Job[Result]], empty: Result
+        self,
+        window: Window,
+        prepare: Callable[[Result | None], Job[Result]],
+        empty: Result,
+        seconds: float = THRESHOLDS.seconds,
     ) -> None:
+        self._seconds = seconds
         self._window, self._prepare, self._result = window, prepare, empty
         self._running: Future[Result] | None = None
         self._afresh_at: tuple[int, ...] | None = None
@@ -89,7 +94,7 @@ class Periodic(Generic[Result]):
 
     def _start(self, job: Job[Result]) -> None:
         window, began = self._window, time.monotonic()
-        self._due_time = window.clock.now + THRESHOLDS.seconds
+        self._due_time = window.clock.now + self._seconds
         self._due_posts = window.posts.next + THRESHOLDS.min_growth * len(window.posts)
         future = self._running = Future()
 

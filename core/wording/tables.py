@@ -7,6 +7,7 @@ from trendtop.core.model.snapshot import Community, Episode, HeadlinePost, Snaps
 from trendtop.core.wording.accounts import account_name
 from trendtop.core.wording.attributes import brief
 from trendtop.core.wording.numerals import minute, percent, percent_with_interval
+from trendtop.core.wording.rings import notes_on
 from trendtop.core.wording.storylines import title_and_count
 
 NUMERIC = frozenset(
@@ -85,7 +86,7 @@ def _row(listed: Storyline | Topic, name: str | Titled) -> tuple[str | Titled, .
         str(listed.rank),
         name,
         f"{listed.authors:,}",
-        _community_cell(best, listed.marks),
+        _community_cell(best, notes_on(listed)),
         percent_with_interval(best.support, best.known) if best else "",
         percent(best.expected) if best else "",
         ", ".join(first_authorities(listed)),

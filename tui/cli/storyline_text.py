@@ -9,6 +9,7 @@ from rich.text import Text
 from trendtop.core.common.text import clean
 from trendtop.core.model.snapshot import Episode, HeadlinePost, Snapshot, Storyline
 from trendtop.core.wording.numerals import minute, people
+from trendtop.core.wording.rings import notes_on
 from trendtop.core.wording.storylines import (
     breaking_in_words,
     community_in_words,
@@ -31,7 +32,7 @@ def storyline_list(snapshot: Snapshot) -> RenderableType:
         breaking = breaking_in_words(storyline, snapshot.window.end)
         who = "; also ".join(map(community_in_words, storyline.communities))
         lines = [
-            _title(title, people(storyline.authors), breaking, storyline.marks),
+            _title(title, people(storyline.authors), breaking, notes_on(storyline)),
             *_headline(storyline.headline),
             *_fact("Who cares", who or "no community stands out", "magenta" if who else "dim"),
             *_fact("Read", _accounts(storyline), "green"),

@@ -16,6 +16,7 @@ from trendtop.core.wording.attributes import describe
 from trendtop.core.wording.gaps import gaps_in_words
 from trendtop.core.wording.numerals import counted, percent
 from trendtop.core.wording.phrases import headlines, window_in_words
+from trendtop.core.wording.rings import notes_on, rings_in_words
 from trendtop.core.wording.tables import NUMERIC, episode_table, first_authorities
 from trendtop.core.wording.zones import zone_name
 from trendtop.tui.cli.storyline_text import episode_list, storyline_list
@@ -40,13 +41,16 @@ def snapshot_text(snapshot: Snapshot, *, by_topic: bool) -> str:
         reason = f": no topic has {counted(window.min_authors, 'author')}" if window.posts else ""
         return render(heading + Text(reason, "not bold dim"), *gaps)
     lines = [labelled(name, clean(topics)) for name, topics in headlines(snapshot).items()]
+    rings = [labelled("Rings", rings_in_words(snapshot.rings))] if snapshot.rings else []
     if storylines:
         # A terminal shows the end of a long list, so the end says again what matters most.
         breaking = clean("; ".join(storyline.title for storyline in storylines if storyline.breaking))
         lines = [labelled("Breaking", Text(breaking, "bold red"))] * bool(breaking) + lines[:1]
         ending: list[Text | str] = [*lines, ""] if len(storylines) > MAX_STORYLINES_ON_SCREEN else []
-        return render(heading, *gaps, "", storyline_list(snapshot), *ending)
-    return render(heading, *gaps, *lines, "", table_of(_TOPIC_HEADINGS, map(_topic_row, snapshot.topics)), "")
+        return render(heading, *gaps, "", storyline_list(snapshot), *rings, *ending)
+    return render(
+        heading, *gaps, *lines, *rings, "", table_of(_TOPIC_HEADINGS, map(_topic_row, snapshot.topics)), ""
+    )
 
 
 def episodes_text(episodes: Sequence[Episode], gaps: Sequence[Gap]) -> str:
@@ -108,8 +112,8 @@ def _topic_row(topic: Topic) -> list[str | Text]:
     who = Text(clean("; also ".join(describe(found.values, found.support) for found in topic.communities)))
     if not best:
         who.append("no community", "dim")
-    if topic.marks:
-        who.append(f" ({', '.join(topic.marks)})", "yellow")
+    if notes := notes_on(topic):
+        who.append(f" ({', '.join(notes)})", "yellow")
     share, expected = (percent(best.support), percent(best.expected)) if best else ("", "")
     accounts = Text(clean(" ".join(first_authorities(topic))), "green")
     return [
