@@ -104,6 +104,7 @@ def self_contained(frame: Frame, known: Mapping[str, Topic]) -> Frame:
         snapshot=snapshot,
         groups=[],
         interests=None,
+        ring=None,
         notes=[],
         alerts=[],
         answers=[],

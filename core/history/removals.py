@@ -9,16 +9,18 @@ from msgspec.structs import replace
 from trendtop.core.common.text import key_of
 from trendtop.core.history.storylines import storylines_in
 from trendtop.core.model.messages import Frame, Removed
+from trendtop.core.model.rings import RingMember
 from trendtop.core.model.snapshot import Authority, Driver, HeadlinePost, ShownPost, Storyline, Topic
+from trendtop.core.wording.rings import only_amplifying
 
-Shown: TypeAlias = Authority | Driver | HeadlinePost | ShownPost
+Shown: TypeAlias = Authority | Driver | HeadlinePost | RingMember | ShownPost
 """A post, or a row that names an account."""
 Item = TypeVar("Item", bound=Shown)
 
 
 def account_id_of(item: Shown) -> str:
     """Return the id of an authority, a driver or a post's author."""
-    return item.id if isinstance(item, Authority | Driver) else item.author_id
+    return item.id if isinstance(item, Authority | Driver | RingMember) else item.author_id
 
 
 def on_show(frame: Frame) -> Iterator[Shown]:
@@ -35,6 +37,11 @@ def on_show(frame: Frame) -> Iterator[Shown]:
     listed: list[Storyline | Topic] = [*storylines, *frame.snapshot.topics]
     for each in listed:
         yield from each.authorities
+    if frame.ring:
+        yield from frame.ring.texts
+        yield from frame.ring.members
+    for ring in frame.snapshot.rings:
+        yield from ring.amplified
     for answer in frame.answers:
         yield from answer.posts
 
@@ -53,7 +60,11 @@ def only_showing(frame: Frame, may_show: Callable[[Shown], bool]) -> Frame:
         frame.snapshot,
         topics=[replace(topic, authorities=left(topic.authorities)) for topic in frame.snapshot.topics],
         storylines=[*map(of_storyline, frame.snapshot.storylines)],
+        rings=[only_amplifying(ring, left(ring.amplified)) for ring in frame.snapshot.rings],
     )
+    if opened := frame.ring:
+        opened = replace(opened, ring=only_amplifying(opened.ring, left(opened.ring.amplified)))
+        frame = replace(frame, ring=opened.only(left(opened.members), left(opened.texts)))
     if detail := frame.detail:
         spread = detail.spread
         detail = replace(

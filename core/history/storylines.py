@@ -30,6 +30,7 @@ def as_topic(storyline: Storyline) -> Topic:
         trend=storyline.trend,
         makeup=storyline.makeup,
         tracked=storyline.tracked,
+        ring_share=storyline.ring_share,
     )
 
 

@@ -5,6 +5,7 @@ from typing import Literal, Protocol, TypeAlias
 from msgspec import Struct, field
 
 from trendtop.core.model.questions import Answer, Question
+from trendtop.core.model.rings import RingDetail
 from trendtop.core.model.settings import Settings
 from trendtop.core.model.snapshot import Detail, Group, Headline, InterestGroup, Snapshot, Topic
 
@@ -115,6 +116,8 @@ class Frame(Struct, kw_only=True, tag=True):
     """The largest groups in the window, to choose `Settings.group` from."""
     interests: list[InterestGroup] | None = None
     """Given only after `ListInterests`."""
+    ring: RingDetail | None = None
+    """The one that `OpenRing` named."""
     notes: list[str] = []
     """Messages since the last frame: skipped files, bad lines."""
     alerts: list[str] = []
@@ -190,6 +193,14 @@ class Complete(Struct, tag=True):
     """Make the next frame complete, as an export needs."""
 
 
+class OpenRing(Struct, tag=True):
+    """Ask for the detail of a ring in every frame, or with None no longer."""
+
+    id: str | None
+    whole: bool = False
+    """Whether it is to have all its accounts and their posts, as an export needs."""
+
+
 class Ask(Struct, tag=True):
     """Put a question, which the next frame answers."""
 
@@ -197,7 +208,18 @@ class Ask(Struct, tag=True):
 
 
 Command: TypeAlias = (
-    Join | Ask | Select | Unfold | Search | ListInterests | Pause | SetSpeed | Seek | Retune | Complete
+    Join
+    | Ask
+    | Select
+    | Unfold
+    | Search
+    | ListInterests
+    | OpenRing
+    | Pause
+    | SetSpeed
+    | Seek
+    | Retune
+    | Complete
 )
 
 

@@ -21,6 +21,7 @@ from trendtop.core.service.delivery import AlertSender, chat_fields
 from trendtop.core.service.rules import ON_STORYLINES, WATCHED_ROWS, Finding, Rule, findings_of
 from trendtop.core.wording.accounts import account_name
 from trendtop.core.wording.numerals import stamp
+from trendtop.core.wording.rings import only_amplifying
 
 
 class AlertThresholds(Struct, frozen=True):
@@ -144,16 +145,15 @@ class Alerts:
         depth = max(
             rule.top if rule.when in ("top", "tracked", "stall") else WATCHED_ROWS for rule in self._rules
         )
+        if status.mode != "live" and any(rule.when == "ring" for rule in self._rules):
+            engine.settle_rings()
         snapshot, holding = engine.snapshot(authorities=False, top=depth), set()
         posts = max(THRESHOLDS.min_check_posts, int(snapshot.window.posts * THRESHOLDS.min_check_share))
         self._unchecked, self._due = 0, (posts, now + THRESHOLDS.min_check_seconds)
         for rule in self._rules:
             for finding in findings_of(rule, snapshot):
-                if finding.storyline and rule.when in ON_STORYLINES:
-                    # By its topics too, since a split or a merge gives the same news another id.
-                    names = [
-                        _subject(rule, name) for name in (finding.storyline.id, *finding.storyline.topics)
-                    ]
+                if lasting := _lasting_names(rule, finding):
+                    names = [_subject(rule, name) for name in lasting]
                     since = now - max(THRESHOLDS.min_quiet_seconds, _seconds(rule.cooldown))
                     is_news = not any(self._told.of(name, since) for name in names[:2])
                 else:
@@ -191,9 +191,18 @@ class Alerts:
             text, link = f"{text}. {account_name(post.handle, post.author_id)}: {post.text}", post.link
         alert = {"alert": rule.when, "time": datetime.fromtimestamp(time, UTC), "source": status.source}
         details = {"synthetic": status.mode == "demo", "topic": finding.topic, "storyline": finding.storyline}
-        self._sender.send(alert | chat_fields(text, link) | details, rule.webhook, rule.command)
+        ring = {"ring": finding.ring and only_amplifying(finding.ring, [])}
+        self._sender.send(alert | chat_fields(text, link) | details | ring, rule.webhook, rule.command)
         when = "" if status.mode == "live" else stamp(time, "%Y-%m-%d %H:%M:%S ")
         self._unshown.append(when + (f"{text} {link}".rstrip() if self._quoting else finding.text))
+
+
+def _lasting_names(rule: Rule, finding: Finding) -> list[str]:
+    """Name news that is told once by its id, and by its topics, since the same news can get another id."""
+    if ring := finding.ring:
+        return [ring.id, *[" ".join(sorted(ring.topics[:2]))] * bool(ring.topics)]
+    storyline = finding.storyline
+    return [storyline.id, *storyline.topics] if storyline and rule.when in ON_STORYLINES else []
 
 
 def _subject(rule: Rule, name: str) -> str:

@@ -14,6 +14,7 @@ from trendtop.core.model.messages import (
     Frame,
     Join,
     ListInterests,
+    OpenRing,
     Pause,
     Removed,
     Retune,
@@ -58,7 +59,7 @@ class Reconnecting:
         with self._lock:
             if isinstance(command, Retune):
                 self._join = replace(self._join, settings=command.settings)
-            elif isinstance(command, Select | Unfold | Search | ListInterests):
+            elif isinstance(command, Select | Unfold | Search | ListInterests | OpenRing):
                 self._choices[type(command)] = command
             if self._client:
                 self._client.send(command)

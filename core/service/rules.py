@@ -9,10 +9,11 @@ from msgspec import Meta, Struct
 from trendtop.core.common.errors import SettingsError
 from trendtop.core.common.text import fold
 from trendtop.core.model.settings import Positive, Settings, parse_duration
-from trendtop.core.model.snapshot import Community, Snapshot, Storyline, Topic
+from trendtop.core.model.snapshot import Community, Ring, Snapshot, Storyline, Topic
 from trendtop.core.model.tracks import parse_track, tracks_of
 from trendtop.core.wording.attributes import describe
 from trendtop.core.wording.numerals import people, times
+from trendtop.core.wording.rings import ring_in_brief
 
 ON_STORYLINES = ("breaking", "volume")
 WATCHED_ROWS = 100
@@ -22,7 +23,7 @@ WATCHED_ROWS = 100
 class Rule(Struct, frozen=True, forbid_unknown_fields=True):
     """One `[[alerts]]` table of the config file."""
 
-    when: Literal["breaking", "volume", "top", "tracked", "community", "stall"]
+    when: Literal["breaking", "volume", "top", "tracked", "community", "ring", "stall"]
     top: Positive = 5
     topic: str = ""
     """Only this topic, or the storyline that holds it."""
@@ -30,6 +31,8 @@ class Rule(Struct, frozen=True, forbid_unknown_fields=True):
     """Only the storyline of the posts that match this query, which is tracked for the purpose."""
     rise: Annotated[float, Meta(gt=1)] = 3.0
     """How many times its usual share of the stream a storyline needs, for `volume`."""
+    accounts: Positive = 5
+    """How many a ring needs."""
     values: dict[str, str | list[str]] = {}
     """The community to watch for; one that lies within it counts."""
     after: str = "60s"
@@ -40,11 +43,12 @@ class Rule(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Finding(NamedTuple):
-    """Something of which a rule holds: a storyline, a topic or, with neither, the stream."""
+    """Something of which a rule holds: a storyline, a topic, a ring or, with none, the stream."""
 
     text: str
     topic: Topic | None = None
     storyline: Storyline | None = None
+    ring: Ring | None = None
 
 
 def parse_rules(tables: Any) -> list[Rule]:
@@ -78,6 +82,10 @@ def findings_of(rule: Rule, snapshot: Snapshot) -> Iterator[Finding]:
     """Yield the storylines or topics of a snapshot of which a rule holds. A stall is in no snapshot."""
     if rule.when in ON_STORYLINES:
         yield from _storylines(rule, snapshot)
+    elif rule.when == "ring":
+        for ring in snapshot.rings:
+            if ring.accounts >= rule.accounts and _is_among(rule.topic, ring.topics):
+                yield Finding(ring_in_brief(ring), ring=ring)
     elif rule.when != "stall":
         for topic in snapshot.topics:
             if (

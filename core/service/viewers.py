@@ -13,6 +13,7 @@ from trendtop.core.model.messages import (
     Frame,
     Join,
     ListInterests,
+    OpenRing,
     Removed,
     Retune,
     Search,
@@ -27,6 +28,7 @@ from trendtop.core.model.snapshot import storyline_key
 from trendtop.core.service.questions import answer
 
 MIN_COMPARED_ROWS = 20
+MAX_RING_MEMBERS = 200
 MAX_WAITING_MESSAGES = 500
 MAX_WAITING_QUESTIONS = 3
 """Earlier ones were typed over before they could be answered."""
@@ -53,6 +55,7 @@ class Viewer:
         self._selected: str | None = None
         self._unfolded: frozenset[str] = frozenset()
         self._search = ""
+        self._ring = OpenRing(None)
         self._complete_wanted = self._lists_interests = False
         self._notes: deque[str] = deque(maxlen=MAX_WAITING_MESSAGES)
         self._alerts: deque[str] = deque(maxlen=MAX_WAITING_MESSAGES)
@@ -70,6 +73,8 @@ class Viewer:
                 self._search = text
             case Ask(question):
                 self._questions.append(question)
+            case OpenRing():
+                self._ring = command
             case ListInterests(wanted):
                 self._lists_interests = wanted
             case Complete():
@@ -149,3 +154,6 @@ class Viewer:
         frame.by_popularity = engine.compared("popularity", rows)
         frame.groups = engine.groups()
         frame.interests = engine.interests() if self._lists_interests else None
+        if self._ring.id:
+            whole = self._ring.whole
+            frame.ring = engine.ring(self._ring.id, None if whole else MAX_RING_MEMBERS, posts=whole)
