@@ -21,6 +21,7 @@ from trendtop.core.store.results import (
     explaining_damage,
     version_of,
 )
+from trendtop.core.wording.rings import only_amplifying
 
 MAX_AUTHORITIES = 5
 """Of each row. They are most of a snapshot's bytes."""
@@ -78,7 +79,8 @@ class ResultWriter(Results):
             [replace(topic, authorities=by_keys(topic.authorities)) for topic in snapshot.topics],
             [by_keys(each.authorities) for each in snapshot.storylines],
         )
-        outline = replace(snapshot, topics=[], storylines=storylines)
+        rings = [only_amplifying(ring, []) for ring in snapshot.rings]
+        outline = replace(snapshot, topics=[], storylines=storylines, rings=rings)
         packed = [packed_frame(msgspec.msgpack.encode(each), _LEVEL) for each in (outline, rest)]
         with self._writing() as database:
             database.execute("REPLACE INTO snapshots VALUES (?, ?, ?)", (time, *packed))
