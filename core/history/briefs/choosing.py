@@ -1,8 +1,8 @@
 """Chooses the few headlines that together tell the most.
 
 It is the greedy answer to a coverage problem. A word is worth more the more headlines have it, and the more
-people came to those. A headline's gain is its own weight times the worth of its words, and each choice makes
-its words worth less. So a fact that many reported is told once, and a quip that nobody repeated is not.
+people came to those. A headline's gain is its own weight times the mean worth of its words, and each choice
+makes its words worth less. So a fact that many reported is told once, and a quip that nobody repeated is not.
 """
 
 import math
@@ -18,6 +18,7 @@ from trendtop.core.history.briefs.stories import Sighting, Story
 from trendtop.core.history.briefs.thresholds import THRESHOLDS
 
 _MENTION = re.compile(r"@[\w.@-]+")
+_INNER_WORD = re.compile(r"(?<=\w[ -])\w+")
 _UNSPACED = "\u0e00-\u0eff\u3040-\u9fff"
 # A script without spaces gives each pair of characters.
 _WORD = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|(\d\d+|[^\W\d_{_UNSPACED}]{{4,}})")
@@ -57,6 +58,13 @@ class Candidate:
         return frozenset(stems or [text])
 
     @cached_property
+    def names(self) -> frozenset[str]:
+        """Return the stems of the words that have a capital within a sentence."""
+        post = self.largest.storyline.headline
+        inner = _INNER_WORD.findall(post.text) if post else []
+        return frozenset(fold(word)[: THRESHOLDS.stem_letters] for word in inner if word.istitle())
+
+    @cached_property
     def weight(self) -> float:
         """Return how much the headline matters, whatever it says."""
         until = self.time + THRESHOLDS.response
@@ -78,14 +86,18 @@ def ranked(candidates: Sequence[Candidate], count: int) -> list[Candidate]:
     for candidate in candidates:
         for word in candidate.words:
             worth[word] += candidate.weight
-    worth = {word: math.sqrt(total) for word, total in worth.items()}
+    names = {name for candidate in candidates for name in candidate.names}
+    for word, total in worth.items():
+        worth[word] = math.sqrt(total) * (THRESHOLDS.name_weight if word in names else 1)
     chosen: list[Candidate] = []
     told: Counter[Story] = Counter()
     neighbours: dict[Candidate, float] = defaultdict(float)
     opened: set[object] = set()
 
     def gain(candidate: Candidate) -> float:
-        words = math.fsum(worth[word] for word in candidate.words) / math.sqrt(len(candidate.words))
+        words = math.fsum(worth[word] for word in candidate.words) / max(
+            len(candidate.words), THRESHOLDS.min_words
+        )
         # A story may take entry after entry only if it fills its stream.
         crowding = 1 + told[candidate.story] * (not candidate.largest.fills)
         crowding += neighbours[candidate]
@@ -101,7 +113,9 @@ def ranked(candidates: Sequence[Candidate], count: int) -> list[Candidate]:
             worth[word] *= THRESHOLDS.told_weight
         left = [each for each in left if each is not best and not repeats(each, best)]
         for each in (each for each in left if each.story is best.story):
-            neighbours[each] += 0.5 ** (abs(each.time - best.time) / THRESHOLDS.same_moment)
+            apart = abs(each.time - best.time)
+            neighbours[each] += 0.5 ** (apart / THRESHOLDS.same_moment)
+            neighbours[each] += 0.5 ** (apart / THRESHOLDS.same_day) * THRESHOLDS.same_day_weight
     return chosen
 
 

@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from math import inf
 from typing import NamedTuple
 
 from trendtop.core.common.text import fold
 from trendtop.core.history.briefs.thresholds import THRESHOLDS
 from trendtop.core.history.episodes import THRESHOLDS as EPISODES
 from trendtop.core.history.episodes import EpisodeCourse, Episodes, time_of
+from trendtop.core.model.settings import Settings
 from trendtop.core.model.snapshot import HeadlinePost, Snapshot, Storyline
 
 
@@ -20,6 +22,8 @@ class Sighting(NamedTuple):
     time: datetime
     storyline: Storyline
     window_authors: int
+    ceiling: float = inf
+    """The most people that a story can have had just before, if it was not listed then."""
 
     @property
     def fills(self) -> bool:
@@ -43,7 +47,9 @@ class Story:
         """Tell whether it began within the snapshots, and was not merely listed from some time on."""
         start = self.sightings[0].time
         opening = [each for each in self.sightings if each.time <= start + THRESHOLDS.opening]
-        return any(each.storyline.breaking or each.fills for each in opening)
+        most = max(each.storyline.authors for each in self.sightings)
+        has_grown = most >= THRESHOLDS.min_growth * self.sightings[0].ceiling
+        return has_grown or any(each.storyline.breaking or each.fills for each in opening)
 
     def headlines(self) -> list[list[Sighting]]:
         """Group its sightings by their headline. Those with none are left out, unless it was breaking."""
@@ -72,15 +78,21 @@ class Stories:
     def __init__(self) -> None:
         self._episodes = Episodes(THRESHOLDS.max_break.total_seconds() / EPISODES.min_break_intervals)
         self._sightings: list[tuple[EpisodeCourse, Sighting]] = []
+        self._start: datetime | None = None
+        self._ceiling = inf
 
     def add(self, snapshot: Snapshot) -> None:
         """Take the next snapshot."""
-        if not ((time := time_of(snapshot)) and snapshot.storylines):
+        if not ((time := time_of(snapshot)) and snapshot.window.posts):
             return
-        courses = self._episodes.add(snapshot)
+        window, courses = snapshot.window, self._episodes.add(snapshot) if snapshot.storylines else {}
         for storyline in snapshot.storylines:
             if course := courses.get(storyline.id):
-                self._sightings.append((course, Sighting(time, storyline, snapshot.window.authors)))
+                self._sightings.append((course, Sighting(time, storyline, window.authors, self._ceiling)))
+        # A short list has everything with enough authors. At the start, all grows as the window fills.
+        self._start = self._start or time
+        is_whole = len(snapshot.storylines) < Settings().top and time >= self._start + THRESHOLDS.opening
+        self._ceiling = window.min_authors if is_whole else inf
 
     def all(self) -> list[Story]:
         """Return the stories so far, with the pieces of each joined."""
@@ -93,7 +105,7 @@ class Stories:
 
 
 def _joined(stories: Iterable[Story]) -> list[Story]:
-    """Join each story to a larger one that has had its main topic, if that is the subject of the stream.
+    """Join each story to a larger one with which it has shared a topic, if that is the subject of the stream.
 
     A stream about one event is cut into rows that come and go, and none of them breaks or fades by itself.
     """
@@ -101,12 +113,12 @@ def _joined(stories: Iterable[Story]) -> list[Story]:
     subject_with: dict[str, Story] = {}
     sized = [(max(story.sightings, key=lambda each: each.storyline.authors), story) for story in stories]
     for largest, story in sorted(sized, key=lambda pair: -pair[0].storyline.authors):
-        whole = subject_with.get(fold(largest.storyline.topics[0]), story)
+        topics = [fold(topic) for each in (largest, *story.sightings) for topic in each.storyline.topics]
+        whole = next((subject_with[topic] for topic in topics if topic in subject_with), story)
         if whole is story:
             kept.append(story)
         else:
             whole.sightings = sorted(whole.sightings + story.sightings, key=lambda each: each.time)
         if whole is not story or largest.fills:
-            topics = (fold(topic) for each in story.sightings for topic in each.storyline.topics)
             subject_with = dict.fromkeys(topics, whole) | subject_with
     return kept

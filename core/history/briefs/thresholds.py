@@ -11,6 +11,8 @@ class BriefThresholds(Struct, frozen=True):
     # Stories
     max_break: timedelta = timedelta(days=2)
     """A storyline that comes back within this time is the same story, and does not break anew."""
+    min_growth: float = 4.0
+    """In a stream too thin for anything to be breaking, a story that grows so many times is new."""
     min_subject_share: float = 0.5
     """A story with this share of the window's people is the subject of its capture, and starts with it."""
     opening: timedelta = timedelta(minutes=15)
@@ -29,12 +31,19 @@ class BriefThresholds(Struct, frozen=True):
     """A headline at this rank counts half, since the list's order knows what a community cares for."""
 
     # Choosing
+    name_weight: float = 2.5
+    """Who and where are what a reader most needs, so a name is worth more than another word."""
+    min_words: int = 6
+    """A headline with fewer of the longer words tells less, however good each is."""
     told_weight: float = 0.3
     """What is left of a word's worth each time that a chosen headline has it."""
     max_repetition: float = 0.6
     """A headline with more of its words in one chosen headline says the same thing again."""
     same_moment: timedelta = timedelta(minutes=10)
     """A story's headlines that are so close in time mostly tell of the same turn in it."""
+    same_day: timedelta = timedelta(hours=6)
+    same_day_weight: float = 0.3
+    """Those within hours of each other crowd each other less, so that a story's quieter days are told too."""
     stem_letters: int = 5
     """Words that begin alike count as one: "hostage" and "hostages"."""
 

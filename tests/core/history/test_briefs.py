@@ -33,7 +33,8 @@ def row(title, people, text, written, *, broke=None, **fields):
 
 
 def snapshot(minute, *rows, gaps=()):
-    window = WindowSummary(posts=9000, authors=9000, start=at(minute - 5), end=at(minute), gaps=list(gaps))
+    window = WindowSummary(posts=9000, authors=9000, start=at(minute - 5), end=at(minute), min_authors=10)
+    window.gaps = list(gaps)
     return Snapshot(time=at(minute), window=window, input=InputCounts(), topics=[], storylines=list(rows))
 
 
