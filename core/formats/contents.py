@@ -2,14 +2,16 @@
 
 from typing import Any
 
+from trendtop.core.formats.roles import roles_named
+
 _SIGNATURES = {
-    b"window.YTD.": "is part of a personal X archive, which names no author for its posts; "
-    "trends need posts by many authors",
-    b"\xd0\xcf\x11\xe0": "is an Excel workbook or another Office file; save it as CSV",
-    b"PAR1": "is a Parquet file; convert it to CSV or JSON Lines",
+    b"window.YTD.": "is a part of a personal X archive that holds no public posts; those are in tweets.js",
     b"SQLite format": "is an SQLite database; export its posts as CSV or JSON Lines",
     b"{'": "holds Python's printout of dictionaries, not JSON; write each post with json.dumps",
     b"{u'": "holds Python's printout of dictionaries, not JSON; write each post with json.dumps",
+    b"[{'": "holds Python's printout of dictionaries, not JSON; write the posts with json.dumps",
+    b"RDX": "is R's own data; write its posts with write.csv or jsonlite::stream_out",
+    b"X\n\0\0\0": "is R's own data; write its posts with write.csv or jsonlite::stream_out",
     b"<": "is HTML or XML, not posts in JSON or a table",
 }
 _KINDS = (
@@ -20,6 +22,7 @@ _KINDS = (
     ({"id", "username"}, "accounts", ""),
     ({"screen_name", "followers_count"}, "accounts", ""),
     ({"acct", "followers_count"}, "accounts", ""),
+    ({"did", "handle", "displayName"}, "accounts", ""),
     ({"name", "member_count"}, "lists", ""),
 )
 
@@ -32,6 +35,6 @@ def describe_start(head: bytes) -> str | None:
 def describe_record(record: dict[str, Any]) -> str | None:
     """Say what kind of record this is if it is a known kind other than a post, or return None."""
     for keys, kind, hint in _KINDS:
-        if keys <= record.keys() and "text" not in record:
+        if keys <= record.keys() and not any("text" in roles_named(key) for key in record):
             return f"holds {kind}, not posts{hint}"
     return None

@@ -25,6 +25,7 @@ _BLOCK_BYTES = 1 << 12
 _SAMPLE_BYTES = 1 << 17
 # With more ASCII around each letter, all encodings score nearly alike; with none, no language shows.
 _IN_CONTEXT = re.compile(rb"(?:[^\n\x80-\xff]{0,10}+[\x80-\xff])++[^\n\x80-\xff]{0,10}")
+_WORD_BEYOND_ASCII = re.compile(rb"\w*+[\x80-\xff][\w\x80-\xff]*")
 
 
 class EncodingThresholds(Struct, frozen=True):
@@ -32,8 +33,10 @@ class EncodingThresholds(Struct, frozen=True):
 
     min_lead: float = 1.2
     """Its score over that of the best one that gives other letters. Nearly all long tables reach it."""
+    min_western_lead: float = 1.05
+    """The same for Windows-1252, which is by far the commonest."""
     min_bytes: int = 8
-    """Bytes beyond ASCII, for any choice but the commonest, Windows-1252. Fewer fit some script by chance."""
+    """Bytes beyond ASCII, for any other choice. Fewer fit some script by chance."""
 
 
 THRESHOLDS = EncodingThresholds()
@@ -81,10 +84,11 @@ def _chosen_by_chardet(sample: bytes) -> str:
         readings.setdefault(sample.decode(codec, "replace"), (codec, guess["confidence"]))
     (text, (best, score)), *others = readings.items()
     is_western = text == sample.decode(_WESTERN, "replace")
-    leads = all(score >= THRESHOLDS.min_lead * rival for _, (_, rival) in others)
+    lead = THRESHOLDS.min_western_lead if is_western else THRESHOLDS.min_lead
+    leads = all(score >= lead * rival for _, (_, rival) in others)
     if leads and (is_western or sum(byte > 127 for byte in sample) >= THRESHOLDS.min_bytes):
         return _WESTERN if is_western else best
-    excerpt = sample[:40]
+    excerpt = b" ".join(dict.fromkeys(_WORD_BEYOND_ASCII.findall(sample)))[:30]
     ways = {excerpt.decode(codec, "replace"): codec for codec, _ in reversed([*readings.values()][:3])}
     ways[excerpt.decode(_WESTERN, "replace")] = _WESTERN
     shown = ", ".join(f"{quoted(way)} in {codec}" for way, codec in reversed(ways.items()))

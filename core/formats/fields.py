@@ -12,7 +12,6 @@ TYPED_REPOST = re.compile(r"RT @(\w+):? *")
 """The "RT @name: " that opens a repost's text. Its group is the handle."""
 
 _TAG = re.compile(r"<[^<>]*>")
-_STATUS_LINK = re.compile(r"/(?:(?:i/web|i|(\w{1,50}))/)?status(?:es)?/(\d{1,20})\b", re.ASCII)
 
 
 def id_of(value: str | float | None) -> str:
@@ -43,10 +42,12 @@ def client_name(source: str | None) -> str:
     return html.unescape(_TAG.sub("", unescape(source[:1000]))).strip() if source else ""
 
 
-def status_link(url: str | None) -> tuple[str, str]:
-    """Return the handle and the post id in a link to a post on X. Either may be empty."""
-    match = _STATUS_LINK.search(url) if url else None
-    return (match[1] or "", match[2]) if match else ("", "")
+def feed_repost(original: Post, reposter: Account, time: float) -> Post:
+    """Return the repost that brought a post into a feed, which gives it no id. `time` is 0 if unknown."""
+    post_id = original.id and f"repost by {reposter.id or reposter.handle} of {original.id}"
+    return Post(
+        post_id, time or original.time, reposter, "", original.network, repost_of=original, mentions=()
+    )
 
 
 def reference(post_id: str, author_id: str = "", handle: str = "") -> Post | None:

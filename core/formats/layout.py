@@ -53,6 +53,8 @@ class Layout(ABC):
     """Whether the file is a stream's recording, which is never sorted."""
     needs_resolver: bool = False
     """Whether its events refer to earlier ones, and so must pass in order through one `Resolver`."""
+    id_prefix: str = ""
+    """What a reader puts before the ids that only number this file's rows, where other files use them too."""
 
     @abstractmethod
     def chunks(self, stream: IO[bytes]) -> Iterator[Any]:

@@ -3,6 +3,11 @@
 MAX_RECORD_BYTES = 64 << 20
 """One line, table row or JSON value. A full page of X search results takes about 4 MB."""
 
+MAX_WORKBOOK_BYTES = 1 << 30
+"""Unpacked. A sheet's million rows, of twenty columns each, take about this."""
+MAX_WORKBOOK_MEMORY = 4 << 30
+"""A sheet is held whole, with every empty cell up to its furthest."""
+
 MAX_COLUMNS = 2000
 MAX_ATTRIBUTES = 64
 """In one post."""

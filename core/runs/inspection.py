@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from math import inf
 
@@ -11,7 +11,8 @@ from msgspec import Struct
 
 from trendtop.core.common.callbacks import OnProgress
 from trendtop.core.engine import Engine
-from trendtop.core.formats.layout import Layout
+from trendtop.core.formats.json.layout import JsonLayout
+from trendtop.core.formats.json.unused import unused_fields
 from trendtop.core.formats.recognition import row_reader_of
 from trendtop.core.model.attributes import BUILT_IN, PRIVATE
 from trendtop.core.model.batch import Batch, Flag
@@ -33,7 +34,10 @@ class FileFormat(Struct, kw_only=True):
     files: list[str]
     columns: dict[str, str]
     """For a table: each role, and the column that fills it."""
+    spare_columns: dict[str, str]
+    """Columns that fill a role only in the rows where nothing else does, each with that role."""
     unused_columns: list[str]
+    """Columns that are not read or, in JSON, fields that change nothing in the first records."""
     notes: list[str]
 
 
@@ -98,6 +102,12 @@ def inspect(
     """Read the input as `report` does, so that the counts agree with it."""
     notes: list[str] = []
     readings: list[Reading] = []
+    formats: list[FileFormat] = []
+
+    def describe(reading: Reading) -> None:
+        readings.append(reading)
+        formats.extend(_formats(reading))
+
     tally = run_on_input(
         _Tally,
         paths,
@@ -105,14 +115,14 @@ def inspect(
         stopping=stopping,
         on_note=notes.append,
         on_progress=on_progress,
-        on_read=readings.append,
+        on_read=describe,
     )
     snapshot = tally.engine.snapshot(authorities=False, top=1)
     coverage = dict.fromkeys((name for name in BUILT_IN if name not in settings.without), 0.0)
     groups = tally.engine.groups()
     return Inspection(
         interrupted=stopping.is_set(),
-        formats=_formats(readings[0].layouts),
+        formats=formats,
         start=datetime.fromtimestamp(tally.first, UTC) if tally.posts else None,
         end=datetime.fromtimestamp(tally.last, UTC) if tally.posts else None,
         gaps=tally.gaps,
@@ -128,20 +138,27 @@ def inspect(
     )
 
 
-def _formats(layouts: Mapping[str, Layout]) -> list[FileFormat]:
+def _formats(reading: Reading) -> list[FileFormat]:
     alike: dict[tuple[str, ...], FileFormat] = {}
-    for name, layout in layouts.items():
+    for name, layout in reading.layouts.items():
         reader = row_reader_of(layout)
-        header, choices = (reader.header, reader.choices()) if reader else ((), {})
-        described = FileFormat(
-            format=layout.name,
-            files=[],
-            columns=choices,
-            unused_columns=[column for column in header if column and column not in choices.values()],
-            # A table's first note repeats its columns.
-            notes=list(layout.notes[bool(reader) :]),
-        )
-        alike.setdefault((layout.name, *layout.notes, *header), described).files.append(name)
+        key = (layout.name, *layout.notes, *(reader.header[: reader.width] if reader else ()))
+        if key not in alike:
+            choices, spares = (reader.choices(), reader.spare_columns()) if reader else ({}, {})
+            if isinstance(layout, JsonLayout):
+                unused = unused_fields(layout, reading.first_block(name))
+            else:
+                unused = reader.unused_columns() if reader else []
+            alike[key] = FileFormat(
+                format=layout.name,
+                files=[],
+                columns=choices,
+                spare_columns=spares,
+                unused_columns=[column for column in unused if column not in choices.values()],
+                # A table's first note repeats its columns.
+                notes=list(layout.notes[bool(reader) :]),
+            )
+        alike[key].files.append(name)
     return list(alike.values())
 
 

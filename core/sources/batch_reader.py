@@ -54,6 +54,8 @@ class BatchReader:
 
         def announced(chunk: RawChunk) -> RawChunk:
             self._notes.layout(chunk.name, chunk.layout)
+            for block in chunk.blocks if chunk.name not in self._notes.first_blocks else ():
+                self._notes.first_blocks.setdefault(chunk.name, block)
             self._executor.expect(0 if chunk.layout.needs_resolver else chunk.stored_bytes)
             return chunk
 

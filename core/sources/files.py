@@ -11,13 +11,17 @@ import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Self
 
 from trendtop.core.common.callbacks import OnNote, OnProgress, Stage
 from trendtop.core.common.errors import TrendtopError, no_room, unreadable
 from trendtop.core.common.streams import BLOCK_BYTES, Content, Slice
 from trendtop.core.common.text import clean
+from trendtop.core.formats.errors import NoPosts
+from trendtop.core.formats.json.companions import companion_names
+from trendtop.core.formats.tables import parquet
+from trendtop.core.formats.tables.workbook import OLD_OFFICE_MAGIC, is_office_file, unpack_sheets
 
 STANDARD_INPUT = "-"
 USUAL_EXPANSION = 8
@@ -30,6 +34,7 @@ _FREE_EXPANSION_BYTES = 256 << 20
 _OWN_DESCRIPTORS = ("/dev/stdin", "/dev/fd/", "/proc/self/")
 """These would mean another file in a worker."""
 _COMPRESSED_POSTS = re.compile(r"\.(jsonl?|ndjson|[ct]sv|txt)\.(gz|bz2|xz|zst)$", re.IGNORECASE)
+_COMPRESSED_ENDINGS = (".gz", ".bz2", ".xz", ".zst", ".parquet")
 _ARCHIVE_ERRORS = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError)
 
 
@@ -47,6 +52,8 @@ class File:
     zip_entry: int | None = None
     named: bool = False
     """Whether the user named it, in which case it is an error if it holds no posts."""
+    companions: "tuple[File, ...]" = ()
+    """The files beside it that describe the authors of its posts."""
 
     @classmethod
     def at(cls, path: Path, *, named: bool = False) -> Self:
@@ -56,9 +63,7 @@ class File:
     @property
     def estimated_bytes(self) -> int:
         """A guess, from its name, at its size after decompression."""
-        return self.size * (
-            USUAL_EXPANSION if self.name.lower().endswith((".gz", ".bz2", ".xz", ".zst")) else 1
-        )
+        return self.size * (USUAL_EXPANSION if self.name.lower().endswith(_COMPRESSED_ENDINGS) else 1)
 
     def open(self) -> Content:
         """Open its bytes, decompressed. Raises `Unreadable` if it is missing or closed to us."""
@@ -112,6 +117,7 @@ class InputFiles:
                     self.pipes.append(Pipe(clean(given), path))
             except OSError as error:
                 raise unreadable(str(error.filename or given), error) from None
+        self.files[:] = _with_companions(self.files)
 
     def close(self) -> None:
         """Close the zips, and delete what was unpacked."""
@@ -146,30 +152,47 @@ class InputFiles:
         if not file.named and _COMPRESSED_POSTS.search(file.name):
             return [file]
         with io.BufferedReader(content := file.open(), tarfile.BLOCKSIZE) as stream:
-            kind = archive_kind(stream.read(tarfile.BLOCKSIZE))
-        if not kind:
+            head = stream.read(tarfile.BLOCKSIZE)
+        if not (kind := archive_kind(head)) and not head.startswith((parquet.MAGIC, OLD_OFFICE_MAGIC)):
             return [file]
-        if depth == MAX_ARCHIVE_DEPTH:
+        if kind and depth == MAX_ARCHIVE_DEPTH:
             raise TrendtopError(
                 f"{file.name} is an archive inside {depth} others, the limit; unpack it first"
             )
         if content.compression or depth:
             file = self._unpacked(file)
+        if head.startswith(parquet.MAGIC):
+            return [file]
         try:
+            if is_office_file(file.path):
+                return self._sheets(file)
             members = list(self._zip_members(file) if kind == "zip" else self._tar_members(file))
         except _ARCHIVE_ERRORS as error:
             raise TrendtopError(f"{file.name} is a damaged or cut {kind} ({error}); fetch it again") from None
         members.sort(key=lambda member: _natural(member.name))
         return [inner for member in members for inner in self._expand(member, depth + 1)]
 
+    def _sheets(self, file: File) -> list[File]:
+        """Unpack a workbook. If it has several sheets, they are like the files of a folder."""
+        self._on_progress(Stage.UNPACKING, None)
+        try:
+            sheets = unpack_sheets(file.path, file.name, tempfile.mkdtemp(dir=self._temporary_folder()))
+        except NoPosts as error:
+            if file.named:
+                raise
+            self._on_note(f"skipped: {error}")
+            return []
+        except OSError as error:
+            raise no_room(f"unpack {file.name}", error) from None
+        files = [File(f"{file.name}/{sheet}", path, path.stat().st_size) for sheet, path in sheets]
+        return files if files[1:] else [replace(files[0], name=file.name, named=file.named)]
+
+    def _temporary_folder(self) -> str:
+        self._folder = self._folder or tempfile.TemporaryDirectory(prefix="trendtop-")
+        return self._folder.name
+
     def _zip_members(self, file: File) -> Iterator[File]:
         entries = _open_zip(file.path, file.path.stat().st_mtime_ns).infolist()
-        if any(entry.filename in ("[Content_Types].xml", "META-INF/manifest.xml") for entry in entries):
-            problem = f"{file.name} is a spreadsheet or other office document; save it as CSV"
-            if file.named:
-                raise TrendtopError(problem)
-            self._on_note(f"skipped: {problem}")
-            return
         for number, entry in enumerate(entries):
             if not entry.is_dir() and not _is_clutter(entry.filename):
                 name = f"{file.name}/{clean(entry.filename)}"
@@ -197,10 +220,9 @@ class InputFiles:
     def _unpacked(self, file: File) -> File:
         """Make a plain copy, in which members can be read in any order and by several processes."""
         try:
-            self._folder = self._folder or tempfile.TemporaryDirectory(prefix="trendtop-")
             with (
                 file.open() as content,
-                tempfile.NamedTemporaryFile(dir=self._folder.name, delete=False) as copy,
+                tempfile.NamedTemporaryFile(dir=self._temporary_folder(), delete=False) as copy,
             ):
                 while block := content.take(BLOCK_BYTES):
                     copy.write(block)
@@ -220,6 +242,20 @@ def archive_kind(head: bytes) -> str:
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return "zip"
     return "tar" if head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head[:257] else ""
+
+
+def _with_companions(files: list[File]) -> list[File]:
+    """Give each file of posts the files beside it that describe its authors, and take those off the list."""
+    by_path = {PurePath(file.name): file for file in files}
+    paired = []
+    for file in files:
+        paths = [PurePath(file.name).with_name(name) for name in companion_names(PurePath(file.name).name)]
+        # To name the file of posts is to name its companions too.
+        unlisted = {path: File.at(Path(path)) for path in paths if file.named and Path(path).is_file()}
+        found = tuple(filter(None, (by_path.get(path) or unlisted.get(path) for path in paths)))
+        paired.append(replace(file, companions=found) if found else file)
+    taken = {companion for file in paired for companion in file.companions}
+    return [file for file in paired if file not in taken]
 
 
 @lru_cache(maxsize=8)

@@ -15,6 +15,7 @@ from trendtop.core.model.batch import Batch
 from trendtop.core.model.settings import Settings
 from trendtop.core.sources.files import File
 from trendtop.core.sources.lines import line_chunks, lines_between
+from trendtop.core.sources.numbering import prefix_row_numbers
 
 Result = TypeVar("Result")
 
@@ -132,5 +133,7 @@ def decode(layout: Layout, blocks: Iterable[Any]) -> Decoded:
         whole.bad += decoded.bad
         whole.problems += [(whole.lines + line, reason) for line, reason in decoded.problems]
         whole.lines += decoded.lines
+    if layout.id_prefix:
+        prefix_row_numbers(whole.events, layout.id_prefix)
     del whole.problems[MAX_PROBLEMS:]
     return whole

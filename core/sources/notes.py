@@ -1,6 +1,7 @@
 """Tells the user about their input: each thing once, however often it is read, and briefly."""
 
 from collections import Counter, defaultdict
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +27,8 @@ class Notes:
 
     def __init__(self, on_note: OnNote) -> None:
         self.layouts: dict[str, Layout] = {}
+        self.first_blocks: dict[str, Any] = {}
+        """Each pipe's first block, since it cannot be read again."""
         self._on_note = on_note
         self._seen: defaultdict[str, set[str]] = defaultdict(set)
         self._choices: set[str] = set()

@@ -150,9 +150,8 @@ def _recognised(name: str, content: Content, settings: Settings) -> tuple[bytes,
         head += more
         began = began or monotonic()
         if kind := archive_kind(head):
-            raise TrendtopError(
-                f"{name} is a {kind} archive, which cannot be read as it comes; name its file"
-            )
+            what = "a zip archive or a workbook" if kind == "zip" else f"a {kind} archive"
+            raise TrendtopError(f"{name} is {what}, which cannot be read as it comes; name its file")
         final = not more or len(head) >= _MAX_HEAD_BYTES
         if not final and b"\n" not in more:
             continue

@@ -3,7 +3,7 @@
 import io
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from math import inf
 from pathlib import Path
@@ -25,6 +25,7 @@ from trendtop.core.sources.files import USUAL_EXPANSION, File
 from trendtop.core.sources.jobs import blocks_of, decode
 from trendtop.core.sources.lines import line_start, lines_between
 from trendtop.core.sources.notes import Notes
+from trendtop.core.sources.numbering import numbers_clash, row_numbers
 from trendtop.core.sources.order import Order, order_of
 
 SAMPLES = 16
@@ -33,6 +34,8 @@ _SAMPLE_BYTES = 32 << 10
 _HEAD_BYTES = 640 << 10
 """This lies within the first block of a bzip2 file."""
 _HEAD_POSTS = 300
+_FIRST_ROWS = 20
+"""Files that agree in this many first posts are copies of one, though one may have grown since."""
 _MAX_HEAD_BYTES = 16 << 20
 """How far the first two posts are looked for."""
 
@@ -57,6 +60,8 @@ class FileProbe:
     estimated_posts: float
     seekable: bool
     """Whether any range of its bytes can be read by itself. If so, the sample covers its whole length."""
+    row_numbers: dict[str, float]
+    """The times of the first posts by their ids, if those may only number the rows."""
     later_parts: list["FileProbe"] = field(default_factory=list)
     """If it begins a rotated recording, the files that are read after it, end to end."""
 
@@ -87,6 +92,7 @@ def probe_files(
     for first, *later in _recordings(results):
         first.later_parts = later
     probes = [result for result in results if isinstance(result, FileProbe)]
+    _keep_row_numbers_apart(probes)
     if files and not probes:
         raise NoPosts(
             f"none of the {len(files):,} files holds posts; {results[0]}" if files[1:] else results[0]
@@ -107,16 +113,25 @@ def probe_files(
 def probe_file(file: File, settings: Settings) -> FileProbe | NoPosts:
     """Sample a file. If it holds no posts the error is returned, since that need not stop the command."""
     try:
-        layout = recognise(lambda: io.BufferedReader(file.open()), file.name, settings)
+        layout = recognise(
+            lambda: io.BufferedReader(file.open()),
+            file.name,
+            settings,
+            path=file.path,
+            companions=file.companions,
+        )
     except NoPosts as nothing:
         with file.open() as content:
             while content.produced < BLOCK_BYTES and content.take(BLOCK_BYTES):
                 pass
         return Damaged(f"{file.name} {content.damage}; fetch it again") if content.damage else nothing
     times: list[float] = []
+    numbers: dict[str, float] = {}
     with file.open() as content:
         for block in blocks_of(file.name, content, layout, _SAMPLE_BYTES):
-            times += times_in(layout, [block])
+            posts = _posts_in(layout, [block])
+            times += [post.time for post in posts]
+            numbers |= row_numbers(posts[:_HEAD_POSTS])
             enough = _HEAD_BYTES if len(times) > 1 else _MAX_HEAD_BYTES
             if len(times) >= _HEAD_POSTS or content.produced >= enough:
                 break
@@ -132,15 +147,33 @@ def probe_file(file: File, settings: Settings) -> FileProbe | NoPosts:
     sample = np.array(times, np.float64)
     order = Order.IN_TIME if layout.keeps_order else order_of(sample, settings)
     bytes_per_post = max(sampled, 1) / max(len(times), 1)
-    posts = file.size * (USUAL_EXPANSION if content.compression else 1) / bytes_per_post
+    estimated_posts = file.size * (USUAL_EXPANSION if content.compression else 1) / bytes_per_post
     if order is Order.IN_TIME:
         sample = file_clock(settings.span).observe(sample).times
-    return FileProbe(file, layout, order, first, extremes(sample), bytes_per_post, posts, seekable)
+    return FileProbe(
+        file, layout, order, first, extremes(sample), bytes_per_post, estimated_posts, seekable, numbers
+    )
 
 
 def times_in(layout: Layout, blocks: Iterable[Any]) -> list[float]:
     """Decode some blocks, and return their posts' times."""
-    return [event.time for event in decode(layout, blocks).events if type(event) is Post]
+    return [post.time for post in _posts_in(layout, blocks)]
+
+
+def _posts_in(layout: Layout, blocks: Iterable[Any]) -> list[Post]:
+    return [event for event in decode(layout, blocks).events if type(event) is Post]
+
+
+def _keep_row_numbers_apart(probes: Sequence[FileProbe]) -> None:
+    """If files give one number to different posts, make each file's numbers its own. A copy shares them."""
+    numbered = [probe for probe in probes if probe.row_numbers]
+    if numbers_clash(probe.row_numbers for probe in numbered):
+        prefixes: dict[object, str] = {}
+        for probe in numbered:
+            prefix = prefixes.setdefault(
+                tuple(probe.row_numbers.items())[:_FIRST_ROWS], f"{len(prefixes) + 1}:"
+            )
+            probe.layout = replace(probe.layout, id_prefix=prefix)
 
 
 def _recordings(probes: Iterable[FileProbe | NoPosts]) -> list[list[FileProbe]]:

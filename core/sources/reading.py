@@ -10,11 +10,11 @@ from itertools import count
 from math import inf
 from pathlib import Path
 from time import monotonic
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from trendtop.core.common.callbacks import OnNote, OnProgress, Paths, Stage, ignore
+from trendtop.core.common.callbacks import OnNote, OnProgress, Paths, Stage, ignore, log_note
 from trendtop.core.common.errors import SettingsError, TrendtopError
 from trendtop.core.formats import NoPosts
 from trendtop.core.formats.layout import Layout
@@ -26,7 +26,7 @@ from trendtop.core.sources.ending import last_time_of
 from trendtop.core.sources.estimates import Extent, estimate
 from trendtop.core.sources.executor import Executor
 from trendtop.core.sources.files import File, InputFiles, Pipe
-from trendtop.core.sources.jobs import warm_up
+from trendtop.core.sources.jobs import blocks_of, warm_up
 from trendtop.core.sources.keyed import SERIALS_PER_FILE, KeyedBatch, SortKey, is_empty
 from trendtop.core.sources.merge import SortedRun, merged
 from trendtop.core.sources.notes import Notes
@@ -118,6 +118,14 @@ class Reading:
     def layouts(self) -> dict[str, Layout]:
         """The layout of each file or pipe that holds posts, by name. A pipe's is known once it is read."""
         return self.notes.layouts
+
+    def first_block(self, name: str) -> Any:
+        """Return the first records of one of the files in `layouts`, as its layout's `decode` takes them."""
+        for probe in self._numbers:
+            if probe.file.name == name:
+                with probe.file.open() as content:
+                    return next(blocks_of(name, content, probe.layout), None)
+        return self.notes.first_blocks.get(name)
 
     @property
     def last_growth(self) -> float | None:
@@ -287,7 +295,7 @@ class Reading:
 
 
 def read_batches(
-    paths: Paths, settings: Settings | None = None, *, on_note: OnNote = ignore
+    paths: Paths, settings: Settings | None = None, *, on_note: OnNote = log_note
 ) -> Iterator[Batch]:
     """Yield the posts in `paths` as batches in time order, for `Engine.add`.
 

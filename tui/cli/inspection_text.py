@@ -42,6 +42,8 @@ def _format_facts(described: FileFormat) -> Iterator[tuple[str, str]]:
     widest = max(map(len, described.columns), default=0)
     for number, (role, column) in enumerate(described.columns.items()):
         yield "" if number else "Columns", f"{role:{widest}}  {column}"
+    if described.spare_columns:
+        yield "If filled", ", ".join(described.spare_columns)
     if described.unused_columns:
         yield "Not used", ", ".join(described.unused_columns)
     for note in described.notes:

@@ -11,9 +11,9 @@ import numpy as np
 
 from trendtop.core.common.streams import BLOCK_BYTES
 from trendtop.core.formats.json import plain
-from trendtop.core.formats.json.flat import FlatJson
+from trendtop.core.formats.json.flat import AddedFields
 from trendtop.core.formats.json.objects import outermost_objects
-from trendtop.core.formats.json.records import Chunk, RecordDecoder, format_of
+from trendtop.core.formats.json.records import Chunk, JsonFormat, RecordDecoder, format_of
 from trendtop.core.formats.layout import Decoded, Layout, record_chunks
 from trendtop.core.formats.lines import whole_lines
 from trendtop.core.formats.networks import twitter
@@ -29,8 +29,8 @@ class JsonLayout(Layout):
     """Reads JSON Lines if `by_line` is set, and otherwise arrays and pretty-printed objects."""
 
     encoding: str = "utf-8"
-    flat: FlatJson | None = None
-    """The format fitted to this file's field names, if it is in no known format."""
+    fitted: JsonFormat | None = None
+    """A format that was made for this file, from its fields' names or its companions. It is tried first."""
 
     def chunks(self, stream: IO[bytes], size: int = BLOCK_BYTES) -> Iterator[Chunk]:
         """Cut a whole file into chunks of about `size` bytes."""
@@ -40,19 +40,22 @@ class JsonLayout(Layout):
 
     def decode(self, chunk: Chunk) -> Decoded:
         """Decode one chunk. Bad records are counted, never raised."""
-        if isinstance(chunk, bytes) and not self.flat:
-            return decode_lines(chunk)
-        return RecordDecoder(self.flat).add_chunk(chunk)
+        fitted = self.fitted
+        if isinstance(chunk, bytes) and (
+            not fitted or (isinstance(fitted, AddedFields) and fitted.is_optional)
+        ):
+            return decode_lines(chunk, fitted)
+        return RecordDecoder(fitted).add_chunk(chunk)
 
 
-def decode_lines(chunk: bytes | memoryview) -> Decoded:
+def decode_lines(chunk: bytes | memoryview, fitted: JsonFormat | None = None) -> Decoded:
     """Decode whole lines of JSON, in any mixture of known formats. Bad lines are counted, never raised."""
     # One call to the parser for the whole chunk is quickest, and anything unusual takes a call a line.
     with suppress(ValueError, RecursionError):
         first = _LINE.search(chunk)
         if first and (decode_all := _BULK_DECODERS.get(format_of(msgspec.json.decode(first[0])))):
             return Decoded(*decode_all(chunk), lines=_count_lines(chunk))
-    return RecordDecoder().add_chunk(bytes(chunk))
+    return RecordDecoder(fitted).add_chunk(bytes(chunk))
 
 
 def _count_lines(chunk: bytes | memoryview) -> int:

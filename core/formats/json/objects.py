@@ -16,7 +16,9 @@ _BLOCK_CHARACTERS = 1 << 17
 _MAX_INDENT = 200
 _CUT_TOKEN = re.compile(r'(?:.{0,16}+|"(?:[^"\\]++|\\.)*+\\?)\Z', re.DOTALL)
 """The end of the buffer, where a number, a word or a string may go on in the next block."""
-_BETWEEN_RECORDS = re.compile(r"(?:[ \t\r\n,\[\]\0]+|\xef\xbb\xbf|null\b)+")
+ASSIGNMENT = r"(?:window\.YTD|Grailbird\.data)\.[\w.]+ *="
+"""What stands before the array in each file of a personal X archive."""
+_BETWEEN_RECORDS = re.compile(rf"(?:[ \t\r\n,\[\]\0]+|\xef\xbb\xbf|null\b|{ASSIGNMENT})+")
 _FIRST_KEY = re.compile(r'\{\s*("[^"\\]{1,80}")')
 _PARSER = json.JSONDecoder(strict=False, object_pairs_hook=len)
 """Only finds where an object ends, so it builds no dictionaries."""

@@ -15,6 +15,8 @@ NAME = "plain posts"
 
 _Name: TypeAlias = str | int | float
 REQUIRED = frozenset({"time", "author", "text"})
+OWN_FIELDS = frozenset({"topics", "repost_of", "quote_of", "attributes"})
+"""A record with one of these was surely written as a plain post."""
 
 
 class _Reference(Struct, gc=False):
@@ -37,6 +39,12 @@ class _Record(Struct, gc=False):
     attributes: dict[str, Any] | None = None
 
 
+class _BareRecord(_Record, gc=False, forbid_unknown_fields=True):
+    """A record with no further field, such as "location", whose name might be a usual one."""
+
+
+FIELDS = frozenset(_Record.__struct_fields__)
+_BULK_DECODER = msgspec.json.Decoder(_BareRecord)
 # Users write this format themselves, so a field of the wrong type is reported and not left out.
 _DECODER = msgspec.json.Decoder(_Record)
 
@@ -52,8 +60,8 @@ def decode(raw: bytes) -> Sequence[Event]:
 
 
 def decode_all(chunk: bytes | memoryview) -> tuple[list[Event], int]:
-    """Return the posts of many lines, and 0 other records. Raises ValueError if any line is bad."""
-    return [_post(record) for record in _DECODER.decode_lines(chunk)], 0
+    """Return the posts of many lines, and 0 other records. Raises ValueError at anything unusual."""
+    return [_post(record) for record in _BULK_DECODER.decode_lines(chunk)], 0
 
 
 def _post(record: _Record) -> Post:

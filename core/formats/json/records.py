@@ -12,10 +12,21 @@ from trendtop.core.formats.encoding import STRAY_BYTES
 from trendtop.core.formats.errors import PartlyBad
 from trendtop.core.formats.fields import encodable
 from trendtop.core.formats.json import plain
+from trendtop.core.formats.json.pages import frame_rows, page_items
 from trendtop.core.formats.layout import Decoded, RecordChunk
 from trendtop.core.formats.limits import MAX_RECORD_BYTES, TOO_DEEP, TOO_LONG
-from trendtop.core.formats.networks import gnip, jetstream, mastodon, recording, snscrape, twitter, x_api
-from trendtop.core.model.events import Event
+from trendtop.core.formats.networks import (
+    bluesky_views,
+    gnip,
+    jetstream,
+    mastodon,
+    recording,
+    snscrape,
+    twitter,
+    x_api,
+    x_web,
+)
+from trendtop.core.model.events import Event, Post
 
 Chunk: TypeAlias = bytes | RecordChunk[bytes] | None
 """Whole lines, records that were cut out of an array, or None for one line that was too long to keep."""
@@ -32,17 +43,29 @@ class JsonFormat(Protocol):
 
 
 FORMATS: dict[str, JsonFormat] = {
-    module.NAME: module for module in (recording, jetstream, mastodon, twitter, x_api, snscrape, gnip, plain)
+    module.NAME: module
+    for module in (
+        recording,
+        jetstream,
+        bluesky_views,
+        mastodon,
+        twitter,
+        x_api,
+        snscrape,
+        gnip,
+        x_web,
+        plain,
+    )
 }
 """By name, in the order in which they are tried."""
 
-MAX_UNREAD_RECORDS = 300
+MAX_KEPT_RECORDS = 300
+"""How many records are enough to choose a file's fields by."""
 
-_PAGE_KEYS = ("statuses", "results", "tweets", "posts", "data")
 _TEXT_KEYS = frozenset({"text", "full_text", "body", "content"})
 _EVENT_STREAM_FRAMING = (b"event: ", b":thump", b":)")
 """What surrounds the statuses in a Mastodon stream saved with curl."""
-_MAX_UNWRAPPINGS = 3
+_MAX_UNWRAPPINGS = 4
 """How many times a record may be repaired, or taken out of a page, before it counts as bad."""
 _TOLERANT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 _STRING_OR_TRAILING_COMMA = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|,\s*+(?=[]}])', re.DOTALL)
@@ -57,15 +80,20 @@ def format_of(record: Any) -> str:
 
 
 class RecordDecoder:
-    """Decodes records into `decoded`. A record is tried in the format `flat` first, if that is given."""
+    """Decodes records into `decoded`. A record is tried in the format `fitted` first, if that is given.
 
-    def __init__(self, flat: JsonFormat | None = None) -> None:
+    The first `keep` records are also kept as they were parsed, which is slower.
+    """
+
+    def __init__(self, fitted: JsonFormat | None = None, keep: int = 0) -> None:
         self.decoded = Decoded()
         self.formats: dict[str, None] = {}
         """The names of the formats met, in order."""
         self.unread: list[tuple[int, dict[str, Any]]] = []
         """The first records that were bad or in no known format, with their lines."""
-        self._flat = flat
+        self.read: list[tuple[int, dict[str, Any]]] = []
+        """The first records that gave posts, with their lines."""
+        self._fitted, self._keep = fitted, keep
         self._last: JsonFormat | None = None
 
     def add_chunk(self, chunk: Chunk) -> Decoded:
@@ -120,12 +148,14 @@ class RecordDecoder:
             if not raw.lstrip().startswith((b"{", b"[")):
                 raise ValueError("not JSON") from None
             raise ValueError(error if raw.rstrip()[-1] in b"}]" else "the record is cut short") from None
-        if self._flat and isinstance(record, dict) and self._flat.matches(record):
-            self._add_known(raw, record, self._flat, line)
+        if may_unwrap and isinstance(record, dict) and (rows := frame_rows(record)):
+            return [msgspec.json.encode(row) for row in rows]
+        if self._fitted and isinstance(record, dict) and self._fitted.matches(record):
+            self._add_known(raw, record, self._fitted, line)
         elif name := format_of(record):
             self.formats[name] = None
             self._add_known(raw, record, FORMATS[name], line)
-        elif may_unwrap and (items := _page_items(record)):
+        elif may_unwrap and (items := page_items(record, self._is_known)):
             return [msgspec.json.encode(item) for item in items]
         elif not isinstance(record, dict) and record != []:
             raise ValueError("not a JSON object")
@@ -137,7 +167,7 @@ class RecordDecoder:
         return []
 
     def _add_known(self, raw: bytes, record: dict[str, Any], known: JsonFormat, line: int) -> None:
-        self._last = known
+        self._last = None if self._keep else known
         try:
             events = known.decode(raw)
         except ValueError:
@@ -145,18 +175,18 @@ class RecordDecoder:
             raise
         self.decoded.events += events
         self.decoded.other += not events
+        if len(self.read) < self._keep and Post in map(type, events):
+            self.read.append((self.decoded.lines + line, record))
+
+    def _is_known(self, record: dict[str, Any]) -> bool:
+        """Two fields make a record pass for a plain post, which is too little to look inside another for."""
+        return format_of(record) not in ("", plain.NAME) or bool(
+            self._fitted and self._fitted.matches(record)
+        )
 
     def _keep_unread(self, record: dict[str, Any], line: int) -> None:
-        if record and "errors" not in record and len(self.unread) < MAX_UNREAD_RECORDS:
+        if record and "errors" not in record and len(self.unread) < self._keep:
             self.unread.append((self.decoded.lines + line, record))
-
-
-def _page_items(record: Any) -> list[Any]:
-    """Return the records in an array or in a search response."""
-    for items in map(record.get, _PAGE_KEYS) if isinstance(record, dict) else [record]:
-        if isinstance(items, list) and items and isinstance(items[0], dict):
-            return items
-    return []
 
 
 def _repair(raw: bytes) -> list[bytes]:

@@ -5,10 +5,11 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from trendtop.core.formats.fields import check_author, geotag_of, reference, status_link, unescape
+from trendtop.core.formats.fields import check_author, count_of, geotag_of, unescape
+from trendtop.core.formats.links import linked_post
 from trendtop.core.formats.networks.structs import Entities, Point, User, lenient_decoder, link_in
 from trendtop.core.formats.times import parse_time, time_or_zero
-from trendtop.core.model.events import AccountGone, Delete, Event, Post
+from trendtop.core.model.events import UNKNOWN_COUNT, AccountGone, Delete, Event, Post
 
 NAME = "Gnip activities"
 
@@ -46,6 +47,9 @@ class _Activity(Struct, gc=False, rename={"posted_time": "postedTime", "in_reply
     twitter_quoted_status: "_Activity | None" = None
     in_reply_to: _Named | None = None
     twitter_entities: Entities | None = None
+    likes: int | None = field(default=None, name="favoritesCount")
+    reposts: int | None = field(default=None, name="retweetCount")
+    """In a share, this counts the original's."""
     twitter_lang: str | None = None
     generator: _Named | None = None
     location: _Named | None = None
@@ -77,6 +81,7 @@ def decode(raw: bytes) -> Sequence[Event]:
     post = check_author(_post(activity, parse_time(activity.posted_time), activity.verb == "post"))
     if activity.verb == "share" and target:
         post.repost_of = _post(target, time_or_zero(target.posted_time), True)
+        post.repost_of.reposts = count_of(activity.reposts)
     place = activity.location or _UNNAMED
     post.geotag = geotag_of((activity.geo or Point()).coordinates, place.twitter_country_code, place.name)
     return (post,)
@@ -91,8 +96,9 @@ def _post(activity: _Activity, time: float, with_quote: bool) -> Post:
     client = (activity.generator or _UNNAMED).name or ""
     post = Post(_bare(activity.id), time, user.account(), text, "x", activity.twitter_lang or "", client)
     post.link = link_in((activity.long_object or activity).twitter_entities)
-    handle, parent_id = status_link((activity.in_reply_to or _UNNAMED).link)
-    post.reply_to = reference(parent_id, "", handle)
+    post.reply_to = linked_post((activity.in_reply_to or _UNNAMED).link)
+    post.likes = count_of(activity.likes)
+    post.reposts = count_of(activity.reposts) if activity.verb == "post" else UNKNOWN_COUNT
     if with_quote and (quoted := activity.twitter_quoted_status):
         post.quote_of = _post(quoted, time_or_zero(quoted.posted_time), False)
     return post

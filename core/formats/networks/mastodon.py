@@ -81,6 +81,8 @@ class _Status(Struct, gc=False):
     spoiler_text: str | None = None
     language: str | None = None
     sensitive: bool | None = None
+    favourites_count: int | None = None
+    reblogs_count: int | None = None
     visibility: str = "public"
     in_reply_to_account_id: str | int | None = None
     application: _Named | None = None
@@ -169,6 +171,7 @@ def _post(status: _Status) -> Post:
         mentions=list(mentions.values()),
         hidden=bool(status.sensitive) or status.visibility not in ("public", "unlisted"),
     )
+    post.likes, post.reposts = count_of(status.favourites_count), count_of(status.reblogs_count)
     post.tags = []
     if status.tags:
         # The list is in lower case, so the text's own spelling is preferred.

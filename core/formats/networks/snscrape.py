@@ -8,6 +8,7 @@ from msgspec import Struct, field
 from trendtop.core.formats.fields import (
     check_author,
     client_name,
+    count_of,
     geotag_of,
     id_of,
     reference,
@@ -55,6 +56,8 @@ class _Tweet(Struct, gc=False, rename="camel"):
     quoted_tweet: "_Tweet | None" = None
     in_reply_to_tweet_id: Id = None
     in_reply_to_user: _User | None = None
+    like_count: int | None = None
+    retweet_count: int | None = None
     coordinates: _Place | None = None
     place: _Place | None = None
 
@@ -88,6 +91,8 @@ def _post(tweet: _Tweet, time: float, with_quote: bool) -> Post:
     text = unescape(tweet.raw_content or tweet.content or "")
     client = client_name(tweet.source_label or tweet.source)
     post = Post(id_of(tweet.id), time, user.account(), text, "x", tweet.lang or "", client)
+    if not tweet.retweeted_tweet:
+        post.likes, post.reposts = count_of(tweet.like_count), count_of(tweet.retweet_count)
     post.reply_to = reference(
         id_of(tweet.in_reply_to_tweet_id), id_of(addressee.id), addressee.username or ""
     )

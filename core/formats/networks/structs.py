@@ -64,6 +64,15 @@ class User(Struct, gc=False):
         )
 
 
+def at_path(value: Any, path: str, kind: type | None = None) -> Any:
+    """Return the field of parsed JSON with this dotted name, or None if there is none of that kind."""
+    for key in path.split(".") if path else ():
+        if type(value) is not dict:
+            return None
+        value = value.get(key)
+    return value if kind is None or type(value) is kind else None
+
+
 def lenient_decoder(shape: type[T]) -> Callable[[bytes], T]:
     """Return a function that decodes JSON to a struct, without losing a post over a field of the wrong type.
 

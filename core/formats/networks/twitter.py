@@ -13,7 +13,7 @@ from msgspec.json import Decoder
 from trendtop.core.formats.fields import client_name, count_of, geotag_of, id_of, reference, unescape
 from trendtop.core.formats.networks.structs import Entities, Id, Point, lenient_decoder, link_in
 from trendtop.core.formats.times import twitter_time
-from trendtop.core.model.events import END_OF_TIME, Account, AccountGone, Delete, Event, Post
+from trendtop.core.model.events import END_OF_TIME, UNKNOWN_COUNT, Account, AccountGone, Delete, Event, Post
 
 NAME = "Twitter v1.1"
 
@@ -70,6 +70,8 @@ class _Status(_Identified, gc=False):
     extended_tweet: _Extended | None = None
     entities: Entities | None = None
     lang: str | None = None
+    favorite_count: int | None = None
+    retweet_count: int | None = None
 
 
 class _Deletion(Struct, gc=False):
@@ -108,7 +110,9 @@ _BULK_DECODER = Decoder(_Record, strict=False)
 def matches(record: dict[str, Any]) -> bool:
     """Return whether a parsed record is a status or a stream notice."""
     if "text" in record or "full_text" in record:
-        return "id_str" in record or (isinstance(record.get("user"), dict) and "created_at" in record)
+        user = record.get("user")
+        has_user = isinstance(user, dict) and "username" not in user and "handle" not in user
+        return "id_str" in record or (has_user and "created_at" in record)
     return any(isinstance(record[key], dict) for key in _NOTICES.intersection(record))
 
 
@@ -162,6 +166,7 @@ def _post(record: _Record) -> Post:
         raise ValueError("a post with no text")
     if original is not None:
         post.repost_of = _embedded(original, True)
+        post.likes = post.reposts = UNKNOWN_COUNT  # They repeat the original's.
     if record.place is not None or record.coordinates is not None or record.geo is not None:
         # `coordinates` is longitude first; the older `geo` is latitude first.
         point = (record.coordinates or Point()).coordinates[::-1] or (record.geo or Point()).coordinates
@@ -189,6 +194,7 @@ def _status(status: _Status, time: float, with_quote: bool) -> Post:
     text = unescape(text) if "&" in text else text
     post = Post(status.id_str or id_of(status.id), time, author, text, "x", status.lang or "")
     post.link = link_in((extended or status).entities)
+    post.likes, post.reposts = count_of(status.favorite_count), count_of(status.retweet_count)
     if status.in_reply_to_user_id or status.in_reply_to_screen_name or status.in_reply_to_status_id_str:
         post.reply_to = reference(
             status.in_reply_to_status_id_str or id_of(status.in_reply_to_status_id),

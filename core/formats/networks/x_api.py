@@ -9,8 +9,9 @@ from typing import Any
 from msgspec import Struct
 
 from trendtop.core.formats.errors import PartlyBad
-from trendtop.core.formats.fields import client_name, geotag_of, unescape, with_text
+from trendtop.core.formats.fields import client_name, count_of, geotag_of, unescape, with_text
 from trendtop.core.formats.networks.structs import Entities, Point, User, lenient_decoder, link_in
+from trendtop.core.formats.roles import roles_named
 from trendtop.core.formats.times import parse_time, snowflake_time, time_or_zero
 from trendtop.core.model.events import Account, Delete, Event, Post
 
@@ -18,13 +19,20 @@ NAME = "X API v2"
 
 _REPOSTED = ("retweeted", "reposted")
 _POST_KEYS = frozenset({"author_id", "edit_history_tweet_ids", "edit_history_post_ids"})
-_FOREIGN_KEYS = frozenset({"user", "time", "username", "screen_name"})
+_OWN_KEYS = frozenset(
+    {"id", "text", "created_at", "author_id", "author", "lang", "source", "entities", "type"}
+    | {"in_reply_to_user_id", "in_reply_to_user", "referenced_tweets", "referenced_posts"}
+)
+"""The fields of a post that have usual names. With any other such, a record is some script's own."""
 
 
 class _Metrics(Struct, gc=False):
     followers_count: int | None = None
     tweet_count: int | None = None
     post_count: int | None = None
+    like_count: int | None = None
+    retweet_count: int | None = None
+    repost_count: int | None = None
 
 
 class _User(User, gc=False):
@@ -69,6 +77,7 @@ class _Tweet(Struct, gc=False):
     source: str | None = None
     geo: _Place | None = None
     entities: Entities | None = None
+    public_metrics: _Metrics | None = None
     in_reply_to_user_id: str | None = None
     in_reply_to_user: _User | None = None
     referenced_tweets: "list[_Tweet] | None" = None
@@ -93,23 +102,35 @@ class _Record(_Tweet, gc=False):
 
 
 _read = lenient_decoder(_Record)
+_read_includes = lenient_decoder(_Includes)
 
 
 def matches(record: dict[str, Any]) -> bool:
     """Return whether a parsed record is a v2 response, stream line or flattened post."""
     data = record.get("data", record)
     item = data[0] if isinstance(data, list) and data else data
-    if not isinstance(item, dict) or not ("includes" in record or _FOREIGN_KEYS.isdisjoint(item)):
+    if not isinstance(item, dict):
+        return False
+    if "includes" not in record and any(map(roles_named, item.keys() - _OWN_KEYS)):
         return False
     if data is record:
-        return "text" in item and (isinstance(item.get("author"), dict) or not _POST_KEYS.isdisjoint(item))
+        return "text" in item and (_is_user(item.get("author")) or not _POST_KEYS.isdisjoint(item))
     return "delete" in item or ("id" in item and "text" in item)
 
 
-def decode(raw: bytes) -> Sequence[Event]:
+def _is_user(value: Any) -> bool:
+    return isinstance(value, dict) and "username" in value and "followers" not in value
+
+
+def included_in(raw: bytes) -> "Included":
+    """Read the `includes` of a response, where they were saved apart from its posts."""
+    return Included(_read_includes(raw))
+
+
+def decode(raw: bytes, included: "Included | None" = None) -> Sequence[Event]:
     """Return a record's posts and deletes. Raises `PartlyBad` if some of its posts cannot be read."""
     record = _read(raw)
-    page = _Page(record.includes or _Includes())
+    page = included or Included(record.includes or _Includes())
     events: list[Event] = []
     reasons = []
     for item in record.data if isinstance(record.data, list) else [record.data or record]:
@@ -127,7 +148,7 @@ def decode(raw: bytes) -> Sequence[Event]:
     return events
 
 
-class _Page:
+class Included:
     """Joins posts to the accounts, posts and places that their response includes."""
 
     def __init__(self, includes: _Includes) -> None:
@@ -163,6 +184,9 @@ class _Page:
         author = self._account(tweet.author, tweet.author_id)
         post = Post(tweet.id, time, author, text, "x", tweet.lang or "", client_name(tweet.source))
         post.link = link_in(tweet.entities)
+        if (metrics := tweet.public_metrics) and self._referenced(tweet, *_REPOSTED) is None:
+            reposts = metrics.repost_count if metrics.retweet_count is None else metrics.retweet_count
+            post.likes, post.reposts = count_of(metrics.like_count), count_of(reposts)
         parent = self._referenced(tweet, "replied_to")
         if parent is not None or tweet.in_reply_to_user_id:
             parent = parent or _Tweet()

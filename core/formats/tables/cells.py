@@ -2,16 +2,44 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
 
 from trendtop.core.formats.fields import count_of, encodable, unescape
+from trendtop.core.formats.networks.jetstream import HIDING_LABELS
 from trendtop.core.formats.tables.thresholds import THRESHOLDS
 from trendtop.core.model.events import UNKNOWN_COUNT
+from trendtop.core.model.tables import rows_of
 
-MISSING = frozenset({"", "NA", "N/A", "#N/A", "NaN", "nan", "None", "null", "NULL", "\\N", "[]", "{}"})
+MISSING = frozenset(
+    {"", "NA", "N/A", "#N/A", "NaN", "nan", "None", "null", "NULL", "\\N", "[]", "{}"} | {"NaT", "<NA>"}
+)
 """How R, pandas, Python, spreadsheets and databases write an empty value."""
 
+FLAGS = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0"], True) | dict.fromkeys(
+    ["false", "f", "no", "n", "0", "0.0"], False
+)
+"""How a yes or a no is written, in lower case."""
+KINDS = {
+    **dict.fromkeys(
+        ["retweet", "retweeted", "repost", "reposted", "reblog", "boost", "share", "rt"], "repost"
+    ),
+    **dict.fromkeys(["quote", "quoted", "quotetweet", "quotedtweet", "quotepost"], "quote"),
+    **dict.fromkeys(["reply", "repliedto", "repliesto", "comment"], "reply"),
+    **dict.fromkeys(
+        ["tweet", "post", "original", "status", "socialpost", "mentions", "mentionsinreplyto"], ""
+    ),
+    "mentionsinretweet": "repost",
+}
+"""The words for a kind of post, without case or punctuation, and the relation that each stands for."""
+
+_WARNINGS = HIDING_LABELS | {"private", "direct"}
+_LABEL = re.compile(r"[!\w-]+")
+_LANGUAGE = re.compile(r"""\W*+([A-Za-z]{2,3}(?:[-_][A-Za-z]{2,4})?)(?:$|['"|,;])""")
+_REFERENCE = re.compile(r"[{<][^{}<>]*")
+_REFERENCE_PARTS = re.compile(r"\b(id|type)\W+(\w+)")
+_EXPANDED_LINK = re.compile(r"""expanded_url\W+(https?://[^\s'"]+)|^\W*(https?://[^\s'"|,]+)""")
 _SPREADSHEET_DIGITS = 15
-_GUARDED_ID = re.compile(r"""(?:x|'|=")?(\d+)"?|(\d{1,15})[.,]0+""", re.ASCII)
+_GUARDED_ID = re.compile(r"""(?:x|'|=?")?(\d+)"?|(\d{1,15})[.,]0+""", re.ASCII)
 _FLOAT = re.compile(r"\d+(?:[.,]\d+)?[Ee][+-]?\d+|\d+[.,]0+", re.ASCII)
 _EXACT_FLOAT = re.compile(r"(\d)[.,](\d{1,14})[Ee]\+?(\d\d?)", re.ASCII)
 _GROUPED = re.compile(r"\d{1,3}(?:([,. '\u00a0\u202f])\d{3})(?:\1\d{3})*(?:[.,]0{1,2})?", re.ASCII)
@@ -20,7 +48,7 @@ _NUMBER = r"(?a)[+-]?(?:0|[1-9]\d{0,14}|[1-9]\d{0,2}(?:%s\d{3}){1,4})(?:[%s]\d+)
 _NUMBERS = {mark: re.compile(_NUMBER % (group.pattern, mark)) for mark, group in _GROUP_MARKS.items()}
 _DECIMAL = re.compile(r"-?\d{1,3}(?:\.\d+)?", re.ASCII)
 _NAMED_HANDLE = re.compile(r"""['"](?:username|screen_name)['"]: ?['"]([^'"]+)['"]""")
-_PROFILE_LINK = re.compile(r"https?://(?:www\.)?(?:twitter|x)\.com/(\w+)/?")
+_PROFILE_LINK = re.compile(r"https?://(?:www\.)?(?:(?:twitter|x)\.com|bsky\.app/profile)/([\w.:-]+)/?")
 _LIST_ITEM = re.compile(r"""'([^']*)'|"([^"]*)\"""")
 _BYTE_ESCAPE = re.compile(rb"""\\(?:x([0-9a-f]{2})|([nrt'"\\]))""")
 _R_ESCAPE = re.compile(r"<U\+([0-9A-F]{4}|00(?:0[0-9A-F]|10)[0-9A-F]{4})>")
@@ -54,6 +82,8 @@ def were_padded(ids: Iterable[str]) -> bool:
 
 def cell_count(cell: str) -> int:
     """Read a count, which may have its thousands grouped. Anything else gives `UNKNOWN_COUNT`."""
+    if cell.isdecimal() and len(cell) < 18:
+        return count_of(int(cell))
     if _GROUPED.fullmatch(cell):
         return count_of(int(_ungrouped(cell)[:18]))
     number = cell_number(cell.replace(",", "."), ".")
@@ -90,6 +120,29 @@ def cell_list(cell: str) -> list[str]:
     return [cell] if cell else []
 
 
+def cell_labels(cell: str) -> set[str]:
+    """Return the labels (Bluesky's) or the visibility (Mastodon's) in a cell that keep a post hidden."""
+    return set(_WARNINGS.intersection(_LABEL.findall(cell)))
+
+
+@lru_cache(1024)
+def cell_language(cell: str) -> str:
+    """Return the first language tag in "en", "['en', 'fr']" or "English", or "" if there is none."""
+    return _language_codes().get(cell.lower()) or (tag[1] if (tag := _LANGUAGE.match(cell)) else "")
+
+
+def cell_link(cell: str) -> str:
+    """Return the first link in a list of links, or in a printout of X's `entities`; or ""."""
+    return (link[1] or link[2]) if (link := _EXPANDED_LINK.search(cell)) else ""
+
+
+def cell_references(cell: str) -> dict[str, str]:
+    """Return the ids in a printout of X's `referenced_tweets`, by role: {"reply_id": "7"}."""
+    found = (dict(_REFERENCE_PARTS.findall(each)[::-1]) for each in _REFERENCE.findall(cell))
+    kinds = ((KINDS.get(each.get("type", "").replace("_", "")), each.get("id")) for each in found)
+    return {f"{kind}_id": post_id for kind, post_id in kinds if kind and post_id}
+
+
 def cell_point(cell: str) -> list[float]:
     """Return the numbers in "[40.7, -73.9]", or in a latitude and a longitude joined by a space."""
     if " " in cell and "." not in cell and ", " not in cell:
@@ -104,6 +157,11 @@ def cell_text(cell: str) -> str:
     if "<U+" in cell:
         cell = encodable(_R_ESCAPE.sub(lambda match: chr(int(match[1], 16)), cell))
     return unescape(cell.replace("\u00a0", " "))
+
+
+@cache
+def _language_codes() -> dict[str, str]:
+    return {name.lower(): code for kind, code, name in rows_of("code_names.tsv") if kind == "language"}
 
 
 def _unescaped_byte(match: re.Match[bytes]) -> bytes:

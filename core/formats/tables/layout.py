@@ -8,11 +8,12 @@ from typing import IO
 from trendtop.core.formats.encoding import STRAY_BYTES, encoding_notes
 from trendtop.core.formats.errors import NoPosts, quoted
 from trendtop.core.formats.layout import Decoded, Layout, OpenStream, RecordChunk, record_chunks
+from trendtop.core.formats.roles import simplified
 from trendtop.core.formats.tables.cells import cell_id
-from trendtop.core.formats.tables.columns import column_named, simplified, usual_names_in
+from trendtop.core.formats.tables.columns import column_named, usual_names_in
 from trendtop.core.formats.tables.fitting import describe_missing, fit_reader
 from trendtop.core.formats.tables.row_posts import RowReader
-from trendtop.core.formats.tables.rows import SEPARATORS, Dialect, Row, dialect_of
+from trendtop.core.formats.tables.rows import SEPARATORS, Dialect, Row, Sheet, dialect_of
 from trendtop.core.formats.tables.thresholds import THRESHOLDS
 from trendtop.core.formats.times import is_time
 from trendtop.core.model.events import Post
@@ -44,7 +45,9 @@ class TableLayout(Layout):
                 decoded.events.append(self.reader.post(cells))
             except ValueError as error:
                 # Files that were joined end to end repeat their header.
-                if list(map(simplified, cells)) == list(map(simplified, self.reader.header)):
+                if list(map(simplified, cells)) == list(
+                    map(simplified, self.reader.header[: self.reader.width])
+                ):
                     decoded.other += 1
                 else:
                     decoded.reject(line, str(error))
@@ -82,8 +85,10 @@ def _fit_table(
         raise NoPosts(f"{name} has a header but no rows")
     first_line = sample[0][0]
     reader = fit_reader(name, header, sample, lambda: dialect.rows(open_stream(), first_line), settings)
-    kind, notes = f"table separated by {SEPARATORS[dialect.separator]}", reader.notes()
-    notes += encoding_notes(dialect.encoding)
+    kind = (
+        "worksheet" if isinstance(dialect, Sheet) else f"table separated by {SEPARATORS[dialect.separator]}"
+    )
+    notes = reader.notes() + encoding_notes(dialect.encoding)
     table = TableLayout(name=kind, notes=notes, dialect=dialect, reader=reader, first_line=first_line)
     tried = table.decode(RecordChunk(sample, 0))
     if not tried.events and tried.problems and len(head) < THRESHOLDS.sample_rows:

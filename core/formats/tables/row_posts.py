@@ -1,30 +1,23 @@
-"""This module turns one row of a table into a post."""
+"""This module turns one row of a table, or one JSON record with named fields, into a post."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 from trendtop.core.common.text import clean
 from trendtop.core.formats.errors import quoted
-from trendtop.core.formats.fields import client_name, geotag_of, status_link, with_text
 from trendtop.core.formats.limits import MAX_NAMES
-from trendtop.core.formats.tables.cells import (
-    MISSING,
-    cell_count,
-    cell_handle,
-    cell_id,
-    cell_list,
-    cell_number,
-    cell_point,
-    cell_text,
-    ends_in_padding,
-)
-from trendtop.core.formats.times import DateOrder, cell_time, time_or_zero
-from trendtop.core.model.events import Account, Geotag, Network, Post
+from trendtop.core.formats.nested import cell_of, flattened, printed_object
+from trendtop.core.formats.roles import roles_named
+from trendtop.core.formats.tables.cells import MISSING, cell_list, cell_number
+from trendtop.core.formats.tables.columns import MAIN_ROLES
+from trendtop.core.formats.tables.filling import Cells, PostFiller
+from trendtop.core.formats.tables.kinds import is_of_kind
+from trendtop.core.model.events import Account, Post
 
 _VERBATIM = frozenset({"text", "full_text", "author"})
 """Roles in which "NA" and "None" are words."""
-_NO_ID = ("0", "-1")
-_GEOTAG_ROLES = frozenset({"latitude", "point", "geojson", "country", "place"})
 
 
 @dataclass
@@ -32,19 +25,24 @@ class RowReader:
     """Makes posts from the rows of one table. `fit_reader` builds it."""
 
     header: Sequence[str]
+    """The names of the `width` cells of a row, and then the dotted names of nested fields."""
+    width: int
     columns: dict[str, int]
     """The index of each role's column."""
+    filler: PostFiller
+    spares: Sequence[tuple[str, int]] = ()
+    """Roles, and columns that fill them in any row where nothing else does and the cell is of their kind."""
+    closed: frozenset[str] = frozenset()
+    """Roles that no field may fill unasked."""
+    root: str = ""
+    """The prefix of a post's own fields, where a record wraps them."""
+    objects: Sequence[int] = ()
+    """The columns whose cells hold nested fields, as JSON or as Python prints them."""
     topics: Sequence[int] = ()
     attributes: dict[str, tuple[int, str]] = field(default_factory=dict)
     """The index of each attribute's column, and its decimal mark, which is empty unless it holds numbers."""
-    network: Network = ""
-    date_order: DateOrder | None = None
-    padded_ids: bool = False
-    """A spreadsheet rounded the long ids, and shows them with zeros."""
     lost_ids: bool = False
     """A spreadsheet rounded some ids, and shows them with an exponent."""
-    escaped_newlines: bool = False
-    """twarc-csv writes a line break as a backslash and an n."""
 
     def choices(self) -> dict[str, str]:
         """Return the name of the column that fills each role, topic and attribute."""
@@ -52,40 +50,99 @@ class RowReader:
         attributes = {f"attribute {name}": at for name, (at, _) in self.attributes.items()}
         return {role: self.header[at] for role, at in (self.columns | topics | attributes).items()}
 
+    def spare_columns(self) -> dict[str, str]:
+        """Return the columns that fill a role only in some rows, each with its likeliest role."""
+        return dict(reversed({self.header[at]: role for role, at in reversed(self.spares)}.items()))
+
+    def unused_columns(self) -> list[str]:
+        """Return the names of the columns that are not read."""
+        return [name for at, name in enumerate(self.header[: self.width]) if name and at not in self.used]
+
+    @cached_property
+    def used(self) -> frozenset[int]:
+        """The indices of the columns that are read."""
+        others = [at for _, at in self.spares] + [at for at, _ in self.attributes.values()]
+        return frozenset({*self.columns.values(), *self.objects, *self.topics, *others})
+
     def notes(self) -> list[str]:
         """Return what the user should know of how the table is read. The first note lists the columns."""
         columns = ", ".join(f"{role}={name[:60]}" for role, name in self.choices().items())
         notes = [f"columns: {clean(columns)}"]
-        if self.date_order:
-            notes.append(f"dates are read {'day' if self.date_order == 'dmy' else 'month'} first")
-        if self.padded_ids or self.lost_ids:
+        if order := self.filler.date_order:
+            notes.append(f"dates are read {'day' if order == 'dmy' else 'month'} first")
+        if self.filler.padded_ids or self.lost_ids:
             notes.append("a spreadsheet rounded the ids, so they are not used")
         return notes
 
-    def post(self, row: list[str]) -> Post:
-        """Return the post in a row's cells, or raise ValueError."""
-        if len(row) != (width := len(self.header)):
+    def post(self, row: Sequence[str], fields: dict[str, Any] | None = None) -> Post:
+        """Return the post in a row's cells and a record's flattened `fields`, or raise ValueError."""
+        if len(row) != self.width:
             # Empty cells may be added to a row's end or left off it; anything else would shift the columns.
-            last_needed = max(self.columns.get(role, 0) for role in ("time", "author", "text"))
-            if len(row) <= last_needed or any(map(str.strip, row[width:])):
-                raise ValueError(f"a row of {len(row):,} cells under a header of {width:,}")
-            row = row + [""] * (width - len(row))
+            needed = (self.columns.get(role, 0) for role in ("time", "author", "text"))
+            if any(len(row) <= at < self.width for at in needed) or any(map(str.strip, row[self.width :])):
+                raise ValueError(f"a row of {len(row):,} cells under a header of {self.width:,}")
+            row = [*row, *[""] * self.width][: self.width]
+        if self.objects:
+            fields = nested_fields(self.header, row, self.objects)
+        row = self._extended(row, fields) if fields is not None else row
+        cells = self._cells(row, fields)
+        if "time" not in cells:
+            raise ValueError("a row with no time")
+        post = self.filler.filled(Post("", 0.0, Account()), cells)
+        if not (post.author.id or post.author.handle):
+            if "author_id" in cells:
+                raise ValueError(f"a spreadsheet rounded the author's id, {quoted(cells['author_id'])}")
+            raise ValueError("a row with no author")
+        return self._with_chosen(post, row) if self.topics or self.attributes else post
+
+    def completed(self, post: Post, fields: dict[str, Any]) -> Post:
+        """Return a post that its own format has decoded, with what its record's other `fields` say."""
+        row = self._extended((), fields)
+        if cells := self._cells(row, fields):
+            post = self.filler.filled(post, cells)
+        return self._with_chosen(post, row)
+
+    @cached_property
+    def _known(self) -> frozenset[str]:
+        return frozenset(self.header)
+
+    @cached_property
+    def _used_fields(self) -> list[tuple[int, str]]:
+        return [(at, self.header[at]) for at in self.used if at >= self.width]
+
+    def _extended(self, row: Sequence[str], fields: dict[str, Any]) -> Sequence[str]:
+        extended = [*row, *[""] * (len(self.header) - len(row))]
+        for at, name in self._used_fields:
+            if name in fields:
+                extended[at] = cell_of(fields[name])
+        return extended
+
+    def _cells(self, row: Sequence[str], fields: dict[str, Any] | None) -> Cells:
         cells = {
             role: cell
             for role, at in self.columns.items()
             if (cell := row[at].strip()) not in MISSING or (cell and role in _VERBATIM)
         }
-        linked_handle, linked_id = status_link(cells.get("url"))
-        post_id = self._id(cells.get("id")) or self._id(linked_id)
-        if "time" not in cells:
-            raise ValueError("a row with no time")
-        time = cell_time(cells["time"], cells.get("clock", ""), post_id, self.date_order)
-        text = self._text(cells.get("full_text") or cells.get("text", ""))
-        post = Post(post_id, time, self._author(cells, linked_handle), text, self.network)
-        post.language, post.client = cells.get("language", ""), client_name(cells.get("client"))
-        self._add_references(post, cells)
-        if not _GEOTAG_ROLES.isdisjoint(cells):
-            post.geotag = _geotag(cells)
+        spares = [(role, self.header[at], row[at]) for role, at in self.spares if row[at] not in MISSING]
+        # A field that the first records lacked, such as a rare quote, is judged as a spare column is.
+        if fields and not self._known.issuperset(fields):
+            spares += [
+                (role, name, cell_of(value))
+                for name, value in fields.items()
+                if name not in self._known
+                for role in roles_named(name.removeprefix(self.root))
+                if role not in self.closed and role not in MAIN_ROLES
+            ]
+        taken = set()
+        for role, name, cell in spares:
+            is_free = role not in cells and name not in taken and (cell := cell.strip()) not in MISSING
+            if is_free and is_of_kind(role, name, [cell]):
+                cells[role] = cell
+                taken.add(name)
+        return cells
+
+    def _with_chosen(self, post: Post, row: Sequence[str]) -> Post:
+        """Add the topics and attributes of the columns that the user named."""
         if self.topics:
             named = (row[at].strip() for at in self.topics)
             post.topics = [name for cell in named if cell not in MISSING for name in cell_list(cell)]
@@ -93,62 +150,15 @@ class RowReader:
                 raise ValueError(f"{len(post.topics):,} topics in one post; the limit is {MAX_NAMES:,}")
         if self.attributes:
             given = ((name, row[at].strip(), mark) for name, (at, mark) in self.attributes.items())
-            post.attributes = {name: _value(cell, mark) for name, cell, mark in given if cell not in MISSING}
+            values = {name: _value(cell, mark) for name, cell, mark in given if cell not in MISSING}
+            post.attributes = {**(post.attributes or {}), **values}
         return post
 
-    def _id(self, cell: str | None) -> str:
-        value = cell_id(cell) if cell else ""
-        return "" if self.padded_ids and ends_in_padding(value) else value
 
-    def _text(self, cell: str) -> str:
-        return cell_text(cell.replace("\\n", "\n") if self.escaped_newlines else cell)
-
-    def _author(self, cells: dict[str, str], linked_handle: str) -> Account:
-        author = Account(
-            self._id(cells.get("author_id")),
-            cell_handle(cells.get("author", "")) or linked_handle,
-            cell_text(cells.get("name", "")),
-            cell_text(cells.get("location", "")),
-            self._text(cells.get("bio", "")),
-            cell_count(cells.get("followers", "")),
-            cell_count(cells.get("posts", "")),
-            created=time_or_zero(cells.get("account_created"), self.date_order),
-        )
-        if author.id or author.handle:
-            return author
-        if "author_id" in cells:
-            raise ValueError(f"a spreadsheet rounded the author's id, {quoted(cells['author_id'])}")
-        raise ValueError("a row with no author")
-
-    def _add_references(self, post: Post, cells: dict[str, str]) -> None:
-        if reposted := self._reference(cells, "repost_id", "repost_author_id", "repost_author"):
-            text = self._text(cells.get("repost_text", "")) or post.text
-            post.repost_of = with_text(reposted, text)
-            post.repost_of.language = post.language
-        quote = self._reference(cells, "quote_id", "quote_author_id", "quote_author")
-        if quote is not None:
-            quote.text = self._text(cells.get("quote_text", ""))
-        elif (link := status_link(cells.get("quote_url")))[1]:
-            quote = Post(link[1], 0.0, Account(handle=link[0]), "", self.network)
-        (post.repost_of or post).quote_of = quote
-        post.reply_to = self._reference(cells, "reply_id", "reply_author_id", "reply_author")
-
-    def _reference(self, cells: dict[str, str], post: str, author_id: str, handle: str) -> Post | None:
-        """Return the post that these three roles refer to. Some exports write 0 or -1 for none."""
-        if handle not in cells and cells.get(post, "0") in _NO_ID and cells.get(author_id, "0") in _NO_ID:
-            return None
-        author = Account(self._id(cells.get(author_id)), cell_handle(cells.get(handle, "")))
-        return Post(self._id(cells.get(post)), 0.0, author, "", self.network)
+def nested_fields(header: Sequence[str], row: Sequence[str], objects: Sequence[int]) -> dict[str, Any]:
+    """Return, by dotted name, the fields of the objects that are printed in some of a row's cells."""
+    return flattened({header[at]: printed_object(row[at].strip()) for at in objects if at < len(row)})
 
 
 def _value(cell: str, decimal_mark: str) -> str | float:
     return cell if not decimal_mark or (number := cell_number(cell, decimal_mark)) is None else number
-
-
-def _geotag(cells: dict[str, str]) -> Geotag | None:
-    point = (
-        cell_point(f"{cells.get('latitude', '')} {cells.get('longitude', '')}")
-        or cell_point(cells.get("point", ""))
-        or cell_point(cells.get("geojson", ""))[::-1]
-    )
-    return geotag_of(point, cells.get("country"), cells.get("place"))

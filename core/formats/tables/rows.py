@@ -3,13 +3,17 @@
 import csv
 import io
 import re
+import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, dropwhile, islice
 from os import PathLike
+from pathlib import Path
 from typing import IO, TypeAlias
+
+import msgspec
 
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.formats.encoding import UnsureEncoding, detect_encoding
@@ -17,6 +21,8 @@ from trendtop.core.formats.errors import TooLong
 from trendtop.core.formats.layout import OpenStream
 from trendtop.core.formats.limits import MAX_RECORD_BYTES, TOO_LONG
 from trendtop.core.formats.tables.thresholds import THRESHOLDS
+from trendtop.core.formats.tables.workbook import is_office_file, unpack_sheets
+from trendtop.core.formats.tables.workbook_script import SHEET_MAGIC
 
 Row: TypeAlias = tuple[int, list[str]]
 """The line on which a row starts, from 1, and its cells."""
@@ -87,11 +93,26 @@ class Dialect:
         return unquoted if self._is_unquoted_tsv(line) or len(unquoted) == self.width != len(cells) else cells
 
 
+@dataclass(frozen=True)
+class Sheet(Dialect):
+    """Splits a worksheet, as `unpack_sheets` wrote it, into rows."""
+
+    def rows(self, stream: IO[bytes], first_line: int = 1) -> Iterator[Row]:
+        """Yield every row from this one on that holds anything. Closes the stream."""
+        with stream:
+            for number, line in islice(enumerate(stream), first_line, None):
+                if any(map(str.strip, cells := msgspec.json.decode(line, type=list[str]))):
+                    yield number, cells
+
+
 def dialect_of(open_stream: OpenStream, stated_encoding: str | None) -> Dialect:
     """Return the dialect in which the largest share of a file's first rows have the same number of cells.
 
     `csv.Sniffer` is not used because titles, and posts that span lines, mislead it.
     """
+    with open_stream() as stream:
+        if stream.readline(len(SHEET_MAGIC)) == SHEET_MAGIC:
+            return Sheet("utf-8", width=len(msgspec.json.decode(stream.readline())))
     with open_stream() as stream:
         encoding = detect_encoding(stream, stated_encoding)
     with io.TextIOWrapper(open_stream(), encoding, errors="replace") as text:
@@ -115,14 +136,20 @@ def _fit(head: str, dialect: Dialect) -> tuple[float, Dialect]:
 def read_rows(path: str | PathLike[str], encoding: str | None = None) -> Iterator[Row]:
     """Yield the rows of a file, which may be compressed, from its header on and with their cells trimmed.
 
-    Titles above the header are left out. Raises `TrendtopError` if the file cannot be read to its end.
+    Titles above the header are left out. Of a workbook, the first sheet is read.
+    Raises `TrendtopError` if the file cannot be read to its end.
     """
     from xopen import xopen
 
+    sheet = b""
+
     def open_stream() -> IO[bytes]:
-        return xopen(path, "rb", threads=0)
+        return io.BytesIO(sheet) if sheet else xopen(path, "rb", threads=0)
 
     try:
+        if Path(path).is_file() and is_office_file(Path(path)):
+            with tempfile.TemporaryDirectory(prefix="trendtop-") as folder:
+                sheet = unpack_sheets(Path(path), "it", folder)[0][1].read_bytes()
         dialect = dialect_of(open_stream, encoding)
         rows = ((line, [cell.strip() for cell in cells]) for line, cells in dialect.rows(open_stream()))
         head = list(islice(rows, THRESHOLDS.sample_rows))

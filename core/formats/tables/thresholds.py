@@ -16,6 +16,8 @@ class TableThresholds(Struct, frozen=True):
     """More than this share of a table's rows have its usual width. Prose with commas has fewer."""
     min_prose_rows: int = 6
     """With fewer rows than this, uneven widths do not show that a file with a header is really prose."""
+    min_filled_share: float = 0.5
+    """A column with fewer values than this share of a rival's holds remarks, and not each post's text."""
     max_texts_per_id: float = 1.1
     """Edits give a few ids two texts. A column with more than this on average holds accounts, not posts."""
     min_padded_share: float = 0.9

@@ -11,7 +11,7 @@ from trendtop.core.model.events import Post
 from trendtop.core.model.settings import Settings
 
 SAMPLES = Path(__file__).parents[3] / "fixtures" / "samples"
-SAMPLE_NAMES = sorted(path.name for path in SAMPLES.iterdir() if path.suffix != ".md")
+SAMPLE_NAMES = sorted(path.name for path in SAMPLES.iterdir() if path.is_file() and path.suffix != ".md")
 
 
 def sample(name):

@@ -14,7 +14,7 @@ from tests.core.formats.loading import load, posts_in
 from trendtop.core.formats import NoPosts
 
 FOLDERS = ["csv-538", "csv-rtweet", "csv-twint", "gnip", "gnip-gnacs", "insight-2015", "mastodon-rtoot"]
-FOLDERS += ["snscrape", "tweepy-responses", "v2-twarc", "archive-tweetsjs"]
+FOLDERS += ["snscrape", "tweepy-responses", "v2-twarc"]
 CUT_LINES = {"malformed.json": 1, "streaming_output_with_error.jsonl": 1}
 
 
@@ -47,6 +47,16 @@ def test_each_file_has_its_stated_posts_or_says_why_not(corpus, folder):
 def test_rows_with_rounded_ids_are_all_kept(corpus):
     posts = posts_in(read(corpus / "formats/csv-airline/Tweets.csv.gz"))
     assert (len(posts), {post.id for post in posts}) == (14_640, {""})
+
+
+def test_a_personal_archive_without_its_account_file(corpus):
+    posts = posts_in(read(corpus / "formats/archive-tweetsjs/tweets.js.gz"))
+    assert (len({post.id for post in posts}), len({post.author.id for post in posts})) == (820, 1)
+
+
+def test_reposts_that_only_a_flag_tells(corpus):
+    posts = posts_in(read(corpus / "streams/ira-2015/2015-11-26.csv.xz"))
+    assert (len(posts), sum(post.repost_of is not None for post in posts)) == (7509, 5367 + 82)
 
 
 def test_jetstream_counts_its_reposts(corpus):

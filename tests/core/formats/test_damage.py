@@ -89,7 +89,7 @@ def test_odd_values_in_any_field(name):
 @pytest.mark.parametrize("name", TABLES)
 def test_odd_values_in_any_cell(name):
     chance = random.Random(name)
-    separator = {"spreadsheet.csv": ";", "twint.tsv": "\t"}.get(name, ",")
+    separator = {"spreadsheet.csv": ";", "twint.tsv": "\t", "meltwater.tsv": "\t"}.get(name, ",")
     for _ in range(ROUNDS):
         rows = list(csv.reader(io.StringIO(sample(name).decode()), delimiter=separator))
         for row in rows[2:]:

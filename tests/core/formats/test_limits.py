@@ -68,13 +68,13 @@ def test_columns_are_judged_on_the_first_300_rows():
     assert (plan(300), plan(301)) == ({"plan": "7"}, {"plan": 7})
 
 
-def test_unknown_json_is_judged_on_its_first_300_records():
+def test_a_field_that_the_first_300_records_lack_is_still_used():
     def location(number):
         records = [{"date": "2024-03-14", "user": "ana", "tweet": "up"} for _ in range(400)]
         records[number - 1]["location"] = "Ottawa"
         return posts_of(json.dumps(records))[number - 1].author.location
 
-    assert (location(300), location(301)) == ("Ottawa", "")
+    assert (location(300), location(301)) == ("Ottawa", "Ottawa")
 
 
 def with_ids(ids):

@@ -12,8 +12,13 @@ from trendtop.core.model.settings import Settings
 FAIR, HARBOUR = "#KiteFair", "Pebble Harbour"
 TOPICS = [{FAIR, HARBOUR}, {FAIR, HARBOUR}, {FAIR}, {FAIR, "#Crème"}, {FAIR, HARBOUR}, {"$KITE", "#Crème"}]
 TIMES = [1_710_406_800 + 420 * number for number in range(6)]
+WITH_COUNTS = [
+    name for name in SAMPLE_NAMES if name.startswith(("x-graph", "zee", "apify", "node", "blue", "minet"))
+]
 WITH_PROFILES = [
-    name for name in SAMPLE_NAMES if name.startswith(("twitter", "x-", "snscrape", "gnip", "twarc", "rtweet"))
+    name
+    for name in SAMPLE_NAMES
+    if name.startswith(("twitter", "x-", "snscrape", "gnip", "twarc", "rtweet", "zee"))
 ]
 
 
@@ -81,3 +86,13 @@ def test_a_layout_says_how_its_file_is_read(name, shown, by_line, keeps_order, n
 def test_other_encodings_and_line_endings_change_nothing(name, encoding):
     saved = sample(name).decode().replace("\n", "\r\n").encode(encoding)
     assert load(saved).events == load(sample(name)).events
+
+
+@pytest.mark.parametrize("name", WITH_COUNTS)
+def test_relations_and_counts_are_those_of_the_original(name):
+    first, repost, reply, _, quote, _ = sorted(posts_of(sample(name)), key=lambda post: post.time)
+    assert repost.repost_of.id == reply.reply_to.id == quote.quote_of.id == first.id != repost.id
+    assert (first.likes, first.reposts) == (repost.repost_of.likes, repost.repost_of.reposts) == (7, 1)
+    assert (repost.likes, repost.reposts) == (-1, -1)
+    for other in (repost.repost_of, reply.reply_to, quote.quote_of):
+        assert other.author.id == first.author.id or other.author.handle == first.author.handle

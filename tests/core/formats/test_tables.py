@@ -186,7 +186,7 @@ def test_columns_as_topics_and_attributes():
     ],
 )
 def test_text_as_scripts_print_it(cell, text):
-    assert posts_of(table(text=[cell]))[0].text == text
+    assert posts_of(table(text=[cell, "up"]))[0].text == text
 
 
 def test_other_cells_as_scripts_print_them():

@@ -123,7 +123,7 @@ def test_a_cut_tar_gives_its_first_members(tmp_path):
     ("data", "message"),
     [
         (zip_of({"a.json": tweets(range(90))})[:200], "damaged or cut zip"),
-        (zip_of({"[Content_Types].xml": b"<a/>"}), "save it as CSV"),
+        (zip_of({"[Content_Types].xml": b"<a/>"}), "save its sheet of posts as CSV"),
         (zip_of({"a": zip_of({"b": zip_of({"c": zip_of({"d": tweet(1, 1)})})})}), "the limit"),
         (zip_of({}), "holds no files"),
         (b"", "capture"),

@@ -1,0 +1,205 @@
+"""This module fills a post in from the cells of one row, given by role."""
+
+import re
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from trendtop.core.formats.fields import client_name, feed_repost, geotag_of, with_text
+from trendtop.core.formats.links import address_card, first_whole_link, linked_post
+from trendtop.core.formats.networks.bio_location import stated_location
+from trendtop.core.formats.networks.jetstream import ADULT_LABELS, INVALID_HANDLE
+from trendtop.core.formats.networks.mastodon import plain_text
+from trendtop.core.formats.roles import ROLES, simplified
+from trendtop.core.formats.tables.cells import (
+    FLAGS,
+    KINDS,
+    cell_count,
+    cell_handle,
+    cell_id,
+    cell_labels,
+    cell_language,
+    cell_link,
+    cell_point,
+    cell_references,
+    cell_text,
+    ends_in_padding,
+)
+from trendtop.core.formats.times import DateOrder, cell_time, time_or_zero
+from trendtop.core.model.events import Account, Card, Geotag, Network, Post
+
+Cells: TypeAlias = dict[str, str]
+"""A row's cells by their roles, trimmed and without the empty ones."""
+
+_NO_ID = ("", "0", "-1")
+_REMOVED = ("[deleted]", "[removed]")
+"""What Reddit leaves of an author or a text."""
+_REDDIT_KIND = re.compile(r"^t\d_")
+_FEDERATED_MENTION = re.compile(r"(?<![\w/])@(\w[\w.@-]*\w)")
+_RELATIONS = ("repost", "quote", "reply")
+_RELATION_ROLES = frozenset(role for role in ROLES if role.startswith(("repost_", "quote_", "reply_"))) | {
+    *("references", "kind", "is_repost", "is_quote", "is_reply")
+}
+_PROFILE_ROLES = frozenset({"name", "location", "bio", "followers", "posts", "account_created"})
+_WARNING_ROLES = frozenset({"sensitive", "adult", "labels", "author_labels"})
+_GEOTAG_ROLES = frozenset({"latitude", "point", "geojson", "country", "place"})
+
+
+@dataclass
+class PostFiller:
+    """Knows how one table spells its values, and fills posts in from its rows."""
+
+    network: Network = ""
+    date_order: DateOrder | None = None
+    padded_ids: bool = False
+    """A spreadsheet rounded the long ids, and shows them with zeros."""
+    escaped_newlines: bool = False
+    """twarc-csv writes a line break as a backslash and an n."""
+    has_html: bool = False
+    """Texts are in HTML, as Mastodon gives them."""
+    has_titles: bool = False
+    """A title is the start of its post, as on Reddit. Otherwise it only stands in for an empty text."""
+
+    def filled(self, post: Post, cells: Cells) -> Post:
+        """Give a post what the cells say, and return it, or the repost of it that the row stands for.
+
+        Raises ValueError for a time that cannot be read.
+        """
+        post.network = post.network or self.network
+        if "author" in cells or "author_id" in cells:
+            named = self._account(cells.get("author_id"), cells.get("author"))
+            post.author.id, post.author.handle = named.id, named.handle
+        self._identify(post, cells)
+        if "time" in cells:
+            post.time = cell_time(cells["time"], cells.get("clock", ""), post.id, self.date_order)
+        if text := cells.get("full_text") or cells.get("text"):
+            post.text = self._text(text)
+        if "title" in cells and (self.has_titles or not post.text):
+            post.text = f"{self._text(cells['title'])}\n{post.text}".strip()
+        if "language" in cells:
+            post.language = cell_language(cells["language"])
+        if "client" in cells:
+            post.client = client_name(cells["client"])
+        if not _PROFILE_ROLES.isdisjoint(cells):
+            self._add_profile(post, cells)
+        if not _GEOTAG_ROLES.isdisjoint(cells):
+            post.geotag = _geotag(cells)
+        if not _RELATION_ROLES.isdisjoint(cells):
+            self._add_relations(post, cells)
+        _add_reception(post.repost_of or post, cells)
+        if "reposter" not in cells and "reposter_id" not in cells:
+            return post
+        reposter = self._account(cells.get("reposter_id"), cells.get("reposter"))
+        return feed_repost(post, reposter, time_or_zero(cells.get("reposted_at"), self.date_order))
+
+    def _id(self, cell: str | None) -> str:
+        value = cell_id(cell) if cell else ""
+        return "" if self.padded_ids and ends_in_padding(value) else value
+
+    def _text(self, cell: str) -> str:
+        if self.has_html:
+            return plain_text(cell)
+        return (
+            ""
+            if cell in _REMOVED
+            else cell_text(cell.replace("\\n", "\n") if self.escaped_newlines else cell)
+        )
+
+    def _account(self, id_cell: str | None, handle_cell: str | None) -> Account:
+        account_id, handle = self._id(id_cell), cell_handle(handle_cell) if handle_cell else ""
+        # Those whose names are gone count as one account, unless their ids tell them apart.
+        if handle == INVALID_HANDLE or handle in _REMOVED or handle.startswith("did:"):
+            return Account(account_id or handle)
+        return Account(account_id, handle)
+
+    def _identify(self, post: Post, cells: Cells) -> None:
+        """Set the post's id, and add what its own link says."""
+        known, author = self._id(cells.get("id")), post.author
+        if linked := linked_post(known) or linked_post(cells.get("url")):
+            post.network, handle = linked.network or post.network, linked.author.handle
+            if linked.network == "bluesky":
+                # Replies and quotes name a post by the URI that has its author's DID.
+                author.id = author.id if author.id.startswith("did:") else linked.author.id or author.id
+                known = (
+                    linked.id.replace(handle, author.id, 1) if handle and "did:" in author.id else linked.id
+                )
+            elif not known or "/" in known:
+                known = self._id(linked.id)
+            # A Mastodon server leaves its own domain out of its users' handles.
+            if handle != INVALID_HANDLE and (not author.handle or handle.startswith(author.handle + "@")):
+                author.handle = handle
+        post.id = (known or post.id) if "id" in cells else (post.id or known)
+
+    def _add_profile(self, post: Post, cells: Cells) -> None:
+        author = post.author
+        author.name = cell_text(cells["name"]) if "name" in cells else author.name
+        author.bio = self._text(cells["bio"]) if "bio" in cells else author.bio
+        if "location" in cells:
+            author.location = cell_text(cells["location"])
+        elif post.network in ("bluesky", "mastodon"):
+            author.location = author.location or stated_location(author.bio)
+        if "followers" in cells:
+            author.followers = cell_count(cells["followers"])
+        if "posts" in cells:
+            author.lifetime_posts = cell_count(cells["posts"])
+        if "account_created" in cells:
+            author.created = time_or_zero(cells["account_created"], self.date_order)
+
+    def _add_relations(self, post: Post, cells: Cells) -> None:
+        if "references" in cells:
+            cells = cell_references(cells["references"]) | cells
+        kind = KINDS.get(simplified(cells["kind"])) if "kind" in cells else None
+        reposted, quoted, answered = (self._referred(post, cells, each, kind) for each in _RELATIONS)
+        if reposted and not post.repost_of:
+            post.repost_of = with_text(reposted, post.text)
+            post.repost_of.language = post.language
+        original = post.repost_of or post
+        original.quote_of, post.reply_to = original.quote_of or quoted, post.reply_to or answered
+
+    def _referred(self, post: Post, cells: Cells, relation: str, kind: str | None) -> Post | None:
+        """Return the post that a row reposts, quotes or answers. Some exports write 0 or -1 for none."""
+        id_cell, author_id = cells.get(relation + "_id", ""), cells.get(relation + "_author_id", "")
+        handle = cells.get(relation + "_author") or (cells.get("target") if kind == relation else None)
+        linked = linked_post(cells.get(relation + "_url")) or linked_post(id_cell)
+        is_flagged = kind == relation or FLAGS.get(cells.get("is_" + relation, "").lower())
+        if kind == "quote" and relation == "repost":
+            is_flagged = False  # Some tables flag a quote as a repost too.
+        if not (linked or handle or is_flagged) and id_cell in _NO_ID and author_id in _NO_ID:
+            return None
+        author = self._account("" if author_id in _NO_ID else author_id, handle)
+        if id_cell.startswith("at://") and not linked:
+            return None  # Lists, feeds and starter packs can be quoted too.
+        post_id = "" if id_cell in _NO_ID else self._id(_REDDIT_KIND.sub("", id_cell))
+        if linked:
+            author = Account(linked.author.id or author.id, author.handle or linked.author.handle)
+            post_id = linked.id if not post_id or "/" in post_id or linked.network == "bluesky" else post_id
+        return Post(post_id, 0.0, author, self._text(cells.get(relation + "_text", "")), post.network)
+
+
+def _add_reception(post: Post, cells: Cells) -> None:
+    """Add counts, warnings and links. In a repost's row they are those of the original."""
+    if "likes" in cells:
+        post.likes = cell_count(cells["likes"])
+    if "reposts" in cells:
+        post.reposts = cell_count(cells["reposts"])
+    if not _WARNING_ROLES.isdisjoint(cells):
+        labels = cell_labels(cells.get("labels", ""))
+        post.adult |= FLAGS.get(cells.get("adult", "").lower(), False) or not ADULT_LABELS.isdisjoint(labels)
+        post.hidden |= post.adult or bool(labels) or FLAGS.get(cells.get("sensitive", "").lower(), False)
+        post.author.hidden |= bool(cell_labels(cells.get("author_labels", "")))
+    if "shared_url" in cells:
+        post.link = cell_link(cells["shared_url"])
+    if post.network in ("bluesky", "mastodon") and post.mentions is None:
+        post.mentions = [Account(handle=handle) for handle in _FEDERATED_MENTION.findall(post.text)]
+        link = post.link or first_whole_link(post.text)
+        post.card = (
+            Card(link, cells["shared_title"]) if link and "shared_title" in cells else address_card(link)
+        )
+
+
+def _geotag(cells: Cells) -> Geotag | None:
+    point = (
+        cell_point(f"{cells.get('latitude', '')} {cells.get('longitude', '')}")
+        or cell_point(cells.get("point", ""))
+        or cell_point(cells.get("geojson", "").replace(",", ", "))[::-1]
+    )
+    return geotag_of(point, cells.get("country"), cells.get("place"))
