@@ -18,7 +18,7 @@ from trendtop.core.enrich.markup import handles_in
 from trendtop.core.enrich.topics.extraction import ExtractedTopic
 from trendtop.core.formats.fields import TYPED_REPOST, with_text
 from trendtop.core.model import batch
-from trendtop.core.model.batch import Batch, ControlEvent, Flag, KnownProfile, Records
+from trendtop.core.model.batch import Batch, BatchRow, ControlEvent, Flag, KnownProfile, Records
 from trendtop.core.model.decency import is_adult_tag
 from trendtop.core.model.events import (
     Account,
@@ -75,7 +75,7 @@ class Enricher:
     def _known_profiles(self, profiles: list[Profile]) -> list[KnownProfile]:
         posts = [profile.post for profile in profiles if profile.post]
         enriched = self(posts) if posts else batch.empty_batch()
-        each = (enriched.take(np.array([row])) for row in range(len(posts)))
+        each = (BatchRow(enriched, row) for row in range(len(posts)))
         known = []
         inferred = self._inference.profiles([profile.account for profile in profiles])
         for (account, post), values in zip(map(msgspec.structs.astuple, profiles), inferred, strict=True):

@@ -6,6 +6,7 @@ A key is a 64-bit hash of an id or a name (see `common/hashing.py`), and 0 where
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum, IntFlag
+from itertools import groupby
 from typing import Any, Self, TypeAlias
 
 import msgspec
@@ -105,6 +106,18 @@ class ControlEvent(IntEnum):
     """The account `key` withdraws its like whose id has the hash `like`."""
 
 
+class BatchRow(msgspec.Struct):
+    """Names one post of a batch. A batch for each would cost more than its enrichment."""
+
+    batch: "Batch"
+    row: int
+
+    @property
+    def key(self) -> int:
+        """The key of the post's id."""
+        return int(self.batch.posts["key"][self.row])
+
+
 class KnownProfile(msgspec.Struct):
     """Holds what a look-up told about an account, with the attribute values inferred from it."""
 
@@ -113,7 +126,7 @@ class KnownProfile(msgspec.Struct):
     lifetime_posts: int
     hidden: bool
     values: dict[str, ValuePath]
-    post: "Batch | None" = None
+    post: BatchRow | None = None
     """The one post of theirs that was looked up, if that is how the profile came."""
     automated: bool = False
 
@@ -238,6 +251,12 @@ class Batch:
             withheld=tuple(sorted({name for batch in batches for name in batch.withheld})),
             **{name: np.concatenate(part) for name, part in parts.items()},
         )
+
+
+def batch_of(rows: Sequence[BatchRow]) -> Batch:
+    """Return a batch of one or more posts, in this order."""
+    runs = (list(run) for _, run in groupby(rows, lambda each: id(each.batch)))
+    return Batch.join([run[0].batch.take(np.array([each.row for each in run])) for run in runs])
 
 
 def _records_of(records: Records, chosen: Indices) -> Records:

@@ -32,6 +32,7 @@ from trendtop.core.model.batch import (
     KnownProfile,
     Records,
     Strings,
+    batch_of,
     unpack_strings,
 )
 from trendtop.core.model.clock import Clock
@@ -287,7 +288,7 @@ class Window:
             self.changed_authors[self.authors.find(controls["key"][chosen])] = True
             posts = [batch.profiles[index].post for index in controls["other"][chosen].tolist()]
             if looked_up := [post for post in posts if post]:
-                self._originals.add(Batch.join(looked_up), controls["post"][chosen][[*map(bool, posts)]] - 1)
+                self._originals.add(batch_of(looked_up), controls["post"][chosen][[*map(bool, posts)]] - 1)
 
     def _flag_bots(self, batch: Batch) -> None:
         """Mark as automated the posts that came before their author's look-up told of a bot label."""

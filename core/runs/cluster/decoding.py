@@ -107,9 +107,7 @@ def _outline(batch: Batch, first_reference: int) -> Batch:
     posts[["time", "key"]] = batch.posts[["time", "key"]]
     posts["reference"] = np.delete(references, control_positions(batch))
     posts["wanted"] = np.where(batch.posts["flags"] & Flag.UNRESOLVED, batch.posts["origin"], 0)
-    looked_up = np.array(
-        [each.post.posts["key"][0] if each.post else 0 for each in batch.profiles], np.uint64
-    )
+    looked_up = np.array([each.post.key if each.post else 0 for each in batch.profiles], np.uint64)
     is_profile = batch.controls["kind"] == ControlEvent.PROFILE
     controls["original"][is_profile] = looked_up[batch.controls["other"][is_profile]]
     controls[["post", "kind", "other"]] = batch.controls[["post", "kind", "other"]]
