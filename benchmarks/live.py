@@ -1,11 +1,11 @@
 """A live session against a loopback Jetstream server in another process, whose look-ups take 200 ms.
 
-Usage: python -m benchmarks.live [--seconds 600] [--rate 5000] [--window N]
+Usage: python -m benchmarks.live [--seconds 600] [--rate 5000 | --loop CAPTURE [--speed 1]] [--window N]
        python -m benchmarks.live --reposts [CAPTURE] [--seconds 600] [--backfill 300]
        python -m benchmarks.live --serve [CAPTURE]
 
-The first measures lag, drops and memory under a synthetic load, with a recording and look-ups on. The second
-measures how many reposts count for their original's topics. The analysis is the console's own; only the
+The first measures lag, drops and memory under a load, with a recording and look-ups on. The second measures
+how many reposts count for their original's topics. The analysis is the console's own; only the
 drawing is left out. The third only runs the server, and prints the command that connects to it.
 
 A CAPTURE holds Jetstream version 1 lines. It is played at its own pace, restamped to the present, and the
@@ -39,7 +39,7 @@ from trendtop.core.service.runner import Runner
 from trendtop.core.window.sliding import Window
 from trendtop.core.window.slots import NO_SLOT
 from trendtop.fixtures.loopback.bluesky import JetstreamServer, with_resyncs
-from trendtop.fixtures.loopback.capture import captured
+from trendtop.fixtures.loopback.capture import captured, looped
 from trendtop.fixtures.loopback.traffic import Item, traffic
 
 MIN_POPULAR_REPOSTS = 5
@@ -53,8 +53,12 @@ class Stream(NamedTuple):
     capture: Path | None = None
     history: float = 0.0
     """Seconds of the stream that have gone by before anybody connects."""
+    loop_speed: float = 0.0
+    """If not 0, the capture is played again and again, at so many times its pace."""
 
     def items(self, now: float) -> Iterator[Item]:
+        if self.capture and self.loop_speed:
+            return looped(self.capture, now, self.loop_speed)
         if self.capture:
             return captured(self.capture, now - self.history)
         items = traffic(now - self.history, self.rate, story_at=now + 20)
@@ -177,9 +181,9 @@ def megabytes(excluded: int | None) -> float:
     return sum(child.memory_info().rss for child in children) / 1e6
 
 
-def soak(rate: int, seconds: int, window: int, path: Path) -> None:
+def soak(stream: Stream, window: int, path: Path) -> None:
     lags, ages, memory = [], [], []
-    with serving(Stream(seconds, rate)) as (pipe, server):
+    with serving(stream) as (pipe, server):
         url = pipe.recv()
         # The backfill reaches the stream's first event, so that every event can be accounted for.
         source = LiveSource(Bluesky(url=url, lookup_url=url), RecordingPlan(path))
@@ -195,7 +199,8 @@ def soak(rate: int, seconds: int, window: int, path: Path) -> None:
     with open_file(path) as recording:
         recorded = sum(not line.startswith(b'{"trendtop"') for line in recording)
 
-    print(f"{published:,} synthetic events at {rate:,} a second; {recorded:,} recorded")
+    kind = "captured" if stream.capture else "synthetic"
+    print(f"{published:,} {kind} events at {published / stream.seconds:,.0f} a second; {recorded:,} recorded")
     print(
         f"dropped {last.snapshot.input.dropped:,}; {last.snapshot.input.posts:,} posts and reposts analysed"
     )
@@ -208,6 +213,7 @@ def soak(rate: int, seconds: int, window: int, path: Path) -> None:
         return
     quarters = [median(memory[len(memory) * part // 4 : len(memory) * (part + 1) // 4]) for part in range(4)]
     print("MB of analysis and receiver, by quarter of the time with a full window:", *map(round, quarters))
+    print(f"  at most {max(memory):.0f}")
 
 
 def settled(session: ProcessSession) -> Frame:
@@ -229,6 +235,8 @@ def main() -> None:
     parser.add_argument("--window", type=int, default=DEFAULT_WINDOW, help="posts")
     parser.add_argument("--history", type=int, default=1200, help="seconds that the server has at the start")
     parser.add_argument("--backfill", type=int, default=DEFAULT_BACKFILL.seconds, help="seconds")
+    parser.add_argument("--loop", type=Path, metavar="CAPTURE")
+    parser.add_argument("--speed", type=float, default=1, help="times the looped capture's pace")
     for flag in "--serve", "--reposts":
         parser.add_argument(flag, nargs="?", const="", metavar="CAPTURE")
     arguments = parser.parse_args()
@@ -242,7 +250,10 @@ def main() -> None:
         report_reposts(stream, timedelta(seconds=arguments.backfill))
     else:
         with tempfile.TemporaryDirectory() as folder:
-            soak(arguments.rate or 5000, arguments.seconds, arguments.window, Path(folder) / "soak.jsonl.gz")
+            load = Stream(
+                arguments.seconds, arguments.rate or 5000, arguments.loop, loop_speed=arguments.speed
+            )
+            soak(load, arguments.window, Path(folder) / "soak.jsonl.gz")
 
 
 if __name__ == "__main__":
