@@ -42,11 +42,15 @@ class Grouping:
     ) -> None:
         self._topics, self._vectors, self._artificial = topics, vectors, artificial
         self._start, self._end = span
+        self._is_long = self._end - self._start >= THRESHOLDS.max_days_apart * SECONDS_IN["d"]
         self._present: Mask = topics.window.posts["slot"] != NO_SLOT
         self._restarts, self._period_posts = self._periods()
-        self._period, self._recurring = self._main_periods()
+        self._period, self._recurring = np.zeros(len(topics), np.int64), np.zeros(len(topics), np.bool_)
+        self._days = self._deviations = np.zeros(len(topics))
+        if self._is_long:
+            self._period, self._recurring = self._main_periods()
+            self._days, self._deviations = _centres(topics, self._day_of(topics.first_rows))
         self.vague: Mask = self._recurring | vectors.labels
-        self._days, self._deviations = _centres(topics, self._day_of(topics.first_rows))
         pairs = cosines(vectors.weights)
         self._pairs = self._favouring_bursts(pairs.only(self._may_join(pairs.ones, pairs.others)))
         # "#Kestrel" and "Kestrel" start together.
@@ -72,7 +76,7 @@ class Grouping:
 
     def _periods(self) -> tuple[Indices, Indices]:
         """Cut the window at its long silences. Returns the day that each ends, and each period's posts."""
-        if self._end - self._start < THRESHOLDS.max_days_apart * SECONDS_IN["d"]:
+        if not self._is_long:
             return np.zeros(0, np.int64), np.array([np.count_nonzero(self._present)])
         by_day = np.bincount(self._day_of(self._present).astype(np.int64))
         active = np.flatnonzero(by_day)

@@ -23,7 +23,7 @@ class Similarities(NamedTuple):
 
 def cosines(vectors: WordVectors) -> Similarities:
     """Return the cosine of each pair of topics that share a word."""
-    order = np.lexsort((-vectors.values, vectors.words))
+    order = np.argsort(vectors.words + (1 - vectors.values) / 2, kind="stable")
     order = order[rank_in_run(vectors.words[order]) < THRESHOLDS.max_topics_per_word]
     topics, words, weights = vectors.topics[order], vectors.words[order], vectors.values[order]
     after, stops = np.arange(len(words)) + 1, np.searchsorted(words, words, side="right")

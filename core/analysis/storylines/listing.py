@@ -64,14 +64,19 @@ class StorylineListing:
             other._list(listing, stories, {})
         return other
 
-    def remember(self) -> None:
-        """Add this window to the past against which later storylines are tested."""
-        self._memory.past.add(self._analysis.window)
+    def any_risen(self, min_rise: float) -> bool:
+        """Tell whether a storyline is breaking or has this rise. It is far quicker than listing them."""
+        return any(
+            story.breaking or round(story.measured.surge.rise[story.row], 3) >= min_rise
+            for story in self._stories
+        )
 
     def _list(
         self, listing: Listing, stories: list[FoundStoryline], finders: dict[int, CommunityFinder]
     ) -> None:
         self.listing, self._analysis = listing, listing.analysis
+        muted = {self._id_of(key) for key in self._analysis.settings.mute if key.startswith(STORYLINE_PREFIX)}
+        stories = [story for story in stories if story.identity.id not in muted]
         self._stories = ranked(self._found, stories, self._analysis)
         self._audiences = Audiences(
             self._analysis, self._found, self._stories, self._attributes, self._baseline, finders
@@ -135,7 +140,10 @@ class StorylineListing:
         return story and (storyline_key(story.identity.id), self._title(story))
 
     def _find(self, key: str) -> int | None:
-        return self._index_of.get(self._memory.identities.successor(key.removeprefix(STORYLINE_PREFIX)))
+        return self._index_of.get(self._id_of(key))
+
+    def _id_of(self, key: str) -> str:
+        return self._memory.identities.successor(key.removeprefix(STORYLINE_PREFIX))
 
     def _kept(self) -> set[int | None]:
         """Return the indices of the storylines that are listed whatever their rank."""

@@ -75,7 +75,9 @@ class WordBackground:
 
     def shares(self, words: Indices) -> Floats:
         """Return each word's usual share of texts; shape (words,)."""
-        return self._shares[locate(self._words, words)]
+        order, found = np.argsort(words), np.empty(len(words), np.int64)
+        found[order] = locate(self._words, words[order])  # In order, the search stays in the cache.
+        return self._shares[found]
 
 
 class TopicVectors:

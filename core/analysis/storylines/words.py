@@ -19,7 +19,7 @@ WordKeys = NDArray[np.uint32]
 LINK = re.compile(r"https?:\S*|(?<![\w.@-])[\w-]++(?:\.[\w-]++)++(?:/\S*|\.\.\.)", re.ASCII)
 """Also matches a link without its scheme, as Bluesky shows them."""
 LINK_OR_MENTION = re.compile(rf"{LINK.pattern}|@[\w.@-]++", re.ASCII)
-_ADDRESS_SIGN = re.compile(r"[/@]|\.\.\.|https?:").search
+_WEB_ADDRESS = re.compile(r"https?:\S*", re.ASCII)
 _UNSPACED = "\u3040-\u30ff\u4e00-\u9fff"
 # `\w` leaves out the combining marks that Thai and the Indic scripts spell with.
 _WORD = re.compile(r"[\w\u0900-\u0963\u0971-\u0e4e]{2,}")
@@ -33,8 +33,11 @@ _ENDING = re.compile(r"(?<=\w{4})(?:s|[аеиоуыюя][ймх]?)$")
 def without(pattern: re.Pattern[str], text: str) -> str:
     """Put a space for each match of `LINK` or `LINK_OR_MENTION` in a text."""
     # Few parts can hold a link or a mention, and the patterns are slow.
-    if "/" in text or "@" in text or "..." in text or "http" in text:
-        return " ".join([pattern.sub(" ", each) if _ADDRESS_SIGN(each) else each for each in text.split()])
+    if "http" in text:
+        text = _WEB_ADDRESS.sub(" ", text)
+    if "/" in text or "@" in text or "..." in text:
+        parts = text.split()
+        return " ".join([pattern.sub(" ", p) if "/" in p or "@" in p or "..." in p else p for p in parts])
     return text
 
 
