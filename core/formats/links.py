@@ -14,6 +14,8 @@ _ON_BLUESKY = re.compile(
 )
 _ON_MASTODON = re.compile(r"https?://([^/\s]++)/(?:@|users/)([\w.-]++)(@[^/\s]++)?/(?:statuses/)?\d+\b")
 _ON_X = re.compile(r"/(?:(?:i/web|i|(\w{1,50}))/)?status(?:es)?/(\d{1,20})\b", re.ASCII)
+_NO_HANDLE = (None, "undefined", "None", "null", "nan", "NA", "user", "anyuser", "twitter")
+"""X opens a post under any name, so scripts that lack the author's write one of these."""
 _ELSEWHERE = re.compile(r"https?://(?:www\.)?(?:tiktok\.com|threads\.(?:net|com))/@([\w.]++)/\w++/([\w-]+)")
 
 
@@ -30,7 +32,8 @@ def linked_post(url: str | None) -> Post | None:
     if match := _ON_MASTODON.match(url):
         return Post(match[0], 0.0, Account(handle=match[2] + (match[3] or f"@{match[1]}")), "", "mastodon")
     if match := _ON_X.search(url):
-        return Post(match[2], 0.0, Account(handle=match[1] or ""), "", "x")
+        handle = "" if match[1] in _NO_HANDLE else match[1]
+        return Post(match[2], 0.0, Account(handle=handle), "", "x")
     match = _ELSEWHERE.match(url)
     return Post(match[2], 0.0, Account(handle=match[1])) if match else None
 

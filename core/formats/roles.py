@@ -13,7 +13,8 @@ _Parts: TypeAlias = tuple[str, ...]
 """The parts of a name, in order. Each lists its spellings, best first; "-" leaves the part out."""
 
 _OWN = "- tweet post status record post_record toot comment twitter x public_metrics"
-_ACCOUNT = "user author account post_author twitter_author twitter_user from_user creator owner author_meta"
+_ACCOUNT = """user author account post_author twitter_author twitter_user from_user creator owner author_meta
+    post_owner"""
 _POST = "- status tweet post status_result tweet_tweet"
 _HANDLE = "screen_name handle acct username unique_id"
 _ID = "id_str id rest_id did uid"
@@ -50,7 +51,7 @@ _NAMES: dict[str, list[_Parts]] = {
             published_at published time_utc date_utc date_time_utc tweet_date_utc tweet_posted_time_utc posted
             sent_at timestamp_ms timestamp_epochs date day time""",),
         (_OWN, "timestamp created_time creation_time publish_date published_date date_posted posted_date"),
-        (_OWN, "created_date created datetime date time time_us taken_at indexed_at local_time"),
+        (_OWN, "pubdate created_date created datetime date time time_us taken_at indexed_at local_time"),
     ],
     "clock": [("time hour time_of_day time_utc tweet_time",)],
     "text": [
@@ -59,7 +60,7 @@ _NAMES: dict[str, list[_Parts]] = {
         (_OWN, "content body message selftext"),
         ("post original_tweet tweets full_text comment hit_sentence",),
         (_OWN, "full_text caption caption.text text_original text_display rendered_content"),
-        ("status toot skeet desc snippet opening_text title headline",),
+        ("contents status toot skeet desc video_description snippet opening_text title headline",),
     ],
     "full_text": [("extended_tweet.full_text note_tweet.text full_text",)],
     "title": [("opening_text title headline subject",)],
@@ -74,7 +75,7 @@ _NAMES: dict[str, list[_Parts]] = {
     "author_id": [(_ACCOUNT, _ID), ("did repo author_external_id external_author_id",)],
     "id": [
         ("id_str tweet_id status_id comment_id toot_id post_id imported_id twitter_id rest_id id",),
-        ("document_id message_id item_id",),
+        ("document_id message_id video_id item_id",),
     ],
     "url": [(_OWN, "uri url link permalink"), ("twitter_page_for_tweet original_url web_video_url",)],
     "name": [
@@ -91,7 +92,7 @@ _NAMES: dict[str, list[_Parts]] = {
         ("twitter_bio bio description",),
     ],
     "followers": [
-        (f"{_ACCOUNT} - twitter x", "- public_metrics", "followers_count follower_count followers"),
+        (f"{_ACCOUNT} - twitter x", "- public_metrics stats", "followers_count follower_count followers"),
     ],
     "posts": [
         (_ACCOUNT, "- public_metrics", "tweet_count statuses_count posts_count tweets posts"),
@@ -116,7 +117,9 @@ _NAMES: dict[str, list[_Parts]] = {
     "adult": [("over_18 nsfw is_nsfw",)],
     "labels": [("labels labels.values visibility",)],
     "author_labels": [(_ACCOUNT, "labels")],
-    "shared_url": [("entities entities.urls urls_expanded_url expanded_urls embed.external.uri urls links",)],
+    "shared_url": [
+        ("entities entities_str entities.urls urls_expanded_url expanded_urls embed.external.uri urls links",),
+    ],
     "shared_title": [("embed.external.title card_title",)],
     "latitude": [("latitude lat coordinates.latitude",)],
     "longitude": [("longitude long lon lng coordinates.longitude",)],

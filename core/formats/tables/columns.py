@@ -9,26 +9,19 @@ from trendtop.core.formats.errors import quoted
 from trendtop.core.formats.links import linked_post
 from trendtop.core.formats.roles import ROLES, roles_named, simplified
 from trendtop.core.formats.tables.cells import MISSING, cell_handle, cell_id, were_padded
-from trendtop.core.formats.tables.kinds import is_of_kind
+from trendtop.core.formats.tables.kinds import are_client_links, is_of_kind
 from trendtop.core.formats.tables.thresholds import THRESHOLDS
 
 MAIN_ROLES = frozenset({"time", "clock", "text", "author", "author_id", "id", "url"})
 """The roles that every row fills, if any does."""
 _CHOSEN_FIRST = ("text", "time", "clock", "url", "author_id", "author")
-_WITH_STAND_INS = frozenset(
-    {
-        "title",
-        "repost_text",
-        "quote_text",
-        "labels",
-        "author_labels",
-        "latitude",
-        "longitude",
-        "point",
-        "geojson",
-    }
-)
-"""Roles for which every column of a usual name is tried, row by row, until one has a value."""
+_WITH_STAND_INS = {"title", *(role for role in ROLES if role.startswith(("repost_", "quote_", "reply_")))}
+"""Roles for which every fitting column is tried, row by row, until one has a value."""
+_SELDOM_OF_KIND = frozenset({"labels", "author_labels", "latitude", "longitude", "point", "geojson"})
+"""Roles whose columns may hold nothing but "absent" or "public" for many rows."""
+_FORUM_NAMES = ("selftext", "subreddit", "subject")
+_REDDIT_SCORES = ("score", "data.score")
+"""Elsewhere a "score" is more often a model's than a count of votes."""
 _ABOUT_OTHERS = re.compile("user|account|author|profile|join|retriev|collect|scrap|quote|repl|parent|retweet")
 
 
@@ -81,6 +74,11 @@ class ColumnChoice:
         for at, name in enumerate(header):
             for role, rank in roles_named(name.removeprefix(root)).items():
                 self._named[role].append((rank, at))
+        last_names = {simplified(name.rpartition(".")[2]) for name in header}
+        self.has_titles = not last_names.isdisjoint(_FORUM_NAMES) and "fulltext" not in last_names
+        """Whether a title is the start of its post, as on Reddit. If not, it stands in for an empty text."""
+        if "subreddit" in last_names:
+            self._named["likes"] += [(0, at) for at, name in enumerate(header) if name in _REDDIT_SCORES]
         for role in dict.fromkeys([*_CHOSEN_FIRST, *ROLES]):
             if role not in self.closed and role != "id":
                 self._choose(role)
@@ -106,6 +104,12 @@ class ColumnChoice:
         )
         values = {at: column_values(self._sample, at) for _, at in ranked if at not in self.columns.values()}
         fitting = [at for at, cells in values.items() if cells and is_of_kind(role, self._header[at], cells)]
+        if role == "text":
+            # A title is the text only where there is no other, however seldom that is filled.
+            titles = [at for _, at in self._named["title"]]
+            bodies = [at for at in fitting if at not in titles]
+            fitting = bodies if bodies or self.has_titles else fitting
+            self.spares += [(role, at) for at in values if not (bodies or values[at] or at in titles)]
         if role in MAIN_ROLES:
             fullest = max((len(values[at]) for at in fitting), default=0)
             fitting = [at for at in fitting if len(values[at]) >= THRESHOLDS.min_filled_share * fullest]
@@ -113,13 +117,18 @@ class ColumnChoice:
             fitting = self._handles_first({at: values[at] for at in fitting})
         elif role == "id":
             fitting = [at for at in fitting if self._identifies_posts(at)]
+        elif role == "client" and not fitting:
+            free = (at for at in range(len(self._header)) if at not in self.columns.values())
+            fitting = [at for at in free if are_client_links(column_values(self._sample, at))]
         elif role == "time" and not fitting:
             # A bad time is worth a message of its own.
             fitting = self._dated_columns() or [at for at in values if values[at]]
         if fitting:
             self.columns[role] = fitting[0]
-        if role in _WITH_STAND_INS or not (fitting or role in MAIN_ROLES):
-            self.spares += [(role, at) for at in values if role in _WITH_STAND_INS or not values[at]]
+        if role in _SELDOM_OF_KIND:
+            self.spares += [(role, at) for at in values]
+        elif role in _WITH_STAND_INS or not (fitting or role in MAIN_ROLES):
+            self.spares += [(role, at) for at in values if at in fitting or not values[at]]
 
     def _handles_first(self, values: dict[int, list[str]]) -> list[int]:
         """Display names are shared and changed, so they stand for the author only if nothing else does."""

@@ -58,6 +58,8 @@ class PostFiller:
     """Texts are in HTML, as Mastodon gives them."""
     has_titles: bool = False
     """A title is the start of its post, as on Reddit. Otherwise it only stands in for an empty text."""
+    only_author: str = ""
+    """The id to give a post that names no author, where the user says that one account wrote them all."""
 
     def filled(self, post: Post, cells: Cells) -> Post:
         """Give a post what the cells say, and return it, or the repost of it that the row stands for.
@@ -69,6 +71,8 @@ class PostFiller:
             named = self._account(cells.get("author_id"), cells.get("author"))
             post.author.id, post.author.handle = named.id, named.handle
         self._identify(post, cells)
+        if self.only_author and not (post.author.id or post.author.handle or "author_id" in cells):
+            post.author.id = self.only_author
         if "time" in cells:
             post.time = cell_time(cells["time"], cells.get("clock", ""), post.id, self.date_order)
         if text := cells.get("full_text") or cells.get("text"):

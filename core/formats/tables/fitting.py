@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
+from pathlib import PurePath
 
 from trendtop.core.common.errors import SettingsError, TrendtopError
 from trendtop.core.formats.errors import NoPosts, listed, quoted
@@ -20,8 +21,6 @@ from trendtop.core.model.settings import Settings
 
 NO_COLUMN = "-"
 _TWITTER_WORDS = re.compile("tweet|twitter|screenname")
-_TITLED_TEXTS = ("selftext", "subject")
-"""Columns which show that a table's titles are the start of their posts: Reddit's and 4CAT's."""
 
 
 def fit_reader(
@@ -82,6 +81,8 @@ def describe_missing(header: Sequence[str], roles: Sequence[str]) -> str:
     """Say that no column fills these roles, and which options would. The phrase follows the file's name."""
     needs = " or ".join(filter(None, [", ".join(roles[:-1]), roles[-1]]))
     hint = "if it holds posts, add " + " ".join(f"--column {role}=NAME" for role in roles)
+    if "author" in roles:
+        hint += " (or author=- if one account wrote them all)"
     shallow = sorted(header, key=lambda column: column.count("."))
     return f"has the columns {listed(shallow)}, and none for a post's {needs}; {hint}"
 
@@ -89,10 +90,16 @@ def describe_missing(header: Sequence[str], roles: Sequence[str]) -> str:
 def _missing_roles(choice: ColumnChoice, settings: Settings) -> list[str]:
     supplied = {
         "time": "time" in choice.columns,
-        "author": choice.columns.keys() & {"author", "author_id"} or choice.links_name_authors(),
-        "text": choice.columns.keys() & {"text", "full_text"} or settings.topic_columns,
+        "author": choice.columns.keys() & {"author", "author_id"}
+        or choice.links_name_authors()
+        or _has_one_author(settings),
+        "text": choice.columns.keys() & {"text", "full_text", "title"} or settings.topic_columns,
     }
     return [role for role in supplied if not supplied[role]]
+
+
+def _has_one_author(settings: Settings) -> bool:
+    return ("author", NO_COLUMN) in settings.columns
 
 
 def _reader(
@@ -107,14 +114,15 @@ def _reader(
         raise SettingsError(f"more attribute columns than the limit of {MAX_ATTRIBUTES}")
     _check_named(name, header, [column for _, column in settings.columns], SettingsError)
     ids = [cell_id(cell) for cell in choice.values("id") + choice.values("author_id")]
-    texts, names = choice.values("text"), [simplified(column.rpartition(".")[2]) for column in header]
+    texts = choice.values("text")
     filler = PostFiller(
         network=_network(header, choice),
         date_order=settings.date_order,
         padded_ids=were_padded(ids),
         escaped_newlines=width > 0 and "author.username" in header[:width],
         has_html=sum(text.startswith("<p>") for text in texts) * 2 > len(texts),
-        has_titles=any(titled in names for titled in _TITLED_TEXTS),
+        has_titles=choice.has_titles,
+        only_author=f"the author of {PurePath(name).name}" if _has_one_author(settings) else "",
     )
     attributes = {}
     for given in settings.attribute_columns:

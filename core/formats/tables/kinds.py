@@ -49,7 +49,14 @@ def is_of_kind(role: str, name: str, cells: Sequence[str]) -> bool:
     elif role == "text" and name == "text":
         check = _is_single
     few = cells[: THRESHOLDS.checked_cells]
+    if role == "text" and are_client_links(few):
+        return False
     return sum(map(check, few)) * 2 >= len(few)
+
+
+def are_client_links(cells: Sequence[str]) -> bool:
+    """Return whether cells are the links in which X wraps the names of apps, in a column of any name."""
+    return bool(cells) and all(cell.startswith("<a href=") and cell.endswith("</a>") for cell in cells)
 
 
 def _is_single(cell: str) -> bool:

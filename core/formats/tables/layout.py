@@ -100,6 +100,9 @@ def _fit_table(
 def _header_index(head: list[Row], settings: Settings) -> int | None:
     """Return the first of the rows that hold the most column names, or None if there is no header."""
     named = [name for _, name in settings.columns if not name.isdecimal()]
+    # pandas numbers the columns that have no names, from 0.
+    if head and len(first := head[0][1]) > 2 and first == [*map(str, range(len(first)))]:
+        return 0
     rows = [cells if len(cells) > 1 else [] for _, cells in head]
     scores = [
         usual_names_in(row) + sum(column_named(row, name) is not None for name in named) for row in rows

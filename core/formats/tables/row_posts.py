@@ -92,7 +92,9 @@ class RowReader:
         if not (post.author.id or post.author.handle):
             if "author_id" in cells:
                 raise ValueError(f"a spreadsheet rounded the author's id, {quoted(cells['author_id'])}")
-            raise ValueError("a row with no author")
+            if not post.author.name:
+                raise ValueError("a row with no author")
+            post.author.id = post.author.name  # as for the articles among a monitoring service's posts
         return self._with_chosen(post, row) if self.topics or self.attributes else post
 
     def completed(self, post: Post, fields: dict[str, Any]) -> Post:

@@ -208,3 +208,29 @@ def test_column_options_reach_into_known_formats():
     (post,) = posts_of(as_lines(tweet), columns=(("text", "english"),), attribute_columns=("user.verified",))
     assert (post.id, post.text, post.attributes) == (ID, "up", {"user.verified": "True"})
     assert "not applied" in layout_of(as_lines(tweet), topic_columns=("airline",)).notes[0]
+
+
+def test_a_column_of_clients_links_is_not_the_text_whatever_its_name():
+    post = one(text='<a href="https://x.example">Twitter Web App</a>', content="up")
+    assert (post.text, post.client) == ("up", "Twitter Web App")
+
+
+def test_a_links_stand_in_for_a_handle_is_nobodys_name():
+    assert one(author="", user_id="7", url=f"https://x.example/undefined/status/{ID}").author == Account("7")
+
+
+@pytest.mark.parametrize("links", [2, 400])
+def test_a_text_that_most_posts_lack_is_still_read_beside_their_titles(links):
+    posts = posts_of(table(text=[], title=["Kites"] * (links + 1), selftext=[""] * links + ["are up"]))
+    assert [post.text for post in posts[-2:]] == ["Kites", "Kites\nare up"]
+
+
+def test_the_advice_works_for_numbered_columns_and_for_one_accounts_posts():
+    data = "0,1,2\n2024-03-14 09:00,up,en\n2024-03-14 09:01,down,en\n"
+    with pytest.raises(NoPosts, match=r"columns 0, 1, 2,.*--column text=NAME \(or author=-"):
+        load(data)
+    posts = posts_of(data, columns=(("text", "1"), ("author", "-")))
+    assert [(post.author.id, post.text) for post in posts] == [
+        ("the author of the file", "up"),
+        ("the author of the file", "down"),
+    ]
