@@ -14,7 +14,7 @@ from datetime import datetime
 from functools import cached_property
 
 from trendtop.core.common.text import fold
-from trendtop.core.history.briefs.stories import Sighting, Story
+from trendtop.core.history.briefs.stories import FollowedStory, Sighting
 from trendtop.core.history.briefs.thresholds import THRESHOLDS
 
 _MENTION = re.compile(r"@[\w.@-]+")
@@ -28,7 +28,7 @@ _WORD = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|(\d\d+|[^\W\d_{_UNSPACED}]{{4,}})
 class Candidate:
     """Holds one headline of a story, the sightings that had it, and where in time a brief would put it."""
 
-    story: Story
+    story: FollowedStory
     sightings: list[Sighting]
     time: datetime
 
@@ -90,7 +90,7 @@ def ranked(candidates: Sequence[Candidate], count: int) -> list[Candidate]:
     for word, total in worth.items():
         worth[word] = math.sqrt(total) * (THRESHOLDS.name_weight if word in names else 1)
     chosen: list[Candidate] = []
-    told: Counter[Story] = Counter()
+    told: Counter[FollowedStory] = Counter()
     neighbours: dict[Candidate, float] = defaultdict(float)
     opened: set[object] = set()
 
@@ -99,8 +99,7 @@ def ranked(candidates: Sequence[Candidate], count: int) -> list[Candidate]:
             len(candidate.words), THRESHOLDS.min_words
         )
         # A story may take entry after entry only if it fills its stream.
-        crowding = 1 + told[candidate.story] * (not candidate.largest.fills)
-        crowding += neighbours[candidate]
+        crowding = 1 + told[candidate.story] * (not candidate.largest.fills) + neighbours[candidate]
         is_start = candidate.opens and candidate.story not in opened
         return math.sqrt(candidate.weight) * words / crowding * (THRESHOLDS.opening_weight if is_start else 1)
 

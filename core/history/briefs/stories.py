@@ -32,7 +32,7 @@ class Sighting(NamedTuple):
 
 
 @dataclass(eq=False)
-class Story:
+class FollowedStory:
     """Holds the sightings of one episode, in order of time."""
 
     sightings: list[Sighting] = field(default_factory=list)
@@ -94,9 +94,9 @@ class Stories:
         is_whole = len(snapshot.storylines) < Settings().top and time >= self._start + THRESHOLDS.opening
         self._ceiling = window.min_authors if is_whole else inf
 
-    def all(self) -> list[Story]:
+    def all(self) -> list[FollowedStory]:
         """Return the stories so far, with the pieces of each joined."""
-        stories: dict[EpisodeCourse, Story] = defaultdict(Story)
+        stories: dict[EpisodeCourse, FollowedStory] = defaultdict(FollowedStory)
         for course, sighting in self._sightings:
             while course.absorbed_by:
                 course = course.absorbed_by
@@ -104,13 +104,13 @@ class Stories:
         return _joined(stories.values())
 
 
-def _joined(stories: Iterable[Story]) -> list[Story]:
+def _joined(stories: Iterable[FollowedStory]) -> list[FollowedStory]:
     """Join each story to a larger one with which it has shared a topic, if that is the subject of the stream.
 
     A stream about one event is cut into rows that come and go, and none of them breaks or fades by itself.
     """
-    kept: list[Story] = []
-    subject_with: dict[str, Story] = {}
+    kept: list[FollowedStory] = []
+    subject_with: dict[str, FollowedStory] = {}
     sized = [(max(story.sightings, key=lambda each: each.storyline.authors), story) for story in stories]
     for largest, story in sorted(sized, key=lambda pair: -pair[0].storyline.authors):
         topics = [fold(topic) for each in (largest, *story.sightings) for topic in each.storyline.topics]

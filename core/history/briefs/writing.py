@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from msgspec.structs import replace
 
 from trendtop.core.history.briefs.choosing import Candidate, ranked, repeats
-from trendtop.core.history.briefs.stories import Sighting, Stories, Story
+from trendtop.core.history.briefs.stories import FollowedStory, Sighting, Stories
 from trendtop.core.history.briefs.thresholds import THRESHOLDS
 from trendtop.core.model.brief import DEFAULT_ENTRIES, Brief, BriefEntry, BriefEvent
 from trendtop.core.model.events import Gap
@@ -86,7 +86,7 @@ def _showing(sighting: Sighting, may_show: Callable[[HeadlinePost], bool]) -> Si
     return sighting if is_fit else sighting._replace(storyline=replace(sighting.storyline, headline=None))
 
 
-def _candidates(story: Story, start: datetime) -> list[Candidate]:
+def _candidates(story: FollowedStory, start: datetime) -> list[Candidate]:
     """Return a story's headlines from `start` on, each at the time when it was written, if that was since."""
     found = []
     for sightings in story.headlines():
@@ -100,7 +100,7 @@ def _candidates(story: Story, start: datetime) -> list[Candidate]:
 
 def _news(chosen: list[Candidate], since: datetime) -> list[BriefEntry]:
     """Call a headline the break if it is the first that is told of a new story, or of a sudden rise."""
-    entries, told = [], set[tuple[Story, datetime | None]]()
+    entries, told = [], set[tuple[FollowedStory, datetime | None]]()
     for candidate in sorted(chosen, key=lambda each: each.time):
         story, broke = candidate.story, candidate.broke
         begins = (story, None) not in told and story.is_new and story.sightings[0].time > since
@@ -112,7 +112,9 @@ def _news(chosen: list[Candidate], since: datetime) -> list[BriefEntry]:
     return entries
 
 
-def _faded(stories: list[Story], chosen: list[Candidate], start: datetime, end: datetime) -> list[Story]:
+def _faded(
+    stories: list[FollowedStory], chosen: list[Candidate], start: datetime, end: datetime
+) -> list[FollowedStory]:
     """Return the stories that broke and have since died down, largest first.
 
     They are those that the brief tells of, and those that were already running at its start.
@@ -125,7 +127,7 @@ def _faded(stories: list[Story], chosen: list[Candidate], start: datetime, end: 
     return sorted((story for story in over if story.peak >= least), key=lambda story: -story.peak)
 
 
-def _fading(story: Story, candidates: list[Candidate], chosen: list[Candidate]) -> BriefEntry:
+def _fading(story: FollowedStory, candidates: list[Candidate], chosen: list[Candidate]) -> BriefEntry:
     """Tell of a story's end, with its size at its peak, and if it can, a headline not yet quoted."""
     told = [each for each in chosen if each.story is story]
     time = max([story.last_busy().time, *(each.time for each in told)])

@@ -59,8 +59,15 @@ def command(
 
     settings = with_remembered(settings)
     with stop_on_signal() as stopping, progress_bar() as on_progress:
-        reading = {"on_note": note, "on_progress": on_progress, "stopping": stopping}
-        posts = search_input(paths, " ".join(queries), settings, order=order, **reading)
+        posts = search_input(
+            paths,
+            " ".join(queries),
+            settings,
+            order=order,
+            on_note=note,
+            on_progress=on_progress,
+            stopping=stopping,
+        )
     if stopping.is_set():
         note(STOPPED_EARLY)
     if any(is_store(path) and read_manifest(path).looks_up for path in map(Path, paths)):
