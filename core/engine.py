@@ -232,6 +232,12 @@ class Engine:
         """Describe a ring, with up to `most` of its accounts and, if asked, their posts; None if unknown."""
         return self._read_rings().detail(ring_id, most, posts=posts)
 
+    def any_risen(self, min_rise: float) -> bool:
+        """Tell whether any storyline is breaking or has at least this `rise`, without making a snapshot."""
+        if self.has_news:
+            self._listing = None
+        return self._read_storylines().any_risen(min_rise)
+
     def headlines(self, ranking: Ranking, most: int) -> list[Headline]:
         """Return the names and sizes of the first `most` topics under a ranking."""
         analysis = self._read().analysis
@@ -320,6 +326,7 @@ class Engine:
     def _read(self) -> Listing:
         self._settle()
         if self._listing is None:
+            self._storylines = None  # It holds the last analysis, which need not lie beside the new one.
             self._interests.apply(self._result_of(self._interests.periodic))
             running = self.background and not self._finished
             self._rings.apply(self._result_of(self._rings.periodic), keep_ids=running)

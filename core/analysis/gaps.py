@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from trendtop.core.analysis.timeline import charted_span, moment
-from trendtop.core.common.arrays import Floats, Indices, run_starts
+from trendtop.core.common.arrays import Floats, Indices, ascending, run_starts
 from trendtop.core.model.events import Gap
 from trendtop.core.model.gaps import joined_gaps
 from trendtop.core.window.sliding import Window
@@ -35,7 +35,7 @@ THRESHOLDS = SilenceThresholds()
 
 def gaps_in(window: Window, times: Floats) -> list[Gap]:
     """Return the window's gaps in order. `times` are those of its posts, of shape (posts,)."""
-    times = np.sort(times.clip(*charted_span(times, window.clock.latest)))
+    times = ascending(times.clip(*charted_span(times, window.clock.latest)))
     times = times[run_starts(times)]
     found = silences_in(times)
     # The stream must also be too busy for the silence afterwards, as far as that can be told yet.

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from trendtop.core.common.arrays import Floats
+from trendtop.core.common.arrays import Floats, ascending
 from trendtop.core.model.clock import THRESHOLDS, plausible_range
 
 MAX_IDLE_SHARE = 1 / 24
@@ -35,7 +35,7 @@ def long_silences(times: Floats, start: float, end: float) -> Floats:
 
     Returns the start and end of each, in order, with the shape (silences, 2).
     """
-    times = np.sort(times.clip(start, end))
+    times = ascending(times.clip(start, end))
     steps = np.diff(times)
     moves = np.flatnonzero(steps)
     # Where times are whole days, say, the steps between them are no silences.

@@ -60,7 +60,7 @@ class Analysis:
         self.window, self.settings, self.usual, self.rings = window, settings, usual, rings
         self.authors = attributes.authors(settings.without)
         self._present = window.posts["slot"] != NO_SLOT
-        self._times = window.posts["time"][self._present]
+        self._times = np.sort(window.posts["time"][self._present])
         self.min_authors = settings.min_authors or authors_needed(len(self._times))
         self.start, self.end = charted_span(self._times, window.clock.latest)
 

@@ -84,3 +84,8 @@ def distinct(values: NDArray[Any]) -> NDArray[Any]:
     """Return the distinct values, ascending. `np.unique` does so by hashing, which is many times slower."""
     ordered = np.sort(values)
     return np.compress(run_starts(ordered), ordered)
+
+
+def ascending(values: NDArray[Any]) -> NDArray[Any]:
+    """Return the values sorted. Where they already are, as is checked far sooner, it is the same array."""
+    return values if (values[1:] >= values[:-1]).all() else np.sort(values)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trendtop.core.common.arrays import Floats
+from trendtop.core.common.arrays import Floats, ascending
 
 _DAY = 86_400.0
 
@@ -266,7 +266,7 @@ def first_time(head: Floats, span: float | None) -> float:
 def extremes(times: Floats) -> Floats:
     """Return the earliest and latest of these times, sorted: as many as `plausible_range` looks at."""
     kept = MAX_EXTREMES + THRESHOLDS.pace_posts
-    return np.delete(np.sort(times), slice(kept, -kept))
+    return np.delete(ascending(times), slice(kept, -kept))
 
 
 def plausible_range(

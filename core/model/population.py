@@ -4,14 +4,19 @@ A population's members are authors or, with `--count posts`, posts. Slots and no
 order of arrival, so no result may depend on them.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
 
-from trendtop.core.common.arrays import Bounds, Indices, Mask
+from trendtop.core.common.arrays import Bounds, Indices, Mask, run_starts
 from trendtop.core.common.hashing import Keys
 from trendtop.core.model.hierarchy import Hierarchy, Nodes
+
+_MAX_CONDENSED_ATTRIBUTES = 32
+"""With more, few authors are alike."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,25 @@ class Population:
     hierarchies: dict[str, Hierarchy]
     size: int
     opinions: Nodes | None = None
+
+    @cached_property
+    def condensed(self) -> tuple["Population", Indices]:
+        """Return a population with one slot for each combination of `values`, and how many each stands for.
+
+        Only its `values` differ from this one's. Far fewer slots make tuples quicker to count.
+        """
+        sizes = [int(nodes.max(initial=0)) + 1 for nodes in self.values.values()]
+        if not 0 < len(sizes) <= _MAX_CONDENSED_ATTRIBUTES or prod(sizes) >= 1 << 63:
+            return self, np.ones(len(self.keys), np.int64)
+        codes = np.zeros(len(self.keys), np.int64)
+        for nodes, size in zip(self.values.values(), sizes, strict=True):
+            codes *= size
+            codes += nodes
+        codes.sort()
+        starts = np.flatnonzero(run_starts(codes))
+        columns = (column.astype(np.int32) for column in np.unravel_index(codes[starts], sizes))
+        values = dict(zip(self.values, columns, strict=True))
+        return replace(self, values=values), np.diff(starts, append=len(codes))
 
 
 @dataclass(frozen=True)

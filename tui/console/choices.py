@@ -77,6 +77,7 @@ class ListActions:
     def action_unmute_storyline(self, key: str) -> None:
         """Undo the mute of a storyline."""
         names = self.view.storylines.muted.pop(key)
+        self.view.retune(mute=with_mute(self.view.settings.mute, key, False))
         self.view.choose(self.view.chosen)
         self.view.say(f"Unmuted {', '.join(names)}")
         for name in names:
@@ -131,6 +132,7 @@ def mute_label(kind: MuteKind, name: str) -> str:
 def _mute_storyline(view: View, key: str, names: list[str]) -> None:
     """Hide it by its id, whatever topics it gains. An id lasts one run, so later runs mute its names."""
     view.storylines.muted[key] = names
+    view.retune(mute=with_mute(view.settings.mute, key, True))  # So that it raises no alert either.
     view.choose(view.chosen)
     view.say(f"Muted {', '.join(names)}: M lists mutes and undoes them")
     for name in names:

@@ -30,6 +30,7 @@ class Bitsets:
         self._space, self._population = space, population
         self._slots = slice(None) if slots is None else slots
         self._columns: dict[tuple[int, int], NDArray[np.unsignedinteger]] = {}
+        self._compatibles: dict[TupleValue, set[int]] = {}
         self._bits: dict[tuple[int, int, int | frozenset[int]], Bits] = {}
 
     def holding(self, value: TupleValue) -> Bits:
@@ -42,24 +43,30 @@ class Bitsets:
             self._keep(value, self._any_of(value, self._compatible(value)))
         return self._bits[value]
 
-    def members(self, tuples: list[list[TupleValue]], shares: list[float]) -> list[int]:
+    def members(self, tuples: list[list[TupleValue]], shares: list[float], weights: Indices) -> list[int]:
         """Count, for each tuple, the authors who hold its first value and contradict none of the rest.
 
         `shares` has each first value's share of the slots. It only chooses the quicker way to count.
+        `weights` has the number of authors that each slot stands for.
         """
+        powers = 1 << np.arange(int(weights.max(initial=1)).bit_length())
+        digits = np.packbits(np.pad(weights, (0, -len(weights) % 64)) & powers[:, None] != 0, 1).view(
+            np.uint64
+        )
         rare = [share < MIN_BITSET_SHARE for share in shares]
         lists = self._list_holders(values[0] for values in compress(tuples, rare))
         counts = []
         for (anchor, *companions), is_rare in zip(tuples, rare, strict=True):
             if not is_rare:
                 allowing = map(self.allowing, companions)
-                counts.append(count(reduce(np.bitwise_and, allowing, self.holding(anchor))))
+                bits = reduce(np.bitwise_and, allowing, self.holding(anchor))
+                counts.append(int(np.bitwise_count(digits & bits).sum(1, np.int64) @ powers))
                 continue
             at = np.concatenate([lists[anchor.attribute, node] for node in anchor.nodes])
             for value in companions:
                 theirs = self._column(value.attribute, value.depth).take(at)
                 at = at.compress(reduce(np.logical_or, [theirs == node for node in self._compatible(value)]))
-            counts.append(len(at))
+            counts.append(int(weights.take(at).sum()))
         return counts
 
     def _list_holders(self, values: Iterable[TupleValue]) -> dict[tuple[int, int], Indices]:
@@ -79,8 +86,12 @@ class Bitsets:
 
     def _compatible(self, value: TupleValue) -> set[int]:
         """Return the nodes that do not contradict a value: its parts, their ancestors and the root."""
-        lineage = self._space.hierarchies[value.attribute].lineage
-        return {ROOT}.union(*(lineage[: value.depth, node].tolist() for node in value.nodes))
+        if value not in self._compatibles:
+            lineage = self._space.hierarchies[value.attribute].lineage
+            self._compatibles[value] = {ROOT}.union(
+                *(lineage[: value.depth, n].tolist() for n in value.nodes)
+            )
+        return self._compatibles[value]
 
     def _any_of(self, value: TupleValue, nodes: Iterable[int]) -> Bits:
         return reduce(np.bitwise_or, (self._exactly(value.attribute, value.depth, node) for node in nodes))

@@ -31,6 +31,7 @@ class Findings:
     def __init__(self, search: CommunitySearch, scored: ScoredCommunities) -> None:
         self._search, self._scored = search, scored
         self._in_topics, self._space = search.in_topics, search.in_topics.space
+        self._communities: dict[int, Community] = {}
         self._order = np.lexsort((-scored.scores, scored.anchors["group"]))
         self._topics = scored.anchors["group"][self._order]
         self._best = self._order[run_starts(self._topics)]
@@ -85,6 +86,11 @@ class Findings:
         return self._order[slice(*np.searchsorted(self._topics, [topic, topic + 1]))]
 
     def _community(self, topic: int, index: int) -> Community:
+        if index not in self._communities:
+            self._communities[index] = self._new_community(topic, index)
+        return self._communities[index]
+
+    def _new_community(self, topic: int, index: int) -> Community:
         scored, space = self._scored, self._space
         climb, group = scored.origin(index)
         facets = []

@@ -78,11 +78,16 @@ class ScoredCommunities:
         keys = group_sums(traits["key"], bounds) + scramble(self.anchors["key"])
         _, firsts, inverse = np.unique(keys[several], return_index=True, return_inverse=True)
         unique = several[firsts]
-        values = iter(tuple_values(traits.take(ranges(bounds[unique], bounds[unique + 1]))))
+        at = ranges(bounds[unique], bounds[unique + 1])
+        # And many tuples have the same values.
+        _, examples, kinds = np.unique(traits["key"][at], return_index=True, return_inverse=True)
+        values = map(tuple_values(traits.take(at[examples])).__getitem__, kinds.tolist())
         tuples = [list(islice(values, size)) for size in np.diff(bounds)[unique].tolist()]
         shares = (others + self.anchors["count"])[unique] / len(background.population.keys)
-        counts = np.array(Bitsets(self._space, background.population).members(tuples, shares.tolist()))
-        others[several] = counts[inverse] - self.members[several] * background.is_window
+        if tuples:
+            condensed, weights = background.population.condensed
+            counts = np.array(Bitsets(self._space, condensed).members(tuples, shares.tolist(), weights))
+            others[several] = counts[inverse] - self.members[several] * background.is_window
         return others
 
     def _log_icfs(self, topic_count: int) -> Floats:

@@ -42,6 +42,7 @@ def mute_picker(view: View) -> Picker:
         MenuItem(mute_label(kind, name), "text", note, ("", "unmute", (kind, name)))
         for kind, note in kinds.items()
         for name in reversed(getattr(view.settings, kind))
+        if name not in view.storylines.muted
     ]
     empty = "Nothing is muted. m mutes the row, or the account, under the cursor."
     return Picker(view, "Muted", "unmute", items, empty)
