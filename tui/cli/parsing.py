@@ -3,12 +3,9 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import UTC, datetime
 from typing import Any
 
 import click
-
-_TIME_FORMS = "2014-10-22, 2014-10-22T14:30 or Unix seconds"
 
 
 class Parsed(click.ParamType[Any]):
@@ -39,16 +36,6 @@ def parse_weight(text: str) -> tuple[str, float]:
     """Read "FEATURE=NUMBER"."""
     feature, weight = parse_pair(text)
     return feature, float(weight)
-
-
-def parse_moment(text: str) -> datetime:
-    """Read an ISO 8601 time, in UTC unless it has a zone, or Unix seconds of nine digits or more."""
-    is_unix = text[:9].isdecimal() and len(text) > 8
-    try:
-        moment = datetime.fromtimestamp(float(text), UTC) if is_unix else datetime.fromisoformat(text)
-    except (ValueError, OverflowError):
-        raise ValueError(f"{text!r} is not a time; write {_TIME_FORMS}") from None
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 def parse_speed(text: str) -> float:
