@@ -36,6 +36,7 @@ class BareBatch:
         """Return a copy in which these posts and profiles are blank, and the posts whose words went.
 
         A blank post keeps its row, so that a window slides as it did. Its delete must be yet to come.
+        The looked-up posts are shared with this batch, which is of no more use.
         """
         batch, (posts, accounts) = self.batch, _unpack(self.sources)
         strings, known, gone = list(batch.strings), list(batch.profiles), []
@@ -44,7 +45,8 @@ class BareBatch:
             posts[row], strings[row] = _NO_POST, _NO_STRINGS
         for index in profiles.tolist():
             if looked_up := known[index].post:
-                gone.append(_words_of(looked_up, 0, _NO_POST))
+                gone.append(_words_of(looked_up.batch, looked_up.row, _NO_POST))
+                looked_up.batch.strings[looked_up.row] = _NO_STRINGS
             accounts[index] = Account(hidden=known[index].hidden)
             known[index] = msgspec.structs.replace(known[index], handle="", post=None)
         topics = batch.topics[~np.isin(batch.topics["post"], rows)]
@@ -75,8 +77,7 @@ class BareBatch:
             index
             for key, index in controls[controls["kind"] == ControlEvent.PROFILE][["key", "other"]].tolist()
             for profile in [batch.profiles[index]]
-            if (key in later and profile.handle)
-            or (profile.post and int(profile.post.posts["key"][0]) in later)
+            if (key in later and profile.handle) or (profile.post and profile.post.key in later)
         ]
         return np.array(sorted(rows), np.int64), np.array(profiles, np.int64)
 
