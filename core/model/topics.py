@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 from enum import IntEnum
+from typing import TYPE_CHECKING
 
-import numpy as np
+from trendtop.core.common.text import clean, fold, key_of
 
-from trendtop.core.common.hashing import Keys, key_of
-from trendtop.core.common.text import clean, fold
+if TYPE_CHECKING:
+    from trendtop.core.common.hashing import Keys
 
 MAX_TOPIC_CHARS = 280
 """Longer names are cut to this length."""
@@ -27,8 +28,10 @@ def topic_key(name: str) -> int:
     return key_of(fold(" ".join(name.split())))
 
 
-def keys_meant(names: Iterable[str]) -> Keys:
+def keys_meant(names: Iterable[str]) -> "Keys":
     """Return the keys of the topics that a user may mean: "x" stands for "x", "#x" and "$x", in order."""
+    import numpy as np  # The command line and the console read names too, and start without it.
+
     keys: list[int] = []
     for name in map(str.strip, names):
         keys += map(topic_key, [name] if name.startswith(("#", "$")) else [name, "#" + name, "$" + name])

@@ -7,8 +7,6 @@ from trendtop.core.common.statistics import wilson
 from trendtop.core.model.settings import SECONDS_IN
 from trendtop.core.wording.zones import zone_label, zoned
 
-TIME_ZONE = "UTC"
-
 
 def short(number: float) -> str:
     """Format a count in at most five characters: 9,999, 12.3k, 456k, 7.8M."""

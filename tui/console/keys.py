@@ -25,7 +25,9 @@ SECTIONS = {
     "Look": [
         Binding("enter", "open", "detail of the row"),
         Binding("u", "unfold", "unfold or fold a storyline"),
-        Binding("/", "search", "search topics"),
+        Binding("/", "search", "search topics and posts"),
+        Binding("P", "list_posts", "all posts of the row"),
+        Binding("b", "brief", "brief: what has happened"),
         Binding("w", "pick_group", "who cares: the groups"),
         Binding("c", "compare", "compare rankings"),
         Binding("x", "numbers", "numbers: ε, rp and icf"),

@@ -16,6 +16,7 @@ from trendtop.tui.console.screens import pickers, prompts, readers
 from trendtop.tui.console.screens.dialog import Dialog, TextDialog
 from trendtop.tui.console.screens.interests_page import InterestsPage
 from trendtop.tui.console.screens.pages import ComparePage, MainPage, Page, TopicPage
+from trendtop.tui.console.screens.posts_page import PostsPage
 from trendtop.tui.console.screens.storyline_page import StorylinePage
 from trendtop.tui.console.view import View
 
@@ -137,9 +138,26 @@ class PagedApp(App[None], inherit_bindings=False):
         self.view.retune(group=group)
 
     def action_search(self) -> None:
-        """Ask for text to narrow the main page's topics by."""
+        """Ask for text to narrow the main page's topics by, and to search its posts for."""
         self._open_page(MainPage)
         self.push_screen(prompts.SearchPrompt(self.view, self.view.search))
+
+    def action_list_posts(self) -> None:
+        """Open the posts that match the search or, without one, those of the selected row."""
+        view, topic = self.view, self.view.topic
+        if view.saved:
+            raise TrendtopError("Saved results hold no posts: `trendtop posts` searches a capture or a store")
+        within = (topic.key, topic.topic) if topic and not view.search else (None, "")
+        self._open_page(PostsPage)
+        self.get_screen(PostsPage.__name__, PostsPage).begin(view.search, *within)
+
+    def action_brief(self) -> None:
+        """Open a brief of what has happened since the user last looked, or in the last shift."""
+        # It reads a store's database, which would delay the first screen.
+        from trendtop.tui.console.screens.brief_page import BriefPage
+
+        self._open_page(BriefPage)
+        self.get_screen(BriefPage.__name__, BriefPage).begin()
 
     def action_ask_time(self) -> None:
         """Ask for a time to go to."""

@@ -45,11 +45,13 @@ from trendtop.core.model.snapshot import (
     storyline_key,
 )
 from trendtop.core.wording.accounts import account_name
+from trendtop.tui.console.briefing import Briefing
+from trendtop.tui.console.post_search import PostSearch
 from trendtop.tui.console.storylines import StorylineChoices, name_only
 
 MAX_MESSAGES = 500
 MAX_GAPS = 1000
-MESSAGE_SECONDS = {"alarm": 30, "warn": 8, "good": 4, "text": 4}
+MESSAGE_SECONDS = {"alarm": 30, "warn": 8, "accent": 60, "good": 4, "text": 4}
 """How long a status message stays on screen, by its role."""
 KEEP_EVERY_FRAMES = 3
 """History keeps one frame in so many, and every complete one."""
@@ -103,6 +105,7 @@ class View:
         self.trails = Trails()
         self.breakouts = Breakouts()
         self.storylines = StorylineChoices(wanted=storylines)
+        self.posts, self.briefing = PostSearch(session), Briefing()
         self.gaps: list[Gap] = []
         """The spans from which posts are missing, in all the windows seen so far."""
         self.visited: Chapter | None = None
@@ -211,7 +214,7 @@ class View:
     def accept(self, frame: Frame) -> None:
         """Take the session's newest frame: list its topics, add it to history, and announce its messages."""
         self._forget(frame)
-        frame = self.history.removals.applied(frame)
+        frame = self.posts.accept(self.history.removals.applied(frame))
         before, self.live, self.started = self.live, frame, True
         self.gaps = joined_gaps([*self.gaps, *frame.snapshot.window.gaps])[-MAX_GAPS:]
         then, now = before.status.clock or 0.0, frame.status.clock or 0.0
@@ -227,7 +230,9 @@ class View:
         news = [StatusMessage(text, "alarm", frame.status.clock) for text in frame.alerts]
         news += [StatusMessage(text, "warn", frame.status.clock) for text in frame.notes]
         self.messages += news
-        if news:
+        if offer := self.briefing.accept(frame.status):
+            self.say(offer, "accent")
+        elif news:
             self.say(news[0].text + (f" (a shows {len(news) - 1} more)" if news[1:] else ""), news[0].role)
         self._arrange()
 
@@ -275,6 +280,7 @@ class View:
     def retune(self, **changes: Any) -> None:
         """Ask the analysis to change these fields of its `Settings`."""
         self._changes |= changes
+        self.posts.expire()
         self.session.send(Retune(self.settings))
         self._arrange()
 
@@ -304,6 +310,7 @@ class View:
             newest.removed,
             time,
             self.history.keys,
+            self.posts.keys | self.briefing.keys,
             set().union(*map(keys_in, in_hand)),
         ):
             self.last_complete = removals.applied(self.last_complete)

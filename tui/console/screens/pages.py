@@ -13,6 +13,7 @@ from trendtop.tui.console.widgets.accounts import AuthoritiesPane, DriversPane, 
 from trendtop.tui.console.widgets.community import CommunityPane
 from trendtop.tui.console.widgets.detail import ClimbPane, PlacesPane, RelatedPane, VolumePane
 from trendtop.tui.console.widgets.footer import KeyBar, KeyHint, TimelineBar
+from trendtop.tui.console.widgets.found import SearchablePostsPane
 from trendtop.tui.console.widgets.pane import ListPane, Pane
 from trendtop.tui.console.widgets.reasons import ScorePane, TitleLine, TrailPane
 from trendtop.tui.console.widgets.status import CaptionLine, HeadlinesLine, HealthLine, StatusLine
@@ -119,7 +120,7 @@ class MainPage(Page):
         self._caption, self._largest = CaptionLine(view), HeadlinesLine(view)
         self._places, self._phrases = PlacesPane(view), PhrasesPane(view)
         self._charts = Horizontal(VolumePane(view), self._places, self._phrases, id="charts")
-        self._posts, self._volume = PostsPane(view), VolumePane(view, "-for-posts")
+        self._posts, self._volume = SearchablePostsPane(view), VolumePane(view, "-for-posts")
         self._top = Settings().top
         self.lists = [TopicsPane(view), AuthoritiesPane(view), self._posts]
 
@@ -143,6 +144,7 @@ class MainPage(Page):
         self._places.display = not self._phrases.display
         self._charts.display = self.has_class("-roomy") and not view.saved
         self.set_class(self.active is self._posts, "-reading")
+        self.set_class(bool(view.search) and not (view.rows or view.saved), "-only-posts")
         top = max(self.lists[0].size.height - 2, self._top)
         if view.started and view.settings.top == self._top != top:
             self._top = top
@@ -162,6 +164,8 @@ class MainPage(Page):
             *([(15, "u", "unfold"), (14, "r", "topics")] if view.lists_storylines else [(11, "r", "rank")]),
             (16, "enter", "detail"),
             (9, "w", "who cares"),
+            (16 if view.search else 8, "P", "posts"),
+            (21 if view.briefing.is_offered else 8, "b", "brief"),
             (7, "c", "compare"),
             (6, "x", "numbers"),
             (2, "tab", "pane"),

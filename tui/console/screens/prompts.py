@@ -11,6 +11,7 @@ from textual.binding import Binding
 
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.model.messages import Complete, Frame
+from trendtop.core.model.query import has_operators, parse_query
 from trendtop.core.wording import numerals
 from trendtop.tui.console import playback
 from trendtop.tui.console.choices import next_after
@@ -23,10 +24,11 @@ MAX_EXPORT_WAIT_SECONDS = 5
 
 
 class SearchPrompt(Prompt):
-    """This prompt narrows the topics as the user types, while the arrows move among them."""
+    """This prompt narrows the topics and searches the posts as the user types. Arrows move among topics."""
 
     LABEL = "search"
-    HINT = "enter keep · esc clear"
+    HINT = "tab all posts · enter keep · esc clear"
+    BINDINGS: ClassVar[Bindings] = [Binding("tab", "list_posts")]
 
     def action_move(self, rows: int) -> None:
         """Move among the topics that match."""
@@ -37,6 +39,21 @@ class SearchPrompt(Prompt):
         if self.field.value.strip() != self.view.search:
             self.view.set_search(self.field.value)
         super().redraw()
+
+    async def action_accept(self) -> None:
+        """Keep the search and close. A query with operators, which names no topic, opens its posts."""
+        if has_operators(self.view.search) and not (self.view.rows or self.view.saved):
+            await self.action_list_posts()
+        else:
+            self.dismiss()
+
+    async def action_list_posts(self) -> None:
+        """Open the posts that match, or stay open if the query is malformed."""
+        parse_query(self.view.search)
+        self.dismiss()
+        await self.app.run_action("list_posts")
+        if not (self.view.rows or self.view.saved):
+            self.view.set_search("")  # Nobody wants to come back to an empty list.
 
     def action_close(self) -> None:
         """Clear the search, and close."""

@@ -25,6 +25,7 @@ LEGEND = (
     ("2.8× n=40", "text", "how many times commoner here, and for how many people it is known"),
     ("* ⊥", "text", "an attribute with no focus, and one of which too little is known"),
     ("+412", "good", "the people that a post brought to the topic"),
+    ("412×", "good", "how often a post that a search found was reposted"),
     ("◆", "warn", "on the timeline, a break-out; digits open the demo's chapters"),
     ("╳╳", "bad", "on the timeline, a gap from which posts are missing"),
     ("ε", "text", "focus: the share of a community's people who miss one of its values"),

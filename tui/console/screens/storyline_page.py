@@ -54,5 +54,5 @@ class StorylinePage(Page):
         """Return the keys."""
         tab = (8, "tab", "pane" if self.has_class("-roomy") else "more panes")
         enter = (6, "enter", "go to topic" if isinstance(self.active, RelatedPane) else "read")
-        others = [(2, "y", "link"), (2, "p", "pin"), (1, "e", "export")]
+        others = [(7, "P", "all posts"), (2, "y", "link"), (2, "p", "pin"), (1, "e", "export")]
         return [(9, "esc", "back"), tab, enter, *others, *SUBPAGE_HINTS]

@@ -1,5 +1,6 @@
 """Draws the selected topic's accounts: its authorities, those who brought its people, and its posts."""
 
+from trendtop.core.model.posts import FoundPost
 from trendtop.core.model.snapshot import Authority, Driver, ShownPost
 from trendtop.core.wording import numerals
 from trendtop.tui.console.draw.charts import bar, share_row
@@ -126,6 +127,9 @@ class PostsPane(ListPane[ShownPost]):
             time = post.time.timestamp()
             when = numerals.stamp(time, "%H:%M:%S" if abs(self.view.clock - time) < 86_400 else "%b %d")
             line = cell(when, 8, "dim") + cell(name_of(post), name_width, "accent")
-            line += cell(f"+{numerals.short(post.reach)}" if post.reach > 1 else "", 6, "good", right=True)
+            reach = f"+{numerals.short(post.reach)}" if post.reach > 1 else ""
+            if isinstance(post, FoundPost) and post.reposts:
+                reach = f"{numerals.short(post.reposts)}×"
+            line += cell(reach, 6, "good", right=True)
             lines.append([*line, (post.text, "text")])
         return lines

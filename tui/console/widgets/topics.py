@@ -40,7 +40,8 @@ def _why_no_topics(view: View) -> str:
             return "The input held no posts to show."
         return "Connecting, and waiting for the first posts." if frame.status.health else "Waiting for posts."
     if view.search:
-        return f"No topic matches “{view.search}”. Esc clears the search."
+        posts = "" if view.saved else " P goes through its posts."
+        return f"No topic matches “{view.search}”.{posts} Esc clears the search."
     if frame.settings.group and window.candidates:
         return "No topic stands out in this group. Esc shows everyone again."
     opening = "No topic has" if state == "ended" else "Warming up: no topic has yet"
