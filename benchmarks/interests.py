@@ -16,7 +16,6 @@ from benchmarks.storylines.streams import between, capture
 from tools.common import corpus
 from trendtop.core import Account, Engine, Like, Post, Settings
 from trendtop.core.analysis.interests import InterestTracker, inputs
-from trendtop.core.common.arrays import locate
 from trendtop.core.model.attributes import is_named_interest
 from trendtop.core.model.batch import Batch, unpack_strings
 from trendtop.core.model.events import Event
@@ -86,8 +85,8 @@ def inside_and_chance(tracker: InterestTracker, later: Batch) -> tuple[float, fl
     window.evict()
     actors, targets, _ = inputs.interactions_in(window)
     assert grouping
-    top = np.append(grouping.levels[0], -1)
-    first, second = (top[locate(grouping.accounts, keys[actors != targets])] for keys in (actors, targets))
+    top = grouping.levels[0]
+    first, second = (top[grouping.accounts.find(keys[actors != targets])] for keys in (actors, targets))
     known = (first >= 0) & (second >= 0)
     shares = [np.bincount(groups[known], minlength=top.max() + 1) / known.sum() for groups in (first, second)]
     return float((first == second)[known].mean()), float(shares[0] @ shares[1]), float(known.mean())
@@ -102,11 +101,11 @@ def steadiness(trackers: Iterator[InterestTracker]) -> list[tuple[float, float]]
         names = np.array([*(path[0] for path in tracker.paths), ""])
         if before:
             authors, groups, old_names = before
-            now = np.append(grouping.levels[0], -1)[locate(grouping.accounts, authors)]
+            now = grouping.levels[0][grouping.accounts.find(authors)]
             same = np.array([*(group.predecessor for group in grouping.groups), -1])[now] == groups
             kept.append((float(same.mean()), float((same & (names[now] == old_names[groups])).mean())))
-        grouped = np.isin(grouping.accounts, tracker.window.authors.keys) & (grouping.levels[0] >= 0)
-        before = grouping.accounts[grouped], grouping.levels[0][grouped], names
+        grouped = np.isin(grouping.accounts.keys, tracker.window.authors.keys) & (grouping.levels[0] >= 0)
+        before = grouping.accounts.keys[grouped], grouping.levels[0][grouped], names
     return kept
 
 

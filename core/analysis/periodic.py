@@ -8,6 +8,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Generic, TypeAlias, TypeVar
 
+from trendtop.core.common.memory import release_memory
 from trendtop.core.window.sliding import Window
 
 Result = TypeVar("Result")
@@ -101,6 +102,7 @@ class Periodic(Generic[Result]):
         def run() -> None:
             try:
                 result = job()
+                release_memory()
                 self._rested = began + (time.monotonic() - began) / THRESHOLDS.max_busy_share
                 future.set_result(result)
             except Exception as error:

@@ -43,7 +43,7 @@ class AuthorInterests(NamedTuple):
     """
 
     members: Slots
-    groups: Indices
+    groups: NDArray[np.int32]
     paths: list[ValuePath]
     support: Support
     renamed: dict[ValuePath, ValuePath]

@@ -76,10 +76,10 @@ class TopicAccounts:
         """Return those of the noticed whose votes survive the penalties, most votes first."""
         votes = (self.votes.audience * self.votes.mean_weight + self._applause_votes)[self.noticed]
         kept = (votes >= self.min_audience * LIMITS.min_vote_ratio) & (self.rings[self.noticed] == NO_RING)
-        kept &= (self.votes.kept_share >= LIMITS.min_kept_share)[self.noticed] | self._stands_on_applause[
-            self.noticed
-        ]
-        return self.noticed[kept][np.argsort(-votes[kept], kind="stable")]
+        honest = (self.votes.kept_share >= LIMITS.min_kept_share) | self._stands_on_applause
+        chosen = np.flatnonzero(kept & honest[self.noticed])
+        credible: Indices = self.noticed[chosen[np.argsort(-votes[chosen], kind="stable")]]
+        return credible
 
     @cached_property
     def _applause_votes(self) -> Floats:

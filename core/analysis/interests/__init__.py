@@ -6,9 +6,9 @@ method and its measurements.
 
 Reading order
 -------------
-`inputs` copies the interactions from the window. `grouping` runs the slow steps on that copy: `clustering`,
-then `subjects` and `support`. `naming` names the groups, and `tracker` gives them to the window's authors.
-`listing` describes them for users. The thresholds are in `thresholds`.
+`inputs` copies the interactions from the window. `grouping` runs the slow steps on that copy: `network`,
+`clustering`, then `support` and `subjects`. `naming` names the groups, and `tracker` gives them to the
+window's authors. `listing` describes them for users. The thresholds are in `thresholds`.
 """
 
 from trendtop.core.analysis.interests.tracker import InterestTracker

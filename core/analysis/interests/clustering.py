@@ -4,6 +4,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from trendtop.core.analysis.interests.network import Numbers
 from trendtop.core.analysis.interests.thresholds import THRESHOLDS
 from trendtop.core.common.arrays import Indices, Mask
 
@@ -12,16 +13,18 @@ Graph: TypeAlias = Any
 NO_GROUP = -1
 
 
-def graph_of(actors: Indices, targets: Indices, count: int) -> Graph:
+def graph_of(actors: Numbers, targets: Numbers, count: int) -> Graph:
     """Make an edge of each distinct pair of an actor and a target, among `count` numbered accounts."""
     from scipy import sparse  # Most inputs have no groups, and need not wait for it.
 
-    weights = np.minimum(1, THRESHOLDS.max_actor_weight / np.bincount(actors)[actors])
+    weights = np.minimum(1, THRESHOLDS.max_actor_weight / np.bincount(actors).clip(min=1)).astype(np.float32)[
+        actors
+    ]
     directed = sparse.csr_array((weights, (actors, targets)), shape=(count, count))
     return directed + directed.T
 
 
-def clusters_of(graph: Graph, earlier: Indices, resolution: float, seed: int) -> Indices:
+def clusters_of(graph: Graph, earlier: Numbers, resolution: float, seed: int) -> Indices:
     """Give each account a cluster, by Leiden's method on modularity. Both arrays have shape (accounts,).
 
     Each group in `earlier` gets an extra node that pulls gently on its members. So an account stays where
@@ -32,8 +35,8 @@ def clusters_of(graph: Graph, earlier: Indices, resolution: float, seed: int) ->
 
     degrees = np.diff(graph.indptr)
     clusters = np.full(len(degrees), NO_GROUP)
-    # Half of the accounts have one tie. They go with that neighbour, and need not be clustered.
-    inner, leaves = np.flatnonzero(degrees > 1), np.flatnonzero(degrees == 1)
+    # Most accounts have a tie or two. They go with a neighbour, and need not be clustered.
+    inner = np.flatnonzero(degrees > (1 if graph.nnz < 2 * THRESHOLDS.min_dense_ties else 2))
     core = graph[inner][:, inner]
     if len(pulled := np.flatnonzero((earlier[inner] != NO_GROUP) & (np.diff(core.indptr) > 0))):
         groups = np.unique(earlier[inner[pulled]], return_inverse=True)[1]
@@ -42,11 +45,20 @@ def clusters_of(graph: Graph, earlier: Indices, resolution: float, seed: int) ->
         core = sparse.block_array([[core, pulls], [pulls.T, None]], format="csr")
     found = np.arange(core.shape[0])
     if core.nnz:
-        parts = core.indptr.astype(np.int64), core.indices.astype(np.int32), core.data
-        _, of_node = leiden_csr(*parts, core.shape[0], resolution=resolution, seed=seed)
+        parts = (
+            core.indptr.astype(np.int64),
+            core.indices.astype(np.int32, copy=False),
+            core.data.astype(float),
+        )
+        del core
+        _, of_node = leiden_csr(*parts, len(found), resolution=resolution, seed=seed)
         found[np.fromiter(of_node.keys(), np.int64)] = np.fromiter(of_node.values(), np.int64)
     clusters[inner] = found[: len(inner)]
-    clusters[leaves] = clusters[graph.indices[graph.indptr[leaves]]]
+    for _ in range(2):
+        outer = np.flatnonzero((clusters == NO_GROUP) & (degrees > 0))
+        first, last = graph.indptr[outer], graph.indptr[outer + 1] - 1
+        weights = [graph.data[tie] * (clusters[graph.indices[tie]] != NO_GROUP) for tie in (first, last)]
+        clusters[outer] = clusters[graph.indices[np.where(weights[0] >= weights[1], first, last)]]
     return clusters
 
 
@@ -62,7 +74,7 @@ def large_enough(graph: Graph, clusters: Indices, is_author: Mask) -> Indices:
     return numbers[clusters]
 
 
-def subgroups_of(graph: Graph, groups: Indices, earlier: Indices, is_author: Mask, seed: int) -> Indices:
+def subgroups_of(graph: Graph, groups: Indices, earlier: Numbers, is_author: Mask, seed: int) -> Indices:
     """Divide each large group. The subgroups of all groups are numbered together."""
     clusters, count = np.full(len(groups), NO_GROUP), 0
     sizes = np.bincount(groups[is_author] + 1)[1:]

@@ -42,6 +42,9 @@ class Writing(NamedTuple):
     kinds: NDArray[np.uint8]
 
 
+Copies = tuple[Interactions, Writing]
+
+
 def has_enough(window: Window) -> bool:
     """Tell whether an evicted window has enough interactions for groups to mean anything."""
     referring = np.count_nonzero(window.posts["origin_author"][window.posts["slot"] != NO_SLOT])

@@ -6,6 +6,7 @@ import numpy as np
 
 from trendtop.core.analysis.interests.clustering import NO_GROUP
 from trendtop.core.analysis.interests.inputs import Writing
+from trendtop.core.analysis.interests.network import Numbers
 from trendtop.core.analysis.interests.thresholds import THRESHOLDS
 from trendtop.core.common.arrays import Floats, Indices, Mask, distinct, run_starts
 from trendtop.core.common.hashing import Keys
@@ -80,17 +81,18 @@ def adult_shares(writing: Writing, authors: Indices, groups: Indices, count: int
 
 
 def known_accounts(
-    actors: Indices, targets: Indices, groups: Indices, nameable: Mask, count: int
+    actors: Numbers, targets: Numbers, groups: Indices, nameable: Mask, count: int
 ) -> list[list[tuple[int, int]]]:
     """List for each group the accounts that most of it attend to, as numbers with the size of that audience.
 
     `actors` and `targets` are distinct pairs. A target need not be in the group. Its audience there is
     weighed by its share of the whole, or every group would list the same celebrities.
     """
-    kept = (groups[actors] != NO_GROUP) & nameable[targets]
+    whole = np.bincount(targets, minlength=len(groups))
+    kept = (groups != NO_GROUP)[actors] & (nameable & (whole >= THRESHOLDS.min_audience))[targets]
     cells, audience = np.unique(groups[actors[kept]] << 32 | targets[kept], return_counts=True)
     group, target = cells >> 32, cells & 0xFFFF_FFFF
-    scores = audience**2 / np.bincount(targets)[target]
+    scores = audience**2 / whole[target]
     known: list[list[tuple[int, int]]] = [[] for _ in range(count)]
     for cell in _best_of_each(group, scores, audience >= THRESHOLDS.min_audience, THRESHOLDS.known_accounts):
         known[group[cell]].append((int(target[cell]), int(audience[cell])))

@@ -7,43 +7,25 @@ as an interaction on some other post, or a follow, supports it.
 import numpy as np
 
 from trendtop.core.analysis.interests.clustering import NO_GROUP, Graph
+from trendtop.core.analysis.interests.network import Network, Numbers
 from trendtop.core.analysis.interests.thresholds import THRESHOLDS
-from trendtop.core.common.arrays import Indices, Mask, bounds_of, group_sums
-from trendtop.core.common.hashing import Keys
+from trendtop.core.common.arrays import Indices, Mask, bounds_of
 from trendtop.core.window.interests import Support
 
 
-def support_of(
-    graph: Graph,
-    levels: list[Indices],
-    pairs: tuple[Indices, Indices],
-    posts: Keys,
-    topical: Mask,
-    slot_of: Indices,
-) -> Support:
-    """Find the interactions that support each account's group and subgroup.
-
-    Parameters
-    ----------
-    levels : two arrays of shape (accounts,)
-        Each account's group, and its subgroup.
-    pairs, posts, topical : shape (interactions,)
-        Each interaction's actor and target, its post, and whether that post has a topic or may get one.
-    slot_of : shape (accounts,)
-        Each account's number in the result, or 0 if it has no group.
-    """
+def support_of(graph: Graph, levels: list[Indices], network: Network) -> Support:
+    """Find the interactions that support each account's group and subgroup, given in `levels`."""
+    ends, topical = (network.actors, network.targets), network.topical
     established = [_ties_inside(graph, groups) >= THRESHOLDS.min_established_ties for groups in levels]
-    inside = [(groups[pairs[0]] == groups[pairs[1]]) & (groups[pairs[0]] != NO_GROUP) for groups in levels]
-    sure = np.zeros(slot_of.max(initial=0) + 1, np.int8)
-    parts = []
-    for own, other in (pairs, pairs[::-1]):
-        depths = sum(
-            (within & firm[other]).view(np.int8) for within, firm in zip(inside, established, strict=True)
+    inside = [_is_inside(groups.astype(np.int32), *ends) for groups in levels]
+    sure, parts = np.zeros(len(levels[0]), np.int8), []
+    for own, other in (ends, ends[::-1]):
+        depths = np.add(
+            *(within & firm[other] for within, firm in zip(inside, established, strict=True)), dtype=np.int8
         )
-        at = np.flatnonzero(depths * (slot_of[own] != 0))
-        members, depths, doubtful = slot_of[own[at]], np.asarray(depths)[at], topical[at]
-        np.maximum.at(sure, members[~doubtful], depths[~doubtful])
-        parts.append((members[doubtful], posts[at[doubtful]], depths[doubtful]))
+        parts.append((own[topical], network.posts, depths[topical]))
+        depths[topical] = 0
+        np.maximum.at(sure, own, depths)
     members, on_posts, depths = map(np.concatenate, zip(*parts, strict=True))
     at = np.flatnonzero(depths > sure[members])
     at = at[np.lexsort((-depths[at], on_posts[at], members[at]))]
@@ -54,6 +36,13 @@ def support_of(
     return Support(sure, bounds_of(np.bincount(members[at], minlength=len(sure))), on_posts[at], depths[at])
 
 
+def _is_inside(groups: Numbers, actors: Numbers, targets: Numbers) -> Mask:
+    own = groups[actors]
+    return np.asarray((own == groups[targets]) & (own != NO_GROUP))
+
+
 def _ties_inside(graph: Graph, groups: Indices) -> Indices:
     """Count each account's neighbours in its own group."""
-    return group_sums(np.repeat(groups, np.diff(graph.indptr)) == groups[graph.indices], graph.indptr)
+    small = groups.astype(np.int32)
+    inside = np.repeat(small, np.diff(graph.indptr)) == small[graph.indices]
+    return np.asarray(np.diff(np.searchsorted(np.flatnonzero(inside), graph.indptr)))

@@ -26,6 +26,8 @@ class InterestThresholds:
     resolution: float = 1.1
     """At 1, the largest group swallows its neighbours; at 1.5, groups cut through one conversation."""
     subgroup_resolution: float = 0.8
+    min_dense_ties: int = 300_000
+    """A graph with this many holds together without the accounts that have two, and is twice as quick."""
     min_accounts: int = 30
     """A smaller cluster is a conversation or one account's friends."""
     min_authors: int = 5

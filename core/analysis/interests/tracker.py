@@ -61,7 +61,7 @@ class InterestTracker:
         interests = None
         if grouping:
             interests = AuthorInterests(
-                grouping.members, grouping.deepest, self.paths, grouping.support, self._renamed
+                grouping.accounts, grouping.levels.max(0), self.paths, grouping.support, self._renamed
             )
         self._attributes.give_interests(interests)
 
@@ -74,7 +74,7 @@ class InterestTracker:
         if is_given or is_off or not inputs.has_enough(window):
             return lambda: None
         copies = inputs.interactions_in(window), inputs.writing_in(window)
-        return partial(find_groups, *copies, earlier, self._settings.seed)
+        return partial(find_groups, [copies], earlier, self._settings.seed)
 
     def _spellings(self, keys: set[int]) -> dict[int, str]:
         """Spell those of the topics that are still in the window, and fit to be in a name."""
