@@ -15,14 +15,14 @@ REFRESH_SECONDS = 5.0
 
 
 class PostSearch:
-    """Asks one question at a time, so that typing never queues searches behind each other."""
+    """Asks for the page that is on show. The analysis answers only the latest of the questions that wait."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
         self._page: PostPage | None = None
         self._clock = self._answered_clock = 0.0
         self._asked: FindPosts | None = None
-        self._asked_at, self._waiting = -inf, False
+        self._asked_at = -inf
         self.keys: set[int] = set()
         """Those of the posts on the page and of their authors, as in `Removed`."""
 
@@ -33,7 +33,7 @@ class PostSearch:
             self._page = self._asked = None
         if not frame.answers:
             return frame
-        self._page, self._answered_clock, self._waiting = frame.answers[-1], self._clock, False
+        self._page, self._answered_clock = frame.answers[-1], self._clock
         self.keys = {key_of(name) for post in self._page.posts for name in (post.id, post.author_id)}
         return replace(frame, answers=[])
 
@@ -42,9 +42,9 @@ class PostSearch:
         answered = self._page is not None and self._page.request == request
         is_due = time.monotonic() >= self._asked_at + REFRESH_SECONDS
         is_stale = is_due and (self._clock != self._answered_clock or not answered)
-        if is_stale or (request != self._asked and not self._waiting):
+        if is_stale or request != self._asked:
             self._session.send(Ask(request))
-            self._asked, self._asked_at, self._waiting = request, time.monotonic(), True
+            self._asked, self._asked_at = request, time.monotonic()
         return self._page if answered else None
 
     def remaining(self, page: PostPage, removals: Removals) -> list[FoundPost]:

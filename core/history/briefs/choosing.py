@@ -72,12 +72,16 @@ class Candidate:
         people = max((each.storyline.recent_authors for each in (*after, self.sightings[0])), default=0)
         rank = min(each.storyline.rank for each in self.sightings)
         weight = math.sqrt(people + 1) / (1 + (rank - 1) / THRESHOLDS.half_rank)
+        weight *= THRESHOLDS.breaking_weight if self.broke else 1
+        return weight * (THRESHOLDS.routine_weight if self.is_routine else 1)
+
+    @cached_property
+    def is_routine(self) -> bool:
+        """Tell whether it heads a steady hashtag or a marked storyline, and not a story that has come up."""
         storyline = self.largest.storyline
-        if self.broke:
-            return weight * THRESHOLDS.breaking_weight
+        is_steady_tag = storyline.title.startswith("#") and not self.story.is_new
         # In a stream about one event, a single post may well be the news.
-        is_routine = (storyline.marks or storyline.title.startswith("#")) and not self.largest.fills
-        return weight * (THRESHOLDS.routine_weight if is_routine else 1)
+        return bool(storyline.marks or is_steady_tag) and not (self.broke or self.largest.fills)
 
 
 def ranked(candidates: Sequence[Candidate], count: int) -> list[Candidate]:
@@ -103,7 +107,8 @@ def ranked(candidates: Sequence[Candidate], count: int) -> list[Candidate]:
         is_start = candidate.opens and candidate.story not in opened
         return math.sqrt(candidate.weight) * words / crowding * (THRESHOLDS.opening_weight if is_start else 1)
 
-    left = list(candidates)
+    left, has_news = list(candidates), not all(each.is_routine for each in candidates)
+    most_routine = math.ceil(count / THRESHOLDS.entries_per_aside) if has_news else count
     while left and len(chosen) < count:
         chosen.append(best := max(left, key=gain))
         told[best.story] += 1
@@ -111,6 +116,8 @@ def ranked(candidates: Sequence[Candidate], count: int) -> list[Candidate]:
         for word in best.words:
             worth[word] *= THRESHOLDS.told_weight
         left = [each for each in left if each is not best and not repeats(each, best)]
+        if sum(each.is_routine for each in chosen) >= most_routine:
+            left = [each for each in left if not each.is_routine]
         for each in (each for each in left if each.story is best.story):
             apart = abs(each.time - best.time)
             neighbours[each] += 0.5 ** (apart / THRESHOLDS.same_moment)

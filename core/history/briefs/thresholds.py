@@ -53,7 +53,7 @@ class BriefThresholds(Struct, frozen=True):
     min_fading_size: float = 0.25
     """Of the largest story that broke. The end of a much smaller one is not worth an entry."""
     entries_per_aside: int = 5
-    """Of so many entries, at most one tells of a gap and one of a fading."""
+    """Of so many entries, at most one tells of a gap, one of a fading, and one of routine talk."""
 
 
 THRESHOLDS = BriefThresholds()

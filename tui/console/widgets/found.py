@@ -52,7 +52,8 @@ class SearchablePostsPane(PostsPane):
 
     def why_empty(self) -> str:
         """Say what is wrong with the query, or that nothing matches."""
-        return _why_none(page, self.view) if (page := self._page) else super().why_empty()
+        is_search = self._page or (self.view.search and not self.view.rows)
+        return _why_none(self._page, self.view) if is_search else super().why_empty()
 
 
 class FoundPostsPane(PostsPane):
