@@ -32,6 +32,7 @@ _LONG_LINE = re.compile(r"[^\r\n]{1000000}")
 """No header or pretty-printed line is so long. It goes to JSON Lines, which skips a line past the limit."""
 
 _MULTILINE_START = re.compile(ASSIGNMENT + r'|\s*(?:\[\s*[\[\]{]|\{ *\r?\n|\{"[^\n]*": ?[\[{] *\r?\n)')
+_REMARKS = re.compile(r"\A(?:(?:#|//|```)[^\n]*\n)+")
 _RECORD_LINE = re.compile(r'^(?:data:)?[ \t]*\{\s*"', re.MULTILINE)
 _WHOLE_RECORD_LINE = re.compile(r'^(?:data:)?[ \t]*\{ ?"(?:.*\}[ \t\r]*$|.{1000000})', re.MULTILINE)
 _SYNTHETIC = re.compile(rb'"synthetic": ?true')
@@ -117,7 +118,7 @@ def _json_framing(head: bytes, stated_encoding: str | None) -> JsonLayout | None
     encoding: str = json.detect_encoding(head)
     text = head.decode(encoding, "replace").strip()
     first_line, _, rest = text.partition("\n")
-    multiline = _MULTILINE_START.match(text)
+    multiline = _MULTILINE_START.match(_REMARKS.sub("", text))
     if not (multiline or text.startswith("{") or _RECORD_LINE.search(text) or _LONG_LINE.match(text)):
         return None
     # JSON is meant to be UTF-8, so where the bytes are in doubt, they are taken for strays.

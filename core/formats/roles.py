@@ -118,7 +118,8 @@ _NAMES: dict[str, list[_Parts]] = {
     "labels": [("labels labels.values visibility",)],
     "author_labels": [(_ACCOUNT, "labels")],
     "shared_url": [
-        ("entities entities_str entities.urls urls_expanded_url expanded_urls embed.external.uri urls links",),
+        ("entities entities_str entities.urls urls_expanded_url expanded_urls embed.external.uri",),
+        ("urls links",),
     ],
     "shared_title": [("embed.external.title card_title",)],
     "latitude": [("latitude lat coordinates.latitude",)],

@@ -1,6 +1,7 @@
 """This module finds the records inside a JSON value that holds many: a page of results, or a data frame."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any, TypeAlias
 
 from trendtop.core.formats.nested import flattened
@@ -10,37 +11,35 @@ IsKnown: TypeAlias = Callable[[dict[str, Any]], object]
 """Says whether a record is in a format that can be read."""
 
 _PAGE_KEYS = ("statuses", "results", "tweets", "posts", "data", "feed", "items", "records")
+_MIN_COLUMNS = 3
+"""A post's time, author and text."""
 _MAX_DEPTH = 6
 """Of the objects around a list of posts. Reddit's listings have two, and Elasticsearch's answers too."""
 
 
 def frame_rows(record: dict[str, Any]) -> list[dict[str, Any]]:
-    """Return the rows of a data frame that pandas saved by "columns", "index" or "split", or else none."""
+    """Return the rows of a data frame that pandas saved by "columns", "index" or "split", or none."""
     names, rows = record.get("columns"), record.get("data")
     if type(names) is list and type(rows) is list and all(type(row) is list for row in rows):
         return [dict(zip(map(str, names), row, strict=False)) for row in rows]
-    first = next(iter(record.values()), None)
-    if (
-        type(first) not in (dict, list)
-        or not first
-        or any(type(each) is not type(first) for each in record.values())
+    inner = {key: value for key, value in record.items() if type(value) is dict and value}
+    if inner and all(map(str.isdecimal, record)):
+        return list(inner.values())
+    if len(inner) >= _MIN_COLUMNS:
+        first, *others = inner.values()
+        is_even = len(inner) == len(record) and all(other.keys() == first.keys() for other in others)
+        # The index of a frame is whichever level has no column's name.
+        if is_even and any(map(roles_named, islice(first, 100))):
+            return list(inner.values())
+        if is_even or all(next(iter(column)).isdecimal() for column in inner.values()):
+            index = dict.fromkeys(key for column in inner.values() for key in column)
+            return [{name: inner[name].get(key) for name in inner} | {"index": key} for key in index]
+    lists = list(record.values())
+    if len(lists) >= _MIN_COLUMNS and all(
+        type(each) is list and 0 < len(each) == len(lists[0]) for each in lists
     ):
-        return []
-    if type(first) is list:
-        is_frame = len(record) > 2 and all(len(each) == len(first) for each in record.values())
-        is_frame = is_frame and any(type(each[0]) is str for each in record.values())
-        return (
-            [dict(zip(record, row, strict=True)) for row in zip(*record.values(), strict=True)]
-            if is_frame
-            else []
-        )
-    if all(map(str.isdecimal, record)):
-        return list(record.values())
-    # The index of a frame is whatever level has no column's name.
-    if len(record) > 2 and all(each.keys() == first.keys() for each in record.values()):
-        if not any(map(roles_named, list(first)[:100])):
-            return [{name: record[name][key] for name in record} | {"index": key} for key in first]
-        return list(record.values())
+        is_frame = any(type(each[0]) is str for each in lists)
+        return [dict(zip(record, row, strict=True)) for row in zip(*lists, strict=True)] if is_frame else []
     return []
 
 

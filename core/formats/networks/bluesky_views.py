@@ -68,7 +68,8 @@ def _thread(node: Any) -> Iterator[Post]:
 def _post(view: dict[str, Any]) -> Post:
     record = view.get("record") or view["value"]
     author = {"did": view["uri"].split("/")[2]} | _object(view.get("author"))
-    whole = _read_view(msgspec.json.encode(view | {"record": record, "author": author}))
+    counts = {name: at_path(view, name, int) for name in ("likeCount", "repostCount")}
+    whole = _read_view(msgspec.json.encode(view | counts | {"record": record, "author": author}))
     post = jetstream.looked_up_post(whole).post
     # Bluesky sorts a post by its own date, unless that is later than when the server saw it.
     post.time = min(filter(None, (time_or_zero(at_path(record, "createdAt", str)), post.time)), default=0.0)

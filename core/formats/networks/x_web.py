@@ -73,7 +73,8 @@ def _statuses(value: Any) -> Iterator[dict[str, Any]]:
 
 
 def _is_result(value: Any) -> bool:
-    return at_path(value, "legacy.full_text", str) is not None
+    legacy = at_path(value, "legacy", dict) or {}
+    return "full_text" in legacy or "user_id_str" in legacy
 
 
 def _status(result: dict[str, Any], depth: int) -> dict[str, Any]:

@@ -55,3 +55,14 @@ def test_a_withdrawn_post_and_a_damaged_one_cost_no_other_in_their_response():
     damaged["legacy"]["created_at"] = "soon"
     decoded = load(as_lines({"data": {"entries": [{"__typename": "TweetTombstone"}, damaged, good]}}))
     assert ([post.id for post in decoded.events], decoded.bad) == ([good["rest_id"]], 1)
+
+
+def test_a_data_frame_with_a_cell_missing_and_a_remark_added():
+    frame = json.loads(sample("pandas-columns.json"))
+    del frame["tweet_id"]["0"]
+    assert len(posts_of(as_lines(frame | {"saved by": "ana"}))) == 6
+
+
+def test_a_comment_above_an_array_costs_only_its_line():
+    decoded = load(b"// Saved by hand\n" + json.dumps(json.loads(sample("apify.json"))).encode())
+    assert (len(decoded.events), decoded.bad) == (6, 1)
