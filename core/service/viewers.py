@@ -30,7 +30,7 @@ from trendtop.core.service.questions import answer
 MIN_COMPARED_ROWS = 20
 MAX_RING_MEMBERS = 200
 MAX_WAITING_MESSAGES = 500
-MAX_WAITING_QUESTIONS = 3
+MAX_WAITING_QUESTIONS = 1
 """Earlier ones were typed over before they could be answered."""
 MAX_WAITING_REMOVALS = 200_000
 """A console that has been suspended for longer than these take to come is told to forget its past."""
