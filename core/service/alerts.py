@@ -18,7 +18,7 @@ from trendtop.core.model.clock import Clock
 from trendtop.core.model.messages import Frame, Status
 from trendtop.core.model.settings import parse_duration
 from trendtop.core.service.delivery import AlertSender, chat_fields
-from trendtop.core.service.rules import ON_STORYLINES, WATCHED_ROWS, Finding, Rule, findings_of
+from trendtop.core.service.rules import ON_STORYLINES, WATCHED_ROWS, Finding, Rule, findings_of, may_hold
 from trendtop.core.wording.accounts import account_name
 from trendtop.core.wording.numerals import stamp
 from trendtop.core.wording.rings import only_amplifying
@@ -147,9 +147,12 @@ class Alerts:
         )
         if status.mode != "live" and any(rule.when == "ring" for rule in self._rules):
             engine.settle_rings()
-        snapshot, holding = engine.snapshot(authorities=False, top=depth), set()
-        posts = max(THRESHOLDS.min_check_posts, int(snapshot.window.posts * THRESHOLDS.min_check_share))
+        engine.window.evict()
+        posts = max(THRESHOLDS.min_check_posts, int(len(engine.window.posts) * THRESHOLDS.min_check_share))
         self._unchecked, self._due = 0, (posts, now + THRESHOLDS.min_check_seconds)
+        if not may_hold(self._rules, engine.any_risen):
+            return
+        snapshot, holding = engine.snapshot(authorities=False, top=depth), set()
         for rule in self._rules:
             for finding in findings_of(rule, snapshot):
                 if lasting := _lasting_names(rule, finding):

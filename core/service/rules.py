@@ -1,6 +1,7 @@
 """The alert rules of the config file, and what each finds in a snapshot (docs/alerts.md)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from math import inf
 from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
@@ -76,6 +77,13 @@ def with_matches_tracked(settings: Settings, rules: Sequence[Rule]) -> Settings:
     """Return settings that also track the phrases which the rules match."""
     phrases = [*settings.track, *(rule.match for rule in rules if rule.match.strip())]
     return settings.changed(track=tuple(dict.fromkeys(phrases)))
+
+
+def may_hold(rules: Sequence[Rule], any_risen: Callable[[float], bool]) -> bool:
+    """Tell whether a snapshot is worth making for these rules. `any_risen` is the engine's."""
+    kinds = {rule.when for rule in rules} - {"stall"}
+    min_rise = min((rule.rise for rule in rules if rule.when == "volume"), default=inf)
+    return bool(kinds) and (not kinds.issubset(ON_STORYLINES) or any_risen(min_rise))
 
 
 def findings_of(rule: Rule, snapshot: Snapshot) -> Iterator[Finding]:

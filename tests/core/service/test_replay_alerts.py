@@ -53,6 +53,11 @@ def replayed(monkeypatch):
     return replayed
 
 
+def test_only_a_storyline_that_rises_is_worth_a_snapshot(replayed, monkeypatch):
+    monkeypatch.setattr(Engine, "snapshot", None)
+    assert not replayed([{"when": "breaking"}, {"when": "stall"}], (p for p in stream() if p.time < BREAKS))
+
+
 def test_a_storyline_breaks_once_with_its_headline_and_at_its_own_time(replayed):
     [alert] = replayed([{"when": "breaking", "cooldown": "1s"}], stream())
     headline = alert["storyline"].headline
