@@ -17,10 +17,11 @@ from trendtop.core.model.batch import Batch
 from trendtop.core.model.settings import DEFAULT_WINDOW, Settings
 from trendtop.core.model.snapshot import HeadlinePost, Snapshot, WindowSummary
 from trendtop.core.runs.input_removals import InputRemovals
-from trendtop.core.runs.input_span import extent_of
+from trendtop.core.runs.input_span import has_pipe
 from trendtop.core.runs.intervals import interval_snapshots
 from trendtop.core.runs.saved_input import run_on_input
 from trendtop.core.sources.estimates import Extent
+from trendtop.core.sources.reading import Reading
 
 Result = TypeVar("Result")
 MayShow: TypeAlias = Callable[[HeadlinePost], bool]
@@ -80,7 +81,7 @@ def run_for_brief(
     The job also gets a test of whether a post has been withdrawn, which holds once the snapshots have ended.
     As in `run_on_input`, which takes the `options`, it is called again if a file proves to need sorting.
     """
-    every, window = pace_for(extent_of(paths, settings, on_progress))
+    every, window = pace_for(_extent_of(paths, settings, on_progress))
     settings = settings.changed(window=settings.window or window)
     start, end = settings.time_range
     before = settings.span or THRESHOLDS.intervals_in_window * every
@@ -99,6 +100,15 @@ def run_for_brief(
 
     reading = settings.changed(start=earlier, end=None)
     return run_on_input(with_snapshots, paths, reading, on_progress=on_progress, stopping=stopping, **options)
+
+
+def _extent_of(paths: Sequence[str], settings: Settings, on_progress: OnProgress) -> Extent | None:
+    """Estimate the span and the size of the input that the settings select; None for a pipe or no posts."""
+    if has_pipe(paths):
+        return None
+    with Reading(paths, settings, on_progress=on_progress) as reading:
+        first, last, posts = reading.first_time, reading.last_time, reading.estimated_posts
+    return None if first is None or last is None else Extent(first, last, posts or 0)
 
 
 class _BriefEngine(Engine):

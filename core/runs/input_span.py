@@ -1,4 +1,4 @@
-"""Tells when saved input ends, and about how busy it is, before it is read."""
+"""Tells when saved input ends, before it is read."""
 
 import os
 from collections.abc import Sequence
@@ -6,8 +6,6 @@ from pathlib import Path
 
 from trendtop.core.common.callbacks import OnProgress, ignore
 from trendtop.core.model.settings import Settings
-from trendtop.core.sources.estimates import Extent
-from trendtop.core.sources.reading import Reading
 from trendtop.core.store.folder import is_store
 from trendtop.core.store.parts import last_time
 
@@ -25,15 +23,8 @@ def end_of(paths: Sequence[str], settings: Settings, on_progress: OnProgress = i
     stores = [path for path in paths if is_store(Path(path))]
     ends = [last_time(Path(store)) for store in stores]
     if files := [path for path in paths if path not in stores]:
+        from trendtop.core.sources.reading import Reading  # A store's brief is ready before this would load.
+
         with Reading(files, settings.changed(start=None, end=None), on_progress=on_progress) as reading:
             ends.append(reading.find_last_time())
     return max((end for end in ends if end is not None), default=None)
-
-
-def extent_of(paths: Sequence[str], settings: Settings, on_progress: OnProgress = ignore) -> Extent | None:
-    """Estimate the span and the size of the input that the settings select; None for a pipe or no posts."""
-    if has_pipe(paths):
-        return None
-    with Reading(paths, settings, on_progress=on_progress) as reading:
-        first, last, posts = reading.first_time, reading.last_time, reading.estimated_posts
-    return None if first is None or last is None else Extent(first, last, posts or 0)
