@@ -22,6 +22,8 @@ FollowEdges = NDArray[np.uint64]
 
 _POST_BITS = np.uint64((1 << 22) - 1)
 """Where a post's key goes when it shares one word with its author's."""
+_FEW_TOPICS = 6
+"""A console's refresh gathers about so many, for which sorting all the follows is not worth while."""
 
 
 def sorted_edges(edges: FollowEdges) -> FollowEdges:
@@ -47,7 +49,7 @@ class Gatherer:
     ) -> None:
         self._window, self._follows, self._rings = window, follows, rings
         self._muted_rings = rings.named(muted_rings)
-        self._topics_asked = self._likes_asked = 0
+        self._topics_asked = self._likes_asked = self._follows_asked = 0
         names = [name.removeprefix("@") for name in muted_accounts]
         self._muted = np.array([*map(key_of, names), *map(handle_key, names)], np.uint64)
 
@@ -158,17 +160,26 @@ class Gatherer:
         return likes["key"][at], likes["liked"][at]
 
     def _follows_among(self, accounts: Keys) -> FollowEdges:
-        accounts, sources = distinct(accounts), (self._follows, self._streamed_follows)
+        accounts, follows = distinct(accounts), self._window.follows
+        self._follows_asked += 1
+        if self._follows_asked > _FEW_TOPICS:
+            streamed = self._streamed_follows
+        else:
+            events = among(follows["other"], accounts)
+            streamed = self._current_follows(events[among(follows["key"][events], accounts)])
+        sources = self._follows, streamed
         edges = np.concatenate([known[join_sorted(known[:, 0], accounts)[0]] for known in sources])
         edges = edges[locate(accounts, edges[:, 1]) >= 0]
         return edges[np.unique(_pair_keys(*edges.T), return_index=True)[1]]
 
     @cached_property
     def _streamed_follows(self) -> FollowEdges:
-        """Return the edges whose latest event in the window is a follow."""
-        follows = self._window.follows
-        newest_first = _pair_keys(follows["key"], follows["other"])[::-1]
-        latest = len(follows) - 1 - np.unique(newest_first, return_index=True)[1]
+        return self._current_follows(np.arange(len(self._window.follows)))
+
+    def _current_follows(self, events: Indices) -> FollowEdges:
+        """Return the edges whose latest event, among these ascending ones of the window, is a follow."""
+        follows, events = self._window.follows, events[::-1]
+        latest = events[np.unique(_pair_keys(follows["key"][events], follows["other"][events]), True)[1]]
         current = latest[follows["kind"][latest] == ControlEvent.FOLLOW]
         return sorted_edges(np.stack([follows["key"][current], follows["other"][current]], axis=1))
 
