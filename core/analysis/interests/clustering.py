@@ -35,8 +35,8 @@ def clusters_of(graph: Graph, earlier: Numbers, resolution: float, seed: int) ->
 
     degrees = np.diff(graph.indptr)
     clusters = np.full(len(degrees), NO_GROUP)
-    # Most accounts have a tie or two. They go with a neighbour, and need not be clustered.
-    inner = np.flatnonzero(degrees > (1 if graph.nnz < 2 * THRESHOLDS.min_dense_ties else 2))
+    # Half of the accounts have one tie. They go with that neighbour, and need not be clustered.
+    inner, leaves = np.flatnonzero(degrees > 1), np.flatnonzero(degrees == 1)
     core = graph[inner][:, inner]
     if len(pulled := np.flatnonzero((earlier[inner] != NO_GROUP) & (np.diff(core.indptr) > 0))):
         groups = np.unique(earlier[inner[pulled]], return_inverse=True)[1]
@@ -54,11 +54,7 @@ def clusters_of(graph: Graph, earlier: Numbers, resolution: float, seed: int) ->
         _, of_node = leiden_csr(*parts, len(found), resolution=resolution, seed=seed)
         found[np.fromiter(of_node.keys(), np.int64)] = np.fromiter(of_node.values(), np.int64)
     clusters[inner] = found[: len(inner)]
-    for _ in range(2):
-        outer = np.flatnonzero((clusters == NO_GROUP) & (degrees > 0))
-        first, last = graph.indptr[outer], graph.indptr[outer + 1] - 1
-        weights = [graph.data[tie] * (clusters[graph.indices[tie]] != NO_GROUP) for tie in (first, last)]
-        clusters[outer] = clusters[graph.indices[np.where(weights[0] >= weights[1], first, last)]]
+    clusters[leaves] = clusters[graph.indices[graph.indptr[leaves]]]
     return clusters
 
 

@@ -111,7 +111,7 @@ class _Namer:
         if not name.text or name.language != self._language:
             return False
         if not name.parts:
-            return not self._themes
+            return True
         if self._themes and not isinstance(name.parts[0], str):
             return False
         scores = [self._scores[part] for part in name.parts]
@@ -119,6 +119,8 @@ class _Namer:
 
     def choices(self) -> Iterator[Name]:
         """Yield names, best first. The later ones are for when a sibling has the earlier."""
+        if self._language:
+            yield Name(f"{value_name(LANGUAGE, (self._language,))}-language", (), self._language)
         if self._themes:
             theme = self._themes[0]
             yield self._name(theme, (theme,))
@@ -132,8 +134,6 @@ class _Namer:
             plain = dict.fromkeys(_themes().get(key) or self._spelled(key) for key in keys)
             yield self._name(" & ".join(plain), keys)
             yield self._name(" & ".join(map(self._spelled, keys)), keys)
-        if self._language:
-            yield Name(f"{value_name(LANGUAGE, (self._language,))}-language", (), self._language)
 
     def _name(self, text: str, parts: tuple[str | int, ...]) -> Name:
         spoken = value_name(LANGUAGE, (self._language,))

@@ -26,8 +26,6 @@ class InterestThresholds:
     resolution: float = 1.1
     """At 1, the largest group swallows its neighbours; at 1.5, groups cut through one conversation."""
     subgroup_resolution: float = 0.8
-    min_dense_ties: int = 300_000
-    """A graph with this many holds together without the accounts that have two, and is twice as quick."""
     min_accounts: int = 30
     """A smaller cluster is a conversation or one account's friends."""
     min_authors: int = 5
@@ -67,7 +65,7 @@ class InterestThresholds:
     min_kept_score: float = 0.4
     """A name stays while its first subject has this share of the best score."""
     min_strong_voices: int = 8
-    """A subgroup needs this for a name of its own, and so does a group that its language already names."""
+    """A subgroup needs this for a name of its own, and so does a second group of one language."""
     min_strong_share: float = 0.01
     """It also needs this share of its authors, since most posts have no topic at all."""
     min_language_share: float = 0.6
