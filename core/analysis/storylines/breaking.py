@@ -39,14 +39,19 @@ class Surge:
     """How many spans count as recent: the number that makes its rise most surprising."""
 
 
+def span_seconds(window_seconds: float) -> float:
+    """Return the length of a span in a window of this length."""
+    return min(
+        max(window_seconds / THRESHOLDS.min_spans, THRESHOLDS.min_span_seconds), THRESHOLDS.span_seconds
+    )
+
+
 class StreamActivity:
     """Counts the people in each span of a window from `start` to `end`, and tests topics against them."""
 
     def __init__(self, window: Window, start: float, end: float, usual: Usual) -> None:
         self._usual = usual
-        self._window, self._span_seconds = window, THRESHOLDS.span_seconds
-        if end - start < THRESHOLDS.min_spans * self._span_seconds:
-            self._span_seconds = max((end - start) / THRESHOLDS.min_spans, THRESHOLDS.min_span_seconds)
+        self._window, self._span_seconds = window, span_seconds(end - start)
         ages = (end - window.posts["time"]) / self._span_seconds
         self._span_of: Indices = ages.clip(0, _MAX_SPAN).astype(np.int64)
         """The span of each row, where 0 is the latest."""
@@ -84,13 +89,13 @@ class StreamActivity:
             own[:, until] + earlier.people[1, :, None] * short - lately,
             stream[until] + past[1] * short - stream_lately,
         )
-        rise = _rise(lately, stream_lately, *ever)
+        rise = rise_in_share(lately, stream_lately, *ever)
         # After a silence the previous hour tells nothing, and the whole past must do.
         rise = np.minimum(
-            rise, np.where(hour[1] >= stream_lately, _rise(lately, stream_lately, *hour), np.inf)
+            rise, np.where(hour[1] >= stream_lately, rise_in_share(lately, stream_lately, *hour), np.inf)
         )
         rise = np.minimum(rise, self._usual.limit(topics, rise.max(axis=1))[:, None])
-        surprise = _log_likelihood_ratio(lately, stream_lately, *ever)
+        surprise = log_likelihood_ratio(lately, stream_lately, *ever)
 
         passes = (rise >= THRESHOLDS.min_rise) & (authors >= self._min_people)
         passes &= own[:, :1] * stream_lately >= THRESHOLDS.min_latest_share * lately * stream[0]
@@ -158,12 +163,12 @@ class StreamActivity:
         return np.cumsum(counts, axis=1)[:, np.array(THRESHOLDS.recent_spans) - 1]
 
 
-def _rise(lately: Indices, of_lately: Indices, before: Floats, of_before: Floats) -> Floats:
+def rise_in_share(lately: Floats, of_lately: Floats, before: Floats, of_before: Floats) -> Floats:
     """Divide one count's share of its stream's count by an earlier one's; 1 where nothing came earlier."""
     return np.where(of_before > 0, (lately + 1) / (before * of_lately / np.maximum(of_before, 1) + 1), 1)
 
 
-def _log_likelihood_ratio(lately: Indices, of_lately: Indices, before: Floats, of_before: Floats) -> Floats:
+def log_likelihood_ratio(lately: Floats, of_lately: Floats, before: Floats, of_before: Floats) -> Floats:
     """Compare two Poisson counts, each out of its stream's count, with one share for both (half of G)."""
     pooled: Floats = np.maximum(lately + before, 1) / np.maximum(of_lately + of_before, 1)
     ratio: Floats = np.log(np.maximum(lately, 1) / (pooled * np.maximum(of_lately, 1))) * lately
