@@ -7,13 +7,13 @@ import numpy as np
 
 from trendtop.core.common.arrays import Indices, locate
 from trendtop.core.model.batch import Flag
-from trendtop.core.model.topics import TopicKind
+from trendtop.core.model.topics import TopicKind, topic_key
 from trendtop.core.model.tracks import Track, tracks_of
 from trendtop.core.search.matches import matching_rows
 from trendtop.core.window.sliding import Window
 from trendtop.core.window.slots import NO_SLOT
 
-_LATE_SPELLING = 0
+LATE_SPELLING = 0
 """Marks the occurrences that were added here, so that they can be taken out again."""
 
 
@@ -35,10 +35,23 @@ class LateTracks:
 
     def __init__(self, window: Window, at_intake: Iterable[str]) -> None:
         self._window, self.at_intake = window, tuple(at_intake)
+        self._track = self.at_intake
         self._progress: dict[int, _Progress] = {}
 
     def want(self, track: Iterable[str]) -> None:
         """Set all the tracked queries. A late one that is no longer among them leaves its posts."""
+        self._track = tuple(track)
+        self._want(self._track)
+
+    def count_words(self, words: Iterable[str]) -> list[str]:
+        """Make these words topics, in place of the last ones, and return those that are not tracked."""
+        tracked = tracks_of(self._track)
+        words = [word for word in words if topic_key(word) not in tracked]
+        self._want([*self._track, *words])
+        self.catch_up()
+        return words
+
+    def _want(self, track: Iterable[str]) -> None:
         early = tracks_of(self.at_intake)
         wanted = {key: each for key, each in tracks_of(track).items() if early.get(key) != each}
         for key in [key for key, progress in self._progress.items() if wanted.get(key) != progress.track]:
@@ -67,13 +80,13 @@ class LateTracks:
                 np.searchsorted(occurrences["post"], sequences, "right"),
                 post=sequences,
                 slot=window.topics.acquire(np.full(len(sequences), key, np.uint64)),
-                spelling=_LATE_SPELLING,
+                spelling=LATE_SPELLING,
                 kind=TopicKind.GIVEN,
             )
 
     def _remove(self, key: int) -> None:
         occurrences, own = self._window.occurrences, self._occurrences_of(key)
-        late = own[occurrences["spelling"][own] == _LATE_SPELLING]
+        late = own[occurrences["spelling"][own] == LATE_SPELLING]
         self._window.topics.release(occurrences["slot"][late])
         occurrences["slot"][late] = NO_SLOT
         del self._progress[key], self._window.late_names[key]
