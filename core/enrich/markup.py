@@ -41,6 +41,7 @@ def first_link(text: str) -> str:
 
 def prose_of(text: str, replacement: str = "|") -> str:
     """Replace each link and mention in a text. After the default bar, the next word opens a sentence."""
+    text = text.replace("\u00a0", " ")
     # Kept apart, each pattern opens with a literal, which the regex engine finds far sooner.
     if "/" in text:
         text = _LINK.sub(replacement, text)
