@@ -13,7 +13,16 @@ from msgspec import structs
 from trendtop.core.common.arrays import Indices, Mask, among, locate, run_starts
 from trendtop.core.common.hashing import Keys
 from trendtop.core.model.attributes import SENTIMENT
-from trendtop.core.model.batch import EVIDENCE, Batch, ControlEvent, Flag, Records, empty_batch
+from trendtop.core.model.batch import (
+    EVIDENCE,
+    Batch,
+    BatchRow,
+    ControlEvent,
+    Flag,
+    Records,
+    batch_of,
+    empty_batch,
+)
 from trendtop.core.window.sliding import Window
 from trendtop.core.window.slots import NO_SLOT
 
@@ -81,8 +90,8 @@ class InputReducer:
         strings = [text if kept else b"" for text, kept in zip(batch.strings, whole, strict=True)]
         topics, mentions = (records[on_topic[records["post"]]] for records in (batch.topics, batch.mentions))
         profiles = [
-            profile
-            if profile.post and self._find(profile.post).any()
+            structs.replace(profile, post=BatchRow(own, 0))
+            if profile.post and self._find(own := batch_of([profile.post])).any()
             else structs.replace(profile, post=None)
             for profile in batch.profiles
         ]
