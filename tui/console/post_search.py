@@ -22,13 +22,14 @@ class PostSearch:
         self._page: PostPage | None = None
         self._clock = self._answered_clock = 0.0
         self._asked: FindPosts | None = None
-        self._asked_at = -inf
+        self._asked_at, self._is_live = -inf, False
         self.keys: set[int] = set()
         """Those of the posts on the page and of their authors, as in `Removed`."""
 
     def accept(self, frame: Frame) -> Frame:
         """Take the answer out of a frame, if it has one, so that it is never kept."""
-        self._clock = frame.status.clock or 0.0
+        # On a live stream, look-ups clear more posts for showing even while the clock stands.
+        self._clock, self._is_live = frame.status.clock or 0.0, frame.status.mode == "live"
         if frame.removed.unknown:
             self._page = self._asked = None
         if not frame.answers:
@@ -41,7 +42,7 @@ class PostSearch:
         """Return the answer to a request, or None until it comes. Calling this asks, and keeps it fresh."""
         answered = self._page is not None and self._page.request == request
         is_due = time.monotonic() >= self._asked_at + REFRESH_SECONDS
-        is_stale = is_due and (self._clock != self._answered_clock or not answered)
+        is_stale = is_due and (self._is_live or self._clock != self._answered_clock or not answered)
         if is_stale or request != self._asked:
             self._session.send(Ask(request))
             self._asked, self._asked_at = request, time.monotonic()
