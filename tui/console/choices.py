@@ -7,6 +7,7 @@ from trendtop.core.history.ranks import Row
 from trendtop.core.history.removals import Shown, account_id_of
 from trendtop.core.history.storylines import is_storyline
 from trendtop.core.model.settings import Ranking
+from trendtop.core.model.snapshot import Ring
 from trendtop.tui.console.draw.themes import THEMES
 from trendtop.tui.console.mutes import MuteKind, remember, with_mute
 from trendtop.tui.console.storylines import title_names
@@ -107,7 +108,7 @@ def can_retune(view: View) -> bool:
 
 
 def mute(view: View, item: object) -> None:
-    """Mute a row's storyline or topic, or the account behind an authority, a driver or a post."""
+    """Mute a row's storyline or topic, a ring, or the account behind an authority, a driver or a post."""
     if isinstance(item, Row):
         at = view.rows.index(item)
         neighbours = [row for row in view.rows[at + 1 :] if row.within != item.topic.key] or view.rows[:at][
@@ -118,6 +119,8 @@ def mute(view: View, item: object) -> None:
             _mute_storyline(view, item.topic.key, title_names(item.storyline))
         elif item.storyline or not is_storyline(item.topic.key):
             _set_muted(view, "mute", item.storyline.topics[0] if item.storyline else item.topic.topic, True)
+    elif isinstance(item, Ring):
+        _set_muted(view, "mute", item.id, True)
     elif isinstance(item, Shown):
         _set_muted(view, "mute_accounts", item.handle or account_id_of(item), True)
     else:

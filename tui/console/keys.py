@@ -29,6 +29,7 @@ SECTIONS = {
         Binding("P", "list_posts", "all posts of the row"),
         Binding("b", "brief", "brief: what has happened"),
         Binding("w", "pick_group", "who cares: the groups"),
+        Binding("R", "rings", "rings: who acts together"),
         Binding("c", "compare", "compare rankings"),
         Binding("x", "numbers", "numbers: ε, rp and icf"),
         Binding("a", "messages", "alerts and messages"),

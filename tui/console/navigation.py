@@ -10,13 +10,18 @@ from trendtop.core.history.ranks import Row
 from trendtop.core.history.storylines import is_storyline
 from trendtop.core.model.attributes import INTEREST
 from trendtop.core.model.events import ValuePath
+from trendtop.core.model.rings import RingMember
 from trendtop.core.model.snapshot import Authority, Driver, Headline, HeadlinePost, InterestGroup, ShownPost
 from trendtop.tui.console import choices
 from trendtop.tui.console.screens import pickers, prompts, readers
 from trendtop.tui.console.screens.dialog import Dialog, TextDialog
 from trendtop.tui.console.screens.interests_page import InterestsPage
 from trendtop.tui.console.screens.pages import ComparePage, MainPage, Page, TopicPage
+<<<<<<< Updated upstream
 from trendtop.tui.console.screens.posts_page import PostsPage
+=======
+from trendtop.tui.console.screens.rings_page import RingExportPrompt, RingsPage
+>>>>>>> Stashed changes
 from trendtop.tui.console.screens.storyline_page import StorylinePage
 from trendtop.tui.console.view import View
 
@@ -116,7 +121,7 @@ class PagedApp(App[None], inherit_bindings=False):
             item = item.storyline.headline
         elif isinstance(item, Row) and detail:
             item = next((post for post in detail.spread.posts if post.link), None)
-        if not (isinstance(item, Authority | HeadlinePost | ShownPost) and item.link):
+        if not (isinstance(item, Authority | HeadlinePost | RingMember | ShownPost) and item.link):
             raise TrendtopError("There is no link to copy here")
         self.copy_to_clipboard(item.link)
         self.view.say(f"Sent to the clipboard: {item.link}")
@@ -129,6 +134,13 @@ class PagedApp(App[None], inherit_bindings=False):
             self.pop_screen()
         else:
             self._open_page(ComparePage)
+
+    def action_rings(self) -> None:
+        """Open or close the page of rings."""
+        if isinstance(self.screen, RingsPage):
+            self.pop_screen()
+        else:
+            self._open_page(RingsPage)
 
     def action_set_group(self, group: tuple[str, ValuePath] | None) -> None:
         """List the topics of one group, given as an attribute and a value, or of everyone."""
@@ -165,7 +177,8 @@ class PagedApp(App[None], inherit_bindings=False):
 
     def action_export(self) -> None:
         """Ask for a file to export to."""
-        self.push_screen(prompts.ExportPrompt(self.view))
+        ring = self.page.rings.cursor if isinstance(self.page, RingsPage) and not self.view.saved else None
+        self.push_screen(RingExportPrompt(self.view, ring) if ring else prompts.ExportPrompt(self.view))
 
     def action_pick_group(self) -> None:
         """Open the interest groups. From there, or if there are none, ask for any other group to list by."""

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, NamedTuple, get_args
 from textual.binding import Binding
 
 from trendtop.core.model.settings import Policy
+from trendtop.core.model.snapshot import RING_ID
 from trendtop.core.wording import numerals
 from trendtop.core.wording.attributes import value_name
 from trendtop.tui.console.choices import RANKINGS, mute_label, next_after
@@ -39,7 +40,12 @@ def mute_picker(view: View) -> Picker:
         for key, names in reversed(view.storylines.muted.items())
     ]
     items += [
-        MenuItem(mute_label(kind, name), "text", note, ("", "unmute", (kind, name)))
+        MenuItem(
+            mute_label(kind, name),
+            "text",
+            "ring" if RING_ID.fullmatch(name) else note,
+            ("", "unmute", (kind, name)),
+        )
         for kind, note in kinds.items()
         for name in reversed(getattr(view.settings, kind))
         if name not in view.storylines.muted

@@ -4,6 +4,7 @@ from trendtop.core.model.attributes import BUILT_IN, INTEREST
 from trendtop.core.model.snapshot import Community, Facet, Mark, Topic
 from trendtop.core.wording import numerals
 from trendtop.core.wording.attributes import brief, describe, value_name
+from trendtop.core.wording.rings import MIN_NOTED_SHARE, share_in_words
 from trendtop.tui.console.draw.charts import bar
 from trendtop.tui.console.draw.lines import (
     Line,
@@ -23,6 +24,7 @@ _MARK_MEANINGS: dict[str, str] = {
     Mark.SAME_TEXT: "nearly all its people typed or pasted the same words",
     Mark.EMPTY_ACCOUNTS: "most of its people have next to no followers",
     Mark.ONE_ACCOUNT: "nearly all of it comes from one account",
+    Mark.RING: "most of its accounts act together: R shows the evidence",
     Mark.APPS: "most of its people post through unusual apps",
     Mark.ONE_APP: "most of its people post through one unusual app",
 }
@@ -153,6 +155,8 @@ class CommunityPane(Pane):
         if topic.marks:
             reasons = "; ".join(_MARK_MEANINGS.get(mark, mark) for mark in topic.marks)
             remarks.append([("Demoted: ", "bad"), (reasons, "dim")])
+        if topic.ring_share >= MIN_NOTED_SHARE:
+            remarks.append([("Rings: ", "warn"), (share_in_words(topic.ring_share), "dim")])
         if topic.aliases:
             remarks.append([("Same people as ", "dim"), (", ".join(topic.aliases[:6]), "text")])
         return [line for remark in remarks for line in wrap(remark, width)]

@@ -10,6 +10,7 @@ from trendtop.core.model.snapshot import Storyline, Topic
 from trendtop.core.wording import numerals
 from trendtop.core.wording.accounts import account_name
 from trendtop.core.wording.attributes import Values, brief, in_order
+from trendtop.core.wording.rings import notes_on
 from trendtop.core.wording.storylines import against_yesterday
 from trendtop.tui.console.draw.charts import sparkline
 from trendtop.tui.console.draw.lines import (
@@ -63,12 +64,12 @@ def community_in_brief(values: Values, width: int, *, dim: bool = False) -> Line
 
 def who_cares(topic: Topic, width: int) -> Line:
     """Give a topic's best community, after any reason why it was demoted."""
-    marks: Line = [(", ".join(topic.marks), "bad")] if topic.marks else []
+    marks: Line = [(", ".join(notes), "bad" if topic.marks else "warn")] if (notes := notes_on(topic)) else []
     if not topic.communities:
         return marks or [("no community" if topic.authors else "not listed", "dim")]
     more: Line = [(f" +{len(topic.communities) - 1}", "dim")] if len(topic.communities) > 1 else []
     room = width - width_of(marks + more) - 3 * len(marks)
-    community = community_in_brief(topic.communities[0].values, room, dim=bool(marks))
+    community = community_in_brief(topic.communities[0].values, room, dim=bool(topic.marks))
     return joined([marks, community + more], " · ")
 
 
