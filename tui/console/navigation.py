@@ -17,11 +17,8 @@ from trendtop.tui.console.screens import pickers, prompts, readers
 from trendtop.tui.console.screens.dialog import Dialog, TextDialog
 from trendtop.tui.console.screens.interests_page import InterestsPage
 from trendtop.tui.console.screens.pages import ComparePage, MainPage, Page, TopicPage
-<<<<<<< Updated upstream
 from trendtop.tui.console.screens.posts_page import PostsPage
-=======
 from trendtop.tui.console.screens.rings_page import RingExportPrompt, RingsPage
->>>>>>> Stashed changes
 from trendtop.tui.console.screens.storyline_page import StorylinePage
 from trendtop.tui.console.view import View
 

@@ -165,16 +165,13 @@ class MainPage(Page):
             *([(15, "u", "unfold"), (14, "r", "topics")] if view.lists_storylines else [(11, "r", "rank")]),
             (16, "enter", "detail"),
             (9, "w", "who cares"),
-<<<<<<< Updated upstream
             (16 if view.search else 8, "P", "posts"),
             (21 if view.briefing.is_offered else 8, "b", "brief"),
-=======
             *(
                 [(9, "R", numerals.counted(len(rings), "ring"))]
                 if (rings := view.frame.snapshot.rings)
                 else []
             ),
->>>>>>> Stashed changes
             (7, "c", "compare"),
             (6, "x", "numbers"),
             (2, "tab", "pane"),
