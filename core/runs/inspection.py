@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from trendtop.core.common.callbacks import OnProgress
 from trendtop.core.engine import Engine
+from trendtop.core.formats.json.flat import FlatJson
 from trendtop.core.formats.json.layout import JsonLayout
 from trendtop.core.formats.json.unused import unused_fields
 from trendtop.core.formats.recognition import row_reader_of
@@ -145,7 +146,7 @@ def _formats(reading: Reading) -> list[FileFormat]:
         key = (layout.name, *layout.notes, *(reader.header[: reader.width] if reader else ()))
         if key not in alike:
             choices, spares = (reader.choices(), reader.spare_columns()) if reader else ({}, {})
-            if isinstance(layout, JsonLayout):
+            if isinstance(layout, JsonLayout) and not isinstance(layout.fitted, FlatJson):
                 unused = unused_fields(layout, reading.first_block(name))
             else:
                 unused = reader.unused_columns() if reader else []

@@ -1,6 +1,8 @@
 """Lays out what `inspect` found as text."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 
 from rich.table import Table
 from rich.text import Text
@@ -13,6 +15,8 @@ from trendtop.core.wording.numerals import counted, length, percent, period
 from trendtop.tui.cli.tables import input_text, render, table_of
 
 MAX_NAMED_FILES = 3
+MAX_NAMED_OBJECTS = 6
+MAX_NAMED_FIELDS = 12
 
 
 def inspection_text(inspection: Inspection) -> str:
@@ -44,10 +48,27 @@ def _format_facts(described: FileFormat) -> Iterator[tuple[str, str]]:
         yield "" if number else "Columns", f"{role:{widest}}  {column}"
     if described.spare_columns:
         yield "If filled", ", ".join(described.spare_columns)
-    if described.unused_columns:
-        yield "Not used", ", ".join(described.unused_columns)
+    for number, names in enumerate(_by_parent(described.unused_columns)):
+        yield "" if number else "Not used", names
     for note in described.notes:
         yield "Note", note
+
+
+def _by_parent(columns: list[str]) -> Iterator[str]:
+    """List the names that are not nested, and then a line of the first few for each object that has any."""
+    nested = defaultdict[str, list[str]](list, {"": []})
+    for column in columns:
+        parent, _, name = column.rpartition(".")
+        nested[parent if name else ""].append(name or column)
+    if outermost := nested.pop(""):
+        yield ", ".join(outermost)
+    for parent, names in islice(nested.items(), MAX_NAMED_OBJECTS):
+        more = len(names) - MAX_NAMED_FIELDS
+        yield f"in {parent}: {', '.join(names[:MAX_NAMED_FIELDS])}" + (
+            f" and {more} more" if more > 0 else ""
+        )
+    if len(nested) > MAX_NAMED_OBJECTS:
+        yield f"and others in {counted(len(nested) - MAX_NAMED_OBJECTS, 'more object')}; --json lists all"
 
 
 def _post_facts(inspection: Inspection) -> Iterator[tuple[str, str]]:

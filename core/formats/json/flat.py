@@ -54,6 +54,16 @@ class AddedFields:
         names = self.reader.choices().values()
         return self.base == plain.NAME and plain.FIELDS.isdisjoint(name.partition(".")[0] for name in names)
 
+    @property
+    def unused(self) -> tuple[str, ...]:
+        """The names of the first records' further fields that are not nested, and fill no role."""
+        reader = self.reader
+        return tuple(
+            name
+            for at, name in enumerate(reader.header)
+            if at not in reader.used and "." not in name and not roles_named(name)
+        )
+
     def matches(self, record: dict[str, Any]) -> bool:
         """Return whether a parsed record is in the base format."""
         return format_of(record) == self.base

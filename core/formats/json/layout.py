@@ -1,7 +1,7 @@
 """This module cuts a JSON file into chunks and decodes them, whether or not it has one record a line."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO
@@ -17,8 +17,12 @@ from trendtop.core.formats.json.records import Chunk, JsonFormat, RecordDecoder,
 from trendtop.core.formats.layout import Decoded, Layout, record_chunks
 from trendtop.core.formats.lines import whole_lines
 from trendtop.core.formats.networks import twitter
+from trendtop.core.model.events import Event
 
-_BULK_DECODERS = {twitter.NAME: twitter.decode_all, plain.NAME: plain.decode_all}
+_BULK_DECODERS: dict[str, Callable[[bytes | memoryview], tuple[list[Event], int]]] = {
+    twitter.NAME: twitter.decode_all,
+    plain.NAME: plain.decode_all,
+}
 _LINE = re.compile(rb"\S[^\n]*")
 _NEWLINE = ord("\n")
 _CACHE_BYTES = 1 << 17
@@ -41,21 +45,22 @@ class JsonLayout(Layout):
     def decode(self, chunk: Chunk) -> Decoded:
         """Decode one chunk. Bad records are counted, never raised."""
         fitted = self.fitted
-        if isinstance(chunk, bytes) and (
-            not fitted or (isinstance(fitted, AddedFields) and fitted.is_optional)
-        ):
-            return decode_lines(chunk, fitted)
+        if isinstance(chunk, bytes) and not fitted:
+            return decode_lines(chunk)
+        if isinstance(chunk, bytes) and isinstance(fitted, AddedFields) and fitted.is_optional:
+            with suppress(ValueError, RecursionError):
+                return Decoded(*plain.decode_all(chunk, fitted.unused), lines=_count_lines(chunk))
         return RecordDecoder(fitted).add_chunk(chunk)
 
 
-def decode_lines(chunk: bytes | memoryview, fitted: JsonFormat | None = None) -> Decoded:
+def decode_lines(chunk: bytes | memoryview) -> Decoded:
     """Decode whole lines of JSON, in any mixture of known formats. Bad lines are counted, never raised."""
     # One call to the parser for the whole chunk is quickest, and anything unusual takes a call a line.
     with suppress(ValueError, RecursionError):
         first = _LINE.search(chunk)
         if first and (decode_all := _BULK_DECODERS.get(format_of(msgspec.json.decode(first[0])))):
             return Decoded(*decode_all(chunk), lines=_count_lines(chunk))
-    return RecordDecoder(fitted).add_chunk(bytes(chunk))
+    return RecordDecoder().add_chunk(bytes(chunk))
 
 
 def _count_lines(chunk: bytes | memoryview) -> int:

@@ -1,6 +1,7 @@
 """This module reads plain posts: trendtop's own JSON format, for streams of no known network."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import msgspec
@@ -39,12 +40,7 @@ class _Record(Struct, gc=False):
     attributes: dict[str, Any] | None = None
 
 
-class _BareRecord(_Record, gc=False, forbid_unknown_fields=True):
-    """A record with no further field, such as "location", whose name might be a usual one."""
-
-
 FIELDS = frozenset(_Record.__struct_fields__)
-_BULK_DECODER = msgspec.json.Decoder(_BareRecord)
 # Users write this format themselves, so a field of the wrong type is reported and not left out.
 _DECODER = msgspec.json.Decoder(_Record)
 
@@ -59,9 +55,23 @@ def decode(raw: bytes) -> Sequence[Event]:
     return (_post(_DECODER.decode(raw)),)
 
 
-def decode_all(chunk: bytes | memoryview) -> tuple[list[Event], int]:
-    """Return the posts of many lines, and 0 other records. Raises ValueError at anything unusual."""
-    return [_post(record) for record in _BULK_DECODER.decode_lines(chunk)], 0
+def decode_all(chunk: bytes | memoryview, unused: tuple[str, ...] = ()) -> tuple[list[Event], int]:
+    """Return the posts of many lines, and 0 other records.
+
+    Raises ValueError at a bad line, and at a further field that is not among the `unused`, since its name
+    might be a usual one, such as "location".
+    """
+    return [_post(record) for record in _bulk_decoder(unused).decode_lines(chunk)], 0
+
+
+@lru_cache(16)
+def _bulk_decoder(unused: tuple[str, ...]) -> msgspec.json.Decoder[Any]:
+    fields = [
+        (f"_{at}", msgspec.Raw, msgspec.field(default=b"", name=name)) for at, name in enumerate(unused)
+    ]
+    return msgspec.json.Decoder(
+        msgspec.defstruct("_Bulk", fields, bases=(_Record,), forbid_unknown_fields=True)
+    )
 
 
 def _post(record: _Record) -> Post:

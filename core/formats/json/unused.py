@@ -5,6 +5,7 @@ It takes each field away in turn and decodes again, so it is true of any format,
 
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import deepcopy
 from itertools import islice
 from typing import Any
 
@@ -18,7 +19,7 @@ _MAX_RECORDS = 100
 _MAX_ITEMS = 25
 """Of each list in a record, such as the posts of a page."""
 _MAX_BYTES = 200_000
-_MAX_TRIALS = 1000
+_MAX_TRIALS = 500
 
 
 def unused_fields(layout: JsonLayout, chunk: Chunk) -> list[str]:
@@ -36,26 +37,31 @@ def unused_fields(layout: JsonLayout, chunk: Chunk) -> list[str]:
                 records.append(_shortened(msgspec.json.decode(raw)))
                 size += len(msgspec.json.encode(records[-1]))
 
-    def result() -> object:
-        decoded = layout.decode(RecordChunk([(1, msgspec.json.encode(record)) for record in records], 1))
-        return decoded.events
+    # Of two fields that say the same, the first to be taken away seems unused. So both orders must agree.
+    forwards, backwards = (_removable(layout, deepcopy(records), step) for step in (1, -1))
+    return [name for name in forwards if name in backwards]
 
-    whole, unused = result(), []
+
+def _removable(layout: JsonLayout, records: list[Any], step: int) -> list[str]:
+    """Take fields out of the records, outermost first, and return those whose absence changed nothing."""
+
+    def events() -> object:
+        return layout.decode(RecordChunk([(1, msgspec.json.encode(record)) for record in records], 1)).events
+
+    whole, removed, trials = events(), [], 0
     waiting = [("", list(_objects(records)))]
-    trials = 0
     while waiting and trials < _MAX_TRIALS:
         prefix, parents = waiting.pop(0)
-        for key in dict.fromkeys(key for parent in parents for key in parent if parent[key]):
-            # What proves unused stays out, or of two fields that say the same, neither would seem used.
+        for key in [*dict.fromkeys(key for parent in parents for key in parent if parent[key])][::step]:
             taken = [(parent, parent.pop(key)) for parent in parents if key in parent]
             trials += 1
-            if result() == whole:
-                unused.append(prefix + key)
+            if events() == whole:
+                removed.append(prefix + key)
                 continue
             for parent, value in taken:
                 parent[key] = value
             waiting.append((f"{prefix}{key}.", list(_objects([value for _, value in taken]))))
-    return unused
+    return removed
 
 
 def _objects(values: list[Any]) -> Iterator[dict[str, Any]]:

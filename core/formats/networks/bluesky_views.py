@@ -71,6 +71,7 @@ def _post(view: dict[str, Any]) -> Post:
     counts = {name: at_path(view, name, int) for name in ("likeCount", "repostCount")}
     whole = _read_view(msgspec.json.encode(view | counts | {"record": record, "author": author}))
     post = jetstream.looked_up_post(whole).post
+    post.author.created = time_or_zero(at_path(author, "createdAt", str))
     # Bluesky sorts a post by its own date, unless that is later than when the server saw it.
     post.time = min(filter(None, (time_or_zero(at_path(record, "createdAt", str)), post.time)), default=0.0)
     for path in ("embed.record", "embed.record.record"):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from trendtop.core.common.text import clean
@@ -56,7 +56,15 @@ class RowReader:
 
     def unused_columns(self) -> list[str]:
         """Return the names of the columns that are not read."""
-        return [name for at, name in enumerate(self.header[: self.width]) if name and at not in self.used]
+        read = [self.header[at] for at in self.used if at not in self.objects]
+        unread = {self.header[at] for at in range(self.width) if at not in self.used}
+        # A list of objects is both a column and the start of its first item's columns.
+        return [
+            name
+            for at, name in enumerate(self.header)
+            if name and at not in self.used and not any(name.startswith(f"{each}.0.") for each in read)
+            if at < self.width or name.partition(".")[0] not in unread
+        ]
 
     @cached_property
     def used(self) -> frozenset[int]:
@@ -138,7 +146,7 @@ class RowReader:
         taken = set()
         for role, name, cell in spares:
             is_free = role not in cells and name not in taken and (cell := cell.strip()) not in MISSING
-            if is_free and is_of_kind(role, name, [cell]):
+            if is_free and _is_of_kind(role, name, cell):
                 cells[role] = cell
                 taken.add(name)
         return cells
@@ -160,6 +168,12 @@ class RowReader:
 def nested_fields(header: Sequence[str], row: Sequence[str], objects: Sequence[int]) -> dict[str, Any]:
     """Return, by dotted name, the fields of the objects that are printed in some of a row's cells."""
     return flattened({header[at]: printed_object(row[at].strip()) for at in objects if at < len(row)})
+
+
+@lru_cache(1024)
+def _is_of_kind(role: str, name: str, cell: str) -> bool:
+    """Spare columns repeat a few fillers, such as "NA|NA", in most rows."""
+    return is_of_kind(role, name, [cell])
 
 
 def _value(cell: str, decimal_mark: str) -> str | float:

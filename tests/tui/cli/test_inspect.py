@@ -44,3 +44,27 @@ def test_private_values_are_not_shown_and_names_stay_text(tmp_path):
     shown = " ".join(inspect(tmp_path / "posts.jsonl").stdout.split())
     assert "plan[red] [2J 100% pro 100%" in shown
     assert "gender 100% age none" in shown
+
+
+def test_unused_fields_are_listed_for_every_kind_of_json(tmp_path):
+    plain = {"time": 1_710_406_800, "author": "ana", "text": "up", "lang": "en", "plan": "pro", "empty": None}
+    user = {"id": 7, "id_str": "7", "screen_name": "ana", "verified": True}
+    tweet = {
+        "id_str": "1",
+        "created_at": "2024-03-14",
+        "text": "up",
+        "user": user,
+        "scopes": {"a": 1, "b": 2},
+    }
+    frame = {"columns": ["date", "user", "tweet", "mood"], "data": [["2024-03-14", "ana", "up", "calm"]]}
+    for name, record in enumerate((plain, tweet, frame)):
+        (tmp_path / str(name)).write_bytes(as_lines(record))
+    found = json.loads(inspect(tmp_path, "--json").stdout)["formats"]
+    assert [each["unused_columns"] for each in found] == [["plan"], ["scopes", "user.verified"], ["mood"]]
+    assert "in user: verified" in inspect(tmp_path).stdout
+
+
+def test_a_column_that_is_empty_at_first_is_shown_apart(tmp_path):
+    (tmp_path / "table").write_text("date,user,text,in_reply_to_id,mood\n2024-03-14,ana,up,,\n")
+    (found,) = json.loads(inspect(tmp_path, "--json").stdout)["formats"]
+    assert (found["spare_columns"], found["unused_columns"]) == ({"in_reply_to_id": "reply_id"}, ["mood"])
