@@ -4,8 +4,8 @@
 says what each ring did. `find_rings` runs them on a copy of a window's columns, and `RingListing` adds names.
 """
 
-from trendtop.core.analysis.rings.finding import FoundRings, RingTracker, find_rings, ring_job
+from trendtop.core.analysis.rings.finding import FoundRings, RingTracker, find_rings
 from trendtop.core.analysis.rings.listing import RingListing
 from trendtop.core.analysis.rings.posts import RingPosts
 
-__all__ = ["FoundRings", "RingListing", "RingPosts", "RingTracker", "find_rings", "ring_job"]
+__all__ = ["FoundRings", "RingListing", "RingPosts", "RingTracker", "find_rings"]

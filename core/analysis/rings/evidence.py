@@ -110,6 +110,7 @@ class Examiner:
         order = np.lexsort((self._posts.time[reposts.rows], reposts.items))
         times, is_first = self._posts.time[reposts.rows[order]], run_starts(reposts.items[order])
         wait = float(np.median((times - times[is_first][np.cumsum(is_first) - 1])[~is_first]))
+        wait += self._posts.time_step * (self._posts.time_step > 1)
         return wait if wait <= THRESHOLDS.max_repost_seconds else None
 
     def _traits(self, rows: Indices, members: Indices, least: int) -> list[str]:

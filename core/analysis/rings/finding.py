@@ -14,6 +14,7 @@ from trendtop.core.analysis.rings.evidence import Evidence, Examiner
 from trendtop.core.analysis.rings.grouping import ring_numbers
 from trendtop.core.analysis.rings.posts import RingPosts
 from trendtop.core.analysis.rings.texts import text_groups
+from trendtop.core.analysis.rings.thresholds import THRESHOLDS
 from trendtop.core.common.hashing import key_of
 from trendtop.core.window.sliding import Window
 
@@ -75,15 +76,12 @@ class RingTracker:
 
     def __init__(self, window: Window) -> None:
         self.found = FoundRings()
-        self.periodic = Periodic(window, lambda _: partial(find_rings, RingPosts.of(window)), self.found)
+        self.periodic = Periodic(
+            window, lambda _: partial(find_rings, RingPosts.of(window)), self.found, THRESHOLDS.tick_seconds
+        )
         self._applied = (self.found, True)
 
     def apply(self, result: FoundRings, *, keep_ids: bool) -> None:
         """Take a result of `periodic` as `found`. Without `keep_ids`, its ids depend on nothing earlier."""
         if result is not self._applied[0] or keep_ids != self._applied[1]:
             self.found, self._applied = result.following(self.found, keep_ids=keep_ids), (result, keep_ids)
-
-
-def ring_job(window: Window, previous: object) -> "partial[FoundRings]":
-    """Return a job that finds a window's rings."""
-    return partial(find_rings, RingPosts.of(window))

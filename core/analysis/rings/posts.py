@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from trendtop.core.analysis.rings.thresholds import DAY
 from trendtop.core.common.arrays import Floats, Indices, Mask
 from trendtop.core.common.hashing import Keys
 from trendtop.core.model.attributes import HANDSETS
@@ -71,6 +72,11 @@ class RingPosts:
         return np.unique(self.author, return_inverse=True)
 
     @cached_property
+    def time_step(self) -> float:
+        """Return the seconds that all times are multiples of, since some files give only minutes or days."""
+        return float(np.gcd.reduce(np.rint(self.time).astype(np.int64), initial=DAY))
+
+    @cached_property
     def account_posts(self) -> Indices:
         """Count the posts of each of `accounts`."""
         return np.bincount(self.accounts[1])
@@ -79,6 +85,11 @@ class RingPosts:
     def account_created(self) -> Indices:
         """Return when each of `accounts` was made, or 0."""
         return self._greatest(self.created, 0)
+
+    @cached_property
+    def creation_dates(self) -> Indices:
+        """Return those of `account_created` that are known, ascending."""
+        return np.sort(self.account_created[self.account_created > 0])
 
     @cached_property
     def account_followers(self) -> Indices:

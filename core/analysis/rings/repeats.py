@@ -19,6 +19,7 @@ _MAX_ROUNDS = 100
 """Real streams need under 20. A chain made to lose one account a round is given up."""
 _LIKENESS_HASHES = 32
 _FAR = 86_400.0
+"""Longer than any burst and the quiet around it."""
 
 
 def written_items(posts: RingPosts, texts: Indices) -> list[Acts]:
@@ -55,10 +56,10 @@ def reposting_alike(posts: RingPosts) -> list[Acts]:
     cores = [_core(slow.only(_likeness(slow) >= THRESHOLDS.min_likeness), needed, THRESHOLDS.min_reposters)]
 
     acts = acts.only(np.lexsort((posts.time[acts.rows], acts.items)))
-    for gap in THRESHOLDS.burst_gaps:
-        cores.append(
-            _core(_bursts(acts, posts.time[acts.rows], gap), THRESHOLDS.min_items, THRESHOLDS.min_reposters)
-        )
+    for gap in sorted({max(gap, posts.time_step) for gap in THRESHOLDS.burst_gaps}):
+        if gap <= THRESHOLDS.max_burst_seconds:
+            bursts = _bursts(acts, posts.time[acts.rows], gap)
+            cores.append(_core(bursts, THRESHOLDS.min_items, THRESHOLDS.min_reposters))
     return cores
 
 

@@ -47,10 +47,12 @@ def alike_accounts(posts: RingPosts, texts: Indices) -> list[Acts]:
     owned = taken & (acts.sizes(counted) >= THRESHOLDS.min_own_share * acts.sizes())
     flagged_posts = np.bincount(authors[distinct(acts.rows[taken])], minlength=len(posts.accounts[0]))
     telling = owned | (in_batch & is_empty) | (acts.times > 1) | (flagged_posts[acts.accounts] > 1)
-    found = [acts.only(owned)]
-    for chosen, numbers in groups:
+    found, ordinary = [acts.only(owned)], acts.sizes(~taken)
+    for index, (chosen, numbers) in enumerate(groups):
         group = acts.only(chosen)._replace(items=numbers)
         stands = group.sizes(telling[chosen]) >= THRESHOLDS.min_own_share * group.sizes()
+        if index < len(batches):
+            stands &= _near_another(posts, group, ordinary[chosen])
         found.append(group.only(stands & ~owned[chosen]))
     return [group.only(~too_busy(posts, group.accounts, group.items)) for group in found]
 
@@ -71,8 +73,7 @@ def _marked(size: int, groups: list[tuple[Indices, Indices]]) -> Mask:
 
 def _batches(posts: RingPosts, acts: Acts) -> Iterator[tuple[Indices, Indices]]:
     """Yield the indices of acts whose accounts were made together, and a number for each one's batch."""
-    made = posts.account_created
-    everyone = np.sort(made[made > 0])
+    made, everyone = posts.account_created, posts.creation_dates
     left = np.flatnonzero(made[acts.accounts])
     left = left[np.argsort(acts.items[left] << 33 | made[acts.accounts[left]], kind="stable")]
     for _ in range(2):  # A second batch stands out only once the first is set aside.
@@ -93,6 +94,19 @@ def _batches(posts: RingPosts, acts: Acts) -> Iterator[tuple[Indices, Indices]]:
         taken = np.cumsum(changes[:-1]) > 0
         yield left[taken], np.cumsum(run_starts(items) | run_starts(taken), dtype=np.int64)[taken]
         left = left[~taken & (np.bincount(items, taken)[items] > 0)]
+
+
+def _near_another(posts: RingPosts, batches: Acts, ordinary: Indices) -> Mask:
+    """Tell which accounts were made too soon before or after another of their batch for that to be chance.
+
+    A long span round a tight batch passes the test too, and holds some of a popular item's other accounts.
+    `batches` are in order of date, and `ordinary` counts the other accounts of each one's item.
+    """
+    dates, everyone = posts.account_created[batches.accounts], posts.creation_dates
+    between = np.searchsorted(everyone, dates) - np.searchsorted(everyone, np.roll(dates, 1), "right")
+    between = np.where(run_starts(batches.items), len(everyone), between)
+    by_chance = np.minimum(between, np.roll(between, -1)) * ordinary / max(len(everyone), 1)
+    return np.asarray(by_chance <= 1 / THRESHOLDS.min_odds_ratio)
 
 
 def _empty(posts: RingPosts, acts: Acts, eligible: Mask) -> Iterator[tuple[Indices, Indices]]:
