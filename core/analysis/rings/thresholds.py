@@ -61,7 +61,7 @@ class RingThresholds:
     min_log_likelihood: float = 20.0
     """The evidence that it is commoner. It is high because every item is tested for every trait."""
     min_topic_app_share: float = 0.8
-    """An app ties accounts that share no more than a topic only if it has this share of them."""
+    """An app ties accounts that share no more than a topic only from here: reporters use one app too."""
     max_activity_ratio: float = 8.0
     """A member has at most so many times its group's usual posts. A busy feed joins many groups by chance."""
 

@@ -5,6 +5,8 @@ accounts that have the trait are taken, so the ordinary people who did the same 
 """
 
 from collections.abc import Iterator
+from itertools import chain
+from typing import TypeAlias
 
 import numpy as np
 
@@ -15,46 +17,52 @@ from trendtop.core.analysis.rings.thresholds import THRESHOLDS
 from trendtop.core.common.arrays import Floats, Indices, Mask, distinct, run_starts
 from trendtop.core.model.batch import Flag
 
+_Groups: TypeAlias = tuple[Indices, Indices]
+"""Indices of acts, and for each a number that those of one group share."""
+
 
 def alike_accounts(posts: RingPosts, texts: Indices) -> list[Acts]:
     """Return the acts of the accounts that share an item and a trait. Each such group is one item."""
     if not (posts.created.any() or posts.client.any() or (posts.followers >= 0).any()):
         return []
+    acts, is_topic = _acts(posts, texts)
+    # A game or a share button posts one text for all its users, through its own app.
+    by_hand = (posts.flags[acts.rows] & Flag.AUTOMATED == 0) | posts.is_repost[acts.rows]
+    kinds = (
+        [*_batches(posts, acts)],
+        [*_empty(posts, acts, by_hand)],
+        [_on_one_app(posts, acts, by_hand, is_topic)],
+    )
+    in_batch, is_empty, on_app = (_marked(len(acts.rows), groups) for groups in kinds)
+    taken = in_batch | is_empty | on_app
+
+    # A game's players make empty accounts to post its tag from, so those alone own no topic.
+    owners = in_batch | on_app | (is_empty & ~is_topic)
+    owned = taken & (acts.sizes(owners) >= THRESHOLDS.min_own_share * acts.sizes())
+    # A popular item draws all kinds, so one trait and one post are not enough among its accounts.
+    taken_posts = np.bincount(posts.accounts[1][distinct(acts.rows[taken])], minlength=len(posts.accounts[0]))
+    telling = ~owned & ((in_batch & is_empty) | (acts.times > 1) | (taken_posts[acts.accounts] > 1))
+    found = [acts.only(owned)]
+    for chosen, numbers in chain(*kinds):
+        group = acts.only(chosen)._replace(items=numbers)
+        stands = group.sizes(telling[chosen]) >= THRESHOLDS.min_own_share * group.sizes()
+        found.append(group.only(stands & telling[chosen]))
+    return [group.only(~too_busy(posts, group.accounts, group.items)) for group in found]
+
+
+def _acts(posts: RingPosts, texts: Indices) -> tuple[Acts, Mask]:
+    """Tabulate the long texts, links, reposted accounts and topics, and mark the acts on topics."""
     authors, least = posts.accounts[1], THRESHOLDS.min_accounts
     worded, linking = np.flatnonzero(is_long(posts.sketch)), np.flatnonzero(posts.link)
     reposts = np.flatnonzero(posts.is_repost & (posts.origin_author != 0))
-    pushed = Acts.join(
-        [
-            Acts.shared(authors, worded, texts[worded], least),
-            Acts.shared(authors, linking, posts.link[linking], least),
-            Acts.shared(authors, reposts, posts.origin_author[reposts], least),
-        ]
-    )
-    acts = Acts.join([pushed, Acts.shared(authors, posts.topic_rows, posts.topic_keys, least)])
-    is_pushed = np.arange(len(acts.rows)) < len(pushed.rows)
-    # A game or a share button posts one text for all its users, through its own app.
-    by_hand = (posts.flags[acts.rows] & Flag.AUTOMATED == 0) | posts.is_repost[acts.rows]
-    batches, empty = [*_batches(posts, acts)], [*_empty(posts, acts, by_hand)]
-    chosen, numbers = _on_one_app(posts, acts, by_hand)
-    # A topic is a loose tie: many of the reporters at an event use one app.
-    filling = np.bincount(numbers)[numbers] >= THRESHOLDS.min_topic_app_share * acts.sizes()[chosen]
-    on_app = chosen[is_pushed[chosen] | filling], numbers[is_pushed[chosen] | filling]
-    groups = [*batches, *empty, on_app]
-    in_batch, is_empty, taken = (_marked(len(acts.rows), each) for each in (batches, empty, groups))
-
-    # A popular item draws all kinds, so one trait and one post are not enough among its accounts.
-    counted = taken & (is_pushed | _marked(len(acts.rows), [*batches, on_app]))
-    owned = taken & (acts.sizes(counted) >= THRESHOLDS.min_own_share * acts.sizes())
-    flagged_posts = np.bincount(authors[distinct(acts.rows[taken])], minlength=len(posts.accounts[0]))
-    telling = owned | (in_batch & is_empty) | (acts.times > 1) | (flagged_posts[acts.accounts] > 1)
-    found, ordinary = [acts.only(owned)], acts.sizes(~taken)
-    for index, (chosen, numbers) in enumerate(groups):
-        group = acts.only(chosen)._replace(items=numbers)
-        stands = group.sizes(telling[chosen]) >= THRESHOLDS.min_own_share * group.sizes()
-        if index < len(batches):
-            stands &= _near_another(posts, group, ordinary[chosen])
-        found.append(group.only(stands & ~owned[chosen]))
-    return [group.only(~too_busy(posts, group.accounts, group.items)) for group in found]
+    tables = [
+        Acts.shared(authors, posts.topic_rows, posts.topic_keys, least),
+        Acts.shared(authors, worded, texts[worded], least),
+        Acts.shared(authors, linking, posts.link[linking], least),
+        Acts.shared(authors, reposts, posts.origin_author[reposts], least),
+    ]
+    acts = Acts.join(tables)
+    return acts, np.arange(len(acts.rows)) < len(tables[0].rows)
 
 
 def too_busy(posts: RingPosts, accounts: Indices, groups: Indices) -> Mask:
@@ -64,25 +72,22 @@ def too_busy(posts: RingPosts, accounts: Indices, groups: Indices) -> Mask:
     return np.asarray(activity > usual + np.log(THRESHOLDS.max_activity_ratio))
 
 
-def _marked(size: int, groups: list[tuple[Indices, Indices]]) -> Mask:
+def _marked(size: int, groups: list[_Groups]) -> Mask:
     marked = np.zeros(size, np.bool_)
     for chosen, _ in groups:
         marked[chosen] = True
     return marked
 
 
-def _batches(posts: RingPosts, acts: Acts) -> Iterator[tuple[Indices, Indices]]:
+def _batches(posts: RingPosts, acts: Acts) -> Iterator[_Groups]:
     """Yield the indices of acts whose accounts were made together, and a number for each one's batch."""
     made, everyone = posts.account_created, posts.creation_dates
     left = np.flatnonzero(made[acts.accounts])
     left = left[np.argsort(acts.items[left] << 33 | made[acts.accounts[left]], kind="stable")]
     for _ in range(2):  # A second batch stands out only once the first is set aside.
         items, dates = acts.items[left], made[acts.accounts[left]]
-        keys, sizes, changes = (
-            items << 33 | dates,
-            np.bincount(items)[items],
-            np.zeros(len(left) + 1, np.int64),
-        )
+        keys, sizes = items << 33 | dates, np.bincount(items)[items]
+        changes = np.zeros(len(left) + 1, np.int64)
         for span in THRESHOLDS.batch_spans:
             stops = np.searchsorted(keys, keys + span, "right")
             starts = np.flatnonzero(stops - np.arange(len(keys)) >= THRESHOLDS.min_accounts)
@@ -96,20 +101,7 @@ def _batches(posts: RingPosts, acts: Acts) -> Iterator[tuple[Indices, Indices]]:
         left = left[~taken & (np.bincount(items, taken)[items] > 0)]
 
 
-def _near_another(posts: RingPosts, batches: Acts, ordinary: Indices) -> Mask:
-    """Tell which accounts were made too soon before or after another of their batch for that to be chance.
-
-    A long span round a tight batch passes the test too, and holds some of a popular item's other accounts.
-    `batches` are in order of date, and `ordinary` counts the other accounts of each one's item.
-    """
-    dates, everyone = posts.account_created[batches.accounts], posts.creation_dates
-    between = np.searchsorted(everyone, dates) - np.searchsorted(everyone, np.roll(dates, 1), "right")
-    between = np.where(run_starts(batches.items), len(everyone), between)
-    by_chance = np.minimum(between, np.roll(between, -1)) * ordinary / max(len(everyone), 1)
-    return np.asarray(by_chance <= 1 / THRESHOLDS.min_odds_ratio)
-
-
-def _empty(posts: RingPosts, acts: Acts, eligible: Mask) -> Iterator[tuple[Indices, Indices]]:
+def _empty(posts: RingPosts, acts: Acts, eligible: Mask) -> Iterator[_Groups]:
     """Yield the indices of acts by empty accounts that crowd an item, and each one's item."""
     followers = posts.account_followers
     theirs = followers[acts.accounts]
@@ -122,7 +114,7 @@ def _empty(posts: RingPosts, acts: Acts, eligible: Mask) -> Iterator[tuple[Indic
         yield chosen[found], items[found]
 
 
-def _on_one_app(posts: RingPosts, acts: Acts, eligible: Mask) -> tuple[Indices, Indices]:
+def _on_one_app(posts: RingPosts, acts: Acts, eligible: Mask, is_topic: Mask) -> _Groups:
     """Return the indices of acts through an app that crowds their item, and a number for each such group."""
     rows = np.flatnonzero(posts.client)
     users = Acts.shared(posts.accounts[1], rows, posts.client[rows], THRESHOLDS.min_accounts)
@@ -131,6 +123,7 @@ def _on_one_app(posts: RingPosts, acts: Acts, eligible: Mask) -> tuple[Indices, 
     apps = np.searchsorted(clients, posts.client[acts.rows[chosen]])
     _, groups, sizes = np.unique(acts.items[chosen] << 32 | apps, return_inverse=True, return_counts=True)
     found = _stands_out(sizes[groups], acts.sizes()[chosen], usual[apps], len(posts.accounts[0]))
+    found &= ~is_topic[chosen] | (sizes[groups] >= THRESHOLDS.min_topic_app_share * acts.sizes()[chosen])
     return chosen[found], groups[found]
 
 

@@ -138,7 +138,7 @@ def test_among_a_popular_posts_reposters_one_trait_is_not_enough(fields, found):
     original = scene.post(scene.accounts("star", 1)[0])
     ring = scene.repost(scene.accounts("ring", 40, created=START - 900 * DAY, **fields), original)
     scene.repost(scene.accounts("reader", 200), original)
-    assert [members >= ids(ring) and len(members) <= 42 for members in scene.rings()] == [True] * found
+    assert scene.rings() == [ids(ring)] * found
 
 
 def test_a_share_buttons_users_are_no_ring_even_on_its_own_app():
