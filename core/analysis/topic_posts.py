@@ -47,7 +47,7 @@ def profile_link(network: Network, account_id: str, handle: str) -> str:
     if network == "x" and handle:
         return f"https://x.com/{quote(handle)}"
     if network == "bluesky":
-        return f"https://bsky.app/profile/{quote(account_id, safe=':')}"
+        return f"https://bsky.app/profile/{quote(account_id or handle, safe=':')}"
     return _web_address(account_id) if network == "mastodon" else ""
 
 

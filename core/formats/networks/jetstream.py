@@ -199,7 +199,8 @@ def matches(record: dict[str, Any]) -> bool:
     """Return whether a parsed record is a Jetstream message."""
     if record.get("$type") in ("message", "error"):
         return "payload" in record or "error" in record
-    return "did" in record and ("time_us" in record or "seq" in record)
+    # With a text of its own, it is some script's flat copy of an event.
+    return "did" in record and "text" not in record and ("time_us" in record or "seq" in record)
 
 
 def decode(raw: bytes) -> Sequence[Event]:
