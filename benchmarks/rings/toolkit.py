@@ -13,6 +13,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +23,8 @@ from trendtop.core.model.batch import Batch, Flag, unpack_strings
 
 COLUMNS = ("message_id", "user_id", "username", "repost_id", "reply_id", "message", "timestamp", "urls")
 MIN_WEIGHTS = (2, 3, 5, 10, 20)
-MAX_SECONDS = 400
+MAX_SECONDS = 200
+"""Of processor time, for each process."""
 _LINK = re.compile(r"https?://[^\s?]+")
 
 
@@ -101,14 +103,12 @@ def _best_accounts(database: str, network: str, truth: set[str]) -> set[str]:
 
 
 def _timed(command: list[str]) -> tuple[str | None, float]:
-    """Return a command's output and processor seconds, or None and the limit if it took too long."""
+    """Return a command's output, or None if it ran out of time, and its processor seconds."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    # `timeout` ends the command's worker processes too.
-    done = subprocess.run(
-        ["timeout", str(MAX_SECONDS), *command], capture_output=True, text=True, check=False
-    )
+    limit = partial(resource.setrlimit, resource.RLIMIT_CPU, (MAX_SECONDS, MAX_SECONDS))
+    done = subprocess.run(command, capture_output=True, text=True, check=False, preexec_fn=limit)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    if done.returncode == 124:
-        return None, MAX_SECONDS
-    done.check_returncode()
-    return done.stdout, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    if seconds < MAX_SECONDS - 1:
+        done.check_returncode()
+    return None if done.returncode else done.stdout, seconds
