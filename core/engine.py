@@ -39,6 +39,7 @@ from trendtop.core.model.snapshot import (
 )
 from trendtop.core.search.late_tracks import LateTracks
 from trendtop.core.search.pages import page_of
+from trendtop.core.search.rising_words import rising_words
 from trendtop.core.window.authors import AuthorAttributes, in_hierarchies
 from trendtop.core.window.sliding import Window
 
@@ -154,6 +155,8 @@ class Engine:
         """Let later storylines break against this window's posts. All must leave before the next snapshot."""
         self._flush()
         self.window.evict()
+        self._listing = None
+        self._late_tracks.count_words([])  # Only a snapshot finds them, and a cluster remembers without one.
         self._memory.past.add(self.window)
 
     def retune(self, settings: Settings) -> None:
@@ -327,6 +330,8 @@ class Engine:
         self._settle()
         if self._listing is None:
             self._storylines = None  # It holds the last analysis, which need not lie beside the new one.
+            self._memory.start_refresh()
+            words = self._late_tracks.count_words(rising_words(self.window, self._memory.post_words))
             self._interests.apply(self._result_of(self._interests.periodic))
             running = self.background and not self._finished
             self._rings.apply(self._result_of(self._rings.periodic), keep_ids=running)
@@ -334,7 +339,7 @@ class Engine:
             self._baseline = baseline = baseline and in_hierarchies(baseline, self.window.hierarchies)
             rings = self._rings.found.membership
             analysis = Analysis(
-                self.window, self._attributes, self.finder, baseline, self.settings, self.usual, rings
+                self.window, self._attributes, self.finder, baseline, self.settings, self.usual, rings, words
             )
             self._listing = Listing(analysis, self._gatherer())
         return self._listing

@@ -1,5 +1,6 @@
 """Analyses a window at one moment: its candidates, their communities and their order."""
 
+from collections.abc import Sequence
 from copy import copy
 from functools import cache, cached_property
 from typing import Self
@@ -20,13 +21,14 @@ from trendtop.core.analysis.reach import reach_of
 from trendtop.core.analysis.timeline import charted_span, long_silences, moment, volume
 from trendtop.core.analysis.usual import Usual
 from trendtop.core.common.arrays import Floats, Indices, Mask, group_sums
+from trendtop.core.common.hashing import Keys
 from trendtop.core.common.text import fold
 from trendtop.core.model.attributes import INTEREST, SENTIMENT, is_named_interest
 from trendtop.core.model.batch import Flag
 from trendtop.core.model.population import Population
 from trendtop.core.model.settings import Ranking, Settings
 from trendtop.core.model.snapshot import Group, Headline, Reach, Topic, WindowSummary
-from trendtop.core.model.topics import keys_meant
+from trendtop.core.model.topics import keys_meant, topic_key
 from trendtop.core.model.tracks import tracks_of
 from trendtop.core.window.authors import AuthorAttributes
 from trendtop.core.window.sliding import Window, value_column
@@ -55,6 +57,7 @@ class Analysis:
         settings: Settings,
         usual: Usual,
         rings: Membership,
+        words: Sequence[str] = (),
     ) -> None:
         self._attributes = attributes
         self.window, self.settings, self.usual, self.rings = window, settings, usual, rings
@@ -65,7 +68,11 @@ class Analysis:
         self.start, self.end = charted_span(self._times, window.clock.latest)
 
         tracked_keys = np.array([*tracks_of(settings.track)], np.uint64)
-        self._candidates = Candidates.find(window, self.min_authors, tracked_keys, rings)
+        self.words: Keys = np.array([*map(topic_key, words)], np.uint64)
+        """The keys of the rising words. They are no candidates, and show only in a storyline that breaks."""
+        self.words = self.words[window.topics.find(self.words) != NO_SLOT]
+        found = Candidates.find(window, self.min_authors, tracked_keys, rings)
+        self._candidates = found.only(~np.isin(found.keys, self.words))
         leaders = leaders_of(self._candidates, np.isin(self._candidates.keys, tracked_keys))
         self._leading = leading = leaders == np.arange(len(leaders))
         self.topics = self._candidates.only(leading)
