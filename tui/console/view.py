@@ -16,7 +16,6 @@ from trendtop.core.history.storylines import (
     as_topic,
     everything_listed,
     holder_of,
-    is_storyline,
     storylines_in,
 )
 from trendtop.core.model import snapshot as results
@@ -45,9 +44,10 @@ from trendtop.core.model.snapshot import (
     storyline_key,
 )
 from trendtop.core.wording.accounts import account_name
+from trendtop.tui.console.arrangement import Arrangement, detailed
 from trendtop.tui.console.briefing import Briefing
 from trendtop.tui.console.post_search import PostSearch
-from trendtop.tui.console.storylines import StorylineChoices, name_only
+from trendtop.tui.console.storylines import StorylineChoices
 
 MAX_MESSAGES = 500
 MAX_GAPS = 1000
@@ -127,11 +127,10 @@ class View:
         self._ranks = SteadyRanks()
         self._live_rows: list[Row] = []
         self._held_rows: list[Row] = []
-        self._last_seen: dict[str, Topic] = {}
+        self._arrangement = Arrangement(self.storylines)
         self._authorities: dict[str, Topic] = {}
         self._kept_settings: Settings | None = None
         self._frames_since_kept = 0
-        self._followed: str | None = None
         self._requested: dict[type, Command] = {Select: Select(None), Unfold: Unfold(frozenset())}
 
     # What the panes read
@@ -169,13 +168,15 @@ class View:
     @property
     def lists_storylines(self) -> bool:
         """Tell whether the list is of storylines. Snapshots that have none are listed by topic."""
-        return self._by_storyline(self.frame)
+        return self._arrangement.by_storyline(self.frame)
 
     @property
     def selected(self) -> str | None:
         """Return the key of the selected storyline or topic, or None if nothing is listed."""
         listed = [row.topic.key for row in self.rows]
-        return self._followed if self._followed in listed else next(iter(listed), None)
+        return (
+            self._arrangement.followed if self._arrangement.followed in listed else next(iter(listed), None)
+        )
 
     @property
     def row(self) -> Row | None:
@@ -291,7 +292,7 @@ class View:
 
     def _index_authorities(self) -> None:
         """Note, by key, the freshest figures that have authorities: the detail's, or the last complete."""
-        freshest = (*everything_listed(self.last_complete.snapshot), *_detailed(self.live))
+        freshest = (*everything_listed(self.last_complete.snapshot), *detailed(self.live))
         self._authorities = {topic.key: topic for topic in freshest}
 
     def _rank(self, *, advanced: bool) -> None:
@@ -325,7 +326,7 @@ class View:
             self._kept_settings = None
             return
         self._frames_since_kept = 0
-        self.trails.add(status.clock, [*everything_listed(frame.snapshot), *_detailed(frame)])
+        self.trails.add(status.clock, [*everything_listed(frame.snapshot), *detailed(frame)])
         if not self.saved:
             comparable, self._kept_settings = self._kept_settings == frame.settings, frame.settings
             listed = frame.snapshot if self.storylines.wanted else replace(frame.snapshot, storylines=[])
@@ -335,61 +336,28 @@ class View:
     def _listed(self, frame: Frame) -> list[Topic]:
         """Return what a frame's list is made of: its storylines, as topics, or else its topics."""
         snapshot = frame.snapshot
-        return [*map(as_topic, snapshot.storylines)] if self._by_storyline(frame) else snapshot.topics
-
-    def _by_storyline(self, frame: Frame) -> bool:
-        return self.storylines.wanted and bool(frame.snapshot.storylines)
+        return (
+            [*map(as_topic, snapshot.storylines)]
+            if self._arrangement.by_storyline(frame)
+            else snapshot.topics
+        )
 
     def _refreshed(self, rows: list[Row], frame: Frame) -> list[Row]:
         topics = {topic.key: topic for topic in self._listed(frame)}
         return [row._replace(topic=topics[row.topic.key]) for row in rows]
 
     def _arrange(self) -> None:
-        """Work out `rows`. Pins come first, and a pinned or chosen row stays when it is off the list."""
+        """Work out `rows`, and ask the session for the details that they need."""
         self._follow_merges()
-        frame, by_storyline = self.frame, self.lists_storylines
-        storylines = {storyline_key(storyline.id): storyline for storyline in storylines_in(frame)}
-        muted = {fold(name) for name in self.settings.mute} | self.storylines.muted_topics()
-        muted |= {
-            key
-            for key, each in storylines.items()
-            if self.storylines.is_muted(each) or muted >= {*map(fold, each.topics)}
-        }
-        muted |= self.storylines.muted.keys()
-        listed = [
-            row._replace(storyline=storylines.get(row.topic.key))
-            for row in (self._held_rows if self.held else self._live_rows)
-        ]
-        rows = {
-            row.topic.key: row for row in listed if row.topic.key not in muted and _matches(row, self.search)
-        }
-
-        # The present's figures must not pass for those of a kept frame.
-        elsewhere = [
-            name_only(one.topic, one.key) for one in (*self._last_seen.values(), *_detailed(self.live))
-        ]
-        members = frame.detail.members if frame.detail else []
-        here = [*members, *frame.unfolded, *_detailed(frame), *everything_listed(frame.snapshot)]
-        known = {topic.key: topic for topic in (*elsewhere, *here)}
-        self._followed = self._key_to_follow(rows, storylines)
-        kept = [key for key in (*self.pins, self._followed) if key and key in known and key not in muted]
-        self._last_seen = {key: known[key] for key in kept}
-
-        def with_topics(row: Row) -> list[Row]:
-            under = self.storylines.rows_under(row, known, self._followed)
-            return [
-                row,
-                *(one for one in under if one.topic.key not in muted and one.topic.key not in self.pins),
-            ]
-
-        beneath = {one.topic.key for row in rows.values() for one in with_topics(row)}
-        for key in kept:
-            if key not in beneath and (by_storyline or not is_storyline(key)):
-                rows[key] = Row(known[key], known[key].rank, storyline=storylines.get(key))
-        ordered = sorted(rows.values(), key=lambda row: row.topic.key not in self.pins)
-        self.rows = [one for row in ordered for one in with_topics(row)]
-
-        for command in (Select(self._followed or self.selected), Unfold(frozenset(self.storylines.unfolded))):
+        ranked, mutes = self._held_rows if self.held else self._live_rows, self.settings.mute
+        self._arrangement.update(
+            self.frame, ranked, self.live, chosen=self.chosen, pins=self.pins, mutes=mutes, search=self.search
+        )
+        self.rows = self._arrangement.rows
+        for command in (
+            Select(self._arrangement.followed or self.selected),
+            Unfold(frozenset(self.storylines.unfolded)),
+        ):
             if command != self._requested[type(command)]:
                 self._requested[type(command)] = command
                 self.session.send(command)
@@ -402,24 +370,3 @@ class View:
             self.pins = list(dict.fromkeys(moved.get(pin, pin) for pin in self.pins))
             self._changes["pin"] = tuple(self.pins)
             self.session.send(Retune(self.settings))
-
-    def _key_to_follow(self, rows: Iterable[str], storylines: dict[str, Storyline]) -> str | None:
-        """Return the chosen key, or else that of the demo chapter's topic or of its storyline."""
-        snapshot, chapter = self.frame.snapshot, self.chapter
-        if self.chosen and is_storyline(self.chosen) and not self.lists_storylines:
-            return fold(storylines[self.chosen].topics[0]) if self.chosen in storylines else None
-        if self.chosen or self.search or chapter is None:
-            return self.chosen
-        if self.lists_storylines and (holder := holder_of(chapter.topic, storylines.values())):
-            return storyline_key(holder.id)
-        in_sight = {*rows, *(headline.key for headline in (*snapshot.largest, *snapshot.rising))}
-        return chapter.topic if chapter.topic in in_sight else None
-
-
-def _detailed(frame: Frame) -> list[Topic]:
-    return [frame.detail.topic] if frame.detail else []
-
-
-def _matches(row: Row, search: str) -> bool:
-    names = row.storyline.topics if row.storyline else row.topic.aliases
-    return any(fold(search) in fold(name) for name in (row.topic.topic, *names))
