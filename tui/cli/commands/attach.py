@@ -8,7 +8,7 @@ import click
 
 from trendtop.core.model.messages import Join
 from trendtop.core.model.settings import Settings
-from trendtop.tui.cli.options import SectionedCommand, console_options
+from trendtop.tui.cli.options import SectionedCommand, console_options, timezone_option
 
 _POLL_SECONDS = 0.2
 
@@ -17,6 +17,7 @@ _POLL_SECONDS = 0.2
     cls=SectionedCommand, short_help="The console on a running store, or on a stopped one's history."
 )
 @click.argument("store", type=click.Path(path_type=Path), metavar="DIR")
+@timezone_option
 @console_options
 def command(store: Path, as_json: bool, theme: str | None, ascii_only: bool) -> None:
     """Open a console on a store. Quitting it leaves the service running, and it outlasts a restart.
