@@ -4,23 +4,20 @@ The cache holds nothing that the recording does not, and may be deleted at any t
 release and one set of settings, and is made again when either changes.
 """
 
-import io
-import pickle
+import gc
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
-from functools import cache
+from functools import lru_cache, partial
 from math import inf
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 from xxhash import xxh3_64_hexdigest
 
-from trendtop.core.common.files import atomic_write
-from trendtop.core.common.streams import zstd
 from trendtop.core.common.text import key_of
 from trendtop.core.engine import LISTING_SETTINGS
 from trendtop.core.enrich.bare import BareBatch, BareEnricher
@@ -29,8 +26,10 @@ from trendtop.core.formats import decode_lines
 from trendtop.core.model.batch import Batch
 from trendtop.core.model.clock import plausible_range
 from trendtop.core.model.settings import Settings
-from trendtop.core.store.folder import Part, parts_in
-from trendtop.core.store.parts import blocks_in, index_of, packed_frame
+from trendtop.core.service.cache_files import code_stamp, is_whole, load_cached, not_collecting, save_cached
+from trendtop.core.sources.pool import Pool
+from trendtop.core.store.folder import Part, parts_in, size_of
+from trendtop.core.store.parts import blocks_in, index_of
 
 BLOCK_BYTES = 8 << 20
 MIN_RESTORED_POSTS = 100_000
@@ -39,16 +38,6 @@ MIN_CACHED_POSTS = 300_000
 """The resolver remembers about so many, and it is through the cache that a closed account's are found."""
 MAX_UNERASED_SECONDS = 20 * 60
 """How often deletes are carried out on the cache, which means writing nearly all of it."""
-_CODE = ("enrich", "formats", "model")
-_LOADABLE = {
-    "collections": {"OrderedDict", "deque", "Counter"},
-    "datetime": {"datetime", "timezone", "timedelta"},
-    "msgspec._core": {"_rebuild"},
-    "trendtop.core.common.cache": {"LruCache"},
-    "numpy": {"dtype", "ndarray"},
-    "numpy._core.multiarray": {"_reconstruct", "scalar"},
-    "numpy._core.numeric": {"_frombuffer"},
-}
 
 
 class PartExtent(NamedTuple):
@@ -77,11 +66,11 @@ class WindowCache:
         self._store, self._settings = store, settings
         self._path = store / "cache" / "state.bin"
         plain = settings.changed(**{name: getattr(Settings(), name) for name in LISTING_SETTINGS})
-        stamp = xxh3_64_hexdigest(_code_stamp() + msgspec.json.encode(plain))
+        stamp = xxh3_64_hexdigest(code_stamp() + msgspec.json.encode(plain))
         self.state = CacheState(stamp)
         with suppress(Exception):  # Whatever is wrong with it, the recording will do instead.
-            state = _load(self._path)
-            if state.stamp == stamp and all(_is_whole(self._part(each).cached) for each in state.parts):
+            state = load_cached(self._path)
+            if state.stamp == stamp and all(is_whole(self._part(each).cached) for each in state.parts):
                 self.state = state
 
     def uncached(self) -> list[Part]:
@@ -97,10 +86,11 @@ class WindowCache:
 
     def batches(self) -> Iterator[Batch]:
         """Yield the cached batches that the window needs, complete."""
-        enricher = BareEnricher(self._settings)
-        for extent in self._needed(self.state.parts, MIN_RESTORED_POSTS):
-            with suppress(FileNotFoundError):  # It was the oldest, and room was needed.
-                yield from map(enricher.completed, _load(self._part(extent).cached))
+        paths = [self._part(each).cached for each in self._needed(self.state.parts, MIN_RESTORED_POSTS)]
+        with closing(Pool(self._settings.workers, gc.disable)) as pool:
+            pool.expect(size_of(*paths))
+            for batches in pool.map(partial(_completed, path, self._settings) for path in paths):
+                yield from batches
 
     def update(self, before: float, *, erase: bool) -> None:
         """Add the parts whose number is under `before`. Carry deletes out if that is due, or if `erase`."""
@@ -115,7 +105,7 @@ class WindowCache:
         if erase := erase and bool(state.parts) and state.erased_through < state.parts[-1].number:
             self._erase()
         if new or erase:
-            _save(self._path, state)
+            save_cached(self._path, state)
         for unneeded in {*self._path.parent.glob("[0-9]*")} - {
             self._part(each).cached for each in state.parts
         }:
@@ -145,14 +135,14 @@ class WindowCache:
             batches.append(
                 enricher.bare(self.state.resolver.resolve(decoded.events), decoded.other, decoded.bad)
             )
-        _save(part.cached, batches)
+        save_cached(part.cached, batches)
         times = np.concatenate([np.zeros(0), *(each.batch.times for each in batches)])
         return PartExtent(part.number, len(times), max(plausible_range(times)[1], 0.0))
 
     def _erase(self) -> None:
         withdrawn: set[int] = set()
         for part in map(self._part, reversed(self.state.parts)):
-            batches: list[BareBatch] = _load(part.cached)
+            batches: list[BareBatch] = load_cached(part.cached)
             gone = []
             for at in reversed(range(len(batches))):
                 rows, profiles = batches[at].withdrawn(withdrawn)
@@ -168,41 +158,16 @@ class WindowCache:
                         if {key_of(post.id), key_of(post.author.id)} & withdrawn
                     ]
                 )
-                _save(part.cached, batches)
+                save_cached(part.cached, batches)
         self.state.erased_at, self.state.erased_through = time.time(), self.state.parts[-1].number
 
 
-class _DataUnpickler(pickle.Unpickler):
-    """Loads only arrays and the classes that hold posts, since a store may have come from elsewhere."""
-
-    def find_class(self, module: str, name: str) -> Any:
-        if name in _LOADABLE.get(module, ()):
-            return super().find_class(module, name)
-        if module.startswith((*(f"trendtop.core.{each}." for each in _CODE), __name__)):
-            found = super().find_class(module, name)
-            if isinstance(found, type) and found.__module__ == module:
-                return found
-        raise pickle.UnpicklingError(f"{module}.{name} has no place in a cache")
+def _completed(path: Path, settings: Settings) -> list[Batch]:
+    try:
+        with not_collecting():
+            return [*map(_enricher(settings).completed, load_cached(path))]
+    except FileNotFoundError:  # It was the oldest, and room was needed.
+        return []
 
 
-def _load(path: Path) -> Any:
-    return _DataUnpickler(io.BytesIO(zstd.decompress(path.read_bytes()))).load()
-
-
-def _save(path: Path, value: object) -> None:
-    with atomic_write(path, mode=0o600) as file:
-        file.write(packed_frame(pickle.dumps(value, pickle.HIGHEST_PROTOCOL), 1))
-
-
-def _is_whole(path: Path) -> bool:
-    return bool(zstd.decompress(path.read_bytes()))
-
-
-@cache
-def _code_stamp() -> bytes:
-    """Identify the code and the tables by which posts are analysed."""
-    core = Path(__file__).parent.parent
-    files = sorted(
-        path for name in (*_CODE, "common") for path in (core / name).rglob("*.*") if path.suffix != ".pyc"
-    )
-    return "".join(xxh3_64_hexdigest(path.read_bytes()) for path in [*files, Path(__file__)]).encode()
+_enricher = lru_cache(1)(BareEnricher)

@@ -7,7 +7,6 @@ So the parts without an index are those whose deletes are still to do, whenever 
 import fcntl
 import os
 import re
-import struct
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from mmap import ACCESS_READ, mmap
@@ -32,13 +31,11 @@ from trendtop.core.store.parts import (
     packed_frame,
     position_in,
     seal,
+    skippable_frame,
 )
 
 _MAY_WITHDRAW = re.compile(rb'delete|"active"')
 """Every service's notice of a delete or of a closed account has one of these, and few other lines do."""
-_PADDING = struct.Struct("<II")
-_PADDING_MAGIC = 0x184D2A50
-"""Begins a skippable frame, which every zstd decoder passes over."""
 _TIGHTER_LEVEL = 7
 """Above that of sealing, so that a frame which lost a line has room for its padding."""
 _Journal = tuple[int, list[tuple[int, bytes]]]
@@ -150,9 +147,9 @@ def _erase_from(part: Part, index: PartIndex, withdrawals: Withdrawals, keys: Ke
                 return seal(part, withdrawals)
             if (kept := _kept(lines, withdrawals, part)) != lines:
                 frame = packed_frame(kept, _TIGHTER_LEVEL)
-                if (spare := stop - start - len(frame) - _PADDING.size) < 0:
+                if (spare := stop - start - len(frame) - len(skippable_frame(b""))) < 0:
                     return seal(part, withdrawals)
-                changes.append((start, frame + _PADDING.pack(_PADDING_MAGIC, spare) + bytes(spare)))
+                changes.append((start, frame + skippable_frame(bytes(spare))))
                 removed += lines.count(b"\n") - kept.count(b"\n")
         if changes:
             with atomic_write(part.store / "index" / "journal", mode=0o600) as journal:

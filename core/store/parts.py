@@ -99,6 +99,11 @@ def packed_frame(lines: bytes, level: int = 3) -> bytes:
     return zstd.compress(lines, options={options.compression_level: level, options.checksum_flag: 1})
 
 
+def skippable_frame(content: bytes) -> bytes:
+    """Wrap bytes in a frame that every zstd decoder passes over."""
+    return b"\x50\x2a\x4d\x18" + len(content).to_bytes(4, "little") + content
+
+
 def seal(part: Part, withdrawals: Withdrawals) -> int:
     """Write a part again without what has been withdrawn, and index it. Return how many lines went."""
     decoder, number, removed = RecordDecoder(), 0, 0
