@@ -10,10 +10,11 @@ from msgspec.structs import replace
 from trendtop.core.analysis import usual
 from trendtop.core.analysis.timeline import moment
 from trendtop.core.analysis.usual import SpanCounts, Usual, count_span, times_yesterday
+from trendtop.core.common.callbacks import ignore
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.engine import Engine
 from trendtop.core.history.breakouts import Breakouts
-from trendtop.core.model.batch import Batch, ControlEvent
+from trendtop.core.model.batch import Batch, ControlEvent, KnownProfile
 from trendtop.core.model.messages import Frame, Removed, Status
 from trendtop.core.model.settings import SECONDS_IN
 from trendtop.core.model.snapshot import Snapshot
@@ -45,12 +46,14 @@ THRESHOLDS = ArchiveThresholds()
 class Archiver:
     """Feeds an engine, stopping at each minute of stream time that the results do not have yet.
 
-    So the results are the same whether posts come live, as a backlog, or from the recording. `review` takes
-    out of a frame what may not be shown.
+    So the results are the same whether posts come live, as a backlog, or from the recording. Where the
+    source `looks_up` authors, `on_shown` hears of each snapshot, so that those in it are looked up.
     """
 
-    def __init__(self, results: ResultWriter, review: Callable[[Frame], Frame]) -> None:
-        self._results, self._review = results, review
+    def __init__(
+        self, results: ResultWriter, *, looks_up: bool, on_shown: Callable[[Frame], object] = ignore
+    ) -> None:
+        self._results, self._looks_up, self._on_shown = results, looks_up, on_shown
         self.latest = (results.span() or (-inf, -inf))[1]
         """The time of the last snapshot."""
         self._due, self._new_posts = _next_minute(self.latest), 0
@@ -75,6 +78,7 @@ class Archiver:
                 if is_new or now >= self.latest:
                     self._new_posts += len(before)
                     self._results.remove(removed_in(before))
+                    self._results.name_accounts((key, each.handle) for key, each in _profiles_in(before))
                 if now >= self._due:
                     self._due = _next_minute(now)
                     if self._new_posts >= THRESHOLDS.min_posts or now >= self.latest + THRESHOLDS.max_seconds:
@@ -100,10 +104,11 @@ class Archiver:
         self.remember(engine)
         self._compare(now)
         status, snapshot = Status(mode="live", source=""), engine.snapshot(top=THRESHOLDS.top)
-        snapshot = self._review(Frame(status=status, settings=engine.settings, snapshot=snapshot)).snapshot
+        self._on_shown(Frame(status=status, settings=engine.settings, snapshot=snapshot))
         snapshot = replace(self.with_yesterday(snapshot), time=moment(now))
         is_breakout = self._breakouts.add(now, snapshot, comparable=not self._is_first)
-        self._results.add(now, snapshot, self._breakouts.moments[-1] if is_breakout else None)
+        breakout = self._breakouts.moments[-1] if is_breakout else None
+        self._results.add(now, snapshot, breakout, looks_up=self._looks_up)
         self.latest, self._new_posts, self._is_first = now, 0, False
 
     def remember(self, engine: Engine) -> None:
@@ -142,10 +147,14 @@ class Archiver:
 def removed_in(batch: Batch) -> Removed:
     """Return the posts and accounts that a batch says may no longer be shown."""
     kinds, keys = batch.controls["kind"], batch.controls["key"]
-    profiles = batch.controls[kinds == ControlEvent.PROFILE][["key", "other"]].tolist()
     closed = keys[kinds == ControlEvent.ACCOUNT_GONE].tolist()
-    hidden = [key for key, index in profiles if batch.profiles[index].hidden]
+    hidden = [key for key, profile in _profiles_in(batch) if profile.hidden]
     return Removed(keys[kinds == ControlEvent.DELETE].tolist(), closed + hidden)
+
+
+def _profiles_in(batch: Batch) -> list[tuple[int, KnownProfile]]:
+    controls = batch.controls[batch.controls["kind"] == ControlEvent.PROFILE]
+    return [(key, batch.profiles[index]) for key, index in controls[["key", "other"]].tolist()]
 
 
 def _next_minute(time: float) -> float:

@@ -196,7 +196,7 @@ class LiveInput(SessionInput):
     def review(self, frame: Frame) -> Frame:
         frame.snapshot.input.dropped = self.status.health.dropped if self.status.health else 0
         self._feed.show_accounts(list(dict.fromkeys(map(account_id_of, on_show(frame)))))
-        return only_showing(frame, is_cleared) if self._feed.looks_up else frame
+        return only_showing(frame, _is_cleared) if self._feed.looks_up else frame
 
     def drain(self) -> Iterator[Batch]:
         self._feed.stop()
@@ -205,6 +205,6 @@ class LiveInput(SessionInput):
                 yield batch
 
 
-def is_cleared(shown: Shown) -> bool:
+def _is_cleared(shown: Shown) -> bool:
     """Until its look-up gives an account a handle, nobody knows whether its posts may be shown."""
     return bool(shown.handle) or isinstance(shown, Authority | Driver)

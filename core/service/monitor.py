@@ -67,7 +67,7 @@ class Monitor(LiveInput):
             super().__init__(replace(source, kept_open=(self._lock,)), settings)
             self._opened = opened.pop_all()
         self.status.store = str(plan.folder.absolute())
-        self._archiver = Archiver(self.results, super().review)
+        self._archiver = Archiver(self.results, looks_up=source.looks_up, on_shown=super().review)
         self._restored = self._recorded_batches(recorded[-1]) if recorded else None
 
     @property

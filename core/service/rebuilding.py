@@ -10,11 +10,9 @@ from trendtop.core.common.callbacks import OnNote, OnProgress, Stage
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.engine import Engine
 from trendtop.core.enrich.pipeline import Pipeline
-from trendtop.core.history.removals import only_showing
-from trendtop.core.model.messages import Frame, Removed
+from trendtop.core.model.messages import Removed
 from trendtop.core.runs.saved_input import read_reference_data
 from trendtop.core.service.archiver import Archiver
-from trendtop.core.service.inputs import is_cleared
 from trendtop.core.service.upkeep import finish_upkeep
 from trendtop.core.service.window_cache import BLOCK_BYTES
 from trendtop.core.store.erasure import finish_journal
@@ -37,10 +35,6 @@ def rebuild(store: Path, on_note: OnNote, on_progress: OnProgress) -> int:
     """
     manifest, old = read_manifest(store), store / DATABASE
     settings = manifest.settings
-
-    def review(frame: Frame) -> Frame:
-        return only_showing(frame, is_cleared) if manifest.looks_up else frame
-
     with owning(store):
         finish_journal(store)
         is_damaged, parts = _is_damaged(store), parts_in(store)
@@ -51,7 +45,7 @@ def rebuild(store: Path, on_note: OnNote, on_progress: OnProgress) -> int:
             results.salvage(old, next(filter(None, times), inf))
             engine = Engine(settings, read_reference_data(settings, on_note), background=True)
             engine.retune(settings.changed(track=settings.track + manifest.tracked))
-            archiver, pipeline = Archiver(results, review), Pipeline(settings)
+            archiver, pipeline = Archiver(results, looks_up=manifest.looks_up), Pipeline(settings)
             for number, part in enumerate(parts):
                 on_progress(Stage.READING, number / len(parts))
                 for block in blocks_in(part, BLOCK_BYTES):

@@ -58,17 +58,19 @@ class ResultWriter(Results):
                 raise
         super().__init__(store, database)
 
-    def add(self, time: float, snapshot: Snapshot, breakout: Chapter | None = None) -> None:
-        """Keep a snapshot, in place of any of the same time."""
-        posts, accounts = [], {}
+    def add(self, time: float, snapshot: Snapshot, breakout: Chapter | None, *, looks_up: bool) -> None:
+        """Keep a snapshot. With `looks_up`, readers get a headline only once its author has a handle."""
+        posts, accounts = [], []
 
         def by_key(post: HeadlinePost) -> HeadlinePost:
-            posts.append((key := _key(post.id), _key(post.author_id), time, msgspec.msgpack.encode(post)))
+            key, author = _key(post.id), _key(post.author_id)
+            posts.append((key, author, time, looks_up, msgspec.msgpack.encode(post)))
+            accounts.append((author, time, post.author_id, post.handle, ""))
             return HeadlinePost(text="", handle="", link="", time=post.time, id=str(key))
 
         def by_keys(authorities: list[Authority]) -> list[Authority]:
             kept = {_key(each.id): each for each in authorities[:MAX_AUTHORITIES]}
-            accounts.update({key: (key, time, each.id, each.handle, each.link) for key, each in kept.items()})
+            accounts.extend((key, time, each.id, each.handle, each.link) for key, each in kept.items())
             return [replace(each, id=str(key), handle="", link="", metrics={}) for key, each in kept.items()]
 
         storylines = [
@@ -84,8 +86,12 @@ class ResultWriter(Results):
         packed = [packed_frame(msgspec.msgpack.encode(each), _LEVEL) for each in (outline, rest)]
         with self._writing() as database:
             database.execute("REPLACE INTO snapshots VALUES (?, ?, ?)", (time, *packed))
-            database.executemany("REPLACE INTO posts VALUES (?, ?, ?, ?)", posts)
-            database.executemany("REPLACE INTO accounts VALUES (?, ?, ?, ?, ?)", accounts.values())
+            database.executemany("REPLACE INTO posts VALUES (?, ?, ?, ?, ?)", posts)
+            database.executemany(
+                "INSERT INTO accounts VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (key) DO UPDATE SET time = ?2,"
+                " handle = coalesce(nullif(?4, ''), handle), link = coalesce(nullif(?5, ''), link)",
+                accounts,
+            )
             if breakout:
                 moment = (time, breakout.title, breakout.caption, breakout.topic)
                 database.execute("REPLACE INTO breakouts VALUES (?, ?, ?, ?)", moment)
@@ -97,6 +103,14 @@ class ResultWriter(Results):
             database.executemany("DELETE FROM posts WHERE key = ?", posts)
             database.executemany("DELETE FROM posts WHERE author = ?", accounts)
             database.executemany("DELETE FROM accounts WHERE key = ?", accounts)
+
+    def name_accounts(self, handles: Iterable[tuple[int, str]]) -> None:
+        """Give the accounts with these keys the handles that look-ups have found, if they have none."""
+        with self._writing() as database:
+            database.executemany(
+                "UPDATE accounts SET handle = ? WHERE key = ? AND handle = ''",
+                [(handle, _signed(key)) for key, handle in handles],
+            )
 
     def trim(self, results_before: float, spans_before: float, max_bytes: int) -> None:
         """Remove what is older than these times, and then the oldest while the database is too large.

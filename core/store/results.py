@@ -25,7 +25,9 @@ from trendtop.core.store.folder import check_version, read_manifest
 DATABASE = "results.sqlite"
 SCHEMA = """
 CREATE TABLE snapshots (time REAL NOT NULL UNIQUE, outline BLOB NOT NULL, rest BLOB NOT NULL);
-CREATE TABLE posts (key INTEGER PRIMARY KEY, author INTEGER NOT NULL, time REAL NOT NULL, post BLOB NOT NULL);
+CREATE TABLE posts (
+    key INTEGER PRIMARY KEY, author INTEGER NOT NULL, time REAL NOT NULL, needs_handle INTEGER, post BLOB
+);
 CREATE INDEX posts_by_author ON posts (author);
 CREATE TABLE accounts (key INTEGER PRIMARY KEY, time REAL NOT NULL, id TEXT, handle TEXT, link TEXT);
 CREATE TABLE breakouts (time REAL PRIMARY KEY, title TEXT, caption TEXT, topic TEXT);
@@ -123,8 +125,13 @@ class Results:
         return [Chapter(time=time, title=a, caption=b, topic=key) for time, a, b, key in reversed(rows)]
 
     def _post(self, key: str) -> HeadlinePost | None:
-        found = self._rows("SELECT post FROM posts WHERE key = ?", int(key))
-        return _read_post(found[0][0]) if found else None
+        """An author who has not been looked up yet may turn out to have asked not to be shown."""
+        query = (
+            "SELECT post, handle FROM posts JOIN accounts ON accounts.key = author"
+            " WHERE posts.key = ? AND (handle != '' OR NOT needs_handle)"
+        )
+        found = self._rows(query, int(key))
+        return replace(_read_post(found[0][0]), handle=found[0][1]) if found else None
 
     def _account(self, key: str) -> dict[str, str]:
         found = self._rows("SELECT id, handle, link FROM accounts WHERE key = ?", int(key))

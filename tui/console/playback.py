@@ -152,4 +152,6 @@ def _jump_to_breakout(view: View, direction: int) -> None:
 
 def _seek(view: View, time: float) -> None:
     view.hold(None)
+    if view.live.status.store and not view.saved and time < (view.live.status.clock or 0):
+        view.say("The store's snapshot of that time: n returns to the present")
     view.session.send(Seek(max(time, view.live.status.first or -math.inf)))

@@ -14,9 +14,10 @@ from trendtop.core.common.callbacks import ignore
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.common.streams import zstd
 from trendtop.core.common.text import key_of
+from trendtop.core.formats.networks import recording
 from trendtop.core.model.messages import Removed
 from trendtop.core.service.rebuilding import rebuild
-from trendtop.core.store.folder import MANIFEST, Part
+from trendtop.core.store.folder import MANIFEST, Manifest, Part, write_manifest
 from trendtop.core.store.ownership import owning
 from trendtop.core.store.result_writer import ResultWriter
 from trendtop.core.store.results import DATABASE, Results
@@ -66,6 +67,24 @@ def test_no_field_of_a_stored_snapshot_names_an_account_where_a_delete_would_mis
     with closing(sqlite3.connect(store / DATABASE)) as database:
         blobs = [blob for row in database.execute("SELECT outline, rest FROM snapshots") for blob in row]
     assert blobs and not any(b"did:plc:" in zstd.decompress(blob) for blob in blobs)
+
+
+def test_a_headline_is_shown_once_its_author_has_been_looked_up_and_may_be(store):
+    write_manifest(store, Manifest(service="bluesky", looks_up=True))
+    first, second = [each.headline for each in snapshots(store)[-1].storylines if each.headline][:2]
+    rebuild(store, ignore, ignore)
+    assert not any(storyline.headline for each in snapshots(store) for storyline in each.storylines)
+    views = [
+        {"did": first.author_id, "handle": "willing.example"},
+        {"did": second.author_id, "handle": "shy.example", "labels": [{"val": "!no-unauthenticated"}]},
+    ]
+    record(store, [recording.encode("bluesky.profile", view) + b"\n" for view in views])
+    write_manifest(store, Manifest(service="bluesky", looks_up=True))
+    rebuild(store, ignore, ignore)
+    shown = {
+        line.headline.handle for each in snapshots(store)[:-1] for line in each.storylines if line.headline
+    }
+    assert shown == {"willing.example"}
 
 
 def test_results_are_trimmed_by_age_and_by_size(store):
