@@ -7,7 +7,7 @@ import msgspec
 
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.model.messages import Command, Frame, carry_news
-from trendtop.core.service.wire import Failure, Opening, decode_reply, encode_message
+from trendtop.core.service.wire import OTHER_RELEASE, Failure, Opening, decode_reply, encode_message
 
 
 class ServiceGone(TrendtopError):
@@ -47,7 +47,7 @@ class ServiceClient:
                 "the analysis process stopped unexpectedly; if memory ran out, try a smaller --window"
             ) from None
         except msgspec.DecodeError:
-            raise TrendtopError("the service runs another release of trendtop; restart it") from None
+            raise TrendtopError(OTHER_RELEASE) from None
         if isinstance(reply, Failure):
             raise reply.error
         return reply

@@ -2,7 +2,8 @@
 
 import queue
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from typing import Literal
 
@@ -12,7 +13,13 @@ from trendtop.core.common.queues import BoundedQueue
 from trendtop.core.model.messages import Command
 from trendtop.core.service.runner import Runner
 from trendtop.core.service.viewers import Viewer
-from trendtop.core.service.wire import MAX_COMMAND_BYTES, decode_command, encode_message
+from trendtop.core.service.wire import (
+    MAX_COMMAND_BYTES,
+    OTHER_RELEASE,
+    Failure,
+    decode_command,
+    encode_message,
+)
 
 
 class ConnectedConsole:
@@ -39,9 +46,12 @@ class ConnectedConsole:
         self._writer.join(timeout)
 
     def _read(self, commands: Connection, events: "Events") -> None:
-        with suppress(EOFError, OSError, msgspec.DecodeError):
-            while True:
-                events.put((self, decode_command(commands.recv_bytes(MAX_COMMAND_BYTES))))
+        try:
+            with suppress(EOFError, OSError):
+                while True:
+                    events.put((self, decode_command(commands.recv_bytes(MAX_COMMAND_BYTES))))
+        except msgspec.DecodeError:
+            self.send(encode_message(Failure(OTHER_RELEASE)))
         events.put((self, "gone"))
 
     def _write(self, replies: Connection, events: "Events") -> None:
@@ -83,14 +93,30 @@ class Consoles:
                     self._runner.viewers.remove(console.viewer)
                 elif not isinstance(event, str):
                     console.has_joined = True
-                    self._runner.handle(event, console.viewer)
+                    with self._isolating(console):
+                        self._runner.handle(event, console.viewer)
                 timeout = 0
 
     def send_frames(self) -> None:
         """Give a frame to each console that is due one, and has taken its last."""
         for console in self.connected:
             if console.has_joined and console.viewer.is_due and not console.is_busy:
-                console.send(encode_message(self._runner.frame_for(console.viewer)))
+                with self._isolating(console):
+                    console.send(encode_message(self._runner.frame_for(console.viewer)))
+
+    @contextmanager
+    def _isolating(self, console: ConnectedConsole) -> Iterator[None]:
+        """Let a failure in what an attached console asked for end that console, and not the service."""
+        try:
+            yield
+        except Exception as error:
+            if console.viewer is self._runner.viewer:
+                raise
+            message = f"the service could not answer a console: {type(error).__name__}: {error}"
+            self._runner.viewer.tell(notes=[message])
+            console.send(encode_message(Failure(message)))
+            console.close()
+            console.has_joined = False
 
     def _accept(self) -> None:
         """Take on the consoles that are waiting at a store's socket."""

@@ -2,6 +2,7 @@
 
 import gc
 import os
+from itertools import takewhile
 from math import inf
 from multiprocessing.connection import Connection
 
@@ -11,7 +12,7 @@ from trendtop.core.common.errors import TrendtopError
 from trendtop.core.model.settings import Settings
 from trendtop.core.service.window_cache import WindowCache
 from trendtop.core.store.erasure import erase_withdrawn
-from trendtop.core.store.folder import MAX_PART_BYTES, StorePlan, parts_in, size_of
+from trendtop.core.store.folder import MAX_PART_BYTES, Part, StorePlan, parts_in, size_of
 from trendtop.core.store.ownership import remove_drafts
 from trendtop.core.store.parts import index_of
 
@@ -32,17 +33,19 @@ def keep_up(plan: StorePlan, settings: Settings, before: float = inf) -> UpkeepD
     """Do the chores for the parts whose number is under `before`. Without that, the store is stopping."""
     done = UpkeepDone()
     # The cache reads a part before its deleted posts go, so that a restart sees what the live run saw.
-    cache = WindowCache(plan.folder, settings)
+    cache, expired = WindowCache(plan.folder, settings), _expired(plan)
     try:
         if before == inf and size_of(*(part.path for part in cache.uncached())) > MAX_BYTES_CACHED_AT_STOP:
             cache.clear()
         else:
             cache.update(before, erase=before == inf)
+            cache.drop(expired)
     except (OSError, TrendtopError) as error:
         cache.clear()
         done.problem = "" if isinstance(error, FileNotFoundError) else f"the cache was given up: {error}"
     try:
-        _remove_expired(plan)
+        for part in expired:
+            part.remove()
         done.withdrawn, done.removed_lines = erase_withdrawn(plan.folder, before)
     except OSError as error:
         done.problem = f"deleted posts could not be removed yet: {error.strerror}"
@@ -64,10 +67,8 @@ def finish_upkeep(plan: StorePlan, settings: Settings) -> UpkeepDone:
     return keep_up(plan, settings)
 
 
-def _remove_expired(plan: StorePlan) -> None:
-    sealed = [(part, index.last) for part in parts_in(plan.folder)[:-1] if (index := index_of(part))]
-    horizon = max((last for _, last in sealed), default=0) - plan.keep.total_seconds()
-    for part, last in sealed:
-        if last >= horizon:
-            break
-        part.remove()
+def _expired(plan: StorePlan) -> list[Part]:
+    """Return the oldest parts, as far as they lie wholly before what is to be kept."""
+    sealed = {part: index.last for part in parts_in(plan.folder)[:-1] if (index := index_of(part))}
+    horizon = max(sealed.values(), default=0) - plan.keep.total_seconds()
+    return [*takewhile(lambda part: sealed[part] < horizon, sealed)]

@@ -6,7 +6,7 @@ release and one set of settings, and is made again when either changes.
 
 import gc
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
@@ -110,6 +110,16 @@ class WindowCache:
             self._part(each).cached for each in state.parts
         }:
             unneeded.unlink(missing_ok=True)
+
+    def drop(self, expired: Collection[Part]) -> None:
+        """Take out the parts that are about to be removed, and all that the resolver has of their posts."""
+        if leaving := [each for each in self.state.parts if self._part(each) in expired]:
+            for extent in leaving:
+                for bare in load_cached(self._part(extent).cached):
+                    everything = np.arange(len(bare.batch)), np.arange(len(bare.batch.profiles))
+                    self.state.resolver.forget(bare.without(*everything)[1])
+            self.state.parts = self.state.parts[len(leaving) :]
+            save_cached(self._path, self.state)
 
     def clear(self) -> None:
         """Delete the cache."""

@@ -10,6 +10,7 @@ from trendtop.core.common.errors import SettingsError, TrendtopError
 from trendtop.core.model.messages import Command, Frame
 
 MAX_COMMAND_BYTES = 16 << 20
+OTHER_RELEASE = "the service runs another release of trendtop; restart it"
 
 
 class Opening(Struct, tag=True):

@@ -91,6 +91,15 @@ def test_nothing_deleted_or_inferred_stays_in_any_file(tmp_path, parts):
         assert files_holding(store, inferred) == []
 
 
+def test_the_cache_outlasts_an_expired_part_but_keeps_none_of_its_words(tmp_path):
+    items = some_items(900)
+    store = record(tmp_path / "store", [secret_post(7, START), *items[:300]], items[300:600], items[600:])
+    for _ in range(2):
+        keep_up(StorePlan(store, keep=timedelta(seconds=10)), SETTINGS)
+    assert [part.number for part in WindowCache(store, SETTINGS).state.parts] == [2, 3]
+    assert files_holding(store, SECRET) == []
+
+
 @pytest.mark.parametrize("fault", ["settings", "damage", "code"])
 def test_a_cache_that_cannot_be_trusted_is_passed_over(tmp_path, fault):
     class Planted:

@@ -65,6 +65,7 @@ def test_deletes_alerts_tracks_and_refusals_across_a_restart(tmp_path, monkeypat
             assert second.returncode == 1 and f"in use by process {process.pid}" in second.stderr
             with connect(store) as stranger:
                 stranger.sendall(b"\0\0\0\5hello")
+                assert b"another release" in stranger.recv(1000)
             with closing(Reconnecting(store, Join())) as console:
                 console.send(Retune(frame.settings.changed(track=("lamps",), rank="rising")))
                 frame = frame_where(store, lambda frame: frame.settings.track == ("lamps",))
