@@ -72,6 +72,8 @@ class Candidate:
         people = max((each.storyline.recent_authors for each in (*after, self.sightings[0])), default=0)
         rank = min(each.storyline.rank for each in self.sightings)
         weight = math.sqrt(people + 1) / (1 + (rank - 1) / THRESHOLDS.half_rank)
+        post = self.largest.storyline.headline
+        weight *= THRESHOLDS.stale_weight if post and post.time < self.time and not self.broke else 1
         weight *= THRESHOLDS.breaking_weight if self.broke else 1
         return weight * (THRESHOLDS.routine_weight if self.is_routine else 1)
 

@@ -105,20 +105,21 @@ class Stories:
 
 
 def _joined(stories: Iterable[FollowedStory]) -> list[FollowedStory]:
-    """Join each story to a larger one with which it has shared a topic, if that is the subject of the stream.
+    """Join each story to a larger one that is the stream's subject, if either has had the other's main topic.
 
     A stream about one event is cut into rows that come and go, and none of them breaks or fades by itself.
     """
     kept: list[FollowedStory] = []
-    subject_with: dict[str, FollowedStory] = {}
+    subjects: list[tuple[FollowedStory, str, set[str]]] = []
     sized = [(max(story.sightings, key=lambda each: each.storyline.authors), story) for story in stories]
     for largest, story in sorted(sized, key=lambda pair: -pair[0].storyline.authors):
-        topics = [fold(topic) for each in (largest, *story.sightings) for topic in each.storyline.topics]
-        whole = next((subject_with[topic] for topic in topics if topic in subject_with), story)
+        main = fold(largest.storyline.topics[0])
+        topics = {fold(topic) for each in story.sightings for topic in each.storyline.topics}
+        whole = next((one for one, its, theirs in subjects if main in theirs or its in topics), story)
         if whole is story:
             kept.append(story)
         else:
             whole.sightings = sorted(whole.sightings + story.sightings, key=lambda each: each.time)
         if whole is not story or largest.fills:
-            subject_with = dict.fromkeys(topics, whole) | subject_with
+            subjects.append((whole, main, topics))
     return kept

@@ -27,6 +27,8 @@ class BriefThresholds(Struct, frozen=True):
     """A story's later news means little to someone who has not read its start."""
     routine_weight: float = 0.2
     """A steady hashtag, one popular post or one app's output is seldom an event."""
+    stale_weight: float = 0.1
+    """A post from before the brief's start that is still going round is seldom news."""
     half_rank: int = 10
     """A headline at this rank counts half, since the list's order knows what a community cares for."""
 
