@@ -288,6 +288,7 @@ class Engine:
 
         Hidden, adult, muted and deleted posts are left out. Raises `SettingsError` for a malformed query.
 
+        >>> from trendtop.core import Account, Engine, Post
         >>> engine = Engine()
         >>> engine.feed(Post(text, 1_800_000_000, Account("ana"), text) for text in ("Delays", "No delay"))
         >>> [post.text for post in engine.find_posts("delay* -no").posts]
