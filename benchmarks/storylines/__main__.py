@@ -16,6 +16,7 @@ from trendtop.core import Settings
 from trendtop.core.model.batch import Batch
 
 Halves = dict[str, list[str]]
+NAMELESS_SHARE = 0.03
 REPLAY_WINDOW = 20_000
 """The window that the console chooses for `events`."""
 
@@ -49,6 +50,16 @@ def breaking(windows: dict[str, Batch], crises: dict[str, list[str]], halves: Ha
             print(f"  {window:24} {half:9} {sum(map(bool, found))} of {len(found)}:", *found)
 
 
+def nameless(tweets: Batch, crises: dict[str, list[str]], halves: Halves, seed: int) -> None:
+    """Print how soon each crisis breaks among tweets, once its tags and capitals are gone."""
+    print(f"Seconds until a story with no tag or name, at {NAMELESS_SHARE:.0%} of tweets, is breaking")
+    for half, names in halves.items():
+        stories = ([text.replace("#", "").lower() for text in crises[name]] for name in names)
+        rng = np.random.default_rng(seed)
+        found = [measures.seconds_to_break(tweets, texts, rng, NAMELESS_SHARE) for texts in stories]
+        print(f"  {half:9} {sum(map(bool, found))} of {len(found)}:", *found)
+
+
 def events(stream: Batch) -> None:
     """Print how the stories of `events` are listed."""
     for command, settings in {"replay": Settings(window=REPLAY_WINDOW), "report": Settings()}.items():
@@ -71,8 +82,12 @@ def main(seed: int) -> None:
     grouping(bluesky, crises, halves, seed)
     young = streams.between(bluesky, 0, bluesky.times[0] + 900)
     breaking({"after 12 minutes": young, "in a full window": full}, crises, halves, seed)
+    nameless(streams.capture(corpus(), "sample-2011-09"), crises, halves, seed)
     false = measures.ever_breaking(streams.shuffled(bluesky, np.random.default_rng(seed)), 30)
     print(f"Breaking at any time in shuffled posts (target: at most 1): {len(false)}")
+    print("Breaking at any time in the real posts:")
+    for row in measures.ever_breaking(bluesky, 30).values():
+        print(f"  {row.title} ({row.authors}): {row.headline.text[:80] if row.headline else 'no headline'}")
     events(streams.capture(corpus(), "events"))
     steady = measures.steadiness(full, 120)
     print(f"Ids in the top ten that change at a refresh (target: under 1%): {steady.ids:.2%}")

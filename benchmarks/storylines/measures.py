@@ -85,17 +85,19 @@ class Overlap:
         return set(posts.posts["key"].tolist()) if posts else set()
 
 
-def seconds_to_break(background: Batch, texts: list[str], rng: np.random.Generator) -> int | None:
+def seconds_to_break(
+    background: Batch, texts: list[str], rng: np.random.Generator, share: float = STORY_SHARE
+) -> int | None:
     """Mix a story into the last three minutes, and return how soon it is breaking; None if it never is."""
     start = background.times[-1] - 180
     engine, last = Engine(Settings(top=10)), between(background, start, np.inf)
     engine.add(between(background, 0, start))
-    last = mixed([last, story("story", texts, rng.uniform(start, start + 180, int(STORY_SHARE * len(last))))])
+    last = mixed([last, story("story", texts, rng.uniform(start, start + 180, int(share * len(last))))])
     for seconds in (60, 120, 180):
         engine.add(between(last, start + seconds - 60, start + seconds))
         for each in engine.snapshot(authorities=False).storylines:
             if each.breaking and (detail := engine.detail(storyline_key(each.id))):
-                planted = [not post.id.startswith("at://") for post in detail.latest]
+                planted = [post.id.startswith("story/") for post in detail.latest]
                 if 2 * sum(planted) > len(planted):
                     return seconds
     return None

@@ -5,8 +5,9 @@ Streams", KDD 2019. It compares topics by the posts that they share; here they a
 
 Reading order
 -------------
-`ranking` runs the steps. `words` and `vectors` describe each topic, `grouping` joins those that are alike,
-`breaking` tests for a sudden rise, and `identity` carries ids from one refresh to the next. `listing` builds
+`finding` runs the steps. `words` and `vectors` describe each topic. `grouping`, with `linkage` and
+`satellites`, joins those that are alike. `breaking` tests for a sudden rise, with `voices` and `past`, and
+`identity` carries ids from one refresh to the next. `ranking` puts the storylines in order. `listing` builds
 the results, with the help of `audiences`, `titles`, `headlines`, `wording` and `phrases`. The limits are in
 `thresholds`, and `memory` holds what lasts between refreshes.
 """

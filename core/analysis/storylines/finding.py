@@ -42,7 +42,6 @@ class FoundStorylines:
 
     def __init__(self, analysis: Analysis, memory: StorylineMemory) -> None:
         self._analysis, self.listed = analysis, len(analysis.topics)
-        memory.start_refresh()
         self.activity = StreamActivity(analysis.window, analysis.start, analysis.end, analysis.usual)
         self.topics = topics = self._with_emerging(analysis.topics)
         self.storylines: list[FoundStoryline] = []
@@ -88,11 +87,14 @@ class FoundStorylines:
         return np.array([self._vague.issuperset(group) for group in groups], np.bool_)
 
     def _with_emerging(self, topics: Candidates) -> Candidates:
-        """Add the new topics that only the size of the window keeps from being candidates."""
-        floor = self._analysis.min_authors
-        if self._analysis.settings.min_authors or floor == CANDIDATES.min_authors:
-            return topics
-        return topics.followed_by(self.activity.emerging(floor, topics))
+        """Add the new topics that only the size of the window keeps off the list, and the rising words."""
+        analysis, floor = self._analysis, self._analysis.min_authors
+        if not analysis.settings.min_authors and floor > CANDIDATES.min_authors:
+            topics = topics.followed_by(self.activity.emerging(floor, topics))
+        if len(words := analysis.words[~np.isin(analysis.words, topics.keys)]):
+            found = topics.others(analysis.window.topics.find(words))
+            topics = topics.followed_by(found.only(found.authors >= (analysis.settings.min_authors or 0)))
+        return topics
 
     def _members(self, numbers: list[int]) -> list[list[int]]:
         """Return the topics of each group, largest first, given each topic's group."""

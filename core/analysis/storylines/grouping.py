@@ -8,10 +8,11 @@ import numpy as np
 
 from trendtop.core.analysis.candidates import Candidates
 from trendtop.core.analysis.storylines.breaking import Surge
-from trendtop.core.analysis.storylines.linkage import Similarities, average_linkage, between_centres, cosines
+from trendtop.core.analysis.storylines.linkage import Similarities, average_linkage, cosines
+from trendtop.core.analysis.storylines.satellites import largest_beside, with_satellites
 from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
 from trendtop.core.analysis.storylines.vectors import TopicVectors
-from trendtop.core.common.arrays import Floats, Indices, Mask, group_sums, locate, ranges
+from trendtop.core.common.arrays import Floats, Indices, Mask, group_sums, locate
 from trendtop.core.model.settings import SECONDS_IN
 from trendtop.core.window.slots import NO_SLOT
 
@@ -64,7 +65,7 @@ class Grouping:
         weights = np.sqrt(np.where(vectors.labels, 0.01, topics.authors))
         groups = average_linkage(pairs, groups, weights, THRESHOLDS.min_similarity)
         labelled = vectors.labels[pairs.ones] | vectors.labels[pairs.others]
-        self.groups = _with_satellites(pairs.only(~labelled), groups, weights, topics.authors)
+        self.groups = with_satellites(topics, pairs.only(~labelled), groups, weights, vectors.focus)
         dominant = self._grow_dominant_stories()
         self.guests: Mask = np.bincount(self.groups, ~self.vague)[self.groups] == 0
         if self.guests.any():
@@ -141,15 +142,9 @@ class Grouping:
         As a row of its own it would repeat that story. It stays one only if most of its posts are in none.
         """
         topics, groups = self._topics, self.groups
-        # A post with several stories is the largest topic's.
-        hosts = np.flatnonzero(~self.vague & ~self._artificial)
-        hosts = np.append(-1, hosts[np.lexsort((topics.keys[hosts], topics.authors[hosts]))])
-        pairs = ranges(topics.bounds[hosts[1:]], topics.bounds[hosts[1:] + 1])
-        host_of = np.zeros(len(self._present), np.int32)
-        ranks = np.repeat(np.arange(1, len(hosts), dtype=np.int32), topics.authors[hosts[1:]])
-        np.maximum.at(host_of, topics.first_rows[pairs], ranks)
+        beside = largest_beside(topics, ~self.vague & ~self._artificial)
         for topic in np.flatnonzero(self.guests & ~self._artificial).tolist():
-            met = hosts[host_of[topics.first_rows[topics.bounds[topic] : topics.bounds[topic + 1]]]]
+            met = beside[topics.bounds[topic] : topics.bounds[topic + 1]]
             met = met[(met >= 0) & (topics.authors[met] >= topics.authors[topic])]
             if (period := int(self._period[topic])) in dominant:
                 groups[topic] = dominant[period]
@@ -178,26 +173,6 @@ class Grouping:
             if (grown == members).all():
                 return members
             members = grown
-
-
-def _with_satellites(pairs: Similarities, groups: Indices, weights: Floats, authors: Indices) -> Indices:
-    """Join each group to the nearest of the far larger ones, if their centres are near enough.
-
-    A story with many sides has a low mean similarity to anything, and so leaves its lesser names out.
-    """
-    ones, others, cosine = between_centres(pairs, groups, weights)
-    sizes = np.bincount(groups, authors, len(groups))
-    small, large = np.where(sizes[ones] < sizes[others], [ones, others], [others, ones])
-    near = (cosine >= THRESHOLDS.min_centre_similarity) & (
-        sizes[small] <= THRESHOLDS.max_satellite_share * sizes[large]
-    )
-    nearest_first = np.flatnonzero(near)[np.argsort(-cosine[near], kind="stable")]
-    chosen = nearest_first[np.unique(small[nearest_first], return_index=True)[1]]
-    hosts = np.arange(len(groups))
-    hosts[small[chosen]] = large[chosen]
-    while (hosts[hosts] != hosts).any():
-        hosts = hosts[hosts]
-    return hosts[groups]
 
 
 def _centres(topics: Candidates, values: Floats) -> tuple[Floats, Floats]:

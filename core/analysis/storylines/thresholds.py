@@ -32,12 +32,18 @@ class StorylineThresholds:
     """A word in more of the window's texts, such as "the", says nothing of what a headline is about."""
 
     # Grouping
-    min_similarity: float = 0.27
+    min_similarity: float = 0.31
     """The mean cosine between two groups' topics at which they are one story."""
-    min_centre_similarity: float = 0.3
+    min_centre_similarity: float = 0.28
     """The cosine between two of those groups' centres at which the smaller joins the larger after all."""
     max_satellite_share: float = 0.5
     """It may have this share of the other's authors. Two large groups are more often two like stories."""
+    min_inside_similarity: float = 0.15
+    """So much will do, at any size, if the larger one also has `min_repeated_share` of its posts."""
+    min_host_focus: float = 0.08
+    """And has this focus. With less it is a subject, such as a president, that many stories name."""
+    max_subject_overlap: float = 0.3
+    """Unless one story has this share of its people, and is what it stands for at present."""
     max_burst_share: float = 0.05
     """A topic is a burst if its authors lie this near its middle, in shares of the window. Steady is 0.25."""
     burst_factor: float = 2.5

@@ -66,3 +66,11 @@ REPORTING = _words(
     """
 )
 """Words with which news says what happened, or who says so."""
+
+ABUSE = _words(
+    """
+    nazi nazis fascist fascists commie commies traitor traitors scum filth vermin trash garbage liar liars
+    grifter grifters cult pedo pedos groomer groomers zionist zionists libtard magat magats
+    """
+)
+"""Name-calling. A report can need these words, so they count only against a text that is none."""

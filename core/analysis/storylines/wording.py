@@ -98,7 +98,7 @@ def wording_of(text: str) -> Wording:
         + (not vocabulary.PERSONAL.isdisjoint(own[MAX_SEEN_WORDS:])) / 2
         + 1.5 * (not vocabulary.LEANING_OPENERS.isdisjoint(own[:1]))
         + min(len(vocabulary.OPINION.intersection(own)), 4) / 2
-        + lead.isdisjoint(vocabulary.REPORTING)
+        + lead.isdisjoint(vocabulary.REPORTING) * (1 + 3 * (not vocabulary.ABUSE.isdisjoint(own)))
         + 2 * is_reading
         + max(tags - MAX_PLAIN_TAGS, 0) / 2
         + _typing_flaws(line, prose)
@@ -117,5 +117,6 @@ def _typing_flaws(line: str, prose: str) -> float:
         + min(len(_PICTOGRAPH.findall(prose)), 4) / 2
         + (line[:1].islower() or line[:1] == "@")
         + (sum(map(str.isupper, prose[:60])) > sum(map(str.islower, prose[:60])))
+        + ("&#" in line or "&amp;" in line)
         + line.endswith(("…", "...", ":")) / 2
     )

@@ -12,11 +12,14 @@ from tests.core.analysis.storylines.scenes import (
     chatter,
     engine_of,
     evenly,
+    groups,
+    in_order,
     post,
     reposts,
     rows,
     story,
 )
+from trendtop.core import Engine, Settings
 from trendtop.core.analysis import candidates
 from trendtop.core.model.snapshot import storyline_key
 
@@ -151,3 +154,77 @@ def test_a_story_that_ended_weeks_ago_follows_even_one_post():
     one_post = reposts(post(later["start"], f"#now {STORM}"), 12, **later)
     found = rows(chatter(), story("#then", JAM, 300), chatter(**later), one_post)
     assert [(row.title, row.marks) for row in found] == [("#now", ["one post"]), ("#then", [])]
+
+
+QUAKE = "strong shaking felt across town buildings swayed lights flickered"
+
+
+def test_a_story_with_no_tag_or_name_breaks_under_its_words():
+    parts = chatter(), story("#old", JAM), story("earthquake", QUAKE, 30, LATELY)
+    engine = engine_of(*parts)
+    snapshot = engine.snapshot()
+    first, second = snapshot.storylines
+    assert (first.topics[0], first.breaking, first.authors, second.title) == ("earthquake", True, 30, "#old")
+    assert [topic.topic for topic in snapshot.topics] == ["#old"]
+    assert engine.detail("earthquake").topic.authors == 30
+    assert not breaking(*parts, mute=("earthquake", *QUAKE.split()))
+
+
+def test_a_word_rises_and_goes_whenever_snapshots_are_taken():
+    posts = in_order(chatter(), story("earthquake", QUAKE, 30, END - 1200, END - 1000))
+    engine, seen = Engine(Settings(top=0)), []
+    for at in range(0, len(posts), 200):
+        engine.feed(posts[at : at + 200])
+        seen.append([row.topics for row in engine.snapshot().storylines])
+        assert seen[-1] == [row.topics for row in rows(posts[: at + 200])]
+    assert any(seen)
+    assert not seen[-1]
+    assert engine.detail("earthquake") is None
+
+
+def test_a_language_that_wakes_has_no_rising_words():
+    fields = {"start": LATELY, "language": "pt"}
+    assert not rows(chatter(), story("trabalho", "cedo hoje acordar semana sono aula", 60, **fields))
+
+
+def test_words_beside_a_name_are_no_further_story():
+    assert groups(chatter(), story("#new", QUAKE, 30, LATELY)) == [["#new"]]
+
+
+def crowded(texts):
+    """A stream so busy that a few dozen people are no crowd."""
+    late = [post(time, text) for time, text in zip(evenly(len(texts), LATELY, END), texts, strict=True)]
+    return chatter(6000, START, LATELY - 10), chatter(2500, LATELY), late
+
+
+@pytest.mark.parametrize(
+    ("template", "people", "breaks"),
+    [
+        ("A barge struck the pier and closed #new to traffic near a{0}x", 15, True),
+        ("I know what a barge and a pier are, and #new too, from my a{0}x", 15, False),
+        ("Did anyone else feel that in #new, a{0}x?", 40, True),
+        ("The a{0}x b{0}x of c{0}x d{0}x e{0}x at f{0}x #new", 15, False),
+        ("Station a{0}x #new wind {0} gust 1{0} rain 0.{0} pressure 10{0}", 60, False),
+    ],
+    ids=["reports", "remarks", "a crowd's remarks", "unrelated texts", "readings"],
+)
+def test_a_small_story_needs_reports_and_instruments_never_break(template, people, breaks):
+    assert bool(breaking(*crowded([template.format(n) for n in range(people)]))) == breaks
+
+
+@pytest.mark.parametrize(("writers", "breaks"), [(1, False), (12, True)])
+def test_one_account_does_not_make_a_steady_topic_break(writers, breaks):
+    originals = [
+        post(LATELY, each.text, f"desk{n % writers}") for n, each in enumerate(story("#old", JAM, 12, LATELY))
+    ]
+    shared = [reposts(original, 25, LATELY) for original in originals]
+    assert bool(breaking(chatter(30_000), story("#old", JAM, 400), *shared)) == breaks
+
+
+@pytest.mark.parametrize("everyday", ["#past #one #two", "unfocused"])
+def test_an_event_outranks_a_larger_pile_of_tags_or_everyday_subject(everyday):
+    if everyday == "unfocused":
+        larger = [post(each.time, f"{each.text} #past") for each in chatter(80, START + 1)]
+    else:
+        larger = story(everyday, JAM, 80)
+    assert rows(chatter(), larger, story("#event", BRIDGE, 40))[0].title == "#event"

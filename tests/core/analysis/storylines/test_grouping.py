@@ -167,3 +167,23 @@ def test_a_label_is_no_title():
 def test_words_leave_out_links_and_mentions_and_split_unspaced_scripts():
     assert prose_words("Pier, see https://x.example/a site.example/b @ana.example") == ["pier", "see"]
     assert prose_words("地震速報です ニュース") == ["地震", "震速", "速報", "ニュース"]
+
+
+@pytest.mark.parametrize(("beside", "topics"), [("#kestrel", ["#BREAKING", "#kestrel"]), ("", ["#kestrel"])])
+def test_a_label_is_listed_with_the_story_that_has_most_of_its_posts(beside, topics):
+    labelled = story(f"#BREAKING {beside}", STORM, 18) + story("#BREAKING", JAM, 12)
+    first, *_ = rows(chatter(), story("#kestrel", BRIDGE, 300), labelled)
+    assert (sorted(first.topics), first.authors) == (topics, 318 if beside else 300)
+
+
+@pytest.mark.parametrize(("beside", "count"), [("#kestrel", 1), ("", 2)])
+def test_a_name_that_is_used_inside_a_story_needs_few_of_its_words(beside, count, monkeypatch):
+    set_thresholds(monkeypatch, min_similarity=0.9, min_centre_similarity=0.9)
+    parts = story("#kestrel", BRIDGE, 60), story(f"#divers {beside}", BRIDGE, 30)
+    assert len(groups(chatter(), *parts)) == count
+
+
+@pytest.mark.parametrize(("max_focus", "count"), [(0, 1), (1, 2)])
+def test_an_everyday_subject_takes_in_no_event(max_focus, count, monkeypatch):
+    set_thresholds(monkeypatch, min_similarity=0.9, min_host_focus=max_focus)
+    assert len(groups(chatter(), story("#mayor", BRIDGE, 200), story("#kestrel", BRIDGE))) == count

@@ -78,6 +78,9 @@ def test_some_texts_are_never_headlines(text):
     [
         "Barge struck pier",
         REPORT + "?",
+        REPORT.replace("A barge", "But it"),
+        REPORT.replace("A barge", "A really stupid barge"),
+        "The barge and the pier on the river in the traffic of the city #kestrel",
         REPORT + " lol",
         REPORT + " please retweet",
         REPORT + " #one #two",
@@ -118,3 +121,15 @@ def test_two_rows_do_not_share_a_headline():
     )
     first, second = rows(chatter(), story("#kestrel", BRIDGE, 99), story("#inkjam", JAM, 99), both)
     assert [first.headline.handle, second.headline.handle].count("desk") == 1
+
+
+def test_name_calling_counts_only_against_a_text_that_is_no_report():
+    remark = "The mayor of the city on the river is a {} without a barge or a pier"
+    assert wording_of(remark.format("fascist")).form < wording_of(remark.format("sailor")).form / 4
+    assert wording_of("Police arrested the leader of a fascist party on the pier last night").form == 1
+
+
+def test_the_headline_is_in_the_language_of_most_texts():
+    foreign = carried(REPORT.replace("say", "cracks say"), "abroad", language="pt")
+    found = rows(chatter(), story("#kestrel", BRIDGE, language="en"), carried(language="en"), foreign)
+    assert found[0].headline.handle == "desk"

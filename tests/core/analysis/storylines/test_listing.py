@@ -177,3 +177,15 @@ def test_the_larger_part_keeps_the_id_in_a_merge_or_a_split():
     kept, parted = ids([[1, 2], [0]], (10, 20, 10))
     assert kept == large != parted
     assert identities.successor("unknown") == "unknown"
+
+
+def test_a_storyline_can_be_muted_by_its_key(scene):
+    engine = engine_of(scene)
+    first, *rest = engine.snapshot().storylines
+    assert engine.any_risen(first.rise)
+    assert engine.any_risen(1000) == any(row.breaking for row in [first, *rest])
+    muted = engine.settings.changed(mute=(storyline_key(first.id),))
+    assert [row.id for row in engine.view(muted).snapshot().storylines] == [row.id for row in rest]
+    assert engine.snapshot().storylines == [first, *rest]
+    engine.retune(muted)
+    assert [row.id for row in engine.snapshot().storylines] == [row.id for row in rest]
