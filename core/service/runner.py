@@ -22,7 +22,7 @@ from trendtop.core.service.pace import REFRESH_SECONDS, RefreshPace
 from trendtop.core.service.rules import Rule, with_matches_tracked
 from trendtop.core.service.silence import Silence
 from trendtop.core.service.sources import Demo, Replay, Source, store_of
-from trendtop.core.service.viewers import Viewer
+from trendtop.core.service.viewers import Viewer, Views
 
 COMPLETE_SECONDS = 10.0
 """Between the frames that have every topic's authorities."""
@@ -68,7 +68,7 @@ class Runner:
         )
         self._held: list[Batch] = []
         """With a store, posts wait for the next refresh, so that a key in a console costs no new analysis."""
-        self._silence, self._pace = Silence(), RefreshPace()
+        self._silence, self._pace, self._views = Silence(), RefreshPace(), Views()
         self._refresh_wanted = self._complete = self._settling = False
         self._rate_since = (time.monotonic(), 0)
         self._complete_due = 0.0
@@ -132,7 +132,8 @@ class Runner:
     def frame_for(self, viewer: Viewer) -> Frame:
         """Make a viewer's frame of the window as it is."""
         with self._pace.timing(shared=viewer is self.viewer):
-            frame = viewer.frame(self.engine, copy(self._input.status), complete=self._complete)
+            engine = self._views.of(self.engine, viewer.settings)
+            frame = viewer.frame(engine, copy(self._input.status), complete=self._complete)
             return self._input.review(frame)
 
     def finish(self) -> Frame:
@@ -205,6 +206,7 @@ class Runner:
         if len(batch):
             self._silence.heard(self.engine.window.clock.latest)
         removed = removed_in(batch)
+        self._views.outdate()
         for viewer in self.viewers:
             viewer.tell(removed=removed)
 
@@ -246,6 +248,7 @@ class Runner:
         for viewer in self.viewers:
             viewer.tell(notes=notes, alerts=alerts)
             viewer.is_due = True
+        self._views.outdate()
         self._refresh_wanted = False
 
     def _update_status(self, now: float) -> None:

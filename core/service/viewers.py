@@ -45,13 +45,14 @@ class Viewer:
 
     def __init__(self, *, snapshots_only: bool = False) -> None:
         self.snapshots_only = snapshots_only
+        self.is_log = False
+        """Whether only the news is read, so that no frame needs a detail."""
         self.is_due = False
         """Whether it has yet to be given the latest refresh, or the answer to a command."""
         self.tracked: tuple[str, ...] | None = None
         """What was tracked in the settings that it last asked for."""
-        self._settings: Settings | None = None
-        self._view: Engine | None = None
-        self._view_is_current = False
+        self.settings: Settings | None = None
+        """Its own, where others share the engine."""
         self._selected: str | None = None
         self._unfolded: frozenset[str] = frozenset()
         self._search = ""
@@ -84,24 +85,18 @@ class Viewer:
         """Take settings of its own from a `Join` or a `Retune`, where others share the engine."""
         match command:
             case Retune(settings):
-                self._settings, self.tracked = settings, settings.track
+                self.settings, self.tracked = settings, settings.track
             case Join(settings=None):
                 mutes = {name: (*getattr(shared, name), *getattr(command, name)) for name in _MUTES}
-                self._settings = shared.changed(
-                    **{name: tuple(dict.fromkeys(mutes[name])) for name in _MUTES}
-                )
+                self.settings = shared.changed(**{name: tuple(dict.fromkeys(mutes[name])) for name in _MUTES})
                 self.snapshots_only = command.snapshots_only
             case Join(settings=Settings() as settings):
-                self._settings, self.tracked = settings, settings.track
-            case _:
-                return
-        self._view_is_current = False
+                self.settings, self.tracked = settings, settings.track
 
     def tell(
         self, *, notes: Iterable[str] = (), alerts: Iterable[str] = (), removed: Removed | None = None
     ) -> None:
-        """Say that the window has changed, and keep its news for the next frame."""
-        self._view_is_current = False
+        """Keep news for the next frame."""
         self._notes += notes
         self._alerts += alerts
         if removed and not self.snapshots_only:
@@ -112,11 +107,10 @@ class Viewer:
 
     def frame(self, engine: Engine, status: Status, *, complete: bool) -> Frame:
         """Make the next frame. `complete` says that one with every row's authorities is due."""
-        engine = self._own_view(engine)
         complete = self.snapshots_only or self._complete_wanted or (complete and not self._search)
         snapshot = engine.snapshot(authorities=complete, search=self._search)
         frame = Frame(status=status, settings=engine.settings, snapshot=snapshot, complete=complete)
-        if not self.snapshots_only:
+        if not (self.snapshots_only or self.is_log):
             self._add_console_parts(frame, engine)
         frame.notes, frame.alerts, frame.removed = list(self._notes), list(self._alerts), self._removed
         frame.answers = [answer(question, engine) for question in self._questions]
@@ -126,14 +120,6 @@ class Viewer:
         self._removed = Removed()
         self.is_due = self._complete_wanted = False
         return frame
-
-    def _own_view(self, engine: Engine) -> Engine:
-        if self._settings is None:
-            return engine
-        if not (self._view and self._view_is_current):
-            fixed = {"window": engine.settings.window, "track": engine.settings.track}
-            self._view, self._view_is_current = engine.view(self._settings.changed(**fixed), self._view), True
-        return self._view
 
     def _add_console_parts(self, frame: Frame, engine: Engine) -> None:
         storylines, chapter = frame.snapshot.storylines, chapter_at(frame.status)
@@ -157,3 +143,25 @@ class Viewer:
         if self._ring.id:
             whole = self._ring.whole
             frame.ring = engine.ring(self._ring.id, None if whole else MAX_RING_MEMBERS, posts=whole)
+
+
+class Views:
+    """Makes one view of a shared engine for each of the settings that consoles have, as they are needed."""
+
+    def __init__(self) -> None:
+        self._current: dict[Settings, Engine] = {}
+        self._earlier: dict[Settings, Engine] = {}
+
+    def outdate(self) -> None:
+        """Say that the engine has changed."""
+        if self._current:
+            self._earlier, self._current = self._current, {}
+
+    def of(self, engine: Engine, settings: Settings | None) -> Engine:
+        """Return the engine as a console with these settings sees it. Its window and tracks are shared."""
+        if settings is None:
+            return engine
+        settings = settings.changed(window=engine.settings.window, track=engine.settings.track)
+        if settings not in self._current:
+            self._current[settings] = engine.view(settings, self._earlier.get(settings))
+        return self._current[settings]

@@ -22,8 +22,7 @@ def run_headless(source: Source, settings: Settings, rules: Sequence[Rule], *, a
 
         with progress_bar() as on_progress:
             runner = Runner(source, settings, rules, interactive=False, on_opening=on_progress)
-        # A log needs no authorities every second.
-        runner.viewer.snapshots_only = as_json
+        runner.viewer.snapshots_only, runner.viewer.is_log = as_json, not as_json
         printer, consoles = FramePrinter(as_json=as_json), Consoles(runner)
         try:
             if runner.monitor and not as_json:

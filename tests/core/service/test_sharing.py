@@ -9,7 +9,7 @@ from trendtop.core.analysis.usual import SpanCounts, Usual
 from trendtop.core.model.messages import Join, Removed, Retune, Status
 from trendtop.core.service import viewers
 from trendtop.core.service.pace import RefreshPace
-from trendtop.core.service.viewers import Viewer
+from trendtop.core.service.viewers import Viewer, Views
 
 STATUS = Status(mode="live", source="test")
 
@@ -37,7 +37,9 @@ def shared():
 def test_a_console_sees_what_an_engine_of_its_own_would_show_and_changes_no_other(shared, changes):
     before, viewer, settings = shared.snapshot(), Viewer(snapshots_only=True), Settings(**changes)
     viewer.adjust(Retune(settings), shared.settings)
-    seen, own = viewer.frame(shared, STATUS, complete=True).snapshot, filled(settings).snapshot()
+    views = Views()
+    assert views.of(shared, viewer.settings) is views.of(shared, settings)
+    seen, own = views.of(shared, settings).snapshot(), filled(settings).snapshot()
     assert seen.topics == own.topics != before.topics
     assert [each.topics for each in seen.storylines] == [each.topics for each in own.storylines]
     assert not {each.headline.handle for each in seen.storylines if each.headline} & {*settings.mute_accounts}
@@ -45,10 +47,10 @@ def test_a_console_sees_what_an_engine_of_its_own_would_show_and_changes_no_othe
     assert shared.snapshot() == before
 
 
-def test_a_users_mutes_come_on_top_of_the_services(shared):
+def test_a_users_mutes_come_on_top_of_the_services():
     viewer = Viewer()
     viewer.adjust(Join(mute=("#always",)), Settings(mute=("#other",)))
-    assert viewer.frame(shared, STATUS, complete=False).settings.mute == ("#other", "#always")
+    assert viewer.settings.mute == ("#other", "#always")
 
 
 def test_a_console_that_misses_too_many_deletes_is_told_to_forget_its_past(shared, monkeypatch):
