@@ -105,7 +105,8 @@ class AttachedSession:
     def __init__(self, store: Path, service: Session) -> None:
         self._service, self._past = service, StoredPast(store)
         self._clock: float | None = None
-        """The service's."""
+        self._track: tuple[str, ...] | None = None
+        """The service's time, and what it tracks."""
         self._unshown: Frame | None = None
         """The service's newest frame, with the news of those before it, until the console has had that."""
         self._is_looking_back = self._has_answered = False
@@ -129,6 +130,7 @@ class AttachedSession:
             if self._unshown:
                 carry_news(self._unshown, frame)
             self._unshown, self._clock, self._has_answered = frame, frame.status.clock, True
+            self._track = frame.settings.track
         before, self._absence = self._absence, self._why_absent()
         if self._absence and not (before or self._is_looking_back):
             self._past.go_to_end()
@@ -150,6 +152,8 @@ class AttachedSession:
         if changed or (news and (news.alerts or news.notes or news.answers or news.removed != Removed())):
             self._past.show_again()
         if frame := self._past.receive(timeout):
+            if self._track is not None:  # A mute sends these settings back, which must untrack nothing.
+                frame.settings = replace(frame.settings, track=self._track)
             frame.status.source += f" ({self._absence})" if self._absence else ""
             if changed and self._absence == "stopped":
                 frame.notes.append("The service is not running. This is its history, until it is back")

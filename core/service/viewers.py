@@ -50,7 +50,7 @@ class Viewer:
         self.is_due = False
         """Whether it has yet to be given the latest refresh, or the answer to a command."""
         self.tracked: tuple[str, ...] | None = None
-        """What was tracked in the settings that it last asked for."""
+        """What it takes to be tracked: as in its last frame, or as it has asked since."""
         self.settings: Settings | None = None
         """Its own, where others share the engine."""
         self._selected: str | None = None
@@ -118,7 +118,7 @@ class Viewer:
         self._notes.clear()
         self._alerts.clear()
         self._removed = Removed()
-        self.is_due = self._complete_wanted = False
+        self.tracked, self.is_due, self._complete_wanted = engine.settings.track, False, False
         return frame
 
     def _add_console_parts(self, frame: Frame, engine: Engine) -> None:
