@@ -217,6 +217,8 @@ class View:
         self._forget(frame)
         frame = self.posts.accept(self.history.removals.applied(frame))
         before, self.live, self.started = self.live, frame, True
+        if frame.settings.track != before.settings.track:
+            self._changes.pop("track", None)  # The other consoles of a store change it too.
         self.gaps = joined_gaps([*self.gaps, *frame.snapshot.window.gaps])[-MAX_GAPS:]
         then, now = before.status.clock or 0.0, frame.status.clock or 0.0
         if now < then or frame.settings != before.settings or frame.status.state == "seeking":
