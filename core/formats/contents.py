@@ -10,6 +10,7 @@ _SIGNATURES = {
     b"{'": "holds Python's printout of dictionaries, not JSON; write each post with json.dumps",
     b"{u'": "holds Python's printout of dictionaries, not JSON; write each post with json.dumps",
     b"[{'": "holds Python's printout of dictionaries, not JSON; write the posts with json.dumps",
+    b"[[": 'holds rows with no column names; from pandas, save it with orient="records"',
     b"RDX": "is R's own data; write its posts with write.csv or jsonlite::stream_out",
     b"X\n\0\0\0": "is R's own data; write its posts with write.csv or jsonlite::stream_out",
     b"<": "is HTML or XML, not posts in JSON or a table",

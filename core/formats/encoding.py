@@ -11,7 +11,7 @@ from trendtop.core.common.errors import SettingsError, TrendtopError
 from trendtop.core.formats.errors import quoted
 
 UTF_8 = "utf-8-sig"
-STRAY_BYTES = "some bytes do not fit its encoding; if letters look wrong, name the right one with --encoding"
+STRAY_BYTES = "some characters are damaged or in another encoding; if it is the latter, pass --encoding"
 
 _NAMES = {
     **{f"cp{page}": f"Windows-{page}" for page in (874, *range(1250, 1258))},

@@ -12,7 +12,7 @@ from trendtop.core.common.errors import TrendtopError
 from trendtop.core.formats.contents import describe_start
 from trendtop.core.formats.encoding import UnsureEncoding, detect_encoding, encoding_notes
 from trendtop.core.formats.errors import NoPosts, TooLong
-from trendtop.core.formats.json.companions import ARCHIVE_START, Companion, PersonalArchive
+from trendtop.core.formats.json.companions import ARCHIVE_START, Companion, JoinedPages, PersonalArchive
 from trendtop.core.formats.json.flat import AddedFields, FlatJson
 from trendtop.core.formats.json.layout import JsonLayout
 from trendtop.core.formats.json.objects import ASSIGNMENT
@@ -66,13 +66,18 @@ def recognise(
     if head.removeprefix(b"\xef\xbb\xbf").startswith(b"window.YTD."):
         raise NoPosts(f"{name} {describe_start(b'window.YTD.')}")
     try:
-        return _recognise_text(head, open_stream, name, settings, once, companions)
+        layout = _recognise_text(head, open_stream, name, settings, once, companions)
     except UnsureEncoding as error:
         # Only a table of posts is worth stopping for. Anything else raises `NoPosts` here.
         _recognise_text(head, open_stream, name, settings.changed(encoding="latin-1"), once, companions)
         raise TrendtopError(f"{name} {error}") from None
     except TooLong as error:
         raise TrendtopError(f"{name}: {error}") from None
+    if companions and not layout.name.startswith(JoinedPages.NAME):
+        layout = replace(
+            layout, notes=[*layout.notes, f"it is not joined to {companions[0].name}, which is not read"]
+        )
+    return layout
 
 
 def row_reader_of(layout: Layout) -> RowReader | None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from trendtop.core.model.events import Event, Post
+from trendtop.core.model.events import Delete, Event, Post
 
 _ROW_NUMBER = re.compile(r"\d{1,7}", re.ASCII)
 
@@ -22,7 +22,7 @@ def numbers_clash(files: Iterable[dict[str, float]]) -> bool:
 def prefix_row_numbers(events: Iterable[Event], prefix: str) -> None:
     """Put a file's own prefix before the row numbers that its posts have, and those that they refer to."""
     for event in events:
-        if type(event) is Post:
-            for post in (event, event.repost_of, event.quote_of, event.reply_to):
-                if post and _ROW_NUMBER.fullmatch(post.id):
-                    post.id = prefix + post.id
+        others = (event.repost_of, event.quote_of, event.reply_to) if type(event) is Post else ()
+        for named in (event, *others):
+            if isinstance(named, Post | Delete) and _ROW_NUMBER.fullmatch(named.id):
+                named.id = prefix + named.id

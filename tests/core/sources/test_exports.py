@@ -177,3 +177,23 @@ def test_files_that_number_their_own_rows_share_no_posts_unless_they_are_copies(
     snapshot = analyse(tmp_path, Settings(min_authors=2)).snapshot()
     assert (snapshot.input.posts, snapshot.input.duplicates) == (8, 4)
     assert {topic.topic: topic.authors for topic in snapshot.topics} == {"#day1": 4, "#day2": 4}
+
+
+def test_a_parquet_column_may_have_a_dot_in_its_name(tmp_path):
+    table = {"created_at": [TIMES[0]], "user.screen_name": ["ana"], "user": [3.5], "text": ["up"]}
+    assert Posts(saved(tmp_path, columns(table))).strings[0].handle == "ana"
+
+
+def test_a_file_of_users_that_cannot_be_joined_is_named(tmp_path):
+    saved(tmp_path, sample("plain.jsonl"), "data_1.json")
+    saved(tmp_path, b'{"users": []}', "users_1.json")
+    assert "users_1.json, which is not read" in Posts(tmp_path).notes[0]
+
+
+def test_analyse_logs_its_notes_unless_they_are_taken(tmp_path, caplog):
+    saved(tmp_path, sample("plain.jsonl"))
+    saved(tmp_path, b"Mine", "notes.txt")
+    analyse(tmp_path, on_note=[].append)
+    assert caplog.messages == []
+    analyse(tmp_path)
+    assert "notes.txt" in caplog.messages[0]
