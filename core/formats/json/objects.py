@@ -19,6 +19,10 @@ _CUT_TOKEN = re.compile(r'(?:.{0,16}+|"(?:[^"\\]++|\\.)*+\\?)\Z', re.DOTALL)
 ASSIGNMENT = r"(?:window\.YTD|Grailbird\.data)\.[\w.]+ *="
 """What stands before the array in each file of a personal X archive."""
 _BETWEEN_RECORDS = re.compile(rf"(?:[ \t\r\n,\[\]\0]+|\xef\xbb\xbf|null\b|{ASSIGNMENT})+")
+PAGE_OPENING = re.compile(r'\{\s*"[^\[]{0,10000}":\s*\[\s*(?=\{)')
+"""The start of an object, up to the first item of a list of objects."""
+_PAGE_FIELDS = re.compile(r'\}|"[^\[]{0,10000}+(?=\[|\Z)')
+"""What follows such a list: the page's own fields, up to its next list or the end."""
 _FIRST_KEY = re.compile(r'\{\s*("[^"\\]{1,80}")')
 _PARSER = json.JSONDecoder(strict=False, object_pairs_hook=len)
 """Only finds where an object ends, so it builds no dictionaries."""
@@ -28,7 +32,8 @@ def outermost_objects(stream: IO[bytes], encoding: str) -> Iterator[tuple[int, b
     """Yield each outermost object, as UTF-8, with the line on which it starts. Closes the stream.
 
     The brackets and commas around the objects are not checked. A damaged object is yielded too, up to the
-    next text that opens as it did, for the decoder to count. One past the size limit raises `TooLong`.
+    next text that opens as it did, for the decoder to count. One past the size limit raises `TooLong`,
+    unless it is a page of results, whose items are then yielded.
     """
     # Latin-1 passes every byte through, so that the decoder sees a record's stray bytes as they were.
     source, target = ("latin-1", "latin-1") if encoding.startswith("utf-8") else (encoding, "utf-8")
@@ -39,13 +44,25 @@ def outermost_objects(stream: IO[bytes], encoding: str) -> Iterator[tuple[int, b
 class _Scanner:
     def __init__(self, text: IO[str]) -> None:
         self._text, self._buffer, self._start, self._line = text, "", 0, 1
+        self._is_in_page = False
+        """Whether an object was too long to hold, so that the items of its lists are read one by one."""
 
     def __iter__(self) -> Iterator[tuple[int, str]]:
         while self._read_past(self._start) or self._start < len(self._buffer):
             if gap := _BETWEEN_RECORDS.match(self._buffer, self._start):
                 self._take(gap.end())
+            elif self._is_in_page and (own := _PAGE_FIELDS.match(self._buffer, self._start)):
+                self._take(own.end())
             else:
-                yield self._line, self._take(self._object_end() or self._next_opening())
+                try:
+                    end = self._object_end() or self._next_opening()
+                except TooLong:
+                    if not (opening := PAGE_OPENING.match(self._buffer, self._start)):
+                        raise
+                    self._take(opening.end())
+                    self._is_in_page = True
+                else:
+                    yield self._line, self._take(end)
 
     def _take(self, end: int) -> str:
         taken, self._start = self._buffer[self._start : end], end

@@ -2,7 +2,11 @@
 
 import json
 
+import pytest
+
 from tests.core.formats.loading import as_lines, load, posts_of, records_of, sample
+from trendtop.core.formats import recognition
+from trendtop.core.formats.json import objects
 
 FEED = json.loads(sample("bluesky-feed.json"))["feed"]
 LONG, QUOTE, TAGGED, REPLY, _, FIRST = (item["post"] for item in FEED)
@@ -66,3 +70,12 @@ def test_a_data_frame_with_a_cell_missing_and_a_remark_added():
 def test_a_comment_above_an_array_costs_only_its_line():
     decoded = load(b"// Saved by hand\n" + json.dumps(json.loads(sample("apify.json"))).encode())
     assert (len(decoded.events), decoded.bad) == (6, 1)
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_a_page_past_the_size_limit_is_read_item_by_item(monkeypatch, indent):
+    monkeypatch.setattr(objects, "MAX_RECORD_BYTES", 200_000)
+    monkeypatch.setattr(recognition, "_MAX_HEAD_LINE_BYTES", 100_000)
+    page = {"query": {"q": "kite"}, "feed": FEED * 100, "cursor": "7", "more": FEED, "meta": {"pages": 1}}
+    decoded = load(json.dumps(page, indent=indent))
+    assert (len(decoded.events), decoded.bad) == (606, 0)
