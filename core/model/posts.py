@@ -21,6 +21,8 @@ class FindPosts(Struct, frozen=True, tag=True):
     order: PostOrder = "newest"
     offset: Annotated[int, Meta(ge=0)] = 0
     limit: Annotated[int, Meta(ge=0)] = PAGE_SIZE
+    mute: tuple[str, ...] = ()
+    """Topics whose posts are left out, beside those that the settings mute."""
     before: int | None = None
     """The first page's `PostPage.before`, so that posts which come meanwhile do not shift the later pages."""
 

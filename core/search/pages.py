@@ -3,6 +3,7 @@
 from difflib import get_close_matches
 
 import numpy as np
+from msgspec.structs import replace
 
 from trendtop.core.common.arrays import Indices, among, distinct, run_starts
 from trendtop.core.common.hashing import Keys
@@ -28,7 +29,7 @@ def page_of(window: Window, request: FindPosts, rows: Indices | None, settings: 
     before = window.posts.next if request.before is None else request.before
     rows = np.arange(len(window.posts)) if rows is None else rows
     rows = rows[: np.searchsorted(rows, before - window.posts.first)]
-    rows = rows[may_be_shown(window, rows, settings)]
+    rows = rows[may_be_shown(window, rows, replace(settings, mute=settings.mute + request.mute))]
     if is_about_author(query):
         own = matching_rows(window, query, rows[~is_repost(window, rows)])
         rows = distinct(np.append(own, rows[among(original_keys(window, rows), window.posts["key"][own])]))

@@ -75,6 +75,7 @@ def test_nothing_hidden_adult_muted_or_deleted_is_listed():
     ]
     engine = engine_with(*events, mute=("spoilers",), mute_accounts=("@USER10", "loud"))
     assert ids(engine) == ids(engine, "") == ids(engine, "-bus") == ["p0"]
+    assert ids(engine_with(post(0), post(1, "ferry #bus")), mute=("#bus",)) == ["p0"]
 
 
 def test_a_handle_finds_posts_by_and_about_its_account_once_it_is_looked_up():

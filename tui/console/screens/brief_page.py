@@ -132,9 +132,9 @@ class BriefPage(Page):
         pane.brief, pane.problem, pane.made, self._span = None, "", view.live.status.clock or 0.0, span
         self._history = view.history
         pane.point_at("")
-        settings = replace(
-            view.settings, start=datetime.fromtimestamp(max(pane.made - span, 0), UTC), end=None
-        )
+        start = datetime.fromtimestamp(max(pane.made - span, 0), UTC)
+        muted = (*view.settings.mute, *view.storylines.muted_topics())
+        settings = replace(view.settings, start=start, end=None, mute=muted)
 
         async def load(store: str) -> None:
             try:

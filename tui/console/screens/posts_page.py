@@ -17,7 +17,7 @@ from trendtop.tui.console.screens.dialog import Bindings, Prompt
 from trendtop.tui.console.screens.pages import Page
 from trendtop.tui.console.view import View
 from trendtop.tui.console.widgets.footer import KeyHint
-from trendtop.tui.console.widgets.found import FoundPostsPane, WholePostPane
+from trendtop.tui.console.widgets.found import FoundPostsPane, WholePostPane, page_for
 
 SENTIMENTS = ("", "negative", "positive", "neutral")
 _ORDERS = {"newest": "newest first", "oldest": "oldest first", "reposts": "most reposted first"}
@@ -57,7 +57,7 @@ class PostsPage(Page):
     def fit_panes(self) -> None:
         """Give the list the answer, if it has come. It keeps the last one while that is refreshed."""
         super().fit_panes()
-        found, page = self._found, self.view.posts.page(self._request)
+        found, page = self._found, page_for(self._request, self.view)
         if self.view.live.removed.unknown:
             found.page = None
         if page and page.request.offset >= page.total > 0:  # The window has slid past this page.

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from trendtop.core.model.posts import FindPosts, FoundPost, PostPage
 from trendtop.core.model.snapshot import ShownPost
 from trendtop.core.wording import numerals
@@ -11,6 +13,11 @@ from trendtop.tui.console.widgets.accounts import PostsPane
 from trendtop.tui.console.widgets.pane import ListPane, Pane
 
 PREVIEW_POSTS = 60
+
+
+def page_for(request: FindPosts, view: View) -> PostPage | None:
+    """Return the answer to a request once it has come, without the storylines that are muted for this run."""
+    return view.posts.page(replace(request, mute=tuple(sorted(view.storylines.muted_topics()))))
 
 
 def _count(page: PostPage) -> str:
@@ -37,7 +44,7 @@ class SearchablePostsPane(PostsPane):
     def _page(self) -> PostPage | None:
         view = self.view
         searching = view.search and not view.saved
-        return view.posts.page(FindPosts(view.search, limit=PREVIEW_POSTS)) if searching else None
+        return page_for(FindPosts(view.search, limit=PREVIEW_POSTS), view) if searching else None
 
     def items(self) -> dict[str, ShownPost]:
         """Return the matches, or else the topic's posts."""
