@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from trendtop.core.analysis.interests import clustering, subjects
 from trendtop.core.analysis.interests.clustering import NO_GROUP
 from trendtop.core.analysis.interests.inputs import Copies
-from trendtop.core.analysis.interests.network import Network
+from trendtop.core.analysis.interests.network import InteractionNetwork
 from trendtop.core.analysis.interests.subjects import Subject
 from trendtop.core.analysis.interests.support import support_of
 from trendtop.core.analysis.interests.thresholds import THRESHOLDS
@@ -18,12 +18,12 @@ from trendtop.core.window.slots import Slots
 
 
 class FoundGroup(NamedTuple):
-    """Describes a group or a subgroup. Groups refer to each other by their index in `Grouping.groups`."""
+    """Describes a group or a subgroup. Groups refer to each other by index in `InterestGrouping.groups`."""
 
     parent: int
     """`NO_GROUP` at the top level."""
     predecessor: int
-    """The group that it carries on, in the last tick's `Grouping`, or `NO_GROUP`."""
+    """The group that it carries on, in the last tick's `InterestGrouping`, or `NO_GROUP`."""
     authors: int
     subjects: list[Subject]
     language: str
@@ -33,7 +33,7 @@ class FoundGroup(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Grouping:
+class InterestGrouping:
     """Holds the groups as of one moment.
 
     Attributes
@@ -54,12 +54,12 @@ class Grouping:
     support: Support
 
 
-def find_groups(copies: list[Copies], earlier: Grouping | None, seed: int) -> Grouping:
+def find_groups(copies: list[Copies], earlier: InterestGrouping | None, seed: int) -> InterestGrouping:
     """Cluster the accounts and describe the groups. `earlier`, if given, is carried on as far as it fits.
 
     The one item of `copies` is taken out of it, so that its memory is free before the clustering needs more.
     """
-    network, writing = Network.of(*copies[0]), copies.pop()[1]
+    network, writing = InteractionNetwork.of(*copies[0]), copies.pop()[1]
     accounts, count = network.accounts, len(network.accounts.keys)
     is_author = np.bincount(network.authors, minlength=count) > 0
     before = np.full((2, count), NO_GROUP, np.int32)
@@ -94,4 +94,4 @@ def find_groups(copies: list[Copies], earlier: Grouping | None, seed: int) -> Gr
             ([(int(accounts.keys[account]), audience) for account, audience in each] for each in known),
         )
     sub[sub != NO_GROUP] += top.max(initial=NO_GROUP) + 1
-    return Grouping(groups, len(network.actors), accounts, np.array([top, sub], np.int32), support)
+    return InterestGrouping(groups, len(network.actors), accounts, np.array([top, sub], np.int32), support)

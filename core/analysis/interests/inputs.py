@@ -15,7 +15,7 @@ from trendtop.core.window.sliding import Window, value_column
 from trendtop.core.window.slots import NO_SLOT
 
 
-class Interactions(NamedTuple):
+class InteractionColumns(NamedTuple):
     """Lists likes, reposts, replies, quotes and follows. Each array has shape (interactions,)."""
 
     actors: Keys
@@ -42,7 +42,7 @@ class Writing(NamedTuple):
     kinds: NDArray[np.uint8]
 
 
-Copies = tuple[Interactions, Writing]
+Copies = tuple[InteractionColumns, Writing]
 
 
 def has_enough(window: Window) -> bool:
@@ -53,12 +53,12 @@ def has_enough(window: Window) -> bool:
     return count >= max(THRESHOLDS.min_interactions, needed)
 
 
-def interactions_in(window: Window) -> Interactions:
+def interactions_in(window: Window) -> InteractionColumns:
     """Copy an evicted window's interactions. A like that was withdrawn has the actor 0."""
     posts, likes, follows = window.posts, window.likes, window.follows
     rows = np.flatnonzero((posts["origin_author"] != 0) & (posts["slot"] != NO_SLOT))
     made: Mask = follows["kind"] == ControlEvent.FOLLOW
-    return Interactions(
+    return InteractionColumns(
         np.concatenate([likes["key"], posts["author"][rows], follows["key"][made]]),
         np.concatenate([likes["other"], posts["origin_author"][rows], follows["other"][made]]),
         np.concatenate([likes["liked"], original_keys(window, rows), np.zeros(made.sum(), np.uint64)]),

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from trendtop.core.analysis.interests.inputs import Interactions, Writing
+from trendtop.core.analysis.interests.inputs import InteractionColumns, Writing
 from trendtop.core.analysis.interests.thresholds import THRESHOLDS
 from trendtop.core.common.arrays import Indices, Mask, among, distinct
 from trendtop.core.common.hashing import Keys
@@ -17,7 +17,7 @@ Numbers = NDArray[np.int32]
 _FOUND_AT_ONCE = 1 << 16
 
 
-class Network(NamedTuple):
+class InteractionNetwork(NamedTuple):
     """Holds who attended to whom.
 
     Attributes
@@ -41,7 +41,7 @@ class Network(NamedTuple):
     reposted: Mask
 
     @classmethod
-    def of(cls, interactions: Interactions, writing: Writing) -> Self:
+    def of(cls, interactions: InteractionColumns, writing: Writing) -> Self:
         """Leave out withdrawn likes, attention to oneself, and follows that were made in bulk."""
         actors, targets, posts = interactions
         followers, follows = np.unique(actors[posts == 0], return_counts=True)

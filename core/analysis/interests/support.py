@@ -7,13 +7,13 @@ as an interaction on some other post, or a follow, supports it.
 import numpy as np
 
 from trendtop.core.analysis.interests.clustering import NO_GROUP, Graph
-from trendtop.core.analysis.interests.network import Network, Numbers
+from trendtop.core.analysis.interests.network import InteractionNetwork, Numbers
 from trendtop.core.analysis.interests.thresholds import THRESHOLDS
 from trendtop.core.common.arrays import Indices, Mask, bounds_of
 from trendtop.core.window.interests import Support
 
 
-def support_of(graph: Graph, levels: list[Indices], network: Network) -> Support:
+def support_of(graph: Graph, levels: list[Indices], network: InteractionNetwork) -> Support:
     """Find the interactions that support each account's group and subgroup, given in `levels`."""
     ends, topical = (network.actors, network.targets), network.topical
     established = [_ties_inside(graph, groups) >= THRESHOLDS.min_established_ties for groups in levels]

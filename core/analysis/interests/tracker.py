@@ -6,7 +6,7 @@ import numpy as np
 
 from trendtop.core.analysis.candidates import Candidates
 from trendtop.core.analysis.interests import inputs
-from trendtop.core.analysis.interests.grouping import Grouping, find_groups
+from trendtop.core.analysis.interests.grouping import InterestGrouping, find_groups
 from trendtop.core.analysis.interests.naming import Name, names_of, paths_of
 from trendtop.core.analysis.periodic import Job, Periodic
 from trendtop.core.model.attributes import INTEREST
@@ -30,7 +30,7 @@ class InterestTracker:
 
     Attributes
     ----------
-    grouping : Grouping or None
+    grouping : InterestGrouping or None
         The one that was applied last; None where there is too little to go on.
     paths : list
         The value of `interest` for each of its groups.
@@ -38,13 +38,13 @@ class InterestTracker:
 
     def __init__(self, window: Window, attributes: AuthorAttributes, settings: Settings) -> None:
         self.window, self._attributes, self._settings = window, attributes, settings
-        self.periodic = Periodic[Grouping | None](window, self.prepare, None)
-        self.grouping: Grouping | None = None
+        self.periodic = Periodic[InterestGrouping | None](window, self.prepare, None)
+        self.grouping: InterestGrouping | None = None
         self.paths: list[ValuePath] = []
         self._names: list[Name] = []
         self._renamed: dict[ValuePath, ValuePath] = {}
 
-    def apply(self, grouping: Grouping | None) -> None:
+    def apply(self, grouping: InterestGrouping | None) -> None:
         """Name the groups of a result of `periodic`, and give the authors their values."""
         if grouping is self.grouping:
             return
@@ -65,7 +65,7 @@ class InterestTracker:
             )
         self._attributes.give_interests(interests)
 
-    def prepare(self, earlier: Grouping | None) -> Job[Grouping | None]:
+    def prepare(self, earlier: InterestGrouping | None) -> Job[InterestGrouping | None]:
         """Copy what the groups are found from, and return the job that finds them."""
         window = self.window
         # A group can tell somebody's politics, so it is withheld wherever that is.
