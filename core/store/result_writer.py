@@ -57,6 +57,7 @@ class ResultWriter(Results):
                 database.close()
                 raise
         super().__init__(store, database)
+        self._unremoved: tuple[list[tuple[int]], list[tuple[int]]] = [], []
 
     def add(self, time: float, snapshot: Snapshot, breakout: Chapter | None, *, looks_up: bool) -> None:
         """Keep a snapshot. With `looks_up`, readers get a headline only once its author has a handle."""
@@ -97,12 +98,15 @@ class ResultWriter(Results):
                 database.execute("REPLACE INTO breakouts VALUES (?, ?, ?, ?)", moment)
 
     def remove(self, removed: Removed) -> None:
-        """Take posts and accounts out of every snapshot."""
-        posts, accounts = ([(_signed(key),) for key in keys] for keys in (removed.posts, removed.accounts))
+        """Take posts and accounts out of every snapshot. If that fails, the next call tries them again."""
+        posts, accounts = self._unremoved
+        posts += [(_signed(key),) for key in removed.posts]
+        accounts += [(_signed(key),) for key in removed.accounts]
         with self._writing() as database:
             database.executemany("DELETE FROM posts WHERE key = ?", posts)
             database.executemany("DELETE FROM posts WHERE author = ?", accounts)
             database.executemany("DELETE FROM accounts WHERE key = ?", accounts)
+        self._unremoved = [], []
 
     def name_accounts(self, handles: Iterable[tuple[int, str]]) -> None:
         """Give the accounts with these keys the handles that look-ups have found, if they have none."""
