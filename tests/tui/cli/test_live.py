@@ -118,7 +118,7 @@ def launched(monkeypatch):
 def test_on_x_politics_is_off_and_the_budget_on_unless_asked(launched):
     source, settings = launched("x", "--track", "oil spill")
     assert (settings.without, source.service.budget, source.service.rules) == (
-        ("politics",),
+        ("politics", "interest"),
         5000,
         ('"oil spill"',),
     )
