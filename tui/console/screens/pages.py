@@ -157,6 +157,7 @@ class MainPage(Page):
         resume = view.held is not None or status.state == "paused"
         return [
             (20, "q", "quit"),
+            *[(19, "n", "now")] * bool(status.store and view.saved),
             (18, "space", "resume" if resume else "freeze" if status.mode == "live" else "pause"),
             *([] if status.speed is None else [(12, "+/-", "speed")]),
             (14, "←/→", "time"),
