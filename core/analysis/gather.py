@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,6 @@ from trendtop.core.analysis.topic_posts import TopicPosts
 from trendtop.core.common.arrays import Indices, Mask, among, bounds_of, distinct, join_sorted, locate
 from trendtop.core.common.hashing import Keys, handle_key, key_of
 from trendtop.core.model.batch import MENTION, POST, ControlEvent, Flag, Records, Strings
-from trendtop.core.model.events import UNKNOWN_COUNT
 from trendtop.core.window.authors import original_keys
 from trendtop.core.window.sliding import Window
 from trendtop.core.window.slots import NO_SLOT
@@ -93,27 +93,19 @@ class Gatherer:
 
     def _strings(self, row: int, post: Records) -> Strings:
         strings, profiles = self._window.strings(row), self._window.profiles
-        if own := profiles.get(int(post["author"])):
-            strings.handle = own.profile.handle or strings.handle
-        if strings.origin_author_id and (origin := profiles.get(int(post["origin_author"]))):
-            strings.origin_handle = origin.profile.handle or strings.origin_handle
+        strings.handle = profiles.handle(int(post["author"])) or strings.handle
+        if strings.origin_author_id:
+            strings.origin_handle = profiles.handle(int(post["origin_author"])) or strings.origin_handle
         return strings
 
     def _apply_profiles(self, posts: Records) -> Keys:
         """Fill in the counts that look-ups gave later. Returns the accounts to leave unnamed."""
-        profiles, unlisted = self._window.profiles, []
-        for prefix in ("", "origin_") if profiles else ():
-            accounts, inverse = np.unique(posts[prefix + "author"], return_inverse=True)
-            counts = np.full((len(accounts), 2), UNKNOWN_COUNT)
-            for index, key in enumerate(accounts.tolist()):
-                if key in profiles:
-                    profile = profiles[key].profile
-                    counts[index] = profile.followers, profile.lifetime_posts
-                    if profile.hidden or handle_key(profile.handle) in self._muted.tolist():
-                        unlisted.append(key)
-            for name, looked_up in zip(("followers", "lifetime_posts"), counts[inverse].T, strict=True):
-                np.maximum(posts[prefix + name], looked_up, out=posts[prefix + name], casting="unsafe")
-        return np.array(unlisted, np.uint64)
+        if not (profiles := self._window.profiles):
+            return np.zeros(0, np.uint64)
+        for prefix, name in product(("", "origin_"), ("followers", "lifetime_posts")):
+            stated = posts[prefix + name]
+            np.maximum(stated, profiles.count(name, posts[prefix + "author"]), out=stated)
+        return profiles.withheld(self._muted, np.append(posts["author"], posts["origin_author"]))
 
     def _window_posts(self, accounts: Keys) -> Indices:
         window, authors = self._window, self._window.authors

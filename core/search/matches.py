@@ -39,8 +39,8 @@ def link_titles(window: Window, rows: Indices) -> Indices:
 def writer_handle(window: Window, row: int, post: Strings) -> str:
     """Return the handle of whoever wrote a row's text, which a look-up may have told since it came."""
     is_repost = window.posts["flags"][row] & Flag.REPOST.value
-    known = window.profiles.get(int(window.posts["origin_author" if is_repost else "author"][row]))
-    return (known and known.profile.handle) or (post.origin_handle if is_repost else post.handle)
+    known = window.profiles.handle(int(window.posts["origin_author" if is_repost else "author"][row]))
+    return known or (post.origin_handle if is_repost else post.handle)
 
 
 class _Matcher:
@@ -105,8 +105,7 @@ class _Matcher:
     def _by_looked_up_writers(self, term: Words) -> Indices:
         """Return the indices of the rows whose writer has been given a handle that may match."""
         text, posts, rows = term.text.removeprefix("@"), self._window.posts, self._rows
-        keys = [key for key, known in self._window.profiles.items() if text in known.profile.handle.lower()]
-        accounts = np.array(keys, np.uint64)
+        accounts = self._window.profiles.with_handle(text)
         return np.append(*(among(posts[name][rows], accounts) for name in ("author", "origin_author")))
 
     @cached_property
@@ -114,7 +113,7 @@ class _Matcher:
         """Scan for all the terms in one pass. These masks have a flag for every row of the window."""
         scanner, size = Scanner(self._words), len(self._window.posts)
         verdicts = {term: Verdicts(*np.zeros((2, size), np.bool_)) for term in self._words}
-        for rows, parts, bounds in self._window.packed_strings(int(self._rows[0]), BLOCK_POSTS):
+        for rows, parts, bounds in self._window.texts.blocks(int(self._rows[0]), BLOCK_POSTS):
             held = rows >= 0
             for whole, own in zip(verdicts.values(), scanner.scan(parts, bounds), strict=True):
                 whole.possible[rows[own.possible & held]] = True

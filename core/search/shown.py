@@ -53,14 +53,8 @@ def may_be_shown(window: Window, rows: Indices, settings: Settings) -> Mask:
     posts, muted = window.posts, muted_accounts(settings)
     shown: Mask = posts["flags"][rows] & (Flag.HIDDEN | Flag.ADULT | Flag.UNRESOLVED).value == 0
     shown &= posts["slot"][rows] != NO_SLOT
-    muted_keys = set(muted.tolist())
-    withheld = [
-        key
-        for key, (_, _, profile) in window.profiles.items()
-        if profile.hidden or (muted_keys and handle_key(profile.handle) in muted_keys)
-    ]
     hiding = np.flatnonzero(posts["flags"] & Flag.HIDDEN_AUTHOR.value)
-    accounts = np.concatenate([muted, np.array(withheld, np.uint64), posts["author"][hiding]])
+    accounts = np.concatenate([muted, window.profiles.withheld(muted), posts["author"][hiding]])
     if len(accounts):
         shown[among(writers_of(window, rows), accounts)] = False
         shown[among(writers_of(window, rows, "alias"), muted)] = False

@@ -141,11 +141,8 @@ class AuthorAttributes:
         if self.interests:
             values[INTEREST] = self._interests_of(window.authors.keys[slots])
         self._add_evidence(values, index_of_slot)
-        if window.profiles:
-            for index, key in enumerate(window.authors.keys[slots].tolist()):
-                if key in window.profiles:
-                    for name, path in window.profiles[key].profile.values.items():
-                        values[name][index] = window.hierarchies[name].node(path) or values[name][index]
+        for name, nodes in window.profiles.values(window.authors.keys[slots], window.hierarchies).items():
+            values[name] = np.where(nodes, nodes, values[name])
         for name, column in values.items():
             stated = window.posts[value_column(name)][rows]
             known = np.flatnonzero(stated)

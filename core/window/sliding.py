@@ -1,22 +1,16 @@
 """Holds the sliding window: the last so many posts, or those of the last span of stream time."""
 
 import math
-from collections.abc import Iterator
 from functools import cache
-from itertools import takewhile
-from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from trendtop.core.common.arrays import (
-    Bounds,
     Floats,
     Indices,
     Mask,
     among,
-    bounds_of,
     distinct,
     join_sorted,
     locate,
@@ -29,11 +23,9 @@ from trendtop.core.model.batch import (
     Batch,
     ControlEvent,
     Flag,
-    KnownProfile,
     Records,
     Strings,
     batch_of,
-    unpack_strings,
 )
 from trendtop.core.model.clock import Clock
 from trendtop.core.model.events import Gap
@@ -41,8 +33,10 @@ from trendtop.core.model.hierarchy import Hierarchy
 from trendtop.core.model.snapshot import InputCounts
 from trendtop.core.window.likes import Likes
 from trendtop.core.window.originals import MAX_ORIGINAL_AGE, TEXT_ATTRIBUTES, RecentOriginals
-from trendtop.core.window.ring import BytesRingBuffer, RingBuffer
+from trendtop.core.window.profiles import Profiles
+from trendtop.core.window.ring import RingBuffer
 from trendtop.core.window.slots import NO_SLOT, Slots, grown
+from trendtop.core.window.texts import Texts
 
 MAX_WINDOW_ATTRIBUTES = 256
 """Each attribute costs a column as long as the window."""
@@ -52,21 +46,11 @@ MAX_SPARE_VALUES = 50_000
 """A hierarchy is pruned of unused values once it has doubled and gained this many more."""
 WORD_SCORES = "word scores"
 """The column of `Window.posts` that holds `Batch.word_scores`."""
-_ORIGINAL = "original"
-"""The column that holds the packed `Strings` of the original, for a repost that came without them."""
 
 
 def value_column(attribute: str) -> str:
     """Return the name of the column of `Window.posts` that holds an attribute's values."""
     return f"value of {attribute}"
-
-
-class ReceivedProfile(NamedTuple):
-    """Holds a profile, with the next post's sequence number and the stream time when it arrived."""
-
-    sequence: int
-    time: float
-    profile: KnownProfile
 
 
 class Window:
@@ -111,8 +95,7 @@ class Window:
         self.likes = Likes()
         self.withheld: set[str] = set()
         """The attributes that the input says are not to be inferred."""
-        self.profiles: dict[int, ReceivedProfile] = {}
-        """The latest profile for each account key, oldest first."""
+        self.profiles, self.texts = Profiles(), Texts(self.posts)
         self.gaps: list[Gap] = []
         """The spans that the input itself says are missing from it, as far back as the window reaches."""
         self.ids, self.authors, self.topics = Slots(), Slots(), Slots()
@@ -123,7 +106,6 @@ class Window:
         self.changed_authors: Mask = np.zeros(1, np.bool_)
         """For each author slot, whether `AuthorAttributes` must work out its values again."""
         self._originals = RecentOriginals(max_original_age)
-        self._strings = BytesRingBuffer()
         self._last_with_id: Indices = np.zeros(1, np.int64)
         """For each id slot, the sequence number of the latest post with that id."""
         self._pending_removals: list[Records] = []
@@ -150,26 +132,7 @@ class Window:
 
     def strings(self, row: int) -> Strings:
         """Unpack the text fields of the post in a row."""
-        own = unpack_strings(self._strings[self.posts.first + row])
-        if _ORIGINAL in self.posts and self.posts[_ORIGINAL][row]:
-            original = unpack_strings(self.posts[_ORIGINAL][row])
-            own.text, own.topics = original.text, original.topics
-            own.origin_author_id, own.origin_handle = original.author_id, original.handle
-        return own
-
-    def packed_strings(self, row: int, size: int) -> Iterator[tuple[Indices, list[bytes], Bounds]]:
-        """Yield the packed `Strings` from about a row on, in blocks of about `size`: rows, parts and bounds.
-
-        A row below 0 has left. A repost that came without its original comes again, with the original's.
-        """
-        for first, parts, bounds in self._strings.blocks(self.posts.first + row, size):
-            yield np.arange(len(bounds) - 1) + first - self.posts.first, parts, bounds
-        if _ORIGINAL not in self.posts:
-            return
-        completed = np.flatnonzero(self.posts[_ORIGINAL][row:]) + row
-        for start in range(0, len(completed), size):
-            parts = self.posts[_ORIGINAL][rows := completed[start : start + size]].tolist()
-            yield rows, parts, bounds_of([*map(len, parts)])
+        return self.texts.unpacked(row)
 
     def holds(self, keys: Keys) -> Mask:
         """Tell for each post key, shape (n,), whether that post is in the window and not deleted."""
@@ -277,18 +240,17 @@ class Window:
         self.follows.append(controls[chosen], time=times[chosen])
         if batch.profiles:
             chosen = kinds == ControlEvent.PROFILE
-            arrivals = controls[chosen][["post", "key", "other"]].tolist()
-            for (sequence, key, index), time in zip(arrivals, times[chosen], strict=True):
-                self.profiles.pop(key, None)
-                self.profiles[key] = ReceivedProfile(
-                    sequence, time, replace(batch.profiles[index], post=None)
-                )
-                for attribute in batch.profiles[index].values:
-                    self.hierarchy(attribute)
-            self.changed_authors[self.authors.find(controls["key"][chosen])] = True
-            posts = [batch.profiles[index].post for index in controls["other"][chosen].tolist()]
-            if looked_up := [post for post in posts if post]:
-                self._originals.add(batch_of(looked_up), controls["post"][chosen][[*map(bool, posts)]] - 1)
+            self._add_profiles(batch, controls[chosen], times[chosen])
+
+    def _add_profiles(self, batch: Batch, controls: Records, times: Floats) -> None:
+        profiles = [batch.profiles[index] for index in controls["other"].tolist()]
+        self.profiles.add(controls["key"], profiles, controls["post"], times)
+        for attribute in dict.fromkeys(name for profile in profiles for name in profile.values):
+            self.hierarchy(attribute)
+        self.changed_authors[self.authors.find(controls["key"])] = True
+        posts = [profile.post for profile in profiles]
+        if looked_up := [post for post in posts if post]:
+            self._originals.add(batch_of(looked_up), controls["post"][[*map(bool, posts)]] - 1)
 
     def _flag_bots(self, batch: Batch) -> None:
         """Mark as automated the posts that came before their author's look-up told of a bot label."""
@@ -314,7 +276,7 @@ class Window:
         made_up_keys = scramble(posts["author"] ^ posts["text"] ^ posts["time"].astype(np.uint64))
         keys = np.where(posts["key"] == 0, made_up_keys, posts["key"])
         self.posts.append(posts, key=keys, time=times, slot=slots, id_slot=id_slots, **columns)
-        self._strings.append(batch.strings)
+        self.texts.append(batch.strings)
         self._originals.add(batch, first + np.arange(len(batch)))
 
         topics, mentions, evidence = batch.topics, batch.mentions, batch.evidence
@@ -364,12 +326,8 @@ class Window:
                 column = posts[value_column(name)]
                 column[rows] = np.where(column[rows], column[rows], nodes)
         self.changed_authors[posts["slot"][rows]] = True
-        if _ORIGINAL not in posts:
-            posts.add_column(_ORIGINAL, object)
         numbers = found + originals.posts.first
-        posts[_ORIGINAL][rows] = np.fromiter(
-            map(cache(originals.strings.__getitem__), numbers.tolist()), object
-        )
+        self.texts.complete(rows, map(cache(originals.strings.__getitem__), numbers.tolist()))
         topics, owners = join_sorted(originals.topics["post"], numbers)
         sequences = rows[owners] + posts.first
         self.occurrences.insert(
@@ -413,9 +371,9 @@ class Window:
     def _drop(self, count: int, horizon: float) -> None:
         """Free the oldest `count` rows, and the follows and profiles that came before the window's start."""
         self.ids.release(self.posts["id_slot"][:count])
+        self.texts.drop(count)
         self.posts.drop(count)
         first = self.posts.first
-        self._strings.drop_before(first)
         if self.gaps and (first or self.span):
             # The median of a few posts, since one may have an absurd time.
             start = horizon if self.span else np.median(self.posts["time"][:5])
@@ -424,14 +382,9 @@ class Window:
             table.drop(int(np.searchsorted(table["post"], first)))
 
         # They expire by sequence number in a count window, and by time in a time window.
-        oldest, profiles = first if self.span is None else 0, self.profiles
+        oldest = first if self.span is None else 0
         self.follows.drop(int(((self.follows["post"] < oldest) | (self.follows["time"] < horizon)).sum()))
-        expired = list(
-            takewhile(lambda key: profiles[key].sequence < oldest or profiles[key].time < horizon, profiles)
-        )
-        for key in expired:
-            del profiles[key]
-        self.changed_authors[self.authors.find(np.array(expired, np.uint64))] = True
+        self.changed_authors[self.authors.find(self.profiles.expire(oldest, horizon))] = True
 
     def _prune_hierarchies(self) -> None:
         """Forget values that left the window, or an attribute such as an order number would grow for ever."""
