@@ -37,7 +37,7 @@ class Result(NamedTuple):
 
 
 def write_csv(stream: Batch, path: Path) -> None:
-    """Save a stream in the toolkit's columns."""
+    """Save a stream in the toolkit's columns, without the posts with no text, which it takes for one."""
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
         writer.writerow(COLUMNS)
@@ -46,9 +46,9 @@ def write_csv(stream: Batch, path: Path) -> None:
         ):
             post = unpack_strings(packed)
             original, text = post.origin_id * bool(flags & Flag.REPOST), post.text.replace("\0", "")
-            writer.writerow(
-                (post.id, *[post.author_id] * 2, original, "", text, time, " ".join(_LINK.findall(text)))
-            )
+            if original or text.strip():
+                links = " ".join(_LINK.findall(text))
+                writer.writerow((post.id, post.author_id, post.author_id, original, "", text, time, links))
 
 
 def trendtop_on(path: Path) -> Result:

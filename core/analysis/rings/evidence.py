@@ -44,9 +44,9 @@ class Examiner:
 
     def __init__(self, posts: RingPosts, texts: Indices, rings: Indices) -> None:
         self._posts, self._texts, self._authors = posts, texts, posts.accounts[1]
-        self.rows = _split(rings, rings.max() + 1)
+        self.rows = split_by_ring(rings, rings.max() + 1)
         """For each ring, its posts in order."""
-        self._occurrences = _split(rings[posts.topic_rows], len(self.rows))
+        self._occurrences = split_by_ring(rings[posts.topic_rows], len(self.rows))
 
     def evidence(self, ring: int) -> Evidence:
         """Return the evidence of one ring."""
@@ -55,11 +55,12 @@ class Examiner:
         least = max(2, int(np.ceil(THRESHOLDS.min_described_share * len(members))))
         reposts = rows[posts.is_repost[rows] & (posts.origin_author[rows] != 0)]
         amplified = self._commonest(reposts, posts.origin_author[reposts], MAX_AMPLIFIED)
+        traits = self._traits(rows, members, least)
         return Evidence(
             accounts=len(members),
             times=posts.time[rows],
-            acts=self._acts(rows, least),
-            traits=self._traits(rows, members, least),
+            acts=self._acts(rows, least) or ([] if traits else self._acts(rows, 2)),
+            traits=traits,
             topics=self._commonest(posts.topic_rows[occurrences], posts.topic_keys[occurrences], MAX_TOPICS),
             amplified=[
                 one for one in amplified if one.accounts >= THRESHOLDS.min_amplifying_share * len(members)
@@ -85,24 +86,25 @@ class Examiner:
         posts, sentences = self._posts, []
         written, reposts = rows[~posts.is_repost[rows]], rows[posts.is_repost[rows]]
         linking = rows[posts.link[rows] != 0]
-        texts = self._shared(written, self._texts[written])
-        if (counts := _counts(texts)).accounts >= least:
-            wordings = len(distinct(posts.text[texts.rows]))
-            sentences.append(
-                words.same_texts(*counts, nearly=wordings > THRESHOLDS.max_wordings * counts.items)
-            )
-        copies = self._shared(reposts, posts.origin[reposts])
-        if (copied := _counts(copies)).accounts >= least:
+        texts, copies = (
+            self._shared(written, self._texts[written]),
+            self._shared(reposts, posts.origin[reposts]),
+        )
+        links = self._shared(linking, posts.link[linking])
+        posted, copied, linked = map(_counts, (texts, copies, links))
+        if posted.accounts >= least:
+            nearly = len(distinct(posts.text[texts.rows])) > THRESHOLDS.max_wordings * posted.items
+            sentences.append(words.same_texts(*posted, nearly=nearly))
+        if copied.accounts >= least:
             sentences.append(words.same_reposts(*copied, seconds=self._usual_wait(copies)))
         traded = reposts[np.isin(posts.origin_author[reposts], posts.author[rows])]
         traded = traded[posts.origin_author[traded] != posts.author[traded]]
         if len(distinct(posts.origin_author[traded])) >= least:
             sentences.append(words.one_another(len(distinct(posts.author[traded])), len(traded)))
-        # A repost has its original's link, which is no news if the repost has been told of.
-        links = self._shared(linking, posts.link[linking])
-        told = copied.accounts >= least and _counts(links).times <= copied.times and counts.accounts < least
-        if (counts := _counts(links)).accounts >= least and not (told and posts.is_repost[links.rows].all()):
-            sentences.append(words.same_links(*counts))
+        # A repost has its original's link, which is no news once the repost has been told of.
+        is_told = linked.accounts <= copied.accounts and posts.is_repost[links.rows].all()
+        if linked.accounts >= least and not is_told:
+            sentences.append(words.same_links(*linked))
         return sentences
 
     def _usual_wait(self, reposts: Acts) -> float | None:
@@ -158,7 +160,7 @@ def _tightest(counts: list[int]) -> int:
     return next(at for at, count in enumerate(counts) if count >= THRESHOLDS.min_tight_share * counts[-1])
 
 
-def _split(rings: Indices, count: int) -> list[Indices]:
+def split_by_ring(rings: Indices, count: int) -> list[Indices]:
     """Return the indices, ascending, at which each of `count` rings occurs."""
     inside = np.flatnonzero(rings != NO_RING)
     ordered = inside[np.argsort(rings[inside], kind="stable")]

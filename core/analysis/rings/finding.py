@@ -29,9 +29,9 @@ class FoundRings:
     """At first, each is made from the key of the ring's busiest account."""
 
     def following(self, earlier: Self, *, keep_ids: bool) -> Self:
-        """Return these rings, each known also by the id of the largest earlier ring that is mostly in it.
+        """Return these rings, each known also by the id of each earlier ring that it has the most of.
 
-        With `keep_ids` that is its id. Otherwise it only finds the ring, as a mute must.
+        With `keep_ids` the largest one's is its id. Otherwise they only find the ring, as a mute must.
         """
         now = self.membership.of(earlier.membership.accounts)
         stayed = now != NO_RING

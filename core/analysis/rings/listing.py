@@ -7,12 +7,12 @@ import numpy as np
 
 from trendtop.core.analysis.gather import Gatherer
 from trendtop.core.analysis.original_posts import OriginalPosts
-from trendtop.core.analysis.rings.evidence import Common
+from trendtop.core.analysis.rings.evidence import Common, split_by_ring
 from trendtop.core.analysis.rings.finding import FoundRings
 from trendtop.core.analysis.rings.members import RingMembers
 from trendtop.core.analysis.timeline import charted_span, moment, volume
 from trendtop.core.analysis.window_analysis import Analysis
-from trendtop.core.common.arrays import Mask
+from trendtop.core.common.arrays import Indices, Mask
 from trendtop.core.model.batch import Flag
 from trendtop.core.model.rings import RingDetail
 from trendtop.core.model.snapshot import Driver, Ring
@@ -35,6 +35,10 @@ class RingListing:
         self._window, self._muted_topics = analysis.window, {*keys_meant(analysis.settings.mute).tolist()}
         self._rows: dict[int, Ring] = {}
 
+    def is_for(self, analysis: Analysis) -> bool:
+        """Tell whether it was made for this analysis."""
+        return analysis is self._analysis
+
     def rings(self, top: int) -> list[Ring]:
         """Return the `top` largest rings (all, if it is 0) that are not muted."""
         muted = self._found.membership.named(self._analysis.settings.mute).tolist()
@@ -44,8 +48,7 @@ class RingListing:
     def detail(self, name: str, most: int | None, *, posts: bool) -> RingDetail | None:
         """Describe a ring with up to `most` of its members, or return None if there is no such ring."""
         for number in self._found.membership.named([name]).tolist():
-            is_member = self._analysis.topics.rings == number
-            if not len(rows := np.flatnonzero(is_member[self._window.posts["slot"]])):
+            if not len(rows := self._posts[number]):
                 break
             members, ring = RingMembers(self._gatherer.gather(rows)), self._row(number)
             times = self._found.evidence[number].times
@@ -81,6 +84,12 @@ class RingListing:
                 trend=self._analysis.trend(evidence.times),
             )
         return self._rows[number]
+
+    @cached_property
+    def _posts(self) -> list[Indices]:
+        """Return the rows of each ring's posts."""
+        rings = self._analysis.topics.rings[self._window.posts["slot"]]
+        return split_by_ring(rings.astype(np.int64), len(self._found.ids))
 
     @cached_property
     def _adult_topics(self) -> Mask:

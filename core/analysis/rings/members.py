@@ -25,7 +25,6 @@ class RingMembers:
     def __init__(self, gathered: TopicPosts) -> None:
         self._gathered, self._posts, self._originals = gathered, gathered.posts, OriginalPosts(gathered)
         self._nameable: Mask = ~np.isin(self._posts["author"], gathered.unlisted)
-        # An original seen only by its id has no writer, and so no text to hide.
         self._readable: Mask = self._originals.shown[self._originals.of_post]
         self.unnamed = len(np.unique(self._posts["author"][~self._nameable]))
 
