@@ -93,6 +93,7 @@ class Engine:
         self._storylines: StorylineListing | None = None
         self._interests = InterestTracker(self.window, self._attributes, self.settings)
         self._rings = RingTracker(self.window)
+        self._ring_listing: RingListing | None = None
         self._periodic: list[Periodic[Any]] = [self._interests.periodic, self._rings.periodic]
         self._finished = False
 
@@ -351,7 +352,9 @@ class Engine:
 
     def _read_rings(self) -> RingListing:
         listing = self._read()
-        return RingListing(self._rings.found, listing.analysis, listing.gatherer)
+        if not (self._ring_listing and self._ring_listing.is_for(listing.analysis)):
+            self._ring_listing = RingListing(self._rings.found, listing.analysis, listing.gatherer)
+        return self._ring_listing
 
     def _read_storylines(self) -> StorylineListing:
         listing = self._read()
