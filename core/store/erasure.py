@@ -125,9 +125,8 @@ def _keys_of(withdrawals: Withdrawals) -> Keys:
 def _kept(lines: bytes, withdrawals: Withdrawals, part: Part, lines_before: int = 0) -> bytes:
     decoder = RecordDecoder()
     return b"".join(
-        line
+        withdrawals.kept(line, events_of(line, decoder) or (), position_in(part, number))
         for number, line in enumerate(lines_of(lines), lines_before + 1)
-        if not withdrawals.covers(events_of(line, decoder) or (), position_in(part, number))
     )
 
 
@@ -150,7 +149,7 @@ def _erase_from(part: Part, index: PartIndex, withdrawals: Withdrawals, keys: Ke
                 if (spare := stop - start - len(frame) - len(skippable_frame(b""))) < 0:
                     return seal(part, withdrawals)
                 changes.append((start, frame + skippable_frame(bytes(spare))))
-                removed += lines.count(b"\n") - kept.count(b"\n")
+                removed += len({*lines_of(lines)} - {*lines_of(kept)})
         if changes:
             with atomic_write(part.store / "index" / "journal", mode=0o600) as journal:
                 journal.write(msgspec.msgpack.encode((part.number, changes)))

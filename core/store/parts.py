@@ -114,9 +114,10 @@ def seal(part: Part, withdrawals: Withdrawals) -> int:
         kept, keys = [], []
         for line in lines:
             events, number = events_of(line, decoder) or (), number + 1
-            if held := keys_held(events):
-                if withdrawals.covers(events, position_in(part, number)):
-                    removed += 1
+            if held := keys_held(line, events):
+                left = withdrawals.kept(line, events, position_in(part, number))
+                removed += left != line
+                if not (line := left):
                     continue
                 keys += held
                 times += [event.time for event in events if type(event) is Post]

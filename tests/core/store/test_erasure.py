@@ -1,5 +1,6 @@
 """Deletes on a store's recording, against `compact` on the same lines."""
 
+import json
 import random
 import shutil
 from collections import namedtuple
@@ -17,16 +18,19 @@ from tests.core.store.stores import (
     secret_post,
     some_items,
 )
-from trendtop.core import Settings, analyse
+from trendtop.core import Post, Settings, analyse
 from trendtop.core.analysis.timeline import moment
 from trendtop.core.common.callbacks import ignore
 from trendtop.core.common.streams import zstd
+from trendtop.core.formats import decode_lines
 from trendtop.core.live.compact import compact
 from trendtop.core.live.recorder import Recorder, RecordingPlan
 from trendtop.core.sources.stored import files_of_store
 from trendtop.core.store import erasure, parts
 from trendtop.core.store.erasure import erase_withdrawn
 from trendtop.core.store.folder import Part, StorePlan, parts_in, size_of
+from trendtop.fixtures.loopback.mastodon import mastodon_frame
+from trendtop.fixtures.loopback.traffic import Item
 
 
 @pytest.fixture(autouse=True)
@@ -164,3 +168,26 @@ def test_a_full_disk_costs_the_oldest_part_and_not_the_newest_posts(tmp_path):
     recorder.close()
     assert [part.number for part in parts_in(store)] == [2, 3, 4]
     assert on_disk(store).endswith(written)
+
+
+@pytest.mark.parametrize("is_sealed", [False, True])
+def test_a_deleted_status_leaves_the_quotes_and_boosts_that_hold_a_copy_of_it(tmp_path, is_sealed):
+    def status(item, **more):
+        return json.loads(mastodon_frame(item)["payload"]) | more
+
+    def frame(event, payload):
+        return json.dumps({"event": event, "payload": payload}).encode() + b"\n"
+
+    gone = status(secret_post(7, START))
+    others = [Item("post", number, START + number, number, "quite so") for number in (8, 9, 10)]
+    quote = status(others[0], quote={"state": "accepted", "quoted_status": gone})
+    held = [quote, status(others[1], reblog=gone), status(others[2], reblog=quote)]
+    store = record(tmp_path / "store", [frame("update", json.dumps(each)) for each in held])
+    erase_withdrawn(store, 1 + is_sealed)
+    record(store, [frame("delete", gone["id"])])
+    read = as_read(store)
+    assert SECRET.encode() not in read
+    erase_withdrawn(store, inf)
+    assert on_disk(store) == read
+    left = [event for event in decode_lines(read).events if isinstance(event, Post)]
+    assert [(post.repost_of or post).text for post in left] == ["quite so"] * 2
