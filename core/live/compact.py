@@ -51,11 +51,11 @@ def compact(path: Path, output: Path | None, on_progress: OnProgress) -> Compact
                 for line, events in _records(
                     part, Stage.REWRITING, (parts.index(part), len(parts)), on_progress
                 ):
-                    if withdrawn.covers(events or (), next(second_pass)):
-                        counts.removed += 1
-                    else:
-                        counts.kept += 1
-                        yield line
+                    left = withdrawn.kept(line, events or (), next(second_pass))
+                    counts.removed += left != line
+                    counts.kept += bool(left)
+                    if left:
+                        yield left
 
         def changed_lines(part: Path) -> Iterator[bytes]:
             removed = counts.removed
