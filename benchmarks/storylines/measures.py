@@ -17,6 +17,8 @@ from trendtop.core.model.batch import Batch
 from trendtop.core.model.snapshot import Storyline, storyline_key
 
 STORY_SHARE = 0.003
+QUICK = Settings(without=("interest",))
+"""Interests take seconds at each snapshot, and have no part in grouping or breaking."""
 EVENTS = {"Ferguson": "2014-08", "Ottawa": "2014-10", "Charlie Hebdo": "2015-01", "Germanwings": "2015-03"}
 """The month in which each story of the capture `events` begins."""
 
@@ -39,7 +41,7 @@ class Overlap:
             for name, texts in crises.items()
         }
         crisis_of = {key: name for name, posts in stories.items() for key in posts.posts["key"].tolist()}
-        self.engine = Engine(Settings(top=0)).add_all([mixed([background, *stories.values()])])
+        self.engine = Engine(QUICK.changed(top=0)).add_all([mixed([background, *stories.values()])])
         topics = self.engine.snapshot(authorities=False).topics
         self.people = {topic.topic: topic.authors for topic in topics}
         self.posts = {name: self._post_keys(name) for name in self.people}
@@ -90,14 +92,15 @@ def seconds_to_break(
 ) -> int | None:
     """Mix a story into the last three minutes, and return how soon it is breaking; None if it never is."""
     start = background.times[-1] - 180
-    engine, last = Engine(Settings(top=10)), between(background, start, np.inf)
+    engine, last = Engine(QUICK.changed(top=10)), between(background, start, np.inf)
     engine.add(between(background, 0, start))
     last = mixed([last, story("story", texts, rng.uniform(start, start + 180, int(share * len(last))))])
     for seconds in (60, 120, 180):
         engine.add(between(last, start + seconds - 60, start + seconds))
         for each in engine.snapshot(authorities=False).storylines:
             if each.breaking and (detail := engine.detail(storyline_key(each.id))):
-                planted = [post.id.startswith("story/") for post in detail.latest]
+                # A typed repost's original has no id.
+                planted = [post.id.partition("/")[0] in ("story", "") for post in detail.latest]
                 if 2 * sum(planted) > len(planted):
                     return seconds
     return None
@@ -116,7 +119,7 @@ def replayed(stream: Batch, ticks: Floats, settings: Settings) -> Iterator[Engin
 def ever_breaking(stream: Batch, step: float) -> dict[str, Storyline]:
     """Return the storylines that are breaking at any refresh, `step` seconds apart, by id."""
     found: dict[str, Storyline] = {}
-    for engine in replayed(stream, np.arange(stream.times[-1], stream.times[0], -step)[::-1], Settings()):
+    for engine in replayed(stream, np.arange(stream.times[-1], stream.times[0], -step)[::-1], QUICK):
         found = {
             each.id: each for each in engine.snapshot(authorities=False).storylines if each.breaking
         } | found
@@ -174,9 +177,10 @@ def steadiness(stream: Batch, refreshes: int) -> Steadiness:
     ticks, counts, seconds = stream.times[-1] - np.arange(refreshes + 1)[::-1], Counter[str](), []
     earlier: dict[str, Storyline] = {}
     for engine in replayed(stream, ticks, Settings()):
-        began = time.process_time()
+        began = time.thread_time()
         engine.detail(storyline_key(engine.snapshot(authorities=False).storylines[0].id))
-        seconds.append(time.process_time() - began)
+        seconds.append(time.thread_time() - began)
+        engine.background = True  # As in the console, once the slow analyses have a first result.
         rows = engine.snapshot(authorities=False, top=40).storylines
         now = {name: row for row in rows for name in row.topics}
         for row in rows[:10]:

@@ -20,6 +20,7 @@ from trendtop.core.model.batch import Flag
 from trendtop.core.window.sliding import Window
 from trendtop.core.window.slots import NO_SLOT
 
+Counts = Indices | Floats
 _SPAN_BITS = 24
 _MAX_SPAN = (1 << _SPAN_BITS) - 1
 
@@ -163,14 +164,14 @@ class StreamActivity:
         return np.cumsum(counts, axis=1)[:, np.array(THRESHOLDS.recent_spans) - 1]
 
 
-def rise_in_share(lately: Floats, of_lately: Floats, before: Floats, of_before: Floats) -> Floats:
+def rise_in_share(lately: Counts, of_lately: Counts, before: Counts, of_before: Counts) -> Floats:
     """Divide one count's share of its stream's count by an earlier one's; 1 where nothing came earlier."""
     return np.where(of_before > 0, (lately + 1) / (before * of_lately / np.maximum(of_before, 1) + 1), 1)
 
 
-def log_likelihood_ratio(lately: Floats, of_lately: Floats, before: Floats, of_before: Floats) -> Floats:
+def log_likelihood_ratio(lately: Counts, of_lately: Counts, before: Counts, of_before: Counts) -> Floats:
     """Compare two Poisson counts, each out of its stream's count, with one share for both (half of G)."""
-    pooled: Floats = np.maximum(lately + before, 1) / np.maximum(of_lately + of_before, 1)
-    ratio: Floats = np.log(np.maximum(lately, 1) / (pooled * np.maximum(of_lately, 1))) * lately
+    pooled = np.maximum(lately + before, 1) / np.maximum(of_lately + of_before, 1)
+    ratio = lately * np.log(np.maximum(lately, 1) / (pooled * np.maximum(of_lately, 1)))
     ratio += before * np.log(np.maximum(before, 1) / (pooled * np.maximum(of_before, 1)))
-    return ratio
+    return np.asarray(ratio, np.float64)

@@ -92,7 +92,7 @@ class FoundStorylines:
         if not analysis.settings.min_authors and floor > CANDIDATES.min_authors:
             topics = topics.followed_by(self.activity.emerging(floor, topics))
         if len(words := analysis.words[~np.isin(analysis.words, topics.keys)]):
-            found = topics.others(analysis.window.topics.find(words))
+            found = topics.others(analysis.window.topics.find(words).astype(np.int64))
             topics = topics.followed_by(found.only(found.authors >= (analysis.settings.min_authors or 0)))
         return topics
 

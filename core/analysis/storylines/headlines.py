@@ -113,6 +113,7 @@ class HeadlineChooser:
         if contest.broke is not None:
             is_old = np.bincount(text_of, times >= contest.broke) == 0
             standing[is_old] *= THRESHOLDS.earlier_standing
+            standing *= (1 + carried) ** 0.25  # The posts that make the rise are the likeliest to say why.
         standing[flags[first] & (Flag.REPLY | Flag.REPOSTS_REPLY | Flag.AUTOMATED) != 0] /= 2
         standing[(flags[first] & Flag.HIDDEN != 0) | self.is_rings(rows[first])] = 0
         priority = np.where(texts == contest.incumbent, np.inf, standing)

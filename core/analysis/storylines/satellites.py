@@ -11,7 +11,7 @@ from trendtop.core.common.arrays import Floats, Indices, Mask, locate
 def with_satellites(
     topics: Candidates, pairs: Similarities, groups: Indices, weights: Floats, focus: Floats
 ) -> Indices:
-    """Join each group to the nearest of the far larger ones, if their centres are near enough.
+    """Join each group to the nearest of the larger ones, if their centres are near enough.
 
     Less will do if most of its posts are the larger one's too. A subject that many stories name,
     such as a president, takes in no event. `groups`, `weights` and `focus` have the shape (topics,).
@@ -27,9 +27,9 @@ def with_satellites(
     is_subject = focus[large] < THRESHOLDS.min_host_focus
     is_subject &= shared < THRESHOLDS.max_subject_overlap * sizes[large]
     is_inside = ~is_subject & (shared >= THRESHOLDS.min_repeated_share * sizes[small])
-    is_small = sizes[small] <= THRESHOLDS.max_satellite_share * sizes[large]
-    near = is_small & (cosine >= THRESHOLDS.min_centre_similarity)
-    near |= is_inside & (cosine >= THRESHOLDS.min_inside_similarity) & (sizes[small] < sizes[large])
+    needed = THRESHOLDS.min_centre_similarity + THRESHOLDS.peer_similarity * sizes[small] / sizes[large]
+    near = cosine >= np.where(is_inside, THRESHOLDS.min_inside_similarity, needed)
+    near &= sizes[small] < sizes[large]
     near &= ~(is_subject & (focus[small] >= THRESHOLDS.full_focus))
 
     nearest_first = np.flatnonzero(near)[np.argsort(-cosine[near], kind="stable")]

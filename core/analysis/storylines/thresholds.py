@@ -34,10 +34,10 @@ class StorylineThresholds:
     # Grouping
     min_similarity: float = 0.31
     """The mean cosine between two groups' topics at which they are one story."""
-    min_centre_similarity: float = 0.28
-    """The cosine between two of those groups' centres at which the smaller joins the larger after all."""
-    max_satellite_share: float = 0.5
-    """It may have this share of the other's authors. Two large groups are more often two like stories."""
+    min_centre_similarity: float = 0.22
+    """The cosine between two of those groups' centres at which a tiny one joins a large one after all."""
+    peer_similarity: float = 0.5
+    """Added to that, times the ratio of their sizes. Two large groups are more often two like stories."""
     min_inside_similarity: float = 0.15
     """So much will do, at any size, if the larger one also has `min_repeated_share` of its posts."""
     min_host_focus: float = 0.08
@@ -104,7 +104,7 @@ class StorylineThresholds:
     """The different texts of a rise that are read, to tell news from chatter."""
     min_reports: int = 2
     """So many of them must state the same thing, unless there is a crowd."""
-    min_report_form: float = 0.25
+    min_report_form: float = 0.19
     """A text with less reads too little like a report: it has three of a headline's flaws."""
     min_report_share: float = 0.25
     """Those must be this share of the texts, and so must the texts with each word that they share."""

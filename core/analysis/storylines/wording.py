@@ -29,6 +29,7 @@ MAX_WORDS_PER_READING = 4
 _TAG = re.compile(r"[#＃]\w+|\$[A-Za-z]+")
 _PLAIN_WORD = re.compile(r"\w+")
 _PICTOGRAPH = re.compile(r"[\u2600-\u27bf\U0001f300-\U0001faff]")
+_SHOUTED_WORD = re.compile(r"(?<=[a-z] )[A-Z]{2,4}\b")
 _NUMBER = re.compile(r"\d[\d.,:/-]*")
 _QUOTATION = re.compile(r'"[^"]*"|“[^”]*”')
 
@@ -98,7 +99,7 @@ def wording_of(text: str) -> Wording:
         + (not vocabulary.PERSONAL.isdisjoint(own[MAX_SEEN_WORDS:])) / 2
         + 1.5 * (not vocabulary.LEANING_OPENERS.isdisjoint(own[:1]))
         + min(len(vocabulary.OPINION.intersection(own)), 4) / 2
-        + lead.isdisjoint(vocabulary.REPORTING) * (1 + 3 * (not vocabulary.ABUSE.isdisjoint(own)))
+        + lead.isdisjoint(vocabulary.REPORTING) * (1.5 + 3 * (not vocabulary.ABUSE.isdisjoint(own)))
         + 2 * is_reading
         + max(tags - MAX_PLAIN_TAGS, 0) / 2
         + _typing_flaws(line, prose)
@@ -117,6 +118,7 @@ def _typing_flaws(line: str, prose: str) -> float:
         + min(len(_PICTOGRAPH.findall(prose)), 4) / 2
         + (line[:1].islower() or line[:1] == "@")
         + (sum(map(str.isupper, prose[:60])) > sum(map(str.islower, prose[:60])))
+        + (not vocabulary.LEANING_OPENERS.isdisjoint(map(str.lower, _SHOUTED_WORD.findall(prose)))) / 2
         + ("&#" in line or "&amp;" in line)
         + line.endswith(("…", "...", ":")) / 2
     )

@@ -25,7 +25,8 @@ _UNSPACED = "\u3040-\u30ff\u4e00-\u9fff"
 _WORD = re.compile(r"[\w\u0900-\u0963\u0971-\u0e4e]{2,}")
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
 _UNSPACED_WORD = re.compile(r"(?=([\u4e00-\u9fff]{2}))|([\u30a1-\u30fa\u30fc]{3,})")
-_CAMEL_CASE_PART = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[^\W\dA-Z_]{2,}")
+_CAMEL_CASE_PART = re.compile(r"[A-Z]{3,}(?![a-z])|[A-Z]?[^\W\dA-Z_]{2,}")
+"""Two capitals are a region's code, which tags of unrelated stories share."""
 _ENDING = re.compile(r"(?<=\w{4})(?:s|[аеиоуыюя][ймх]?)$")
 """Matches an English plural, and most Russian cases."""
 

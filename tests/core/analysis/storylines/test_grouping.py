@@ -67,7 +67,7 @@ def test_a_few_common_words_are_not_enough(shared, count):
 
 @pytest.mark.parametrize(("size", "count"), [(40, 1), (150, 2)])
 def test_only_a_small_group_joins_by_its_centre(size, count, monkeypatch):
-    set_thresholds(monkeypatch, min_similarity=0.99)
+    set_thresholds(monkeypatch, min_similarity=0.99, peer_similarity=2)
     assert len(groups(chatter(), story("#one", BRIDGE, 200), story("#two", BRIDGE, size))) == count
 
 
