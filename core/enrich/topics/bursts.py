@@ -16,7 +16,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from trendtop.core.common.text import fold
-from trendtop.core.enrich.topics.terms import MAX_TEXT_CHARS, is_laughter, terms_of, whole_word
+from trendtop.core.enrich.topics.terms import MAX_TEXT_CHARS, is_laughter, joined_terms, terms_of, whole_word
 from trendtop.core.model.events import Post
 
 
@@ -91,7 +91,7 @@ class _LanguageCounts:
         self._floor = 0.0
         """The most posts that a forgotten term can have had."""
 
-    def count(self, terms: dict[str, str]) -> list[str]:
+    def count(self, terms: list[str]) -> list[str]:
         """Count one post's terms, and return those whose runs are now too dense for chance."""
         now, origin, known = self.position, self._origin, self.terms
         excess, min_run = THRESHOLDS.min_rise - 1, THRESHOLDS.min_authors
@@ -102,10 +102,13 @@ class _LanguageCounts:
                 known[name] = _Term(self._floor, now, now)
                 continue
             # This loop runs for every word, so `baseline` and `end_run` are written out.
-            cusum = term.cusum - excess * (term.before + 1) / max(term.start - origin, 1) * (now - term.last)
+            span = term.start - origin
+            cusum = term.cusum - excess * (term.before + 1) / (span if span > 1 else 1) * (now - term.last)
             if cusum <= 0:
                 term.before += term.run
-                term.start, term.run, cusum = now, 0, 0.0
+                term.start = term.last = now
+                term.run, term.cusum = 1, _CUSUM_STEP
+                continue
             term.run += 1
             term.cusum, term.last = cusum + _CUSUM_STEP, now
             if term.run >= min_run and self.log_likelihood(term) >= THRESHOLDS.min_log_likelihood:
@@ -136,9 +139,11 @@ class _LanguageCounts:
         """Return the burst's CUSUM now. It has fallen with every post since the term's last use."""
         return burst.cusum - (THRESHOLDS.min_rise - 1) * burst.baseline * (self.position - burst.last)
 
-    def active_bursts(self, terms: dict[str, str]) -> list[_Burst]:
+    def active_bursts(self, terms: list[str]) -> list[_Burst]:
         """Return the bursts that are under way among these terms."""
         bursts = self.bursts
+        if not bursts or bursts.keys().isdisjoint(terms):
+            return []
         return [bursts[name] for name in terms if name in bursts and self.cusum(bursts[name]) > 0]
 
     def forget(self, uses: Counter[str]) -> None:
@@ -172,10 +177,13 @@ class BurstDetector:
         self._recent: deque[_RecentPost] = deque(maxlen=2 * THRESHOLDS.prune_every)
         self._posts = 0
 
-    def observe(self, post: Post) -> None:
-        """Count a new post's terms, and add those that are bursting to `post.tags`."""
+    def observe(self, post: Post, joined: str | None = None) -> None:
+        """Count a new post's terms, and add those that are bursting to `post.tags`.
+
+        `joined` is the `joined_terms` of its text, if the caller has that already.
+        """
         language, link = self._language(post), _link_term(post)
-        terms = terms_of(post.text, link)
+        terms = _split(joined_terms(post.text) if joined is None else joined, link)
         language.position += 1
         self._posts += 1
         if self._posts % THRESHOLDS.prune_every == 0:
@@ -198,7 +206,7 @@ class BurstDetector:
         """Add the bursting terms to `post.tags` without counting it, as befits a reposted or edited post."""
         language = self._language(post)
         if language.bursts:
-            _add_tags(post, language.active_bursts(terms_of(post.text, _link_term(post))))
+            _add_tags(post, language.active_bursts(_split(joined_terms(post.text), _link_term(post))))
 
     def forget(self, posts: Sequence[Post]) -> None:
         """Drop the texts of some withdrawn posts, and the terms that no other post is known to have used."""
@@ -245,6 +253,12 @@ class BurstDetector:
                 if name in terms:
                     by_author[post.author] = (post.text, terms)
         return list(by_author.values())
+
+
+def _split(joined: str, link: str) -> list[str]:
+    """Return the distinct terms of a post, given its `joined_terms` and its `_link_term`."""
+    terms = joined.split("\n") if joined else []
+    return [*terms, link] if link and link not in terms else terms
 
 
 def _link_term(post: Post) -> str:

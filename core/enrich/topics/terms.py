@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from trendtop.core.common.text import fold
 from trendtop.core.enrich.markup import ANY_LINK, FULL_MENTION
@@ -57,9 +58,11 @@ def terms_of(text: str, link: str = "") -> dict[str, str]:
     """Map each term of a text, folded, to its spelling. A `link` is added as a last term, with none."""
     terms: dict[str, str] = {}
     text, previous, previous_spelling = text[:MAX_TEXT_CHARS], "", ""
-    tokens = _TOKEN.findall(ANY_LINK.sub("|", text) if "/" in text else text)
-    for space, word, han, tag in tokens[:MAX_TOKENS]:
-        term = fold(word or tag).replace("’", "'")
+    if "/" in text:  # The pattern is slow, so it is kept from the words that cannot be links.
+        text = " ".join([ANY_LINK.sub("|", part) if "/" in part else part for part in text.split(" ")])
+    for space, word, han, tag in _TOKEN.findall(text)[:MAX_TOKENS]:
+        spelling = word or tag
+        term = spelling.lower() if spelling.isascii() else fold(spelling).replace("’", "'")
         # Two syllables of Hangul make a word; two letters of an alphabet seldom do.
         if word and term not in STOP_WORDS and (len(word) > 2 or (len(word) == 2 and word >= "\uac00")):
             terms[term] = word
@@ -76,6 +79,12 @@ def terms_of(text: str, link: str = "") -> dict[str, str]:
     if link:
         terms[link] = ""
     return terms
+
+
+@lru_cache(1 << 10)
+def joined_terms(text: str) -> str:
+    """Return the terms of a text, one to a line, which is quick to pass between processes."""
+    return "\n".join(terms_of(text))
 
 
 def is_laughter(term: str) -> bool:
