@@ -32,7 +32,7 @@ class UsualThresholds:
     min_span_share: float = 0.0001
     """A topic with less of a span is not remembered in it. That is a tenth of what breaking needs."""
     noise_deviations: float = 2.0
-    """Taken off a span's count, since the highest of forty spans is that far above a steady rate."""
+    """Taken off today's counts and earlier days' alike, since the highest of many is that far above the rate."""
     recent_spans: tuple[int, ...] = (1, 2, 4, 8)
     """The lengths of "now" that are compared. The one that is most unusual counts."""
     min_rise: float = 2.5
@@ -99,7 +99,7 @@ class Usual:
         usual = self._shares_of(topics) * (rise > 1)
         known, lengths = np.flatnonzero(usual), np.array(THRESHOLDS.recent_spans) - 1
         people, posts = _recent_counts(topics.only(usual > 0))
-        ratios = (people[:, lengths] + 1) / (usual[known, None] * posts[lengths] + 1)
+        ratios = (_less_chance(people[:, lengths]) + 1) / (usual[known, None] * posts[lengths] + 1)
         limited = rise.copy()
         limited[known] = np.minimum(rise[known], ratios.max(axis=1).clip(min=1))
         return limited
@@ -141,6 +141,11 @@ def _countable(window: Window) -> Mask:
     return countable
 
 
+def _less_chance(people: Indices) -> Floats:
+    sure: Floats = people - THRESHOLDS.noise_deviations * np.sqrt(people)
+    return sure
+
+
 def _people_in(span: SpanCounts, keys: Keys) -> Indices:
     found = locate(span.keys, keys)
     return span.people[found[found >= 0]]
@@ -152,8 +157,7 @@ def _peak_shares(keys: Keys, spans: Sequence[SpanCounts]) -> Floats:
     for span in spans:
         at = np.searchsorted(keys, span.keys)
         total[at] += span.people
-        sure = span.people - THRESHOLDS.noise_deviations * np.sqrt(span.people)
-        peak[at] = np.maximum(peak[at], sure / span.posts)
+        peak[at] = np.maximum(peak[at], _less_chance(span.people) / span.posts)
     shares: Floats = np.maximum(peak, total / sum(span.posts for span in spans))
     return shares
 
