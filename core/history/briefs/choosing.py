@@ -85,6 +85,12 @@ class Candidate:
         # In a stream about one event, a single post may well be the news.
         return bool(storyline.marks or is_steady_tag) and not (self.broke or self.largest.fills)
 
+    @property
+    def is_daily(self) -> bool:
+        """Tell whether it is routine, and a store found it about as large a day before."""
+        yesterday = self.largest.storyline.yesterday
+        return self.is_routine and yesterday is not None and yesterday < THRESHOLDS.min_growth
+
 
 def ranked(candidates: Sequence[Candidate], count: int) -> list[Candidate]:
     """Return up to `count` candidates, each the one that adds most to those before it."""
@@ -109,7 +115,8 @@ def ranked(candidates: Sequence[Candidate], count: int) -> list[Candidate]:
         is_start = candidate.opens and candidate.story not in opened
         return math.sqrt(candidate.weight) * words / crowding * (THRESHOLDS.opening_weight if is_start else 1)
 
-    left, has_news = list(candidates), not all(each.is_routine for each in candidates)
+    has_news = not all(each.is_routine for each in candidates)
+    left = [each for each in candidates if not (has_news and each.is_daily)]
     most_routine = math.ceil(count / THRESHOLDS.entries_per_aside) if has_news else count
     while left and len(chosen) < count:
         chosen.append(best := max(left, key=gain))

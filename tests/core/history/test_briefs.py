@@ -135,3 +135,12 @@ def test_the_brief_of_a_real_event_tells_its_start_and_its_outcome(corpus):
     ).entries
     assert entries[0].event == "broke" and "crash" in entries[0].text.lower()
     assert "Lubitz" in " ".join(entry.text for entry in entries) and all(entry.link for entry in entries)
+
+
+@pytest.mark.parametrize(("yesterday", "is_told"), [(None, True), (1.1, False), (6.0, True)])
+def test_a_hashtag_that_is_as_large_as_yesterday_gives_way_to_news(yesterday, is_told):
+    snapshots = list(night())
+    for each in snapshots:
+        each.storylines[0].yesterday = yesterday
+    entries = brief(snapshots)
+    assert told(entries) and bool(told(entries, "#knitting")) == is_told
