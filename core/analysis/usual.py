@@ -32,7 +32,7 @@ class UsualThresholds:
     min_span_share: float = 0.0001
     """A topic with less of a span is not remembered in it. That is a tenth of what breaking needs."""
     noise_deviations: float = 2.0
-    """Taken off today's counts and earlier days' alike, since the highest of many is that far above the rate."""
+    """Taken off today's counts and earlier ones alike, since the highest of many is that far too high."""
     recent_spans: tuple[int, ...] = (1, 2, 4, 8)
     """The lengths of "now" that are compared. The one that is most unusual counts."""
     min_rise: float = 2.5

@@ -41,10 +41,6 @@ class Withdrawals:
             return b""
         return self._without_copies(line) if _has_copies(events) else line
 
-    def covers(self, events: Sequence[Event], position: int) -> bool:
-        """Tell whether the record with these events is to be removed."""
-        return not self.kept(b"{}", events, position)
-
     def _without_copies(self, line: bytes) -> bytes:
         record, status = _parsed(line)
         changed = False
