@@ -20,7 +20,7 @@ class RingBuffer:
     """Stores a table as named columns, adding rows at one end and dropping them at the other.
 
     It never wraps around, so a column is always one array: when the spare room runs out, the rows move to
-    new arrays.
+    its start, or to new arrays.
     """
 
     def __init__(self, types: Mapping[str, DTypeLike]) -> None:
@@ -56,14 +56,26 @@ class RingBuffer:
         count = len(records)
         # Moving also gives memory back once most rows have been dropped, as after a burst.
         if self._stop + count > self._capacity or self._start > len(self):
-            self._capacity = (len(self) + count) * 5 // 4
-            for name in self._columns:
-                self._columns[name] = grown(self[name], self._capacity)
-            self._start, self._stop = 0, len(self)
+            self._make_room(len(self) + count)
         values = {name: records[name] for name in records.dtype.names or ()} | columns
         for name, column in self._columns.items():
             column[self._stop : self._stop + count] = values.get(name, 0)
         self._stop += count
+
+    def _make_room(self, rows: int) -> None:
+        """Move the rows to the start of arrays that hold so many and a few more.
+
+        A table that only grows gets a quarter more. One that slides needs little, as it keeps its arrays.
+        """
+        fits = rows * 33 // 32 <= self._capacity <= rows * 9 // 8
+        if not fits:
+            self._capacity = rows * 17 // 16 if self.first else rows * 5 // 4
+        for name, column in self._columns.items():
+            if fits:
+                column[: len(self)] = self[name]
+            else:
+                self._columns[name] = grown(self[name], self._capacity)
+        self._start, self._stop = 0, len(self)
 
     def insert(self, indices: Indices, **columns: ArrayLike) -> None:
         """Add rows before these ascending indices. Every column is given, and later rows are renumbered."""
