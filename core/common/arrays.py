@@ -18,6 +18,9 @@ The shape is (groups + 1,): it starts at 0, never falls, and ends at `len(values
 can share one `Bounds`. SciPy's CSR matrices call it `indptr`, and Arrow's lists `offsets`.
 """
 
+_SIFTED_AT_ONCE = 1 << 15
+"""So many keys stay in the processor's cache, and need no large temporary array."""
+
 
 def bounds_of(sizes: ArrayLike) -> Bounds:
     """Return the `Bounds`, shape (groups + 1,), of groups with these sizes, shape (groups,)."""
@@ -51,7 +54,7 @@ def run_starts(ordered: NDArray[Any]) -> Mask:
 def locate(ordered: NDArray[Any], wanted: NDArray[Any]) -> Indices:
     """Return the first index in the sorted array `ordered` of each value in `wanted`, or -1 if absent."""
     if not len(ordered):
-        return np.full(len(wanted), -1)
+        return np.full(wanted.shape, -1)
     at = np.searchsorted(ordered, wanted).clip(max=len(ordered) - 1)
     return np.where(ordered[at] == wanted, at, -1)
 
@@ -76,8 +79,20 @@ def among(keys: NDArray[np.uint64], wanted: NDArray[np.uint64]) -> Indices:
     mask = np.uint64((1 << min((32 * len(wanted)).bit_length(), 23)) - 1)
     sieve = np.zeros(int(mask) + 1, np.bool_)
     sieve[(wanted & mask).view(np.int64)] = True
-    likely = np.flatnonzero(sieve[(keys & mask).view(np.int64)])
-    return likely[locate(np.sort(wanted), keys[likely]) >= 0]
+    passed = np.empty(len(keys), np.bool_)
+    for start in range(0, len(keys), _SIFTED_AT_ONCE):
+        part = slice(start, start + _SIFTED_AT_ONCE)
+        sieve.take((keys[part] & mask).view(np.int64), out=passed[part], mode="wrap")
+    likely = np.flatnonzero(passed)
+    # A table of the wanted keys, by their high bits, confirms most of them with no search.
+    keys, shift = keys[likely], np.uint64(64 - (2 * len(wanted)).bit_length())
+    table = np.full(1 << 64 - int(shift), wanted[0])
+    table[(wanted >> shift).view(np.int64)] = wanted
+    found = table[(keys >> shift).view(np.int64)] == keys
+    displaced = wanted[table[(wanted >> shift).view(np.int64)] != wanted]
+    rest = np.flatnonzero(~found)
+    found[rest] = locate(np.sort(displaced), keys[rest]) >= 0
+    return likely[found]
 
 
 def distinct(values: NDArray[Any]) -> NDArray[Any]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from trendtop.core.common.arrays import Bounds, Indices, among, locate, ranges
+from trendtop.core.common.arrays import Bounds, Indices, among, ranges
 from trendtop.core.common.hashing import Keys, scramble
 from trendtop.core.model.events import ValuePath
 from trendtop.core.model.hierarchy import Hierarchy, Nodes
@@ -62,9 +62,10 @@ class AuthorInterests(NamedTuple):
         depths = support.sure[numbers].astype(np.int64)
         starts, stops = support.bounds[numbers], support.bounds[numbers + 1]
         at, pairs = ranges(starts, stops), np.repeat(np.arange(len(accounts)), stops - starts)
-        asked = support.posts[at] + scramble(topics[pairs].astype(np.uint64))
-        near = among(posts, support.posts[at])
-        own = np.sort(posts[near] + scramble(topic_of_post[near].astype(np.uint64)))
-        apart = locate(own, asked) < 0
+        salts = scramble(
+            np.arange(max(topics.max(initial=0), topic_of_post.max(initial=0)) + 1, dtype=np.uint64)
+        )
+        apart = np.ones(len(at), np.bool_)
+        apart[among(support.posts[at] + salts[topics[pairs]], posts + salts[topic_of_post])] = False
         np.maximum.at(depths, pairs[apart], support.depths[at[apart]].astype(np.int64))
         return depths

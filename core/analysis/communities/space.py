@@ -8,7 +8,7 @@ import numpy as np
 
 from trendtop.core.analysis.communities.records import Values
 from trendtop.core.analysis.communities.thresholds import CommunityThresholds
-from trendtop.core.common.arrays import Bounds, Indices, Mask, bounds_of, ranges, run_starts
+from trendtop.core.common.arrays import Bounds, Indices, Mask, bounds_of, locate, ranges, run_starts
 from trendtop.core.common.hashing import Keys, key_of, scramble
 from trendtop.core.model.attributes import INTEREST, LANGUAGE, PRIVATE, SENTIMENT, is_named_interest
 from trendtop.core.model.hierarchy import ROOT, Nodes
@@ -107,7 +107,7 @@ class SearchSpace:
         They are the stream's main language, English, which most topics' own words are in, and the
         interest groups that have no name to show.
         """
-        return np.isin(attributes.astype(np.int64) << 32 | nodes, self._empty_values)
+        return np.asarray(locate(self._empty_values, attributes.astype(np.int64) << 32 | nodes) >= 0)
 
     def is_an_answer(self, values: Values) -> Mask:
         """Mark the values, shape (n,), that have no empty part and are no list of interest subgroups.
@@ -119,7 +119,7 @@ class SearchSpace:
         return np.asarray(~self.is_empty(attributes, nodes).any(1) & ~subgroups)
 
     @cached_property
-    def _empty_values(self) -> list[int]:
+    def _empty_values(self) -> Indices:
         empty: list[int] = []
         if LANGUAGE in self.names:
             hierarchy, counts = self.population.hierarchies[LANGUAGE], self.population.counts[LANGUAGE]
@@ -130,7 +130,7 @@ class SearchSpace:
             paths = enumerate(self.population.hierarchies[INTEREST].paths)
             nodes = [node for node, path in paths if path and not is_named_interest(path)]
             empty += [self.interest << 32 | node for node in nodes]
-        return empty
+        return np.sort(np.array(empty, np.int64))
 
     def shown_nodes(self, attribute: int, authors: AuthorGroups) -> Nodes:
         """Return each author's node, shape (authors,), hiding any that would describe one account.
