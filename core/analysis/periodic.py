@@ -60,6 +60,11 @@ class Periodic(Generic[Result]):
         return self._running is not None and self._running.done()
 
     @property
+    def is_running(self) -> bool:
+        """Tell whether a job is under way."""
+        return self._running is not None and not self._running.done()
+
+    @property
     def is_exact(self) -> bool:
         """Tell whether the result in hand is the one that `exact` gives."""
         return self._running is None and self._afresh_at == self._window.state
@@ -73,10 +78,11 @@ class Periodic(Generic[Result]):
             self._result, self._running = self._running.result(), None
         return self._result
 
-    def latest(self, *, final: bool = False) -> Result:
+    def latest(self, *, final: bool = False, wait: bool = False) -> Result:
         """Return the newest result at once, and start a job in a thread if a tick has passed.
 
-        With `final`, the input has ended, and the job is the one that `exact` would run.
+        With `final`, the input has ended, and the job is the one that `exact` would run. With `wait`, a tick
+        is put off until a later call.
         """
         window = self._window
         if len(window.posts) <= THRESHOLDS.max_inline_posts:
@@ -88,7 +94,7 @@ class Periodic(Generic[Result]):
             if final and self._afresh_at != window.state:
                 self._afresh_at = window.state
                 self._start(self._prepare(None))
-            elif ticked and not final and time.monotonic() >= self._rested:
+            elif ticked and not (final or wait) and time.monotonic() >= self._rested:
                 self._afresh_at = None
                 self._start(self._prepare(self._result))
         return self._result
