@@ -35,7 +35,10 @@ MAX_POST_CALLS_IN_A_ROW = 3
 ASK_AGAIN_AFTER = 900.0
 MAX_WAITING_NAMES = 20_000
 MAX_SHOWN_NAMES = 1000
-MAX_REMEMBERED_NAMES = 200_000
+MAX_ASKED_NAMES = 100_000
+"""More than can be asked about in `ASK_AGAIN_AFTER`."""
+MAX_COUNTED_POSTS = 50_000
+"""The unknown posts whose reposts are counted. One that falls out has had none for about half an hour."""
 
 # One malformed name would have its whole batch refused.
 _WELL_FORMED = re.compile(
@@ -60,8 +63,8 @@ class LookupQueue:
         self._shown: dict[str, None] = {}
         self._sampled: dict[str, None] = {}
         self._posts: dict[str, float] = {}
-        self._reposts: LruCache[float] = LruCache(MAX_REMEMBERED_NAMES)
-        self._asked: LruCache[float] = LruCache(MAX_REMEMBERED_NAMES)
+        self._reposts: LruCache[float] = LruCache(MAX_COUNTED_POSTS)
+        self._asked: LruCache[float] = LruCache(MAX_ASKED_NAMES)
         self._post_calls = 0
         """Since the last call for profiles."""
         self._posts_called = self._profiles_called = -inf
@@ -128,12 +131,17 @@ class Lookups:
     """Looks up the accounts and posts that the analysis asks about, and adds the answers to the stream."""
 
     def __init__(
-        self, address: str, policy: RetryPolicy, session: aiohttp.ClientSession, inbox: Inbox
+        self,
+        address: str,
+        policy: RetryPolicy,
+        session: aiohttp.ClientSession,
+        inbox: Inbox,
+        speed: float = 1,
     ) -> None:
         url = as_http(address)
         self._base: URL = url.with_path(url.path.rstrip("/").removesuffix("/xrpc") + "/xrpc")
         self._retries, self._session, self._inbox = Retries(policy), session, inbox
-        self._queue = LookupQueue()
+        self._queue, self._speed = LookupQueue(), speed
         self._failure = ""
         """What this last put in the status line."""
         self._resume_at = -inf
@@ -141,7 +149,7 @@ class Lookups:
 
     def want(self, request: LookupRequest) -> None:
         """Queue a request's names."""
-        self._queue.add(request, time.monotonic())
+        self._queue.add(request, time.monotonic() * self._speed)
 
     async def run(self) -> None:
         """Start calls for ever, at a steady rate that does not depend on how long their answers take."""
@@ -155,10 +163,10 @@ class Lookups:
                 if (
                     now >= self._resume_at
                     and len(calls) < MAX_OPEN_CALLS
-                    and (names := self._queue.take(now))
+                    and (names := self._queue.take(now * self._speed))
                 ):
                     calls.add(asyncio.create_task(self._serve(names, now)))
-                await asyncio.sleep(now + CALL_EVERY - time.monotonic())
+                await asyncio.sleep(now + CALL_EVERY / self._speed - time.monotonic())
         finally:
             for call in calls:
                 call.cancel()
