@@ -326,7 +326,9 @@ class Engine:
         return self.settings.changed(track=self._late_tracks.at_intake)
 
     def _result_of(self, periodic: Periodic[Result]) -> Result:
-        return periodic.latest(final=self._finished) if self.background else periodic.exact()
+        # Two jobs at once would need the memory of both.
+        wait = any(each.is_running for each in self._periodic)
+        return periodic.latest(final=self._finished, wait=wait) if self.background else periodic.exact()
 
     def _read(self) -> Listing:
         self._settle()

@@ -37,7 +37,8 @@ def clusters_of(graph: Graph, earlier: Numbers, resolution: float, seed: int) ->
     clusters = np.full(len(degrees), NO_GROUP)
     # Half of the accounts have one tie. They go with that neighbour, and need not be clustered.
     inner, leaves = np.flatnonzero(degrees > 1), np.flatnonzero(degrees == 1)
-    core = graph[inner][:, inner]
+    core, neighbours = graph[inner][:, inner], graph.indices[graph.indptr[leaves]]
+    del graph, degrees  # The clustering is the peak of the whole program's memory.
     if len(pulled := np.flatnonzero((earlier[inner] != NO_GROUP) & (np.diff(core.indptr) > 0))):
         groups = np.unique(earlier[inner[pulled]], return_inverse=True)[1]
         weights = THRESHOLDS.pull * core.sum(axis=1)[pulled]
@@ -54,7 +55,7 @@ def clusters_of(graph: Graph, earlier: Numbers, resolution: float, seed: int) ->
         _, of_node = leiden_csr(*parts, len(found), resolution=resolution, seed=seed)
         found[np.fromiter(of_node.keys(), np.int64)] = np.fromiter(of_node.values(), np.int64)
     clusters[inner] = found[: len(inner)]
-    clusters[leaves] = clusters[graph.indices[graph.indptr[leaves]]]
+    clusters[leaves] = clusters[neighbours]
     return clusters
 
 

@@ -68,8 +68,11 @@ def find_groups(copies: list[Copies], earlier: InterestGrouping | None, seed: in
     pulls = earlier and len(network.actors) <= THRESHOLDS.max_pulled_growth * earlier.interactions
     pull = before if pulls else np.full_like(before, NO_GROUP)
 
+    # The graph is quick to make, and so is made twice rather than held during the clustering.
+    top = clustering.clusters_of(
+        clustering.graph_of(*network.pairs(), count), pull[0], THRESHOLDS.resolution, seed
+    )
     graph = clustering.graph_of(*network.pairs(), count)
-    top = clustering.clusters_of(graph, pull[0], THRESHOLDS.resolution, seed)
     top = clustering.large_enough(graph, top, is_author)
     sub = clustering.subgroups_of(graph, top, pull[1], is_author, seed)
     support = support_of(graph, [top, sub], network)
