@@ -142,5 +142,5 @@ def test_a_hashtag_that_is_as_large_as_yesterday_gives_way_to_news(yesterday, is
     snapshots = list(night())
     for each in snapshots:
         each.storylines[0].yesterday = yesterday
-    entries = brief(snapshots)
+    entries = brief(snapshots).entries
     assert told(entries) and bool(told(entries, "#knitting")) == is_told
