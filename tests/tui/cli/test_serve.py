@@ -59,7 +59,7 @@ def test_deletes_alerts_tracks_and_refusals_across_a_restart(tmp_path, monkeypat
     store.parent.mkdir()
     post, log = secret_post(7, given[-1].time), store.with_suffix(".log")
     with JetstreamServer([*given, post]) as server:
-        with serving(server.url, store, "--backfill", "1h") as process:
+        with serving(server.url, store, "--backfill", "1h", "--workers", 1) as process:
             frame = frame_where(store, lambda frame: frame.snapshot.input.posts > count(given))
             second = run("serve", "bluesky", "--url", server.url, "--store", store)
             assert second.returncode == 1 and f"in use by process {process.pid}" in second.stderr
@@ -77,7 +77,7 @@ def test_deletes_alerts_tracks_and_refusals_across_a_restart(tmp_path, monkeypat
             stop(process)
         assert files_holding(store, SECRET) == []
         assert log.read_text().count(f"alert: Breaking: {STORY_WORD}") == 1
-        with serving(server.url, store) as process:
+        with serving(server.url, store, "--workers", 1) as process:
             frame = frame_where(store, lambda frame: frame.complete and frame.status.health.state == "live")
             stop(process)
     assert uri(post) not in recorded_ids(store)
