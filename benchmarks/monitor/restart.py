@@ -129,9 +129,9 @@ def _time_start(label: str, store: Path, pid: int, patience: float = 120) -> Non
 
     began = time.monotonic()
     frame_where(store, is_present, patience)
+    wall, own = time.monotonic() - began, sum(psutil.Process(pid).cpu_times()[:2])
     print(
-        f"at the present {label}: {time.monotonic() - began:.1f} s ({_cpu_seconds(pid):.1f} s of CPU)",
-        flush=True,
+        f"at the present {label}: {wall:.1f} s; CPU {own:.1f} s, or {_cpu_seconds(pid):.1f} s with children"
     )
 
 
