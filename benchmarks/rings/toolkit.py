@@ -23,7 +23,7 @@ from trendtop.core.model.batch import Batch, Flag, unpack_strings
 
 COLUMNS = ("message_id", "user_id", "username", "repost_id", "reply_id", "message", "timestamp", "urls")
 MIN_WEIGHTS = (2, 3, 5, 10, 20)
-MAX_SECONDS = 200
+MAX_SECONDS = 150
 """Of processor time, for each process."""
 _LINK = re.compile(r"https?://[^\s?]+")
 
@@ -41,13 +41,13 @@ def write_csv(stream: Batch, path: Path) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
         writer.writerow(COLUMNS)
-        for packed, (time, flags) in zip(
-            stream.strings, stream.posts[["time", "flags"]].tolist(), strict=True
-        ):
+        for number, packed in enumerate(stream.strings):
+            time, flags = stream.posts[["time", "flags"]][number].tolist()
             post = unpack_strings(packed)
             original, text = post.origin_id * bool(flags & Flag.REPOST), post.text.replace("\0", "")
             if original or text.strip():
-                links = " ".join(_LINK.findall(text))
+                # The toolkit reads an empty cell as one link that all such posts share.
+                links = " ".join(_LINK.findall(text)) or f"none/{number}"
                 writer.writerow((post.id, post.author_id, post.author_id, original, "", text, time, links))
 
 
