@@ -61,7 +61,7 @@ def report(folder: Path, names: tuple[str, ...]) -> None:
         originals = inputs.accounts.originals
         print(
             f"{name}:",
-            *(originals.text_of(post).handle for post in originals.signatures[inputs.ours()]),
+            *(originals.text_of(post).handle for post in originals.name_sources[inputs.ours()]),
         )
         for model, choose in MODELS.items():
             top = choose(inputs)
