@@ -56,6 +56,7 @@ class FoundStorylines:
         self._vague = set(np.flatnonzero(grouping.vague).tolist())
         self._guests = set(np.flatnonzero(grouping.guests).tolist())
         groups = self._without_quiet_newcomers(self._members(grouping.groups.tolist()))
+        memory.identities.follow_aliases(topics.keys.tolist(), analysis.row_of)
         # Hidden topics keep their ids too, so that a mute or a filter changes no other's.
         identities = memory.identities.assign(groups, topics.keys.tolist(), topics.authors.tolist())
         self.storylines = [*map(FoundStoryline, identities, groups)]

@@ -1,6 +1,7 @@
 """Gives storylines ids that last from one refresh to the next, as they grow, merge and split."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
 
@@ -33,6 +34,12 @@ class Identities:
         self._id_of_topic: dict[int, str] = {}
         self._current: dict[str, Identity] = {}
         self._merged_into: LruCache[str] = LruCache(MAX_MERGED_IDS)
+
+    def follow_aliases(self, keys: list[int], row_of: Callable[[int], int | None]) -> None:
+        """Pass the id of each topic that has become an alias to its row, which is an index into `keys`."""
+        for key in sorted(self._id_of_topic.keys() - keys):
+            if (row := row_of(key)) is not None:
+                self._id_of_topic.setdefault(keys[row], self._id_of_topic[key])
 
     def assign(self, storylines: list[list[int]], keys: list[int], authors: list[int]) -> list[Identity]:
         """Return an identity for each storyline, given as indices into `keys` and `authors`, largest first.

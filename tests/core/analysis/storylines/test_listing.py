@@ -189,3 +189,12 @@ def test_a_storyline_can_be_muted_by_its_key(scene):
     assert engine.snapshot().storylines == [first, *rest]
     engine.retune(muted)
     assert [row.id for row in engine.snapshot().storylines] == [row.id for row in rest]
+
+
+def test_an_id_lasts_when_its_only_topic_becomes_an_alias():
+    texts = [each.text for each in story("#ferry Kestrel Bridge", BRIDGE, 44)]
+    engine = engine_of(chatter(), [post(END, texts[n % 2]) for n in range(40)])
+    (before,) = engine.snapshot().storylines
+    engine.feed(post(END, text.replace("#ferry", "")) for text in texts[2:6])
+    (after,) = engine.snapshot().storylines
+    assert (before.topics, after.topics, after.id) == (["#ferry"], ["Kestrel Bridge", "#ferry"], before.id)
