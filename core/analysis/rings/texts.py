@@ -23,19 +23,22 @@ def text_groups(keys: Keys, sketches: NDArray[np.uint8]) -> Indices:
     long = np.flatnonzero(is_long(sketches))
     sketches = sketches[long]
     wrapped = np.hstack([sketches, sketches[:, :4]])
-    ones, others = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
+    groups = np.arange(len(distinct))
     for start in range(sketches.shape[1]):
         # The band is in the high bytes, and the next byte puts the likest texts next to each other.
         bands = np.ascontiguousarray(wrapped[:, start : start + 4]).view("<u4")[:, 0].astype(np.uint64)
         ordered = np.sort(bands << np.uint64(32) | np.arange(len(long), dtype=np.uint64))
         texts = (ordered & np.uint64(0xFFFF_FFFF)).astype(np.int64)
         later = np.flatnonzero(~run_starts(ordered >> np.uint64(64 - 8 * _BAND_BYTES)))
-        for step in _NEIGHBOURS:
-            one, other = texts[later], texts[later - step]
-            alike = (sketches[one] == sketches[other]).sum(axis=1) >= THRESHOLDS.min_agreeing_bytes
-            ones.append(long[one[alike]])
-            others.append(long[other[alike]])
-    return components(len(distinct), np.concatenate(ones), np.concatenate(others))[inverse]
+        one = np.tile(texts[later], len(_NEIGHBOURS))
+        other = np.concatenate([texts[later - step] for step in _NEIGHBOURS])
+        # Most pairs were joined by an earlier band. Keeping them all would take hundreds of megabytes.
+        of_long = groups[long]
+        apart = of_long[one] != of_long[other]
+        one, other = one[apart], other[apart]
+        alike = (sketches[one] == sketches[other]).sum(axis=1) >= THRESHOLDS.min_agreeing_bytes
+        groups = components(groups.max(initial=-1) + 1, of_long[one[alike]], of_long[other[alike]])[groups]
+    return groups[inverse]
 
 
 def is_long(sketches: NDArray[np.uint8]) -> NDArray[np.bool_]:
