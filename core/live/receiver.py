@@ -68,7 +68,7 @@ async def _run(source: LiveSource, inbox: Inbox, recorder: Recorder | None, requ
             jobs.append(_keep_rotating(recorder, inbox))
         lookups = None
         if isinstance(service, Bluesky) and service.lookups:
-            lookups = Lookups(service.lookups, service.policy, session, inbox)
+            lookups = Lookups(service.lookups, service.policy, session, inbox, service.lookup_speed)
             jobs.append(lookups.run())
         _forward_requests(requests, lookups, stopping.set, signalled.set)
         tasks = [asyncio.create_task(job) for job in jobs]

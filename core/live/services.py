@@ -57,6 +57,8 @@ class Bluesky:
     url: str | None = None
     """A Jetstream server, in place of Bluesky's own."""
     lookup_url: str | None = None
+    lookup_speed: float = 1.0
+    """Times the pace that Bluesky allows, for a stand-in server that plays a stream faster."""
     backfill: timedelta = DEFAULT_BACKFILL
     likes: bool = True
     """Whether to subscribe to likes, which are two thirds of the events."""
