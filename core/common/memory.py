@@ -1,10 +1,25 @@
-"""Gives freed memory back to the system."""
+"""Gives freed memory back to the system. Both functions concern glibc's allocator, and do nothing without."""
 
 import ctypes
 import platform
+
+# Parameters of mallopt(3).
+_TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8
+_LARGE_BYTES = 1 << 20
+_KEPT_BYTES = 16 << 20
 
 
 def release_memory() -> None:
     """Return the free parts of the heap. glibc otherwise keeps what a large job once needed, for good."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)
+
+
+def keep_heap_small() -> None:
+    """Have this process return each large array as it is freed, and share one heap among its threads.
+
+    It suits a process that runs for hours: large arrays take longer to make, but leave no holes.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        for setting in (_MMAP_THRESHOLD, _LARGE_BYTES), (_TRIM_THRESHOLD, _KEPT_BYTES), (_ARENA_MAX, 1):
+            ctypes.CDLL(None).mallopt(*setting)
