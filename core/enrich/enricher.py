@@ -234,10 +234,17 @@ def _rows(chosen: list[bool]) -> Indices:
 def _packed_strings(post: Post, text: str, topics: list[ExtractedTopic]) -> bytes:
     """Pack the fields of a post's `Strings`, in their order."""
     names = [topic.name for topic in topics] if topics else ()
-    own = post.network, post.id, post.author.id, post.author.handle, text[:MAX_SHOWN_CHARS], names
-    original = post.repost_of or _NO_POST
-    origin = original.id, original.author.id, original.author.handle
-    return _pack(own + origin)
+    author, original = post.author, post.repost_of or _NO_POST
+    own_id, origin_id, writer = post.id, original.id, original.author
+    if post.network == "bluesky":
+        own_id, origin_id = (
+            batch.short_uri(own_id, author.id),
+            origin_id and batch.short_uri(origin_id, writer.id),
+        )
+    shown = text[:MAX_SHOWN_CHARS]
+    return _pack(
+        (post.network, own_id, author.id, author.handle, shown, names, origin_id, writer.id, writer.handle)
+    )
 
 
 def _topic_records(topics: list[list[ExtractedTopic]]) -> Records:

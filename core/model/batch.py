@@ -145,6 +145,20 @@ class Strings(msgspec.Struct, array_like=True, gc=False):
     origin_author_id: str = ""
     origin_handle: str = ""
 
+    def __post_init__(self) -> None:
+        if self.network == "bluesky":
+            self.id = _long_uri(self.id, self.author_id)
+            self.origin_id = self.origin_id and _long_uri(self.origin_id, self.origin_author_id)
+
+
+def short_uri(uri: str, did: str) -> str:
+    """Cut from a Bluesky URI what its author's id tells, which is a third of all that is packed."""
+    return uri.replace(f"at://{did}/app.bsky.feed.", "\0", 1)
+
+
+def _long_uri(uri: str, did: str) -> str:
+    return uri.replace("\0", f"at://{did}/app.bsky.feed.", 1)
+
 
 unpack_strings = msgspec.msgpack.Decoder(Strings).decode
 
