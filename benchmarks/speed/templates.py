@@ -2,6 +2,7 @@
 
 Every copy has new ids, authors and handles. Each text, name and bio gains a word, and a hashtag or a profile
 location that the capture has only once is new in each copy, so that no cache sees more repeats than it would.
+Each author has another's date of joining and followers, or the copies of one would be a ring.
 """
 
 import bz2
@@ -19,6 +20,7 @@ CAPTURE = "sample-2019-07"
 # The blanks.
 COPY, WORD, MARK, SERIAL = "~~copy~~", "~~word~~", "~~mark~~", "~~serial~~"
 TWITTER_TIME, ISO_TIME, MILLISECONDS = "~~twitter~~", "~~iso~~", "~~ms~~"
+JOINED, FOLLOWERS = "~~joined~~", "~~followers~~"
 
 _HASHTAG = re.compile(r"#\w+")
 _MENTION = re.compile(r"@\w+", re.ASCII)
@@ -31,6 +33,8 @@ class Capture(NamedTuple):
     records: list[Record]
     """Tweets and delete notices, in the capture's order."""
     words: list[bytes]
+    traits: list[tuple[bytes, bytes]]
+    """For each tweet, when its author joined and how many follow them."""
 
 
 def number(digits: str) -> str:
@@ -41,7 +45,9 @@ def number(digits: str) -> str:
 def as_template(text: str) -> bytes:
     """Turn a record's blanks into fields for the % operator."""
     text = re.sub(r'"<<([\w~]+)>>"', r"\1", text.replace("%", "%%"))
-    return re.sub(r"~~(copy|word|mark|serial|twitter|iso|ms)~~", r"%(\1)s", text).encode("utf-8", "replace")
+    return re.sub(r"~~(copy|word|mark|serial|twitter|iso|ms|joined|followers)~~", r"%(\1)s", text).encode(
+        "utf-8", "replace"
+    )
 
 
 @cache
@@ -58,6 +64,9 @@ def capture() -> Capture:
     words = sorted(
         {word for tweet in tweets for word in re.findall(r"\b[a-z]{3,12}\b", tweet["text"], re.ASCII)}
     )
+    traits = [
+        (tweet["user"]["created_at"].encode(), b"%d" % tweet["user"]["followers_count"]) for tweet in tweets
+    ]
     blanker = _Blanker({name for name, count in seen.items() if count > 1})
     for record in records:
         blanker.visit(record)
@@ -65,7 +74,8 @@ def capture() -> Capture:
         timed["timestamp_ms"] = MILLISECONDS
         if "user" in record:
             record["created_at"] = TWITTER_TIME
-    return Capture(records, [word.encode() for word in words])
+            record["user"] |= {"created_at": JOINED, "followers_count": number(FOLLOWERS)}
+    return Capture(records, [word.encode() for word in words], traits)
 
 
 class _Blanker:
