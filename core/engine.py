@@ -103,6 +103,11 @@ class Engine:
         return all(periodic.is_exact for periodic in self._periodic)
 
     @property
+    def is_busy(self) -> bool:
+        """Tell whether a background analysis is under way."""
+        return any(periodic.is_running for periodic in self._periodic)
+
+    @property
     def has_news(self) -> bool:
         """Tell whether a background analysis has a result that the next snapshot will take up."""
         return any(periodic.is_ready for periodic in self._periodic)
@@ -327,8 +332,9 @@ class Engine:
 
     def _result_of(self, periodic: Periodic[Result]) -> Result:
         # Two jobs at once would need the memory of both.
-        wait = any(each.is_running for each in self._periodic)
-        return periodic.latest(final=self._finished, wait=wait) if self.background else periodic.exact()
+        return (
+            periodic.latest(final=self._finished, wait=self.is_busy) if self.background else periodic.exact()
+        )
 
     def _read(self) -> Listing:
         self._settle()
