@@ -97,6 +97,7 @@ def publish(server: JetstreamServer, stream: Stream, on_ready: Callable[[], obje
 
 def serve(pipe: Connection, stream: Stream) -> None:
     with JetstreamServer() as server:
+        server.lookup_seconds /= stream.loop_speed or 1
         pipe.send(publish(server, stream, lambda: pipe.send(server.url)))
         pipe.recv()
 
@@ -186,7 +187,9 @@ def soak(stream: Stream, window: int, path: Path) -> None:
     with serving(stream) as (pipe, server):
         url = pipe.recv()
         # The backfill reaches the stream's first event, so that every event can be accounted for.
-        source = LiveSource(Bluesky(url=url, lookup_url=url), RecordingPlan(path))
+        source = LiveSource(
+            Bluesky(url=url, lookup_url=url, lookup_speed=stream.loop_speed or 1), RecordingPlan(path)
+        )
         with closing(ProcessSession(source, Settings(window=window))) as session:
             session.wait_until_open()
             while not pipe.poll():
@@ -251,7 +254,10 @@ def main() -> None:
     else:
         with tempfile.TemporaryDirectory() as folder:
             load = Stream(
-                arguments.seconds, arguments.rate or 5000, arguments.loop, loop_speed=arguments.speed
+                arguments.seconds,
+                arguments.rate or 5000,
+                arguments.loop,
+                loop_speed=arguments.speed * bool(arguments.loop),
             )
             soak(load, arguments.window, Path(folder) / "soak.jsonl.gz")
 

@@ -3,7 +3,8 @@
 import asyncio
 import re
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from heapq import nlargest
 from itertools import chain, islice
 from math import inf
@@ -202,13 +203,17 @@ class Lookups:
         )
         url = (self._base / f"app.bsky.{method}").with_query({parameter: names})
         async with self._session.get(url, timeout=CALL_TIMEOUT) as response:
-            answer = msgspec.json.decode(await response.read(), type=_Answer)
-        for raw in answer.posts or answer.profiles:
-            try:
-                line = _post_line(raw) if answer.posts else _profile_line(raw)
-            except ValueError:
-                continue  # one odd entry must not cost the other 24
+            answer = await response.read()
+        for line in lines_in(answer):
             self._inbox.add(line)
+
+
+def lines_in(answer: bytes) -> Iterator[bytes]:
+    """Yield a line of the stream for each post or profile in a call's answer."""
+    found = msgspec.json.decode(answer, type=_Answer)
+    for raw in found.posts or found.profiles:
+        with suppress(ValueError):  # one odd entry must not cost the other 24
+            yield _post_line(raw) if found.posts else _profile_line(raw)
 
 
 def _is_post(name: str) -> bool:
