@@ -8,6 +8,7 @@ from trendtop.core.model.attributes import SENTIMENT
 from trendtop.core.model.batch import POST, TOPIC, Batch, ControlEvent, Flag, Records
 from trendtop.core.model.hierarchy import Hierarchy
 from trendtop.core.window.ring import BytesRingBuffer, RingBuffer
+from trendtop.core.window.slots import NO_SLOT
 
 MAX_ORIGINAL_AGE = 100_000
 """An original serves the reposts that come up to this many posts after it, in the window or not."""
@@ -63,6 +64,25 @@ class RecentOriginals:
         order = np.lexsort((posts["sequence"][rows[usable]], reposts[usable]))
         reposts, first = np.unique(reposts[usable][order], return_index=True)
         return reposts, rows[usable][order][first]
+
+    def complete(self, posts: RingBuffer) -> tuple[Indices, Indices]:
+        """Fill in the `POST` fields of a window's unresolved reposts whose original has become known.
+
+        Returns their rows there, ascending, and each original's row in `self.posts`.
+        """
+        rows = np.flatnonzero(posts["flags"] & Flag.UNRESOLVED.value != 0)
+        rows = rows[posts["slot"][rows] != NO_SLOT]
+        matched, found = self.find(posts["origin"][rows], rows + posts.first)
+        rows = rows[matched]
+        for name in ("text", "sketch", "link", "links", "hashtags", "stated_likes", "stated_reposts"):
+            posts[name][rows] = self.posts[name][found]
+        for name in ("author", "time", "alias", "followers", "lifetime_posts"):
+            posts[f"origin_{name}"][rows] = self.posts[name][found]
+        flags = self.posts["flags"][found]
+        posts["flags"][rows] ^= np.uint16(Flag.UNRESOLVED)
+        posts["flags"][rows] |= flags & np.uint16(Flag.HIDDEN | Flag.ADULT)
+        posts["flags"][rows[flags & Flag.REPLY != 0]] |= np.uint16(Flag.REPOSTS_REPLY)
+        return rows, found
 
     def forget(self, sequence: int) -> None:
         """Drop the originals that are too old for any post from this sequence number on."""

@@ -13,7 +13,6 @@ from trendtop.core.common.arrays import (
     among,
     distinct,
     join_sorted,
-    locate,
 )
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.common.hashing import Keys, scramble
@@ -34,6 +33,7 @@ from trendtop.core.model.snapshot import InputCounts
 from trendtop.core.window.likes import Likes
 from trendtop.core.window.originals import MAX_ORIGINAL_AGE, TEXT_ATTRIBUTES, RecentOriginals
 from trendtop.core.window.profiles import Profiles
+from trendtop.core.window.removals import removed_rows
 from trendtop.core.window.ring import RingBuffer
 from trendtop.core.window.slots import NO_SLOT, Slots, grown
 from trendtop.core.window.texts import Texts
@@ -177,7 +177,7 @@ class Window:
         self._complete_reposts()
         self._originals.forget(posts.next)
         leaving = expired.copy()
-        leaving[self._removed_rows(removals)] = True
+        leaving[removed_rows(posts, removals)] = True
         self._remove(np.flatnonzero(leaving & (posts["slot"] != NO_SLOT)))
         # A deleted post keeps its row and its id until it would have expired.
         self._drop(len(posts) if expired.all() else int(expired.argmin()), horizon)
@@ -307,19 +307,9 @@ class Window:
     def _complete_reposts(self) -> None:
         """Give the reposts that came without their original's content whatever has become known of it."""
         posts, originals = self.posts, self._originals
-        rows = np.flatnonzero(posts["flags"] & Flag.UNRESOLVED)
-        rows = rows[posts["slot"][rows] != NO_SLOT]
-        matched, found = originals.find(posts["origin"][rows], rows + posts.first)
-        if not len(rows := rows[matched]):
+        rows, found = originals.complete(posts)
+        if not len(rows):
             return
-        for name in ("text", "sketch", "link", "links", "hashtags", "stated_likes", "stated_reposts"):
-            posts[name][rows] = originals.posts[name][found]
-        for name in ("author", "time", "alias", "followers", "lifetime_posts"):
-            posts[f"origin_{name}"][rows] = originals.posts[name][found]
-        flags = originals.posts["flags"][found]
-        posts["flags"][rows] ^= np.uint16(Flag.UNRESOLVED)
-        posts["flags"][rows] |= flags & np.uint16(Flag.HIDDEN | Flag.ADULT)
-        posts["flags"][rows[flags & Flag.REPLY != 0]] |= np.uint16(Flag.REPOSTS_REPLY)
         for name in TEXT_ATTRIBUTES:
             if (values := originals.posts[name][found]).any():
                 nodes = self.hierarchy(name).nodes(originals.values.paths[value] for value in values.tolist())
@@ -336,27 +326,6 @@ class Window:
             slot=self.topics.acquire(originals.topics["key"][topics]),
             **{name: originals.topics[name][topics] for name in ("spelling", "kind")},
         )
-
-    def _removed_rows(self, controls: Records) -> Indices:
-        """Return the rows of the posts that these removals name, and of their reposts."""
-        kinds = controls["kind"]
-        gone = controls[kinds == ControlEvent.ACCOUNT_GONE]
-        own = [self._named("key", controls[kinds != ControlEvent.ACCOUNT_GONE]), self._named("author", gone)]
-        referring = np.append(
-            self._named("origin", controls[kinds == ControlEvent.DELETE]), self._named("origin_author", gone)
-        )
-        return np.concatenate([*own, referring[self.posts["flags"][referring] & Flag.REPOST != 0]])
-
-    def _named(self, column: str, controls: Records) -> Indices:
-        """Return the rows whose key in this column is that of a control event which came after them."""
-        controls = controls[controls["key"] != 0]
-        rows = among(self.posts[column], controls["key"])
-        named = self.posts[column][rows]
-        controls = controls[among(controls["key"], named)]
-        # Sorted stably from newest to oldest, the first event for a key is its latest.
-        controls = controls[::-1][np.argsort(controls["key"][::-1], kind="stable")]
-        earlier: Mask = rows + self.posts.first < controls["post"][locate(controls["key"], named)]
-        return rows[earlier]
 
     def _remove(self, rows: Indices) -> None:
         """Mark these posts as absent, and release their authors and topics."""

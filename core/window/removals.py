@@ -1,0 +1,30 @@
+"""Finds the posts of a window that deletes, edits and closed accounts take away."""
+
+import numpy as np
+
+from trendtop.core.common.arrays import Indices, Mask, among, locate
+from trendtop.core.model.batch import ControlEvent, Flag, Records
+from trendtop.core.window.ring import RingBuffer
+
+
+def removed_rows(posts: RingBuffer, controls: Records) -> Indices:
+    """Return the rows of the posts that these `CONTROL` records remove, and of their reposts."""
+    kinds = controls["kind"]
+    gone = controls[kinds == ControlEvent.ACCOUNT_GONE]
+    own = [_named(posts, "key", controls[kinds != ControlEvent.ACCOUNT_GONE]), _named(posts, "author", gone)]
+    referring = np.append(
+        _named(posts, "origin", controls[kinds == ControlEvent.DELETE]), _named(posts, "origin_author", gone)
+    )
+    return np.concatenate([*own, referring[posts["flags"][referring] & Flag.REPOST != 0]])
+
+
+def _named(posts: RingBuffer, column: str, controls: Records) -> Indices:
+    """Return the rows whose key in this column is that of a control event which came after them."""
+    controls = controls[controls["key"] != 0]
+    rows = among(posts[column], controls["key"])
+    named = posts[column][rows]
+    controls = controls[among(controls["key"], named)]
+    # Sorted stably from newest to oldest, the first event for a key is its latest.
+    controls = controls[::-1][np.argsort(controls["key"][::-1], kind="stable")]
+    earlier: Mask = rows + posts.first < controls["post"][locate(controls["key"], named)]
+    return rows[earlier]
