@@ -24,13 +24,15 @@ _LEVELS = {"": None, "gz": 2, "zst": 3, "bz2": 9, "xz": 1}
 
 
 @cache
-def _templates(name: str) -> list[tuple[bytes, bool, int]]:
-    """Each record's template, whether it is a post, and a number that the reposts of one post share."""
+def _templates(name: str) -> list[tuple[bytes, bool, int, int]]:
+    """Each record's template, whether it is a post, and a number for its original and for its author."""
     form, templates = (FORMATS | SHAPES)[name], []
     for record in capture().records:
         if "user" in record or form.has_deletes:
             source = record.get("retweeted_status", record).get("id_str", "")
-            templates.append((as_template(form.line(record)), "user" in record, zlib.crc32(source.encode())))
+            ids = source, record.get("user", {}).get("id_str", "")
+            original, author = (zlib.crc32(each.encode()) for each in ids)
+            templates.append((as_template(form.line(record)), "user" in record, original, author))
     return templates
 
 
@@ -44,12 +46,12 @@ def _spellings(second: int) -> tuple[bytes, bytes]:
 
 def record_chunks(name: str, posts: int, first: int = 0) -> Iterator[bytes]:
     """Yield records in the format `name` from post number `first` on, `POSTS_PER_FILE` posts at a time."""
-    templates, words = _templates(name), capture().words
-    in_a_copy = sum(is_post for _, is_post, _ in templates)
+    templates, (_, words, traits) = _templates(name), capture()
+    in_a_copy = sum(is_post for _, is_post, *_ in templates)
     serial, lines = first - first % in_a_copy, []
     for copy in count(first // in_a_copy):
         blanks = {b"copy": b"%03d" % copy, b"mark": chr(0x2600 + copy % 256).encode()}
-        for template, is_post, source in templates:
+        for template, is_post, source, author in templates:
             if serial >= first:
                 milliseconds = START * 1000 + serial * 1000 // RATE
                 blanks[b"twitter"], iso = _spellings(milliseconds // 1000)
@@ -58,6 +60,7 @@ def record_chunks(name: str, posts: int, first: int = 0) -> Iterator[bytes]:
                     words[(source + copy * 7919) % len(words)],
                     b"%d" % serial,
                 )
+                blanks[b"joined"], blanks[b"followers"] = traits[(author + copy * 7919) % len(traits)]
                 lines.append(template % blanks)
             serial += is_post
             if is_post and lines and (serial == first + posts or (serial - first) % POSTS_PER_FILE == 0):
