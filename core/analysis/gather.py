@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -102,10 +101,15 @@ class Gatherer:
         """Fill in the counts that look-ups gave later. Returns the accounts to leave unnamed."""
         if not (profiles := self._window.profiles):
             return np.zeros(0, np.uint64)
-        for prefix, name in product(("", "origin_"), ("followers", "lifetime_posts")):
-            stated = posts[prefix + name]
-            np.maximum(stated, profiles.count(name, posts[prefix + "author"]), out=stated)
-        return profiles.withheld(self._muted, np.append(posts["author"], posts["origin_author"]))
+        for prefix in ("", "origin_"):
+            for name, looked_up in profiles.counts(posts[prefix + "author"]).items():
+                np.maximum(posts[prefix + name], looked_up, out=posts[prefix + name])
+        accounts = np.append(posts["author"], posts["origin_author"])
+        return accounts[among(accounts, self._withheld)]
+
+    @cached_property
+    def _withheld(self) -> Keys:
+        return self._window.profiles.withheld(self._muted)
 
     def _window_posts(self, accounts: Keys) -> Indices:
         window, authors = self._window, self._window.authors

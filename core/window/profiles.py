@@ -71,10 +71,13 @@ class Profiles:
         """Return an account's handle, or "" if no look-up has told it."""
         return str(self._handles[self._accounts.slot_of(account)])
 
-    def count(self, name: str, accounts: Keys) -> NDArray[np.int32]:
-        """Return each account's `followers` or `lifetime_posts`, or `UNKNOWN_COUNT`; shape (accounts,)."""
+    def counts(self, accounts: Keys) -> dict[str, NDArray[np.int32]]:
+        """Return the accounts' `followers` and `lifetime_posts`, or `UNKNOWN_COUNT`; shapes (accounts,)."""
         slots = self._slots(accounts)
-        return np.where(slots == NO_SLOT, UNKNOWN_COUNT, self._records[name][slots])
+        return {
+            name: np.where(slots == NO_SLOT, UNKNOWN_COUNT, self._records[name][slots])
+            for name in ("followers", "lifetime_posts")
+        }
 
     def values(self, accounts: Keys, hierarchies: dict[str, Hierarchy]) -> dict[str, Nodes]:
         """Return, for each attribute that profiles give, each account's node in `hierarchies`, or 0."""
@@ -85,14 +88,10 @@ class Profiles:
             values[name] = nodes[column[slots]]
         return values
 
-    def withheld(self, muted: Keys, accounts: Keys | None = None) -> Keys:
-        """Return the accounts that ask not to be shown, or whose handle's key is in `muted`.
-
-        Only `accounts` are considered, if they are given.
-        """
-        slots = slice(None) if accounts is None else self._slots(accounts)
-        keys, is_withheld = self._accounts.keys[slots], self._records["hidden"][slots].copy()
-        is_withheld[among(self._records["alias"][slots], muted)] = True
+    def withheld(self, muted: Keys) -> Keys:
+        """Return the accounts that ask not to be shown, or whose handle's key is in `muted`."""
+        keys, is_withheld = self._accounts.keys, self._records["hidden"].copy()
+        is_withheld[among(self._records["alias"], muted)] = True
         return keys[is_withheld & (keys != 0)]
 
     def with_handle(self, text: str) -> Keys:

@@ -37,12 +37,11 @@ def test_profiles_answer_as_a_dictionary_of_the_latest_would(seed):
         unknown = 0, KnownProfile("", -1, -1, False, {})
         known = {key: latest.get(key, unknown)[1] for key in ACCOUNTS.tolist()}
         assert [*map(profiles.handle, known)] == [each.handle for each in known.values()]
-        assert profiles.count("followers", ACCOUNTS).tolist() == [each.followers for each in known.values()]
+        assert profiles.counts(ACCOUNTS)["followers"].tolist() == [each.followers for each in known.values()]
         nodes = profiles.values(ACCOUNTS, {"plan": plans}).get("plan", [0] * len(known))
         assert [plans.paths[n] for n in nodes] == [each.values.get("plan", ()) for each in known.values()]
         withheld = {key for key, each in known.items() if each.hidden or each.handle == "bo"}
         assert {*profiles.withheld(handle_keys(["Bo"])).tolist()} == withheld
-        assert {*profiles.withheld(handle_keys(["Bo"]), ACCOUNTS).tolist()} == withheld
         named = {key for key, each in known.items() if each.handle == "Ana.example"}
         assert {*profiles.with_handle("ana").tolist()} == named
 
