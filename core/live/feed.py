@@ -52,7 +52,7 @@ class Feed:
         decoded = decode_lines(lines)
         batch = self.pipeline.from_decoded(decoded)
         if self.looks_up:
-            self._receiver.send(_lookups_for(decoded.events))
+            self._receiver.send(lookups_for(decoded.events))
         now = time.monotonic()
         self._lags.append((now, now - arrived))
         return batch
@@ -99,7 +99,8 @@ class Feed:
         return delivery
 
 
-def _lookups_for(events: Sequence[Event]) -> LookupRequest:
+def lookups_for(events: Sequence[Event]) -> LookupRequest:
+    """Name the authors and the originals among some events that are worth looking up."""
     posts = [event for event in events if isinstance(event, Post)]
     unknown_authors = {post.author.id: None for post in posts if post.author.followers == UNKNOWN_COUNT}
     return LookupRequest(
