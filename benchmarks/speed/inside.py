@@ -8,19 +8,17 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
-from benchmarks.speed.inputs import RATE, made, record_chunks
+from benchmarks.refresh import time_refreshes, tweet_seconds
+from benchmarks.speed.inputs import made
 from benchmarks.speed.measure import show, warmed
-from trendtop.core import Engine, Settings, analyse
+from trendtop.core import Engine, Settings
 from trendtop.core.enrich.enricher import Enricher
-from trendtop.core.formats import decode_lines
 from trendtop.core.model.batch import Batch
 from trendtop.core.sources.files import File
 from trendtop.core.sources.jobs import RawChunk, decode, raw_chunks, run_job
 from trendtop.core.sources.probe import FileProbe, probe_file
 
-REFRESHES = 60
+REFRESHES = 150
 _JOB_BYTES = 12 << 20
 
 
@@ -70,31 +68,4 @@ def stages(folder: Path, posts: int) -> None:
 
 def refresh(folder: Path, posts: int) -> None:
     """Time adding a second's posts to a full window, and working out all that the console draws."""
-    settings = Settings(window=posts)
-    engine, enrich = analyse(made(folder, "twitter", posts), settings), Enricher(settings)
-    coming = [
-        enrich(decode_lines(b"".join(record_chunks("twitter", RATE, posts + RATE * n))).events)
-        for n in range(REFRESHES)
-    ]
-    engine.snapshot()
-    refreshes, completions = [], []
-    for batch in coming:
-        began = time.perf_counter()
-        engine.add(batch)
-        for topic in engine.snapshot(authorities=False).topics[:1]:
-            engine.detail(topic.key)
-        engine.compared("community", 20)
-        engine.compared("popularity", 20)
-        engine.groups()
-        refreshes.append(time.perf_counter() - began)
-        if len(refreshes) % 10 == 0:
-            engine.snapshot()
-            completions.append(time.perf_counter() - began)
-    median, slow = np.percentile(refreshes, [50, 95]) * 1000
-    show(
-        f"refresh, {REFRESHES} times",
-        f"median {median:.0f} ms, 95th percentile {slow:.0f} ms",
-        "250 ms",
-        bool(slow < 250),
-    )
-    show("with every listed topic's authorities", f"median {np.median(completions) * 1000:.0f} ms")
+    time_refreshes(tweet_seconds(), posts, REFRESHES)
