@@ -5,6 +5,7 @@ Usage: python -m benchmarks.live_memory CAPTURE [--hours 2] [--speed 8]
 A CAPTURE holds Jetstream version 1 lines. A loopback server plays it at `speed` times its pace, and look-ups
 are sped up alike; their answers are invented. The console is the real one, on a pseudo-terminal. Memory is
 the sum of the processes' resident sizes, read ten times a second, so shared libraries count in each.
+Each round has the same accounts, so a window that is longer than the capture has fewer than a real one would.
 """
 
 import argparse

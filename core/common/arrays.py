@@ -92,7 +92,7 @@ def among(keys: NDArray[np.uint64], wanted: NDArray[np.uint64]) -> Indices:
     displaced = wanted[table[(wanted >> shift).view(np.int64)] != wanted]
     rest = np.flatnonzero(~found)
     found[rest] = locate(np.sort(displaced), keys[rest]) >= 0
-    return likely[found]
+    return np.compress(found, likely)
 
 
 def distinct(values: NDArray[Any]) -> NDArray[Any]:

@@ -92,12 +92,12 @@ class Profiles:
         """Return the accounts that ask not to be shown, or whose handle's key is in `muted`."""
         keys, is_withheld = self._accounts.keys, self._records["hidden"].copy()
         is_withheld[among(self._records["alias"], muted)] = True
-        return keys[is_withheld & (keys != 0)]
+        return np.compress(is_withheld & (keys != 0), keys)
 
     def with_handle(self, text: str) -> Keys:
         """Return the accounts whose handle, in lower case, holds a text."""
         keys = self._accounts.keys[np.array([text in handle.lower() for handle in self._handles.tolist()])]
-        return keys[keys != 0]
+        return np.compress(keys != 0, keys)
 
     def _slots(self, accounts: Keys) -> NDArray[np.int32]:
-        return self._accounts.find(accounts) * (accounts != 0)
+        return np.where(accounts == 0, NO_SLOT, self._accounts.find(accounts))

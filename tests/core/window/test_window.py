@@ -135,6 +135,19 @@ def test_a_ring_buffer_holds_what_a_list_would(seed):
         assert not buffer["neither"].any()
 
 
+def test_a_ring_buffer_that_slides_keeps_its_rows_in_little_more_room():
+    buffer = RingBuffer({"number": "i8", "pair": ("i8", 2), "thing": object})
+    for _ in range(300):
+        new = np.arange(buffer.next, buffer.next + 10)
+        buffer.append(new.view([("number", "i8")]), pair=np.c_[new, -new], thing=new)
+        buffer.drop(max(len(buffer) - 1000, 0))
+        rows = list(range(buffer.first, buffer.next))
+        assert (
+            buffer["number"].tolist() == (-buffer["pair"][:, 1]).tolist() == buffer["thing"].tolist() == rows
+        )
+    assert len(buffer["number"].base) < 1150
+
+
 def test_posts_without_ids_are_never_repeats():
     window = Window(10, None)
     window.add(enrich([Post("", START, Account("a"), "same")] * 3))
