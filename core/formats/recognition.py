@@ -130,9 +130,8 @@ def _json_framing(head: bytes, stated_encoding: str | None) -> JsonLayout | None
     with suppress(UnsureEncoding):
         encoding = detect_encoding(io.BytesIO(head), stated_encoding)
     # One long line may be a whole page of results.
-    multiline = multiline or (
-        len(first_line) >= _MAX_HEAD_LINE_BYTES // 4 and not rest and PAGE_OPENING.match(text)
-    )
+    is_long = len(first_line) >= _MAX_HEAD_LINE_BYTES // 4
+    multiline = multiline or (PAGE_OPENING.match(text) if is_long and not rest else None)
     has_lines = not rest or _WHOLE_RECORD_LINE.search(text) or _LONG_LINE.match(text)
     by_line = has_lines and not multiline and '}{"' not in first_line and encoding.startswith("utf-8")
     notes = ["its records are marked as synthetic"] if _SYNTHETIC.search(head) else []

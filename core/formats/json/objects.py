@@ -6,13 +6,18 @@ A streaming JSON parser would stop at the first syntax error. Here a damaged rec
 import io
 import json
 import re
+from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import IO
+
+import msgspec
 
 from trendtop.core.formats.errors import TooLong
 from trendtop.core.formats.limits import MAX_RECORD_BYTES, TOO_LONG
 
 _BLOCK_CHARACTERS = 1 << 17
+_MAX_GUESSES = 4
 _MAX_INDENT = 200
 _CUT_TOKEN = re.compile(r'(?:.{0,16}+|"(?:[^"\\]++|\\.)*+\\?)\Z', re.DOTALL)
 """The end of the buffer, where a number, a word or a string may go on in the next block."""
@@ -26,6 +31,7 @@ _PAGE_FIELDS = re.compile(r'\}|"[^\[]{0,10000}+(?=\[|\Z)')
 _FIRST_KEY = re.compile(r'\{\s*("[^"\\]{1,80}")')
 _PARSER = json.JSONDecoder(strict=False, object_pairs_hook=len)
 """Only finds where an object ends, so it builds no dictionaries."""
+_split_array = msgspec.json.Decoder(list[msgspec.Raw]).decode
 
 
 def outermost_objects(stream: IO[bytes], encoding: str) -> Iterator[tuple[int, bytes]]:
@@ -46,11 +52,17 @@ class _Scanner:
         self._text, self._buffer, self._start, self._line = text, "", 0, 1
         self._is_in_page = False
         """Whether an object was too long to hold, so that the items of its lists are read one by one."""
+        self._lengths: deque[int] = deque()
+        """Those of the objects that come next, as far as they have been measured."""
+        self._may_measure = True
 
     def __iter__(self) -> Iterator[tuple[int, str]]:
         while self._read_past(self._start) or self._start < len(self._buffer):
             if gap := _BETWEEN_RECORDS.match(self._buffer, self._start):
-                self._take(gap.end())
+                if (separator := self._take(gap.end())).strip() == "," and not self._lengths:
+                    self._measure(separator)
+            elif self._lengths:
+                yield self._line, self._take(self._start + self._lengths.popleft())
             elif self._is_in_page and (own := _PAGE_FIELDS.match(self._buffer, self._start)):
                 self._take(own.end())
             else:
@@ -66,8 +78,27 @@ class _Scanner:
 
     def _take(self, end: int) -> str:
         taken, self._start = self._buffer[self._start : end], end
-        self._line += taken.count("\n")
+        self._line += taken.count("\n") if "\n" in taken else 0
         return taken
+
+    def _measure(self, separator: str) -> None:
+        """Measure the array's items that are in the buffer in one go, many times sooner than one by one.
+
+        The last of them is guessed to be before the last text that opens as the first does. If that is wrong,
+        or an item is damaged, the parser refuses them all.
+        """
+        if not (self._may_measure and (key := _FIRST_KEY.match(self._buffer, self._start))):
+            return
+        self._may_measure, end = False, len(self._buffer)
+        for _ in range(_MAX_GUESSES):
+            if (end := self._buffer.rfind("}" + separator + key[0], self._start, end)) < 0:
+                return
+            with suppress(ValueError, RecursionError):
+                # One byte for each character, so that the lengths hold for the buffer.
+                items = _split_array(f"[{self._buffer[self._start : end + 1]}]".encode("latin-1", "replace"))
+                if all(memoryview(item)[0] == ord("{") for item in items):
+                    self._lengths.extend(map(len, items))
+                return
 
     def _read_past(self, position: int) -> bool:
         """Read on if the token at this position may be cut, and return whether there was more.
@@ -82,6 +113,7 @@ class _Scanner:
         if more := self._text.read(max(_BLOCK_CHARACTERS, min(held, MAX_RECORD_BYTES + 1 - held))):
             kept = min(self._start, _MAX_INDENT)
             self._buffer, self._start = self._buffer[self._start - kept :] + more, kept
+            self._may_measure = True
         return bool(more)
 
     def _object_end(self) -> int | None:
