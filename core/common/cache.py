@@ -20,6 +20,8 @@ class LruCache(Generic[Value]):
 
     def get(self, name: str) -> Value | None:
         """Return a name's value, or None. This counts as a use."""
+        if not self._values:
+            return None
         key = xxh3_64_intdigest(name.encode())
         value = self._values.get(key)
         if value is not None:
@@ -39,4 +41,4 @@ class LruCache(Generic[Value]):
 
     def pop(self, name: str) -> Value | None:
         """Remove a name, and return its value or None."""
-        return self._values.pop(xxh3_64_intdigest(name.encode()), None)
+        return self._values.pop(xxh3_64_intdigest(name.encode()), None) if self._values else None

@@ -1,6 +1,5 @@
 """Splits enrichment in two, so that its slow half can be kept on disk with nothing inferred of an account."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -9,10 +8,11 @@ import numpy as np
 
 from trendtop.core.common.arrays import Indices
 from trendtop.core.enrich.attributes.inference import Inference
-from trendtop.core.enrich.enricher import Enricher, separate, with_attributes
+from trendtop.core.enrich.enricher import Enricher, with_attributes
+from trendtop.core.enrich.separation import Separated
 from trendtop.core.model.attributes import BUILT_IN, SENTIMENT
 from trendtop.core.model.batch import Batch, ControlEvent, Flag, Strings, unpack_strings
-from trendtop.core.model.events import Account, Event, Post
+from trendtop.core.model.events import Account, Post
 from trendtop.core.model.settings import Settings
 
 OF_TEXTS = (SENTIMENT, "language")
@@ -90,11 +90,10 @@ class BareEnricher:
         self._enrich = Enricher(settings.changed(without=settings.without + of_authors, accounts=()))
         self._inference = Inference(settings.changed(without=settings.without + OF_TEXTS))
 
-    def bare(self, events: Sequence[Event], other: int, bad: int) -> BareBatch:
+    def bare(self, events: Separated) -> BareBatch:
         """Make a bare batch of events whose references have been resolved."""
-        posts, _, profiles, _ = separate(events)
-        sources = [*map(_own_part, posts)], [profile.account for profile in profiles]
-        return BareBatch(self._enrich(events, other, bad), _pack(sources))
+        sources = [*map(_own_part, events.posts)], [profile.account for profile in events.profiles]
+        return BareBatch(self._enrich.enriched(events), _pack(sources))
 
     def completed(self, bare: BareBatch) -> Batch:
         """Infer the authors' attributes."""

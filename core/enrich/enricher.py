@@ -15,23 +15,13 @@ from trendtop.core.common.hashing import Keys, handle_key, handle_keys, key_of, 
 from trendtop.core.enrich.attributes.inference import Inference, InferredAttributes
 from trendtop.core.enrich.content import ContentReader, PostContents
 from trendtop.core.enrich.markup import handles_in
+from trendtop.core.enrich.separation import Separated, separate
+from trendtop.core.enrich.sifting import sift
 from trendtop.core.enrich.topics.extraction import ExtractedTopic
-from trendtop.core.formats.fields import TYPED_REPOST, with_text
 from trendtop.core.model import batch
-from trendtop.core.model.batch import Batch, BatchRow, ControlEvent, Flag, KnownProfile, Records
+from trendtop.core.model.batch import Batch, BatchRow, Flag, KnownProfile, Records
 from trendtop.core.model.decency import is_adult_tag
-from trendtop.core.model.events import (
-    Account,
-    AccountGone,
-    Delete,
-    Event,
-    Follow,
-    Gap,
-    Like,
-    Post,
-    Profile,
-    ValuePath,
-)
+from trendtop.core.model.events import Account, Event, Post, Profile, ValuePath
 from trendtop.core.model.settings import Settings
 
 MAX_SHOWN_CHARS = 1000
@@ -51,7 +41,11 @@ class Enricher:
 
     def __call__(self, events: Sequence[Event], other: int = 0, bad: int = 0) -> Batch:
         """Make one batch of the events. `other` and `bad` count the records that gave no event."""
-        posts, controls, profiles, others = separate(events)
+        return self.enriched(separate(sift(events, other, bad)))
+
+    def enriched(self, events: Separated) -> Batch:
+        """Make one batch of events that have been separated."""
+        posts = events.posts
         inferred = self._inference.infer(posts)
         contents = self._reader.read(posts, inferred.values)
         records = _post_records(posts, contents, inferred.automated)
@@ -62,13 +56,14 @@ class Enricher:
             topics=_topic_records(contents.topics),
             mentions=_mention_records(posts),
             evidence=np.zeros(0, batch.EVIDENCE),
-            controls=controls,
+            controls=events.controls,
             vocabulary=[("", ())],
             values={},
-            profiles=self._known_profiles(profiles),
-            gaps=[event for event in others if type(event) is Gap],
-            other=other + len(others),
-            bad=bad,
+            profiles=self._known_profiles(events.profiles),
+            gaps=events.gaps,
+            other=events.other,
+            bad=events.bad,
+            withheld=events.withheld,
         )
         return with_attributes(made, inferred)
 
@@ -106,60 +101,6 @@ def with_attributes(made: Batch, inferred: InferredAttributes) -> Batch:
         values=values,
         word_scores=inferred.word_scores,
     )
-
-
-def separate(events: Sequence[Event]) -> tuple[list[Post], Records, list[Profile], list[Event]]:
-    """Return the posts, the `CONTROL` records, the profiles, and the other events."""
-    posts: list[Post] = []
-    controls: list[tuple[int, int, str, str]] = []
-    likes: list[Like] = []
-    profiles: list[Profile] = []
-    others: list[Event] = []
-    delete, like = ControlEvent.DELETE.value, (ControlEvent.LIKE.value, ControlEvent.UNLIKE.value)
-    for event in events:
-        # Likes and deletes can outnumber posts, so they come first, and their ids are hashed in bulk below.
-        if type(event) is Like:
-            controls.append((len(posts), like[event.undone], event.liker, event.author))
-            likes.append(event)
-        elif type(event) is Delete:
-            controls.append((len(posts), delete, event.id, ""))
-        elif type(event) is Post:
-            if event.replaces:
-                earlier = [old for old in event.replaces if old != event.id]
-                controls += [(len(posts), ControlEvent.SUPERSEDE, old, "") for old in earlier]
-            unmarked = event.repost_of is None and event.reply_to is None
-            posts.append(_with_typed_references(event) if unmarked and "@" in event.text[:4] else event)
-        elif type(event) is Follow:
-            kind = ControlEvent.UNFOLLOW if event.undone else ControlEvent.FOLLOW
-            controls.append((len(posts), kind, event.follower, event.followed))
-        elif type(event) is AccountGone:
-            controls.append((len(posts), ControlEvent.ACCOUNT_GONE, event.id, ""))
-        elif type(event) is Profile:
-            controls.append((len(posts), ControlEvent.PROFILE, event.account.id, ""))
-            profiles.append(event)
-        else:
-            others.append(event)
-    records = np.zeros(len(controls), batch.CONTROL)
-    if controls:
-        records["post"], records["kind"], ids, other_ids = zip(*controls, strict=True)
-        records["key"], records["other"] = keys_of(ids), keys_of(other_ids) if any(other_ids) else 0
-        records["other"][records["kind"] == ControlEvent.PROFILE] = np.arange(len(profiles))
-    if likes:
-        of_likes = records["kind"] >= ControlEvent.LIKE
-        records["liked"][of_likes] = keys_of([each.post for each in likes])
-        records["like"][of_likes] = keys_of([each.id for each in likes])
-    return posts, records, profiles, others
-
-
-def _with_typed_references(post: Post) -> Post:
-    """Read a leading "RT @name:" as a repost and a leading "@name" as a reply, in an unmarked post."""
-    if TYPED_REPOST.match(post.text):
-        original = with_text(_NO_POST, post.text)
-        original.language = post.language
-        return msgspec.structs.replace(post, repost_of=original)
-    if post.mentions is None and post.text[0] == "@" and (handles := handles_in(post.text)):
-        return msgspec.structs.replace(post, reply_to=Post("", 0.0, Account(handle=handles[0])))
-    return post
 
 
 def _post_records(posts: list[Post], contents: PostContents, automated: list[bool]) -> Records:

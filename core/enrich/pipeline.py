@@ -7,6 +7,8 @@ from math import inf
 
 from trendtop.core.enrich.enricher import Enricher
 from trendtop.core.enrich.references import Resolver
+from trendtop.core.enrich.separation import Separated, separate
+from trendtop.core.enrich.sifting import Sifted, sift
 from trendtop.core.formats import decode_lines
 from trendtop.core.formats.layout import Decoded
 from trendtop.core.model.batch import Batch
@@ -33,9 +35,11 @@ class Pipeline:
         time_range: tuple[float, float] = (-inf, inf),
         resolver: Resolver | None = None,
     ) -> None:
-        self._settings, self._time_range = settings, time_range
+        self.settings = settings
+        """The settings given, without the attributes that the stream has withheld so far."""
+        self._time_range = time_range
         self._resolver = (resolver or Resolver()) if remember else None
-        self._enrich = Enricher(settings)
+        self._enricher = Enricher(settings)
 
     def from_lines(self, lines: bytes) -> Batch:
         """Make a batch from whole lines of JSON, in any of the known formats."""
@@ -47,15 +51,21 @@ class Pipeline:
 
     def from_decoded(self, decoded: Decoded) -> Batch:
         """Make a batch from a decoder's output. Its posts are completed in place."""
-        events = decoded.events
-        if self._resolver:
-            events = self._resolver.resolve(events)
-            if withheld := [name for name in self._resolver.withheld if name not in self._settings.without]:
-                self._settings = self._settings.changed(without=(*self._settings.without, *withheld))
-                self._enrich = Enricher(self._settings)
-        wanted = events if self._time_range == (-inf, inf) else _trimmed(events, *self._time_range)
-        batch = self._enrich(wanted, decoded.other + len(events) - len(wanted), decoded.bad)
-        return replace(batch, withheld=self._resolver.withheld) if self._resolver else batch
+        return self.enriched(self.resolved(sift(decoded.events, decoded.other, decoded.bad)))
+
+    def resolved(self, sifted: Sifted) -> Separated:
+        """Take the one step that depends on earlier events. Those before and after it can run anywhere."""
+        if not self._resolver:
+            return separate(_trimmed(sifted, *self._time_range))
+        sifted = self._resolver.resolved(sifted)
+        if withheld := [name for name in self._resolver.withheld if name not in self.settings.without]:
+            self.settings = self.settings.changed(without=(*self.settings.without, *withheld))
+            self._enricher = Enricher(self.settings)
+        return replace(separate(_trimmed(sifted, *self._time_range)), withheld=self._resolver.withheld)
+
+    def enriched(self, events: Separated) -> Batch:
+        """Make a batch from what a pipeline with these `settings` has resolved."""
+        return self._enricher.enriched(events)
 
 
 def _detached(event: Event) -> Event:
@@ -66,8 +76,17 @@ def _detached(event: Event) -> Event:
     return event
 
 
-def _trimmed(events: list[Event], start: float, end: float) -> list[Event]:
+def _trimmed(sifted: Sifted, start: float, end: float) -> Sifted:
+    if (start, end) == (-inf, inf):
+        return sifted
+    events = sifted.events
     posts = [(at, event.time) for at, event in enumerate(events) if type(event) is Post]
-    if len(posts) > 4 and (all(time < start for _, time in posts) or all(time >= end for _, time in posts)):
-        return events[: posts[1][0] + 1] + events[posts[-2][0] :]
-    return events
+    if len(posts) <= 4 or not (
+        all(time < start for _, time in posts) or all(time >= end for _, time in posts)
+    ):
+        return sifted
+    cut, resumed = posts[1][0] + 1, posts[-2][0]
+    ties = sifted.ties[(sifted.ties["post"] < cut) | (sifted.ties["post"] > resumed)]
+    ties["post"][ties["post"] > resumed] -= resumed - cut
+    dropped = resumed - cut + len(sifted.ties) - len(ties)
+    return Sifted(events[:cut] + events[resumed:], ties, sifted.other + dropped, sifted.bad)

@@ -4,18 +4,23 @@ The result depends on the sequence of events alone: not on the wall clock, nor o
 into batches. That is why a recording replays to the same topics as the live run.
 """
 
+from collections import OrderedDict
 from collections.abc import Sequence
+from itertools import zip_longest
 from math import inf
 
 import msgspec
-from msgspec.structs import replace
+import numpy as np
+from msgspec.structs import astuple, replace
 
 from trendtop.core.common.cache import LruCache
+from trendtop.core.enrich.sifting import Sifted, unresolved_follows
 from trendtop.core.enrich.topics.bursts import BurstDetector
-from trendtop.core.enrich.topics.terms import MAX_TEXT_CHARS
+from trendtop.core.enrich.topics.terms import MAX_TEXT_CHARS, joined_terms
 from trendtop.core.formats import unresolved
 from trendtop.core.formats.networks.jetstream import RESEND_SECONDS
-from trendtop.core.model.events import Account, AccountGone, Card, Delete, Event, Follow, Like, Post, Profile
+from trendtop.core.model.batch import ControlEvent, Records
+from trendtop.core.model.events import Account, AccountGone, Card, Delete, Event, Post, Profile
 from trendtop.core.model.settings import DEFAULT_WINDOW
 
 
@@ -38,12 +43,23 @@ class ResolverLimits(msgspec.Struct, frozen=True):
 
 LIMITS = ResolverLimits()
 
-# Packed, a post is one object instead of a dozen.
+# Packed, a post or a profile is one object instead of a dozen.
 _pack = msgspec.msgpack.Encoder().encode
 _unpack = msgspec.msgpack.Decoder(
     tuple[float, str, str, list[str], tuple[str, str] | None, bool, bool, bool, int, int]
 ).decode
+_unpack_fields = msgspec.msgpack.Decoder().decode
 _DELETED = b""
+
+
+def terms_to_count(events: Sequence[Event]) -> list[str | None]:
+    """Return `Sifted.terms` for these events: the terms of each post in which words can burst."""
+    return [
+        joined_terms(event.text)
+        if type(event) is Post and event.network in ("bluesky", "mastodon") and not event.repost_of
+        else None
+        for event in events
+    ]
 
 
 class Resolver:
@@ -56,8 +72,9 @@ class Resolver:
         self.withheld: tuple[str, ...] = ()
         """Attributes that the recording says are not to be inferred."""
         self._posts: LruCache[bytes] = LruCache(LIMITS.max_posts)
-        self._profiles: LruCache[Account] = LruCache(LIMITS.max_profiles)
-        self._followed: LruCache[str] = LruCache(LIMITS.max_follows)
+        self._profiles: LruCache[bytes] = LruCache(LIMITS.max_profiles)
+        self._followed: OrderedDict[int, int] = OrderedDict()
+        """The key of the account that was followed, by the key of the follow's URI."""
         self._closed: LruCache[bool] = LruCache(LIMITS.max_closed_accounts)
         self._uris: LruCache[str] = LruCache(LIMITS.max_local_ids)
         self._synced: LruCache[unresolved.Synced] = LruCache(LIMITS.max_synced_accounts)
@@ -65,19 +82,21 @@ class Resolver:
         self._arrived = inf
         """When the next post came, if that was before its stated time."""
 
-    def resolve(self, events: Sequence[Event]) -> list[Event]:
-        """Return the events in order, with the posts completed in place.
+    def resolved(self, sifted: Sifted) -> Sifted:
+        """Resolve sifted events, and their follows. Both are changed in place."""
+        self._resolve_follows(sifted.ties)
+        return Sifted(self.resolve(sifted.events, sifted.terms), sifted.ties, sifted.other, sifted.bad)
+
+    def resolve(self, events: Sequence[Event], terms: Sequence[str | None] = ()) -> list[Event]:
+        """Return `Sifted.events` in order, with the posts completed in place. `terms` are `Sifted.terms`.
 
         Each `UnresolvedEvent` is replaced by the event that it stands for, or stays if there is none.
         """
         resolved: list[Event] = []
-        for event in events:
-            if type(event) is Like:  # Most events are likes, which refer to nothing that is remembered.
-                resolved.append(event)
-                continue
-            if self._arrived < inf and type(event) is Post:
-                event.time, self._arrived = min(event.time, self._arrived), inf
-            if not isinstance(event, unresolved.LocalId):
+        for event, its_terms in zip_longest(events, terms):
+            if type(event) is Post:
+                resolved.append(self._resolve_post(event, its_terms))
+            elif not isinstance(event, unresolved.LocalId):
                 resolved.append(self._resolve(event))
             # A local id comes with its post, and is no record of its own. A repeat must not undo an edit.
             elif not self._uris.get(event.local_id):
@@ -91,29 +110,49 @@ class Resolver:
                 self._posts.put(post.id, _DELETED)
         self._bursts.forget(posts)
 
+    def _resolve_follows(self, ties: Records) -> None:
+        """Remember each follow, and tell each unfollow whom it concerns if that is remembered."""
+        rows, known = np.flatnonzero(unresolved_follows(ties)), self._followed
+        is_made = ties["kind"][rows] == ControlEvent.FOLLOW
+        uris, accounts = ties["liked"][rows].tolist(), ties["other"][rows].tolist()
+        for at, (made, uri) in enumerate(zip(is_made.tolist(), uris, strict=True)):
+            earlier = known.pop(uri, 0)
+            if not made:
+                accounts[at] = earlier
+                continue
+            known[uri] = accounts[at]
+            if len(known) > LIMITS.max_follows:
+                known.popitem(last=False)
+        ties["other"][rows] = np.array(accounts, np.uint64)
+        ties["liked"][rows[is_made | (ties["other"][rows] != 0)]] = 0
+
+    def _resolve_post(self, post: Post, terms: str | None) -> Event:
+        if self._arrived < inf:
+            post.time, self._arrived = min(post.time, self._arrived), inf
+        if post.network == "bluesky":
+            synced = post.backdated and self._synced.get(post.author.id)
+            if synced and post.time <= synced.time + RESEND_SECONDS:
+                return synced  # an old post, which counts as `other`
+            self._complete(post)
+        elif post.network != "mastodon":
+            return post
+        if not post.repost_of:
+            self._bursts.observe(post, terms)
+        elif post.repost_of.text:
+            self._bursts.tag(post.repost_of)
+        return post
+
     def _resolve(self, event: Event) -> Event:
         match event:
-            case Post(network="bluesky"):
-                synced = event.backdated and self._synced.get(event.author.id)
-                if synced and event.time <= synced.time + RESEND_SECONDS:
-                    return synced  # an old post, which counts as `other`
-                self._complete(event)
-            case Post(network="mastodon"):
-                self._tag_bursts(event)
-            case unresolved.FollowMade(uri, follower, followed):
-                self._followed.put(uri, followed)
-                return Follow(follower, followed)
-            case unresolved.FollowEnded(uri) if unfollowed := self._followed.pop(uri):
-                return Follow(uri.split("/")[2], unfollowed, undone=True)
             case Delete(uri):
                 self._posts.put(uri, _DELETED)  # so that a look-up under way cannot bring it back
             case AccountGone(did):
                 self._profiles.pop(did)
                 self._closed.put(did, True)
             case Profile(account):
-                self._profiles.put(account.id, account)
+                self._profiles.put(account.id, _pack(astuple(account)[1:]))
             case unresolved.Renamed(did, handle):
-                return self._resolve(Profile(replace(self._profiles.get(did) or Account(did), handle=handle)))
+                return self._resolve(Profile(replace(self._known(Account(did)), handle=handle)))
             case unresolved.LookedUpPost(post):
                 return self._looked_up(post) or event
             case unresolved.Synced(did):
@@ -137,25 +176,23 @@ class Resolver:
         """Keep an old post for the reposts to come, and pass it on to those that have come already."""
         if self._posts.get(post.id) == _DELETED or self._closed.get(post.author.id):
             return None
-        post.author = self._profiles.get(post.author.id) or post.author
+        post.author = self._known(post.author)
         self._store(post)
         self._bursts.tag(post)
         return self._resolve(Profile(post.author, post))
 
     def _complete(self, post: Post) -> None:
         self._closed.pop(post.author.id)
-        post.author = self._profiles.get(post.author.id) or post.author
+        post.author = self._known(post.author)
         if not post.repost_of:
             self._store(post)
         if original := post.repost_of or post.quote_of:
             self._fill_in(original)
-        self._tag_bursts(post)
 
-    def _tag_bursts(self, post: Post) -> None:
-        if not post.repost_of:
-            self._bursts.observe(post)
-        elif post.repost_of.text:
-            self._bursts.tag(post.repost_of)
+    def _known(self, account: Account) -> Account:
+        """Return an account with its profile, if that is remembered."""
+        packed = self._profiles.get(account.id)
+        return Account(account.id, *_unpack_fields(packed)) if packed else account
 
     def _store(self, post: Post) -> None:
         if self._posts.get(post.id) != _DELETED:
@@ -166,7 +203,7 @@ class Resolver:
 
     def _fill_in(self, post: Post) -> None:
         """Complete a post that is named only by its URI, if it is remembered."""
-        post.author = self._profiles.get(post.author.id) or post.author
+        post.author = self._known(post.author)
         packed = self._posts.get(post.id)
         if packed and not self._closed.get(post.author.id):
             fields = _unpack(packed)

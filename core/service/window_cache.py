@@ -22,6 +22,8 @@ from trendtop.core.common.text import key_of
 from trendtop.core.engine import LISTING_SETTINGS
 from trendtop.core.enrich.bare import BareBatch, BareEnricher
 from trendtop.core.enrich.references import Resolver
+from trendtop.core.enrich.separation import separate
+from trendtop.core.enrich.sifting import sift
 from trendtop.core.formats import decode_lines
 from trendtop.core.model.batch import Batch
 from trendtop.core.model.clock import plausible_range
@@ -142,9 +144,8 @@ class WindowCache:
     def _add(self, part: Part, enricher: BareEnricher) -> PartExtent:
         batches = []
         for decoded in map(decode_lines, blocks_in(part, BLOCK_BYTES)):
-            batches.append(
-                enricher.bare(self.state.resolver.resolve(decoded.events), decoded.other, decoded.bad)
-            )
+            sifted = sift(decoded.events, decoded.other, decoded.bad)
+            batches.append(enricher.bare(separate(self.state.resolver.resolved(sifted))))
         save_cached(part.cached, batches)
         times = np.concatenate([np.zeros(0), *(each.batch.times for each in batches)])
         return PartExtent(part.number, len(times), max(plausible_range(times)[1], 0.0))

@@ -1,7 +1,7 @@
 """Divides each kind of input into jobs, and gives their results as batches in the input's own order."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import groupby, pairwise
 
@@ -11,8 +11,19 @@ from trendtop.core.enrich.pipeline import Pipeline
 from trendtop.core.model.batch import Batch
 from trendtop.core.model.settings import Settings
 from trendtop.core.sources.executor import Executor
-from trendtop.core.sources.jobs import DecodedChunk, RawChunk, raw_chunks, read_chunk, read_range, read_whole
+from trendtop.core.sources.jobs import (
+    DecodedChunk,
+    RawChunk,
+    chunk_between,
+    enrich_chunk,
+    raw_chunks,
+    read_chunk,
+    read_whole,
+    run_job,
+    sift_chunk,
+)
 from trendtop.core.sources.notes import Notes
+from trendtop.core.sources.packing import PackedList
 from trendtop.core.sources.parts import MissingParts
 from trendtop.core.sources.pipes import MAX_CHUNK_BYTES, waiting_chunks
 from trendtop.core.sources.probe import FileProbe
@@ -31,9 +42,20 @@ class BatchReader:
         self.stored_bytes = 0
         """How much has been read, before decompression."""
         self._settings, self._executor, self._notes = settings, executor, notes
+        self._resolving = 0
+        """How many of the files that have been begun, and not ended, share the pipeline."""
+        self._starts: list[float] = []
+        """The first times of those that have not been begun, latest first."""
+        self._has_turns = False
+        """Whether files that share the pipeline could overlap."""
 
-    def files(self, probes: Sequence[FileProbe]) -> Iterator[tuple[FileProbe, Iterator[Batch]]]:
-        """Yield each file with its batches. Files may be read side by side, but must be begun in order."""
+    def files(
+        self, probes: Sequence[FileProbe], *, side_by_side: bool = False
+    ) -> Iterator[tuple[FileProbe, Iterator[Batch]]]:
+        """Yield each file with its batches. They must be begun in order, and may be read `side_by_side`."""
+        if side_by_side:
+            self._starts = [probe.first for probe in reversed(probes) if probe.layout.needs_resolver]
+            self._has_turns = len(self._starts) > 1
         # The first file always comes in chunks, so that something is shown at once.
         small = {probe: self._job_bytes(probe) for probe in probes[1:] if _is_small(probe)}
         wholes = self._executor.map(
@@ -42,9 +64,13 @@ class BatchReader:
         )
 
         def chunks(probe: FileProbe) -> Iterator[DecodedChunk]:
-            yield from (probe in small and next(wholes)) or self._file_chunks(probe)
-            for part in probe.later_parts:
-                yield from self._file_chunks(part)
+            if takes_turns := side_by_side and probe.layout.needs_resolver:
+                self._starts.pop()
+            self._resolving += takes_turns
+            yield from (probe in small and next(wholes)) or self._decoded(
+                chunk for part in (probe, *probe.later_parts) for chunk in self._raw_chunks(part)
+            )
+            self._resolving -= takes_turns
 
         for probe in probes:
             yield probe, (batch for batch in self._batches(chunks(probe)) if batch is not None)
@@ -56,7 +82,7 @@ class BatchReader:
             self._notes.layout(chunk.name, chunk.layout)
             for block in chunk.blocks if chunk.name not in self._notes.first_blocks else ():
                 self._notes.first_blocks.setdefault(chunk.name, block)
-            self._executor.expect(0 if chunk.layout.needs_resolver else chunk.stored_bytes)
+            self._executor.expect(chunk.stored_bytes)
             return chunk
 
         def chunks() -> Iterator[DecodedChunk | None]:
@@ -78,43 +104,50 @@ class BatchReader:
         parts = MissingParts(self._notes)
         for chunk in chunks:
             if chunk:
-                for line, reason in chunk.problems:
-                    self._notes.tell(f"{chunk.name}, line {lines[chunk.name] + line:,}: {reason}", "bad line")
-                for remark in chunk.remarks:
-                    self._notes.tell(f"{chunk.name}: {remark}", "remark")
-                if chunk.damage:
-                    self._notes.tell(
-                        f"{chunk.name} {chunk.damage}; its posts up to there were read", "damaged"
-                    )
-                lines[chunk.name] += chunk.lines
-                self.stored_bytes += chunk.stored_bytes
-                if self._notes.layouts[chunk.name].keeps_order:
-                    chunk.batch = parts.marked(chunk.name, chunk.batch)
+                facts, name = chunk.facts, chunk.facts.name
+                for line, reason in facts.problems:
+                    self._notes.tell(f"{name}, line {lines[name] + line:,}: {reason}", "bad line")
+                for remark in facts.remarks:
+                    self._notes.tell(f"{name}: {remark}", "remark")
+                if facts.damage:
+                    self._notes.tell(f"{name} {facts.damage}; its posts up to there were read", "damaged")
+                lines[name] += facts.lines
+                self.stored_bytes += facts.stored_bytes
+                if self._notes.layouts[name].keeps_order:
+                    chunk.batch = parts.marked(name, chunk.batch)
             yield chunk.batch if chunk else None
 
-    def _file_chunks(self, probe: FileProbe) -> Iterator[DecodedChunk]:
+    def _raw_chunks(self, probe: FileProbe) -> Iterator[RawChunk]:
         file, layout, size = probe.file, probe.layout, self._job_bytes(probe)
-        if probe.seekable and not layout.needs_resolver:
-            ranges = pairwise([0, *range(size // 4, file.size, size), file.size])
-            yield from self._executor.map(
-                partial(read_range, file, layout, *ends, self._settings) for ends in ranges
-            )
+        if probe.seekable and not layout.keeps_order:
+            for ends in pairwise([0, *range(size // 4, file.size, size), file.size]):
+                yield chunk_between(file, layout, *ends)
         else:
             with file.open() as content:
-                yield from self._decoded(raw_chunks(file.name, content, layout, min(size, MAX_CHUNK_BYTES)))
+                yield from raw_chunks(file.name, content, layout, min(size, MAX_CHUNK_BYTES))
 
     def _decoded(self, chunks: Iterable[RawChunk]) -> Iterator[DecodedChunk]:
         for needs_resolver, group in groupby(chunks, lambda chunk: chunk.layout.needs_resolver):
             if needs_resolver:
-                for chunk in group:
-                    yield self._executor.adopt(read_chunk(chunk, self._settings, self._pipeline))
+                yield from self._executor.map(self._resolved(group))
             else:
                 yield from self._executor.map(partial(read_chunk, chunk, self._settings) for chunk in group)
 
+    def _resolved(self, chunks: Iterable[RawChunk]) -> Iterator[Callable[[], DecodedChunk] | None]:
+        """Have chunks decoded, resolve them here and in order, and yield the jobs that enrich them."""
+        for facts, sifted in self._executor.map(partial(sift_chunk, chunk) for chunk in chunks):
+            events = run_job(partial(self._pipeline.resolved, sifted))
+            events.posts = PackedList(events.posts)
+            yield partial(enrich_chunk, facts, events, self._pipeline.settings)
+            # Files that overlap take turns at the pipeline, and the turns must be the same on any executor.
+            if self._resolving > 1 or (
+                self._starts and any(post.time >= self._starts[-1] for post in events.posts)
+            ):
+                yield None
+
     def _job_bytes(self, probe: FileProbe) -> int:
         if probe.layout.needs_resolver:
-            # Files that overlap take turns at the pipeline, and the turns must be the same on any executor.
-            return BLOCK_BYTES
+            return BLOCK_BYTES if self._has_turns else MAX_CHUNK_BYTES
         return min(
             max(int(probe.bytes_per_post * self._executor.posts_per_job), MIN_JOB_BYTES), MAX_JOB_BYTES
         )

@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Any, TypeVar
 
-from trendtop.core.sources.jobs import DecodedChunk
-
 Result = TypeVar("Result")
 
 
@@ -17,8 +15,11 @@ class Executor(ABC):
     posts_per_job: int
     """The size of job that suits this executor."""
 
-    def map(self, jobs: Iterable[Callable[[], Result]]) -> Iterator[Result]:
-        """Yield the jobs' results in order, with a bounded number of them computed in advance."""
+    def map(self, jobs: Iterable[Callable[[], Result] | None]) -> Iterator[Result]:
+        """Yield the jobs' results in order, with a bounded number of them computed in advance.
+
+        After a None among the jobs, no more are taken until all the results so far have been.
+        """
         pending: deque[Any] = deque()
         for job in chain(jobs, [None]):
             if job:
@@ -26,10 +27,6 @@ class Executor(ABC):
             while pending and not (job and self._has_room(len(pending))):
                 if self._work_towards(pending[0]):
                     yield self._result(pending.popleft())
-
-    def adopt(self, chunk: DecodedChunk) -> DecodedChunk:
-        """Take a chunk that the caller had to decode itself, and return it as a job would have."""
-        return chunk
 
     def expect(self, size: int) -> None:  # noqa: B027
         """Announce `size` more bytes of uncompressed input, in case that is a reason to start workers."""

@@ -3,19 +3,23 @@
 import gc
 import io
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, TypeVar
 
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.common.streams import BLOCK_BYTES, Content, Reader
 from trendtop.core.enrich.pipeline import Pipeline
+from trendtop.core.enrich.references import terms_to_count
+from trendtop.core.enrich.separation import Separated
+from trendtop.core.enrich.sifting import Sifted, sift
 from trendtop.core.formats.layout import MAX_PROBLEMS, Decoded, Layout
 from trendtop.core.model.batch import Batch
 from trendtop.core.model.settings import Settings
 from trendtop.core.sources.files import File
 from trendtop.core.sources.lines import line_chunks, lines_between
 from trendtop.core.sources.numbering import prefix_row_numbers
+from trendtop.core.sources.packing import PackedList
 
 Result = TypeVar("Result")
 
@@ -39,17 +43,24 @@ class RawChunk:
 
 
 @dataclass
-class DecodedChunk:
-    """A `RawChunk` with its blocks turned into a batch."""
+class ChunkFacts:
+    """What decoding a `RawChunk` told of its file."""
 
     name: str
-    batch: Batch
     lines: int
     problems: list[tuple[int, str]]
     """The first few bad lines: each one's number within this chunk, and what is wrong with it."""
     stored_bytes: int
     damage: str
-    remarks: set[str] = field(default_factory=set)
+    remarks: set[str]
+
+
+@dataclass
+class DecodedChunk:
+    """A `RawChunk` with its blocks turned into a batch."""
+
+    facts: ChunkFacts
+    batch: Batch
 
 
 def run_job(job: Callable[[], Result]) -> Result:
@@ -63,9 +74,9 @@ def run_job(job: Callable[[], Result]) -> Result:
             gc.enable()
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def shared_pipeline(settings: Settings) -> Pipeline:
-    """Return this process's pipeline for the formats whose events never refer to earlier ones."""
+    """Return this process's pipeline that remembers nothing, which any job can therefore use."""
     return Pipeline(settings, remember=False, time_range=settings.time_range)
 
 
@@ -74,20 +85,46 @@ def warm_up(settings: Settings) -> None:
     shared_pipeline(settings)
 
 
-def read_chunk(chunk: RawChunk, settings: Settings, pipeline: Pipeline | None = None) -> DecodedChunk:
-    """Decode and enrich a chunk, by default with this process's shared pipeline."""
+def chunk_between(file: File, layout: Layout, start: int, stop: int) -> RawChunk:
+    """Return the lines that begin between two offsets of an uncompressed file, to be read by a job."""
+    return RawChunk(file.name, layout, _LinesBetween(file, start, stop), stop - start)
+
+
+@dataclass
+class _LinesBetween:
+    file: File
+    start: int
+    stop: int
+
+    def __iter__(self) -> Iterator[bytes | None]:
+        return lines_between(self.file, self.start, self.stop)
+
+
+def read_chunk(chunk: RawChunk, settings: Settings) -> DecodedChunk:
+    """Decode and enrich a chunk whose events never refer to earlier ones."""
+    facts, decoded = _decoded(chunk)
+    return DecodedChunk(facts, shared_pipeline(settings).from_decoded(decoded))
+
+
+def sift_chunk(chunk: RawChunk) -> tuple[ChunkFacts, Sifted]:
+    """Decode a chunk whose events refer to earlier ones, and ready them for resolving."""
+    facts, decoded = _decoded(chunk)
+    sifted = sift(decoded.events, decoded.other, decoded.bad)
+    sifted.events, sifted.terms = PackedList(sifted.events), terms_to_count(sifted.events)
+    return facts, sifted
+
+
+def enrich_chunk(facts: ChunkFacts, events: Separated, settings: Settings) -> DecodedChunk:
+    """Enrich the events of a chunk, once they have been resolved."""
+    return DecodedChunk(facts, shared_pipeline(settings).enriched(events))
+
+
+def _decoded(chunk: RawChunk) -> tuple[ChunkFacts, Decoded]:
     decoded = decode(chunk.layout, chunk.blocks)
     # Damage counts once, and what a cut leaves of a record has been counted already.
     decoded.bad = decoded.bad or int(bool(chunk.damage))
-    batch = (pipeline or shared_pipeline(settings)).from_decoded(decoded)
-    return DecodedChunk(
-        chunk.name, batch, decoded.lines, decoded.problems, chunk.stored_bytes, chunk.damage, decoded.remarks
-    )
-
-
-def read_range(file: File, layout: Layout, start: int, stop: int, settings: Settings) -> DecodedChunk:
-    """Decode and enrich the lines that begin between two offsets of an uncompressed file."""
-    return read_chunk(RawChunk(file.name, layout, lines_between(file, start, stop), stop - start), settings)
+    found = decoded.lines, decoded.problems, chunk.stored_bytes, chunk.damage, decoded.remarks
+    return ChunkFacts(chunk.name, *found), decoded
 
 
 def read_whole(file: File, layout: Layout, chunk_bytes: int, settings: Settings) -> list[DecodedChunk] | None:
@@ -105,11 +142,14 @@ def read_whole(file: File, layout: Layout, chunk_bytes: int, settings: Settings)
 def raw_chunks(name: str, content: Content, layout: Layout, chunk_bytes: int) -> Iterator[RawChunk]:
     """Cut a stream into chunks of about `chunk_bytes`. The first is small, so that results start at once."""
     held: list[Any] = []
-    accounted, enough = 0, 0
+    accounted, start, enough = 0, 0, 0
     for block in blocks_of(name, content, layout):
-        if held and (content.produced > enough or not layout.by_line):
+        # Other layouts do not all read through `content`, but their blocks are of about the usual size.
+        is_full = content.produced > enough if layout.by_line else len(held) * BLOCK_BYTES > enough - start
+        if held and is_full:
             yield RawChunk(name, layout, held, content.consumed - accounted)
-            held, accounted, enough = [], content.consumed, content.produced + chunk_bytes - BLOCK_BYTES // 2
+            held, accounted, start = [], content.consumed, content.produced
+            enough = start + chunk_bytes - BLOCK_BYTES // 2
         held.append(block)
     yield RawChunk(name, layout, held, content.consumed - accounted, content.damage)
 

@@ -39,6 +39,10 @@ from trendtop.core.store.folder import is_store
 
 __all__ = ["Disordered", "Paths", "Reading", "read_batches"]
 
+_SMALL_BATCH_POSTS = 100
+"""Smaller batches, as small files give, are joined: any batch costs the window as much as so many posts."""
+_MAX_JOINED_BATCHES = 64
+
 
 class Reading:
     """Opens saved input, and reads it in time order. Use it in a `with`, since it owns processes and files.
@@ -193,6 +197,7 @@ class Reading:
         reader = BatchReader(self._settings, self._executor, self.notes)
         total = sum(probe.stored_bytes for probe in self._numbers)
         self.progress = None if self._streams else 0.0
+        held: list[Batch] = []
         for keyed in merged(
             self._runs(reader, owned), lambda rest: self._sort(rest, owned, lambda: None).batches()
         ):
@@ -200,8 +205,17 @@ class Reading:
             self._report(Stage.READING, self.progress)
             if keyed is None:
                 yield empty_batch()
-            elif not is_empty(keyed.batch):
-                yield keyed.batch
+            elif not is_empty(batch := keyed.batch):
+                is_small = len(batch) < _SMALL_BATCH_POSTS and not (self._streams or batch.gaps)
+                if held and (not is_small or len(held) == _MAX_JOINED_BATCHES):
+                    yield Batch.join(held)
+                    held = []
+                if is_small:
+                    held.append(batch)
+                else:
+                    yield batch
+        if held:
+            yield Batch.join(held)
         if self._damaged:
             yield empty_batch(bad=self._damaged)
         self.progress = None if self._streams else 1.0
@@ -240,7 +254,7 @@ class Reading:
                 batches,
                 sortable=not probe.layout.keeps_order,
             )
-            for probe, batches in reader.files(self._ordered)
+            for probe, batches in reader.files(self._ordered, side_by_side=True)
         )
         return heapq.merge(others, ordered, key=lambda run: run.start)
 

@@ -39,6 +39,8 @@ MAX_FRESH_SECONDS = 60.0
 MIN_BELIEVED_SECONDS = 1_136_073_600
 """The start of 2006. An earlier date comes from a clock that was never set, or from a wrong unit."""
 
+_MIN_MICROSECONDS = 10**14
+"""From here to a thousand times as much, a Unix time can only be in microseconds."""
 _TID_DIGITS = "234567abcdefghijklmnopqrstuvwxyz"
 _TID_LENGTH = 13
 _TID = re.compile(f"[{_TID_DIGITS}]{{{_TID_LENGTH}}}")
@@ -155,6 +157,8 @@ class JetstreamMessage(Struct, gc=False):
     @property
     def seconds(self) -> float:
         """Return when the server saw the event, in Unix seconds, or 0 if that cannot be read."""
+        if _MIN_MICROSECONDS <= self.time_us < 1000 * _MIN_MICROSECONDS:
+            return self.time_us / 10**6
         return time_or_zero(self.time_us or self.time)
 
     @property

@@ -4,13 +4,14 @@ from itertools import islice
 from msgspec.json import encode
 
 from trendtop.core.common.cache import LruCache
+from trendtop.core.common.text import key_of
 from trendtop.core.enrich.pipeline import Pipeline
 from trendtop.core.enrich.references import Resolver
 from trendtop.core.formats import decode_lines
 from trendtop.core.formats.networks import recording
-from trendtop.core.formats.unresolved import LookedUpPost
-from trendtop.core.model.batch import Flag
-from trendtop.core.model.events import Account, Delete, Follow, Post, UnresolvedEvent
+from trendtop.core.formats.unresolved import LocalId, LookedUpPost
+from trendtop.core.model.batch import ControlEvent, Flag
+from trendtop.core.model.events import Account, Delete, Follow, Like, Post, UnresolvedEvent
 from trendtop.core.model.settings import Settings
 from trendtop.core.window.sliding import Window
 from trendtop.fixtures.loopback.bluesky import (
@@ -110,9 +111,32 @@ def test_a_bots_posts_are_automated_before_and_after_its_look_up():
 
 def test_an_unfollow_finds_whom_it_followed():
     follow, unfollow = Item("follow", 1, 1.7e9, 1, followed=2), Item("unfollow", 1, 1.7e9, 1)
-    made, undone, again = resolved(follow, unfollow, unfollow)
-    assert (made, undone) == (Follow(did(1), did(2)), Follow(did(1), did(2), undone=True))
-    assert isinstance(again, UnresolvedEvent)
+    batch = Pipeline(Settings()).from_lines(b"\n".join(map(line_of, [follow, POST, unfollow, unfollow])))
+    pair = key_of(did(1)), key_of(did(2))
+    assert batch.controls.tolist() == [
+        (0, ControlEvent.FOLLOW, *pair, 0, 0),
+        (1, ControlEvent.UNFOLLOW, *pair, 0, 0),
+    ]
+    assert batch.other == 1
+
+
+def test_likes_and_follows_keep_their_places_among_posts_and_deletes():
+    rng, events, expected, posts = random.Random(0), [], [], 0
+    for name in map(str, range(500)):
+        event, kind = rng.choice(
+            [
+                (Post(name, 1.0, Account("ana")), None),
+                (LocalId(name, name), None),
+                (Like(name, "1", "bo"), ControlEvent.LIKE),
+                (Like(name, id="3k", undone=True), ControlEvent.UNLIKE),
+                (Follow(name, "bo", undone=True), ControlEvent.UNFOLLOW),
+                (Delete(name), ControlEvent.DELETE),
+            ]
+        )
+        events.append(event)
+        expected += [] if kind is None else [(posts, kind, key_of(name))]
+        posts += type(event) is Post
+    assert Pipeline(Settings()).from_events(events).controls[["post", "kind", "key"]].tolist() == expected
 
 
 def test_mastodon_edits_and_deletes_follow_the_local_id():

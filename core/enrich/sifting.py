@@ -1,0 +1,89 @@
+"""Takes the likes and follows out of a list of events, as columns.
+
+They are most of Bluesky's events. As columns they cost nothing to pass between processes, or to pass over.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+
+from trendtop.core.common.hashing import keys_of
+from trendtop.core.formats.unresolved import FollowEnded, FollowMade, LocalId
+from trendtop.core.model.batch import CONTROL, ControlEvent, Records
+from trendtop.core.model.events import Event, Follow, Like
+
+_TIES = (Like, Follow, FollowMade, FollowEnded)
+_CODES: dict[type, int] = {kind: code for code, kind in enumerate((LocalId, *_TIES), 1)}
+
+
+@dataclass
+class Sifted:
+    """Holds consecutive events, with the likes and follows apart from the rest."""
+
+    events: list[Event]
+    """Every event that is not a like or a follow."""
+    ties: Records
+    """A `CONTROL` record for each like and follow, whose `post` counts the `events` before it.
+
+    Until a follow or an unfollow has been resolved, its `liked` is the key of the follow's URI.
+    """
+    other: int = 0
+    bad: int = 0
+    terms: Sequence[str | None] = ()
+    """If given, each event's `joined_terms`, so that the one process that resolves need not find them."""
+
+
+def sift(events: Sequence[Event], other: int = 0, bad: int = 0) -> Sifted:
+    """Sift some events. `other` and `bad` count the records that gave no event."""
+    if {*map(type, events)}.isdisjoint(_TIES):
+        return Sifted(list(events), np.zeros(0, CONTROL), other, bad)
+    codes = np.fromiter(map(_CODES.get, map(type, events), repeat(0)), np.uint8, len(events))
+    is_tie = codes > _CODES[LocalId]
+    ties = np.zeros(is_tie.sum(), CONTROL)
+    # A local id is not counted, since resolving removes it.
+    ties["post"] = np.cumsum(codes == 0)[is_tie]
+
+    def chosen(where: Any) -> list[Any]:
+        return [events[at] for at in np.flatnonzero(where).tolist()]
+
+    for kind in _TIES:
+        if some := chosen(codes == _CODES[kind]):
+            rows = np.flatnonzero(codes[is_tie] == _CODES[kind])
+            for name, column in _columns(some).items():
+                ties[name][rows] = column
+    return Sifted(chosen(~is_tie), ties, other, bad)
+
+
+def unresolved_follows(ties: Records) -> Any:
+    """Return whether each of `Sifted.ties` is a follow or an unfollow that has not been resolved."""
+    return (ties["kind"] < ControlEvent.LIKE) & (ties["liked"] != 0)
+
+
+def _columns(events: list[Any]) -> dict[str, Any]:
+    """Return the `CONTROL` fields of one or more events, which are all of the same one of `_TIES`."""
+    match events[0]:
+        case Like():
+            return {
+                "kind": np.where([each.undone for each in events], ControlEvent.UNLIKE, ControlEvent.LIKE),
+                "key": keys_of([each.liker for each in events]),
+                "other": keys_of([each.author for each in events]),
+                "liked": keys_of([each.post for each in events]),
+                "like": keys_of([each.id for each in events]),
+            }
+        case FollowEnded():
+            return {
+                "kind": ControlEvent.UNFOLLOW,
+                "key": keys_of([each.uri.split("/")[2] for each in events]),
+                "liked": keys_of([each.uri for each in events]),
+            }
+    accounts = {
+        "key": keys_of([each.follower for each in events]),
+        "other": keys_of([each.followed for each in events]),
+    }
+    if type(events[0]) is FollowMade:
+        return accounts | {"kind": ControlEvent.FOLLOW, "liked": keys_of([each.uri for each in events])}
+    undone = [each.undone for each in events]
+    return accounts | {"kind": np.where(undone, ControlEvent.UNFOLLOW, ControlEvent.FOLLOW)}
