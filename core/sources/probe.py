@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -38,6 +39,8 @@ _FIRST_ROWS = 20
 """Files that agree in this many first posts are copies of one, though one may have grown since."""
 _MAX_HEAD_BYTES = 16 << 20
 """How far the first two posts are looked for."""
+_MIN_JOBS = 64
+_MAX_FILES_PER_JOB = 32
 
 
 class Damaged(NoPosts):
@@ -80,7 +83,10 @@ def probe_files(
     posts, or if none of the files does.
     """
     results: list[FileProbe | NoPosts] = []
-    for result in executor.map(partial(probe_file, file, settings) for file in files):
+    # Passing a job to a worker costs as much as probing a small file.
+    size = min(len(files) // _MIN_JOBS + 1, _MAX_FILES_PER_JOB)
+    jobs = (partial(_probe_each, files[at : at + size], settings) for at in range(0, len(files), size))
+    for result in chain.from_iterable(executor.map(jobs)):
         if isinstance(result, NoPosts) and files[len(results)].named:
             raise result
         results.append(result)
@@ -108,6 +114,10 @@ def probe_files(
     joined = {part for probe in probes for part in probe.later_parts}
     damaged = sum(isinstance(result, Damaged) for result in results)
     return [probe for probe in probes if probe not in joined], damaged
+
+
+def _probe_each(files: Sequence[File], settings: Settings) -> list[FileProbe | NoPosts]:
+    return [probe_file(file, settings) for file in files]
 
 
 def probe_file(file: File, settings: Settings) -> FileProbe | NoPosts:
@@ -140,6 +150,8 @@ def probe_file(file: File, settings: Settings) -> FileProbe | NoPosts:
     first = inf if has_no_posts else first_time(np.array(times), settings.span)
     if seekable := layout.by_line and not content.compression and file.zip_entry is None:
         for step in range(1, SAMPLES + 1):
+            if end >= file.size:
+                break
             start = line_start(file, max(end, file.size * step // SAMPLES - _SAMPLE_BYTES), file.size)
             end = line_start(file, start + _SAMPLE_BYTES, file.size)
             times += times_in(layout, lines_between(file, start, end))

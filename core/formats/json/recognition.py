@@ -36,7 +36,7 @@ def recognise_json(
 ) -> JsonLayout:
     """Complete a layout that can cut a file's records apart, or raise `NoPosts` to say what they are."""
     has_options = bool(settings.columns or settings.topic_columns or settings.attribute_columns)
-    probe = RecordDecoder(keep=MAX_KEPT_RECORDS)
+    probe = RecordDecoder(keep=MAX_KEPT_RECORDS, skim=not has_options)
     with open_stream() as stream:
         chunks = layout.chunks(stream, _CHUNK_BYTES)
         for chunk in islice(chunks, _MAX_PROBED_CHUNKS):

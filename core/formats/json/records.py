@@ -82,10 +82,11 @@ def format_of(record: Any) -> str:
 class RecordDecoder:
     """Decodes records into `decoded`. A record is tried in the format `fitted` first, if that is given.
 
-    The first `keep` records are also kept as they were parsed, which is slower.
+    The first `keep` records are also kept as they were parsed, which is slower. With `skim`, those in a
+    service's own format may be left out.
     """
 
-    def __init__(self, fitted: JsonFormat | None = None, keep: int = 0) -> None:
+    def __init__(self, fitted: JsonFormat | None = None, keep: int = 0, *, skim: bool = False) -> None:
         self.decoded = Decoded()
         self.formats: dict[str, None] = {}
         """The names of the formats met, in order."""
@@ -93,7 +94,7 @@ class RecordDecoder:
         """The first records that were bad or in no known format, with their lines."""
         self.read: list[tuple[int, dict[str, Any]]] = []
         """The first records that gave posts, with their lines."""
-        self._fitted, self._keep = fitted, keep
+        self._fitted, self._keep, self._skim = fitted, keep, skim
         self._last: JsonFormat | None = None
 
     def add_chunk(self, chunk: Chunk) -> Decoded:
@@ -167,7 +168,7 @@ class RecordDecoder:
         return []
 
     def _add_known(self, raw: bytes, record: dict[str, Any], known: JsonFormat, line: int) -> None:
-        self._last = None if self._keep else known
+        self._last = known if not self._keep or (self._skim and known is not plain) else None
         try:
             events = known.decode(raw)
         except ValueError:
