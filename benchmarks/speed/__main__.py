@@ -2,7 +2,7 @@
 
 Needs TRENDTOP_CORPUS, Linux and a quiet machine.
 
-python -m benchmarks.speed FOLDER [SECTION ...] [--posts 1000 500000 5000000]
+python -m benchmarks.speed FOLDER [SECTION ...] [--posts 1000 500000 5000000] [--runs 5] [--capture NAME]
 """
 
 import argparse
@@ -11,12 +11,16 @@ import platform
 import time
 from pathlib import Path
 
-from benchmarks.speed import dask_cluster, inside, sections
+from benchmarks.speed import dask_cluster, headlines, inside, sections, templates
 
 SECTIONS = {
     section.__name__: section
     for section in (
         sections.start,
+        headlines.bluesky,
+        headlines.tweets,
+        headlines.others,
+        headlines.small_files,
         sections.headline,
         inside.stages,
         inside.refresh,
@@ -42,7 +46,13 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="where inputs are made and kept; a tweet takes 6.5 kB")
     parser.add_argument("sections", nargs="*", metavar="section", help="all of them by default")
     parser.add_argument("--posts", type=int, nargs="+", default=[500_000], help="sizes to run (500000)")
+    parser.add_argument("--runs", type=int, default=headlines.RUNS, help="runs behind each median (5)")
+    parser.add_argument("--capture", default=templates.CAPTURE, help="the tweets to copy (%(default)s)")
     arguments = parser.parse_args()
+    folder = arguments.folder.absolute()
+    if arguments.capture != templates.CAPTURE:
+        folder /= arguments.capture
+    headlines.RUNS, templates.CAPTURE = arguments.runs, arguments.capture
     if unknown := set(arguments.sections) - set(SECTIONS):
         parser.error(f"no section is called {unknown.pop()}")
     cores = len(os.sched_getaffinity(0))
@@ -51,7 +61,7 @@ def main() -> None:
         for name in arguments.sections or SECTIONS:
             print(f"\n{name}, {posts:,} posts. {SECTIONS[name].__doc__}", flush=True)
             began = time.monotonic()
-            SECTIONS[name](arguments.folder.absolute(), posts)
+            SECTIONS[name](folder, posts)
             print(f"  ({time.monotonic() - began:.0f} s in all)")
 
 

@@ -24,6 +24,30 @@ def count_hashtags(path: Path) -> None:
     print(counts.most_common(20))
 
 
+def duckdb_tweets(path: Path) -> None:
+    """Have DuckDB count the distinct authors of each hashtag in tweets."""
+    columns = {"user": "STRUCT(id BIGINT)", "entities": "STRUCT(hashtags STRUCT(text VARCHAR)[])"}
+    _count_in_duckdb(path, columns, '"user".id', "[each.text FOR each IN entities.hashtags]")
+
+
+def duckdb_bluesky(path: Path) -> None:
+    """Have DuckDB count the distinct authors of each hashtag in the texts of Jetstream's posts."""
+    columns = {"did": "VARCHAR", "commit": "STRUCT(record STRUCT(text VARCHAR))"}
+    tags = r"""regexp_extract_all("commit".record.text, '#[\pL\pN_]+')"""
+    _count_in_duckdb(path, columns, "did", tags)
+
+
+def _count_in_duckdb(path: Path, columns: dict[str, str], author: str, tags: str) -> None:
+    import duckdb
+
+    query = f"""
+        SELECT lower(tag), count(DISTINCT author) AS authors
+        FROM (SELECT {author} AS author, unnest({tags}) AS tag FROM read_ndjson(?, columns = {columns}))
+        WHERE tag IS NOT NULL GROUP BY ALL ORDER BY authors DESC LIMIT 20
+    """
+    print(duckdb.execute(query, [str(path)]).fetchall() or sys.exit("DuckDB found no hashtags"))
+
+
 def decompress(path: Path) -> None:
     """Decompress a folder's files two at a time, or one file by itself."""
     from xopen import xopen
@@ -38,4 +62,5 @@ def decompress(path: Path) -> None:
 
 
 if __name__ == "__main__":
-    {job.__name__: job for job in (parse, count_hashtags, decompress)}[sys.argv[1]](Path(sys.argv[2]))
+    JOBS = parse, count_hashtags, duckdb_tweets, duckdb_bluesky, decompress
+    {job.__name__: job for job in JOBS}[sys.argv[1]](Path(sys.argv[2]))

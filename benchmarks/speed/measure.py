@@ -1,5 +1,7 @@
 """Times whole processes, and watches the memory of all that they start."""
 
+import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -8,6 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -22,6 +25,8 @@ class Run:
     """The time, memory and standard output of one command."""
 
     seconds: float = 0.0
+    processor: float = 0.0
+    """Seconds of processor time, in the command and the children that it waited for."""
     megabytes: list[float] = field(default_factory=list)
     """The resident memory of all its processes together, five times a second."""
     output: bytes = b""
@@ -42,19 +47,23 @@ def run(command: Sequence[object]) -> Run:
     """Run a command to its end and measure it. Exit if it fails."""
     result = Run()
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-        began = time.perf_counter()
+        began, used = time.perf_counter(), _children_seconds()
         with psutil.Popen(
             [*map(str, command)], stdin=subprocess.DEVNULL, stdout=output, stderr=errors
         ) as process:
             while (code := _wait(process)) is None:
                 result.sample(process.pid)
-        result.seconds = time.perf_counter() - began
+        result.seconds, result.processor = time.perf_counter() - began, _children_seconds() - used
         output.seek(0)
         errors.seek(0)
         if code:
             sys.exit(f"{' '.join(map(str, command))} failed:\n{errors.read().decode()}")
         result.output = output.read()
     return result
+
+
+def _children_seconds() -> float:
+    return os.times().children_user + os.times().children_system
 
 
 def _wait(process: psutil.Popen) -> int | None:
@@ -72,6 +81,23 @@ def baseline(name: str, path: Path) -> Run:
 def report(path: Path, *options: object) -> Run:
     """Measure `trendtop report` on `path`."""
     return run(trendtop("report", path, *options))
+
+
+def last_snapshot(result: Run) -> Any:
+    """Parse the last snapshot that a command printed."""
+    return json.loads(result.output.splitlines()[-1])
+
+
+def counts_of(result: Run) -> dict[str, int]:
+    """Return what a command with `--json` counted in its input."""
+    return last_snapshot(result)["input"]
+
+
+def check_whole(result: Run, posts: int) -> None:
+    """Exit unless the command read this many posts. A fast run that read nothing would prove nothing."""
+    counts = counts_of(result)
+    if counts["posts"] + counts["duplicates"] != posts:
+        sys.exit(f"of {posts:,} posts, the run read {counts}")
 
 
 def replay_in_console(path: Path, *options: object) -> Run:

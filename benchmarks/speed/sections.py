@@ -2,20 +2,27 @@
 
 import json
 import re
-import shutil
 import statistics
 import sys
 import time
 from pathlib import Path
-from typing import Any
-
-from xopen import xopen
 
 from benchmarks.speed.formats import FORMATS
+from benchmarks.speed.headlines import unpacked
 from benchmarks.speed.inputs import RATE, made
-from benchmarks.speed.measure import Run, baseline, replay_in_console, report, run, show, show_run, warmed
+from benchmarks.speed.measure import (
+    Run,
+    baseline,
+    check_whole,
+    last_snapshot,
+    replay_in_console,
+    report,
+    run,
+    show,
+    show_run,
+    warmed,
+)
 from benchmarks.terminal import Terminal, trendtop
-from tools.common import corpus
 
 _API = """
 import json, sys
@@ -39,14 +46,9 @@ def start(folder: Path, posts: int) -> None:
     full = statistics.median(_until_demo_is_full() for _ in range(5))
     show("the demo's full panes, median of 5", f"{full:7.2f} s", "1.5 s", full <= 1.5)
     show_run("report on 1,000 posts", report(made(folder, "twitter", 1000)), 1000)
-    if not (cashtags := folder / "cashtags").exists():
-        with (
-            xopen(corpus() / "streams/cashtags/stocknet.jsonl.gz", "rb") as packed,
-            cashtags.open("wb") as plain,
-        ):
-            shutil.copyfileobj(packed, plain)
+    cashtags = unpacked("cashtags/stocknet.jsonl.gz", folder / "cashtags")
     result = report(warmed(cashtags), "--json")
-    read = _last(result)["input"]["posts"]
+    read = last_snapshot(result)["input"]["posts"]
     show_run(
         "report on cashtags (real), uncompressed", result, read, "", "15,000", read / result.seconds >= 15_000
     )
@@ -70,7 +72,7 @@ def headline(folder: Path, posts: int) -> None:
     show_run("json.loads loop", parsed := baseline("parse", path), posts)
     show_run("json.loads loop with a hashtag counter", baseline("count_hashtags", path), posts)
     ratio = parsed.seconds / (reported := report(path)).seconds
-    show_run("report", reported, posts, f"{ratio:.2f} x the loop", "2 x", ratio >= 2)
+    show_run("report", reported, posts, f"{ratio:.2f} x the loop", "3 x", ratio >= 3)
     share = reported.seconds / (in_console := replay_in_console(path)).seconds
     show_run(
         "replay --speed max, in the console", in_console, posts, f"{share:.0%} of report", "70%", share >= 0.7
@@ -85,7 +87,7 @@ def interfaces(folder: Path, posts: int) -> None:
     results = _through_each_interface("", path, posts, [], {})
     every = f"{max(posts // RATE // 10, 1)}s"
     show_run(f"report --every {every}", report(path, "--every", every), posts)
-    for topic in _last(results)["largest"][:1]:
+    for topic in last_snapshot(results)["largest"][:1]:
         show_run("topic", run(trendtop("topic", topic["topic"], path)), posts)
     show_run("inspect", run(trendtop("inspect", path)), posts)
     piped = ["sh", "-c", 'file=$1; shift; cat "$file" | "$@"', "sh", path, *trendtop("report", "-")]
@@ -113,7 +115,7 @@ def formats(folder: Path, posts: int) -> None:
     for name, form in FORMATS.items():
         path = warmed(made(folder, name, posts))
         result = report(path, "--json")
-        _check_whole(result, posts)
+        check_whole(result, posts)
         more = f"{path.stat().st_size // posts:5,} bytes a post"
         if not form.head:
             more += f", {baseline('parse', path).seconds / result.seconds:.2f} x the loop"
@@ -141,7 +143,7 @@ def compressed(folder: Path, posts: int) -> None:
 def memory(folder: Path, posts: int) -> None:
     """Watch the memory while ten windows' worth of tweets are read from many gzip files."""
     result = report(made(folder, "twitter", 10 * posts, "gz", divided=True), "--window", posts, "--json")
-    _check_whole(result, 10 * posts)
+    check_whole(result, 10 * posts)
     show_run(f"{10 * posts:,} posts", result, 10 * posts, "", "600 MB", result.peak < 600)
     samples = result.megabytes
     tenths = [
@@ -163,14 +165,3 @@ def linearity(folder: Path, posts: int) -> None:
         show_run(
             f"{name}, {10 * small:,} posts", results[1], 10 * small, growth, "11 x", max(slower, larger) <= 11
         )
-
-
-def _last(result: Run) -> Any:
-    return json.loads(result.output.splitlines()[-1])
-
-
-def _check_whole(result: Run, posts: int) -> None:
-    """A fast run that read nothing would prove nothing."""
-    counts = _last(result)["input"]
-    if counts["posts"] + counts["duplicates"] != posts:
-        sys.exit(f"of {posts:,} posts, the run read {counts}")
