@@ -1,9 +1,12 @@
 """Holds what the storylines keep from one refresh to the next."""
 
+import numpy as np
+
 from trendtop.core.analysis.communities import CommunityFinder
 from trendtop.core.analysis.communities.cache import RefreshCache
 from trendtop.core.analysis.storylines.identity import Identities
 from trendtop.core.analysis.storylines.past import Past
+from trendtop.core.analysis.storylines.vectors import WordBackground
 from trendtop.core.analysis.storylines.wording import Wordings
 from trendtop.core.analysis.storylines.words import PostWords
 from trendtop.core.window.sliding import Window
@@ -13,6 +16,7 @@ class StorylineMemory:
     """Keeps a run's identities and past, and its caches. The caches affect only speed, never results."""
 
     def __init__(self, window: Window) -> None:
+        self._window = window
         self.identities = Identities()
         self.past = Past()
         self.finders: dict[int, CommunityFinder] = {}
@@ -20,6 +24,10 @@ class StorylineMemory:
         self.post_words = PostWords(window)
         self.name_words: RefreshCache[int] = RefreshCache()
         self.wordings = Wordings(window)
+
+    def read_ahead(self) -> None:
+        """Read the sample of the window's texts that this refresh will need, whatever its topics are."""
+        WordBackground(self._window, self.post_words, np.zeros(0, np.int64))
 
     def start_refresh(self) -> None:
         """Drop what the last refresh did not use."""
