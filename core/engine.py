@@ -339,7 +339,8 @@ class Engine:
     def _read(self) -> Listing:
         self._settle()
         if self._listing is None:
-            self._storylines = None  # It holds the last analysis, which need not lie beside the new one.
+            # They hold the last analysis, which need not lie beside the new one.
+            self._storylines = self._ring_listing = None
             self._memory.start_refresh()
             words = self._late_tracks.count_words(rising_words(self.window, self._memory.post_words))
             self._interests.apply(self._result_of(self._interests.periodic))
