@@ -8,7 +8,6 @@ uses for batches.
 import pickle
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from itertools import count
 from operator import itemgetter
 from typing import Any
@@ -45,10 +44,6 @@ class ClusterExecutor(Executor):
         self._numbers = count()
         self._held: dict[int, tuple[Any, int]] = {}
         """For each job: its future, and how many of its events have not been claimed."""
-
-    def adopt(self, chunk: DecodedChunk) -> DecodedChunk:
-        """Send the batch of a chunk that the client decoded to the cluster, and return its outline."""
-        return next(self.map([partial(replace, chunk)]))
 
     def claim(self, references: Indices) -> dict[int, Any]:
         """Return the futures that hold these events, by job. One is forgotten here once all are claimed."""
