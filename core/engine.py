@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from trendtop.core.analysis.communities import CommunityFinder
 from trendtop.core.analysis.gather import Gatherer
 from trendtop.core.analysis.interests import InterestTracker
+from trendtop.core.analysis.interests.inputs import has_enough
 from trendtop.core.analysis.interests.listing import interest_groups
 from trendtop.core.analysis.listing import Listing
 from trendtop.core.analysis.periodic import Periodic, Result
@@ -343,6 +344,8 @@ class Engine:
             self._storylines = self._ring_listing = None
             self._memory.start_refresh()
             words = self._late_tracks.count_words(rising_words(self.window, self._memory.post_words))
+            if not self.background and has_enough(self.window):
+                self._work_while_clustering()
             self._interests.apply(self._result_of(self._interests.periodic))
             running = self.background and not self._finished
             self._rings.apply(self._result_of(self._rings.periodic), keep_ids=running)
@@ -354,6 +357,13 @@ class Engine:
             )
             self._listing = Listing(analysis, self._gatherer())
         return self._listing
+
+    def _work_while_clustering(self) -> None:
+        """Start on the interest groups, which leave the interpreter free, and do what does not need them."""
+        self._interests.periodic.latest(final=True)
+        self._rings.periodic.exact()
+        if not (self._interests.periodic.is_exact or self._interests.periodic.is_ready):
+            self._memory.read_ahead()
 
     def _gatherer(self) -> Gatherer:
         settings, rings = self.settings, self._rings.found.membership
