@@ -109,6 +109,7 @@ def _timed(command: list[str]) -> tuple[str | None, float]:
     done = subprocess.run(command, capture_output=True, text=True, check=False, preexec_fn=limit)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    if seconds < MAX_SECONDS - 1:
-        done.check_returncode()
-    return None if done.returncode else done.stdout, seconds
+    if "BrokenProcessPool" in done.stderr:  # The limit ended a worker, whose time is then not counted.
+        return None, MAX_SECONDS
+    done.check_returncode()
+    return done.stdout, seconds
