@@ -3,22 +3,25 @@
 import os
 import random
 import signal
+import subprocess
 import time
 from collections import Counter
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.monitor.service import frame_where, recorded_ids, serving, stop
-from trendtop.core.model.snapshot import Topic
+import msgspec
+
+from benchmarks.monitor.service import recorded_ids, serving
+from benchmarks.terminal import trendtop
+from trendtop.core.model.snapshot import Snapshot, Topic
 from trendtop.core.store.folder import parts_in
 from trendtop.fixtures.loopback.bluesky import JetstreamServer, uri
 from trendtop.fixtures.loopback.traffic import traffic
 
 EVENTS_A_LIFE = 2400
 RATE = 40
-OPTIONS = ("--rotate", "30kB", "--backfill", "2h", "--window", 20_000, "--top", 0, "--without", "interest")
-"""Interests are found at ticks, which fall differently in each run."""
+OPTIONS = ("--rotate", "30kB", "--backfill", "2h", "--window", 20_000, "--top", 0)
 MOMENTS = ("start-up", "writing", "rotation", "upkeep")
 
 
@@ -84,7 +87,11 @@ def _has_come(moment: str, parts: int, store: Path, connected: bool) -> bool:
 
 
 def _final_topics(url: str, store: Path, last: float) -> list[Topic]:
-    with serving(url, store, *OPTIONS) as process:
-        frame = frame_where(store, lambda frame: (frame.status.clock or 0) > last - 1e-3 and frame.complete)
-        stop(process)
-    return frame.snapshot.topics
+    """Carry on to the last post with `live --json`, whose last snapshot rests on no tick's interests."""
+    command = trendtop("live", "bluesky", "--url", url, "--store", store, "--json", *OPTIONS)
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        assert process.stdout
+        snapshots = map(msgspec.json.Decoder(Snapshot).decode, process.stdout)
+        next(each for each in snapshots if each.window.end and each.window.end.timestamp() > last - 1e-3)
+        process.send_signal(signal.SIGINT)
+        return [*snapshots][-1].topics

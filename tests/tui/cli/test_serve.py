@@ -1,4 +1,4 @@
-"""`serve` and `attach`, as processes, against loopback servers. The first two are the benchmarks, in brief."""
+"""`serve` and `attach`, as processes, against loopback servers. The first two are short benchmarks."""
 
 import json
 import os
