@@ -1,5 +1,6 @@
 """Puts attribute values, and the communities that they define, into words."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import TypeAlias
@@ -130,6 +131,14 @@ def in_order(values: Values) -> list[tuple[str, Sequence[ValuePath]]]:
 
 def _names(attribute: str, paths: Sequence[ValuePath]) -> list[str]:
     names = [value_name(attribute, path) for path in paths]
+    if attribute == INTEREST:
+        # Several groups of one theme, "US politics" and "US politics 2", are just that theme.
+        themes = [re.sub(r" (\(.*\)|\d+)$", "", name) for name in names]
+        return [
+            *dict.fromkeys(
+                theme if themes.count(theme) > 1 else name for name, theme in zip(names, themes, strict=True)
+            )
+        ]
     return [
         f"{name} ({value_name(attribute, path[:-1])})" if names.count(name) > 1 and len(path) > 1 else name
         for name, path in zip(names, paths, strict=True)

@@ -41,3 +41,10 @@ def test_many_gaps_are_totalled_and_the_longest_named_in_order():
 )
 def test_a_ratio_is_rounded_and_never_capped(ratio, shown):
     assert times(ratio) == shown
+
+
+def test_interest_groups_of_one_theme_are_named_once_and_a_subgroup_with_its_group():
+    politics = [("US politics",), ("US politics (Gaza)",), ("art 2",)]
+    assert describe({"interest": politics}) == "mostly people in the US politics or art 2 group"
+    assert brief({"interest": [("art", "#oc")]}) == "art: #oc"
+    assert brief({"interest": [("German-language",)], "language": [("de",)]}) == "German-language"
