@@ -3,6 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from trendtop.core.model.events import Gap
+from trendtop.core.wording.attributes import brief, describe
 from trendtop.core.wording.gaps import gaps_in_brief, gaps_in_words
 from trendtop.core.wording.numerals import times
 
