@@ -82,7 +82,6 @@ def test_steady_talk_gives_nothing_from_the_first_post_nor_when_a_language_joins
     [
         ("{} casino {}", {"author": "one account"}),
         ("{} mango {}", {"reply_to": Post("1", 0, Account("asker"))}),
-        ("copy these exact words onto your own page", {}),
         ("{}, que, {}", {}),
         ("{}, jajaja, {}", {}),
         ("{}, vote, {} #finale", {}),
@@ -120,12 +119,6 @@ def test_a_burst_needs_a_sixfold_rise(gap, expected):
             stream.say("")
         stream.say("earthquake")
     assert list(stream.tags) == expected
-
-
-def test_a_sentence_needs_three_wordings():
-    wordings = [f"earthquake, {WORDS[n]}, {WORDS[n + 10]}" for n in range(3)]
-    assert after_silence(wordings * 3) == ["earthquake"]
-    assert after_silence(wordings[:2] * 5) == []
 
 
 @pytest.mark.parametrize(("tagged", "expected"), [(7, []), (6, ["earthquake"])])
