@@ -161,9 +161,12 @@ def _post_records(posts: list[Post], contents: PostContents, automated: list[boo
 
 def _adult_rows(posts: list[Post], contents: PostContents) -> list[int]:
     """Find the posts that their service labels as adult or that have an adult tag, and their reposts."""
-    tagged = np.flatnonzero([*map(len, contents.topics)]).tolist()
-    return [row for row in tagged for topic in contents.topics[row] if is_adult_tag(topic.name)] + [
-        row for row, post in enumerate(posts) if (post.repost_of or post).adult
+    tags = {topic.name for topics in contents.topics for topic in topics if topic.name.startswith("#")}
+    labelled = [row for row, post in enumerate(posts) if (post.repost_of or post).adult]
+    if not (adult := {*filter(is_adult_tag, tags)}):
+        return labelled
+    return labelled + [
+        row for row, topics in enumerate(contents.topics) for topic in topics if topic.name in adult
     ]
 
 
@@ -220,5 +223,6 @@ def _mentioned(post: Post) -> Iterable[int]:
 
 def _account_keys(accounts: Sequence[Account]) -> tuple[Keys, Keys]:
     """Return each account's key, and that of its handle. Where the source gives no id, they are the same."""
-    ids, handles = keys_of([each.id for each in accounts]), handle_keys([each.handle for each in accounts])
+    ids, names = keys_of([each.id for each in accounts]), [each.handle for each in accounts]
+    handles = handle_keys(names) if any(names) else np.zeros_like(ids)
     return np.where(ids == 0, handles, ids), handles

@@ -38,7 +38,7 @@ _EASTERN_AGE = re.compile(
 def ages(posts: Sequence[Post]) -> list[ValuePath]:
     """Return the age band of each post's author; empty where the bio states no age."""
     find = _NUMBER.search
-    return [_stated(bio[:MAX_READ_CHARS]) if find(bio := post.author.bio) else () for post in posts]
+    return [_stated(bio[:MAX_READ_CHARS]) if (bio := post.author.bio) and find(bio) else () for post in posts]
 
 
 @lru_cache(1 << 11)

@@ -60,7 +60,13 @@ _NOT_A_PERSON = re.compile(
 def genders(posts: Sequence[Post]) -> list[ValuePath]:
     """Return the gender of each post's author. The handle stands in for a missing display name."""
     authors = [post.author for post in posts]
-    return [gender_of(author.name or author.handle, author.bio, author.location) for author in authors]
+    # Bluesky's stream tells nothing of an author but the id.
+    return [
+        gender_of(name, author.bio, author.location)
+        if (name := author.name or author.handle) or author.bio or author.location
+        else ()
+        for author in authors
+    ]
 
 
 def gender_of(name: str, bio: str = "", location: str = "") -> ValuePath:

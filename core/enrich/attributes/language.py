@@ -1,7 +1,7 @@
 """Gives each post the language that its service tagged it with, unless it has next to no prose."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 from trendtop.core.enrich.markup import NOT_A_LINK
@@ -40,14 +40,14 @@ def languages(posts: Sequence[Post]) -> list[ValuePath]:
     return [code if code and _has_prose(text, code) else () for text, code in tagged_texts(posts)]
 
 
-def tagged_texts(posts: Sequence[Post]) -> Iterator[tuple[str, ValuePath]]:
-    """Yield each post's text and the language in its tag. A repost yields its original's."""
-    for post in posts:
-        original = post.repost_of
-        if original is not None and original.text:
-            yield original.text, language_of(original.language or post.language)
-        else:
-            yield post.text, language_of(post.language)
+def tagged_texts(posts: Sequence[Post]) -> list[tuple[str, ValuePath]]:
+    """Return each post's text and the language in its tag. A repost gives its original's."""
+    return [
+        (original.text, language_of(original.language or post.language))
+        if (original := post.repost_of) is not None and original.text
+        else (post.text, language_of(post.language) if post.language else ())
+        for post in posts
+    ]
 
 
 def _has_prose(text: str, language: ValuePath) -> bool:

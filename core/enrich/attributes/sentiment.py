@@ -87,7 +87,7 @@ model = cache(SentimentModel)
 def sentiments(posts: Sequence[Post]) -> list[ValuePath]:
     """Return the sentiment of each post, or of its original; empty where it is not in English."""
     return [
-        () if language and language != ENGLISH else sentiment_of(text, bool(language))
+        () if not text or (language and language != ENGLISH) else sentiment_of(text, bool(language))
         for text, language in tagged_texts(posts)
     ]
 
