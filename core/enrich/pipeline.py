@@ -3,8 +3,12 @@
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
+from itertools import pairwise
 from math import inf
 
+import numpy as np
+
+from trendtop.core.common.arrays import bounds_of
 from trendtop.core.enrich.enricher import Enricher
 from trendtop.core.enrich.references import Resolver
 from trendtop.core.enrich.separation import Separated, separate
@@ -66,6 +70,29 @@ class Pipeline:
     def enriched(self, events: Separated) -> Batch:
         """Make a batch from what a pipeline with these `settings` has resolved."""
         return self._enricher.enriched(events)
+
+    def each_enriched(self, parts: Sequence[Separated]) -> list[Batch]:
+        """Return the same as `enriched` for each of one or more parts, sooner if they are small."""
+        if any(part.profiles for part in parts):
+            return [*map(self.enriched, parts)]
+        whole = self.enriched(
+            replace(
+                parts[0],
+                posts=[post for part in parts for post in part.posts],
+                controls=parts[0].controls[:0],
+            )
+        )
+        bounds = pairwise(bounds_of([len(part.posts) for part in parts]))
+        return [
+            replace(
+                whole.take(np.arange(*ends)),
+                controls=part.controls,
+                gaps=part.gaps,
+                other=part.other,
+                bad=part.bad,
+            )
+            for part, ends in zip(parts, bounds, strict=True)
+        ]
 
 
 def _detached(event: Event) -> Event:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 
 from trendtop.core.common.queues import POLL_SECONDS, BoundedQueue
 from trendtop.core.common.streams import BLOCK_BYTES
@@ -18,6 +18,7 @@ from trendtop.core.sources.jobs import (
     enrich_chunk,
     raw_chunks,
     read_chunk,
+    read_tiny,
     read_whole,
     run_job,
     sift_chunk,
@@ -33,6 +34,7 @@ MAX_JOB_BYTES = 64 << 20
 # Among several files, one worker decompresses and reads the whole of a file that is within both of these.
 MAX_SMALL_FILE_BYTES = 6 << 20
 MAX_SMALL_FILE_POSTS = 20_000
+TINY_FILES_PER_JOB = 32
 
 
 class BatchReader:
@@ -57,13 +59,26 @@ class BatchReader:
             self._starts = [probe.first for probe in reversed(probes) if probe.layout.needs_resolver]
             self._has_turns = len(self._starts) > 1
         # The first file always comes in chunks, so that something is shown at once.
-        small = {probe: self._job_bytes(probe) for probe in probes[1:] if _is_small(probe)}
+        tiny = [probe for probe in probes[1:] if _is_small(probe) and probe.is_tiny]
+        small = {
+            probe: self._job_bytes(probe) for probe in probes[1:] if _is_small(probe) and not probe.is_tiny
+        }
+        groups = (tiny[at : at + TINY_FILES_PER_JOB] for at in range(0, len(tiny), TINY_FILES_PER_JOB))
+        tiny_chunks = chain.from_iterable(
+            self._executor.map(
+                partial(read_tiny, [(probe.file, probe.layout) for probe in group], self._settings)
+                for group in groups
+            )
+        )
         wholes = self._executor.map(
             partial(read_whole, probe.file, probe.layout, size, self._settings)
             for probe, size in small.items()
         )
 
         def chunks(probe: FileProbe) -> Iterator[DecodedChunk]:
+            if probe.is_tiny and _is_small(probe) and probe is not probes[0]:
+                yield next(tiny_chunks)
+                return
             if takes_turns := side_by_side and probe.layout.needs_resolver:
                 self._starts.pop()
             self._resolving += takes_turns

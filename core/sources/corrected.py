@@ -41,6 +41,8 @@ def corrected(
             held = batch if held is None else Batch.join([held, batch])
         if held is not None:
             waiting = clock.unsettled if batch is not None else clock.doubted * patient
+            if batch is not None and 0 < len(held) <= waiting and not held.gaps:
+                continue  # Nothing is ready, as at the start of every file.
             ready, held = _cut(held, max(len(held) - waiting, 0))
             is_judged = batch is not None or not clock.doubted
             yield Corrected(ready, stated[: len(ready)] if is_judged else None)

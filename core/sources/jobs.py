@@ -139,6 +139,18 @@ def read_whole(file: File, layout: Layout, chunk_bytes: int, settings: Settings)
     return chunks
 
 
+def read_tiny(files: Iterable[tuple[File, Layout]], settings: Settings) -> list[DecodedChunk]:
+    """Make one chunk of each of some tiny files. Enriching a batch has a fixed cost, which they share."""
+    pipeline, all_facts, parts = shared_pipeline(settings), [], []
+    for file, layout in files:
+        with file.open() as content:
+            blocks = [*blocks_of(file.name, content, layout)]
+        facts, decoded = _decoded(RawChunk(file.name, layout, blocks, content.consumed, content.damage))
+        all_facts.append(facts)
+        parts.append(pipeline.resolved(sift(decoded.events, decoded.other, decoded.bad)))
+    return [*map(DecodedChunk, all_facts, pipeline.each_enriched(parts))]
+
+
 def raw_chunks(name: str, content: Content, layout: Layout, chunk_bytes: int) -> Iterator[RawChunk]:
     """Cut a stream into chunks of about `chunk_bytes`. The first is small, so that results start at once."""
     held: list[Any] = []

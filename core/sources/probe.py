@@ -65,6 +65,8 @@ class FileProbe:
     """Whether any range of its bytes can be read by itself. If so, the sample covers its whole length."""
     row_numbers: dict[str, float]
     """The times of the first posts by their ids, if those may only number the rows."""
+    is_tiny: bool = False
+    """Whether the sample of its head was all of it."""
     later_parts: list["FileProbe"] = field(default_factory=list)
     """If it begins a rotated recording, the files that are read after it, end to end."""
 
@@ -137,6 +139,7 @@ def probe_file(file: File, settings: Settings) -> FileProbe | NoPosts:
         return Damaged(f"{file.name} {content.damage}; fetch it again") if content.damage else nothing
     times: list[float] = []
     numbers: dict[str, float] = {}
+    is_tiny = False
     with file.open() as content:
         for block in blocks_of(file.name, content, layout, _SAMPLE_BYTES):
             posts = _posts_in(layout, [block])
@@ -145,6 +148,8 @@ def probe_file(file: File, settings: Settings) -> FileProbe | NoPosts:
             enough = _HEAD_BYTES if len(times) > 1 else _MAX_HEAD_BYTES
             if len(times) >= _HEAD_POSTS or content.produced >= enough:
                 break
+        else:
+            is_tiny = layout.by_line and content.produced < _HEAD_BYTES
     sampled = end = content.produced
     has_no_posts = not times and sampled < _MAX_HEAD_BYTES and not layout.keeps_order
     first = inf if has_no_posts else first_time(np.array(times), settings.span)
@@ -163,7 +168,16 @@ def probe_file(file: File, settings: Settings) -> FileProbe | NoPosts:
     if order is Order.IN_TIME:
         sample = file_clock(settings.span).observe(sample).times
     return FileProbe(
-        file, layout, order, first, extremes(sample), bytes_per_post, estimated_posts, seekable, numbers
+        file,
+        layout,
+        order,
+        first,
+        extremes(sample),
+        bytes_per_post,
+        estimated_posts,
+        seekable,
+        numbers,
+        is_tiny,
     )
 
 
