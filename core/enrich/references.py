@@ -4,22 +4,20 @@ The result depends on the sequence of events alone: not on the wall clock, nor o
 into batches. That is why a recording replays to the same topics as the live run.
 """
 
-from collections import OrderedDict
 from collections.abc import Sequence
 from itertools import zip_longest
 from math import inf
 
 import msgspec
-import numpy as np
 from msgspec.structs import astuple, replace
 
 from trendtop.core.common.cache import LruCache
-from trendtop.core.enrich.sifting import Sifted, unresolved_follows
+from trendtop.core.enrich.follows import RecentFollows
+from trendtop.core.enrich.sifting import Sifted
 from trendtop.core.enrich.topics.bursts import BurstDetector
 from trendtop.core.enrich.topics.terms import MAX_TEXT_CHARS, joined_terms
 from trendtop.core.formats import unresolved
 from trendtop.core.formats.networks.jetstream import RESEND_SECONDS
-from trendtop.core.model.batch import ControlEvent, Records
 from trendtop.core.model.events import Account, AccountGone, Card, Delete, Event, Post, Profile
 from trendtop.core.model.settings import DEFAULT_WINDOW
 
@@ -32,7 +30,7 @@ class ResolverLimits(msgspec.Struct, frozen=True):
     max_profiles: int = 150_000
     """Profiles that were looked up. Up to 100 come a second, most with the posts that are reposted."""
     max_follows: int = 100_000
-    """Follows that can still be undone, since an unfollow names the follow and not the account."""
+    """The latest follows, which can still be undone. An unfollow names the follow and not the account."""
     max_closed_accounts: int = 20_000
     """Closed accounts, whose posts must not return through a repost. Few close while a post is kept."""
     max_synced_accounts: int = 10_000
@@ -73,8 +71,7 @@ class Resolver:
         """Attributes that the recording says are not to be inferred."""
         self._posts: LruCache[bytes] = LruCache(LIMITS.max_posts)
         self._profiles: LruCache[bytes] = LruCache(LIMITS.max_profiles)
-        self._followed: OrderedDict[int, int] = OrderedDict()
-        """The key of the account that was followed, by the key of the follow's URI."""
+        self._follows = RecentFollows(LIMITS.max_follows)
         self._closed: LruCache[bool] = LruCache(LIMITS.max_closed_accounts)
         self._uris: LruCache[str] = LruCache(LIMITS.max_local_ids)
         self._synced: LruCache[unresolved.Synced] = LruCache(LIMITS.max_synced_accounts)
@@ -84,7 +81,7 @@ class Resolver:
 
     def resolved(self, sifted: Sifted) -> Sifted:
         """Resolve sifted events, and their follows. Both are changed in place."""
-        self._resolve_follows(sifted.ties)
+        self._follows.resolve(sifted.ties)
         return Sifted(self.resolve(sifted.events, sifted.terms), sifted.ties, sifted.other, sifted.bad)
 
     def resolve(self, events: Sequence[Event], terms: Sequence[str | None] = ()) -> list[Event]:
@@ -109,22 +106,6 @@ class Resolver:
             if self._posts.pop(post.id) == _DELETED:
                 self._posts.put(post.id, _DELETED)
         self._bursts.forget(posts)
-
-    def _resolve_follows(self, ties: Records) -> None:
-        """Remember each follow, and tell each unfollow whom it concerns if that is remembered."""
-        rows, known = np.flatnonzero(unresolved_follows(ties)), self._followed
-        is_made = ties["kind"][rows] == ControlEvent.FOLLOW
-        uris, accounts = ties["liked"][rows].tolist(), ties["other"][rows].tolist()
-        for at, (made, uri) in enumerate(zip(is_made.tolist(), uris, strict=True)):
-            earlier = known.pop(uri, 0)
-            if not made:
-                accounts[at] = earlier
-                continue
-            known[uri] = accounts[at]
-            if len(known) > LIMITS.max_follows:
-                known.popitem(last=False)
-        ties["other"][rows] = np.array(accounts, np.uint64)
-        ties["liked"][rows[is_made | (ties["other"][rows] != 0)]] = 0
 
     def _resolve_post(self, post: Post, terms: str | None) -> Event:
         if self._arrived < inf:

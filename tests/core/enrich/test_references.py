@@ -5,11 +5,13 @@ from msgspec.json import encode
 
 from trendtop.core.common.cache import LruCache
 from trendtop.core.common.text import key_of
+from trendtop.core.enrich.follows import RecentFollows
 from trendtop.core.enrich.pipeline import Pipeline
 from trendtop.core.enrich.references import Resolver
+from trendtop.core.enrich.sifting import sift
 from trendtop.core.formats import decode_lines
 from trendtop.core.formats.networks import recording
-from trendtop.core.formats.unresolved import LocalId, LookedUpPost
+from trendtop.core.formats.unresolved import FollowEnded, FollowMade, LocalId, LookedUpPost
 from trendtop.core.model.batch import ControlEvent, Flag
 from trendtop.core.model.events import Account, Delete, Follow, Like, Post, UnresolvedEvent
 from trendtop.core.model.settings import Settings
@@ -118,6 +120,26 @@ def test_an_unfollow_finds_whom_it_followed():
         (1, ControlEvent.UNFOLLOW, *pair, 0, 0),
     ]
     assert batch.other == 1
+
+
+def test_an_unfollow_reaches_back_so_many_follows_however_the_events_are_cut():
+    rng, recent, made, undone = random.Random(0), RecentFollows(5), [], 0
+    for _ in range(300):
+        events, expected = [], []
+        for _ in range(rng.randrange(9)):
+            record, whom = f"at://ana/follow/{rng.randrange(8)}", str(rng.random())
+            if rng.random() < 0.6:
+                events.append(FollowMade(record, "ana", whom))
+                made.append([record, whom])
+            else:
+                events.append(FollowEnded(record))
+                follow = next((each for each in made[:-6:-1] if each[0] == record), [record, ""])
+                whom, follow[1] = follow[1], ""
+                undone += bool(whom)
+            expected.append((key_of(whom), 0 if whom else key_of(record)))
+        recent.resolve(ties := sift(events).ties)
+        assert ties[["other", "liked"]].tolist() == expected
+    assert undone > 100
 
 
 def test_likes_and_follows_keep_their_places_among_posts_and_deletes():
