@@ -1,5 +1,7 @@
 """Runs the `trendtop` command. Each subcommand is loaded only when it is wanted."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -60,6 +62,8 @@ def main() -> None:
     """Run the command line. A wrong call exits with 2 and a failure with 1, each after one line of text."""
     # The arrays here are too small to gain from threads, and the cores are wanted for decoding.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Otherwise the exit searches every table for cycles, which takes a third of a second.
+    atexit.register(gc.freeze)
     if sys.stdout is None:  # It was closed before the start, which should cost no export.
         sys.stdout = Path(os.devnull).open("w")  # noqa: SIM115 (it is needed until the exit)
     if isinstance(sys.stdout, io.TextIOWrapper):
