@@ -109,7 +109,9 @@ def launched(monkeypatch):
     monkeypatch.setattr("trendtop.tui.cli.launch.show", lambda *given, **_: shown.append(given))
 
     def launch(*arguments, env=TOKENS):
-        CliRunner().invoke(command, arguments, env=env, catch_exceptions=False, standalone_mode=False)
+        CliRunner().invoke(
+            command, arguments, env=env, catch_exceptions=False, standalone_mode=False, prog_name="live"
+        )
         return shown.pop()
 
     return launch

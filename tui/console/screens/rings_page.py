@@ -83,7 +83,7 @@ class RingExportPrompt(Prompt):
 
     def __init__(self, view: View, ring_id: str) -> None:
         super().__init__(view, f"ring-{ring_id}.csv")
-        self._id = ring_id
+        self._ring_id = ring_id
 
     def action_next_format(self) -> None:
         """Give the name the ending of the next format."""
@@ -113,7 +113,7 @@ class RingExportPrompt(Prompt):
 
     async def _whole_ring(self) -> RingDetail:
         session, until = self.view.session, time.monotonic() + MAX_EXPORT_WAIT_SECONDS
-        session.send(OpenRing(self._id, whole=True))
+        session.send(OpenRing(self._ring_id, whole=True))
         try:
             while not ((detail := self.view.live.ring) and detail.posts):
                 if time.monotonic() > until:
@@ -121,4 +121,4 @@ class RingExportPrompt(Prompt):
                 await asyncio.sleep(0.02)
             return detail
         finally:
-            session.send(OpenRing(self._id))
+            session.send(OpenRing(self._ring_id))

@@ -122,7 +122,8 @@ def test_any_attribute_can_be_turned_off(name):
     known = {name for name, (path,) in inferred.values.items() if path} | {
         row[1] for row in inferred.evidence
     }
-    assert known == {*BUILT_IN, "plan"} - {name}
+    # An interest comes from likes across the window, never from one post.
+    assert known == {*BUILT_IN, "plan"} - {name, "interest"}
 
 
 def test_bands():
