@@ -101,7 +101,9 @@ def test_a_console_looks_back_outlasts_a_restart_and_is_not_held_up_by_a_suspend
             os.kill(suspended.process.pid, signal.SIGSTOP)
             console.press("t", "-5m", "enter")
             console.wait_for(lambda: "saved night" in console.text and STORY_WORD not in console.text)
-            console.press("n", "r", "r")
+            console.press("n")
+            console.wait_for("live bluesky")  # Until then, r acts on the saved view.
+            console.press("r", "r")
             console.wait_for(r"live bluesky(.|\n)*popularity")
             first.kill()
             console.wait_for(r"saved night \(stopped\)")
