@@ -2,10 +2,11 @@
 
 from bisect import bisect_right
 
+import numpy as np
+
 from trendtop.core.analysis.communities import CommunityFinder
 from trendtop.core.analysis.communities.findings import Findings
 from trendtop.core.analysis.communities.inputs import topic_populations
-from trendtop.core.analysis.storylines.finding import FoundStorylines
 from trendtop.core.analysis.storylines.ranking import RankedStoryline
 from trendtop.core.analysis.window_analysis import Analysis
 from trendtop.core.model.population import Population
@@ -27,13 +28,12 @@ class Audiences:
     def __init__(
         self,
         analysis: Analysis,
-        found: FoundStorylines,
         storylines: list[RankedStoryline],
         attributes: AuthorAttributes,
         baseline: Population | None,
         finders: dict[int, CommunityFinder],
     ) -> None:
-        self._analysis, self._united, self._storylines = analysis, found.united, storylines
+        self._analysis, self._storylines = analysis, storylines
         self._attributes, self._baseline, self._finders = attributes, baseline, finders
         self._found: dict[int, tuple[Findings, int]] = {}
 
@@ -50,7 +50,9 @@ class Audiences:
         analysis, storylines = self._analysis, self._storylines
         in_block = range(len(storylines))[BLOCK_STARTS[block] : (*BLOCK_STARTS, None)[block + 1]]
         indices = [index for index in in_block if storylines[index].measured.topics is not analysis.topics]
-        unions = self._united([storylines[index].own for index in indices])
+        indices.sort(key=lambda index: storylines[index].row)
+        unions = storylines[indices[0]].measured.topics
+        unions = unions.only(np.isin(np.arange(len(unions)), [storylines[index].row for index in indices]))
         by_post = analysis.settings.count == "posts"
         population = self._attributes.posts(analysis.settings.without) if by_post else analysis.authors
         if block not in self._finders:

@@ -15,7 +15,7 @@ from trendtop.core.analysis.storylines.past import Earlier
 from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
 from trendtop.core.analysis.storylines.voices import Witnesses
 from trendtop.core.analysis.usual import Usual
-from trendtop.core.common.arrays import Floats, Indices, Mask, distinct, run_starts
+from trendtop.core.common.arrays import Floats, Indices, Mask, distinct, ranges, run_starts
 from trendtop.core.model.batch import Flag
 from trendtop.core.window.sliding import Window
 from trendtop.core.window.slots import NO_SLOT
@@ -102,7 +102,14 @@ class StreamActivity:
         passes &= own[:, :1] * stream_lately >= THRESHOLDS.min_latest_share * lately * stream[0]
         passes &= surprise >= THRESHOLDS.min_surprise
         raw, surprise = surprise * passes, np.zeros(surprise.shape)
-        for topic in np.flatnonzero(passes.any(axis=1)).tolist():
+        # Most rises are one popular post, and are ruled out here at once.
+        risen = np.flatnonzero(passes.any(axis=1))
+        pairs = ranges(topics.bounds[risen], topics.bounds[risen + 1])
+        pairs = pairs[self._span_of[topics.latest_rows[pairs]] < recent[-1]]
+        most = witnesses.independent(topics.latest_rows[pairs], topics.topic_of[pairs], len(topics))
+        enough = raw * most[:, None] >= THRESHOLDS.min_surprise * lately
+        raw *= enough & (most[:, None] >= THRESHOLDS.min_people)
+        for topic in np.flatnonzero(raw.any(axis=1)).tolist():
             rows = topics.latest_rows[topics.bounds[topic] : topics.bounds[topic + 1]]
             for length in np.argsort(-raw[topic], kind="stable").tolist():
                 # Voices are never more than people, so a length with less cannot win.
@@ -137,13 +144,14 @@ class StreamActivity:
 
     def _count_people(self, slots: Indices) -> Indices:
         """Count the stream's people in each column, given each row's author."""
-        bits = int(self._span_of.max(initial=0)).bit_length()
+        bits = len(self._window.authors.keys).bit_length()
         # Half the width sorts twice as quickly, and nearly every window fits.
-        fits = len(self._window.authors.keys) << bits < 1 << 31
+        fits = int(self._span_of.max(initial=self._columns)) + 1 << bits < 1 << 31
         width: type[np.signedinteger] = np.int32 if fits else np.int64
-        visits = np.sort(slots.astype(width) << bits | self._span_of.astype(width))
-        spans = visits[run_starts(visits) & (visits >> bits != NO_SLOT)] & (1 << bits) - 1
-        return np.bincount(spans.clip(max=self._columns - 1).astype(np.int64), minlength=self._columns)
+        visits = np.sort(self._span_of.astype(width) << bits | slots)
+        is_new = run_starts(visits) & (visits & (1 << bits) - 1 != NO_SLOT)
+        starts = np.searchsorted(visits, np.arange(1, self._columns, dtype=width) << bits)
+        return np.array([*map(np.count_nonzero, np.split(is_new, starts))])
 
     def _column_of(self, visits: Indices) -> Indices:
         return (visits & _MAX_SPAN).clip(max=self._columns - 1)

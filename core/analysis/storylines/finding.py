@@ -63,7 +63,7 @@ class FoundStorylines:
 
     def own(self, group: list[int]) -> list[int]:
         """Return the topics whose posts are a group's. A guest would bring other stories' people."""
-        return [topic for topic in group if topic not in self._guests] or group
+        return group if len(group) == 1 else [topic for topic in group if topic not in self._guests] or group
 
     def united(self, groups: list[list[int]]) -> Candidates:
         """Return the union of each group of topics, under the key of its first."""

@@ -11,14 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from trendtop.core.analysis.listing import Listing
-from trendtop.core.analysis.membership import NO_RING
 from trendtop.core.analysis.original_posts import OriginalPosts
 from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
 from trendtop.core.analysis.storylines.voices import writers_of
 from trendtop.core.analysis.storylines.wording import Wording, Wordings, headline_text
 from trendtop.core.analysis.timeline import moment
 from trendtop.core.analysis.topic_posts import post_link
-from trendtop.core.common.arrays import Floats, Indices, Mask, distinct, locate
+from trendtop.core.common.arrays import Floats, Indices, Mask, among, distinct, locate
 from trendtop.core.common.hashing import Keys
 from trendtop.core.model.batch import Flag
 from trendtop.core.model.snapshot import HeadlinePost
@@ -48,7 +47,9 @@ class HeadlineChooser:
 
     def is_rings(self, rows: Indices) -> Mask:
         """Tell for each row whether a ring's account wrote its text."""
-        return np.asarray(self._rings.of(writers_of(self._window, rows)) != NO_RING)
+        theirs = np.zeros(len(rows), np.bool_)
+        theirs[among(writers_of(self._window, rows), self._rings.accounts)] = True
+        return theirs
 
     def choose(self, contests: list[Contest]) -> list[tuple[int, HeadlinePost] | None]:
         """Return each contest's winner with the key of its text, or None where no post may be shown.

@@ -10,6 +10,7 @@ from trendtop.core.analysis.communities import CommunityFinder
 from trendtop.core.analysis.listing import VOLUME_SPANS, Listing, unranked_topic
 from trendtop.core.analysis.original_posts import OriginalPosts
 from trendtop.core.analysis.storylines.audiences import Audiences
+from trendtop.core.analysis.storylines.carried import may_be_named
 from trendtop.core.analysis.storylines.finding import FoundStoryline, FoundStorylines
 from trendtop.core.analysis.storylines.headlines import Contest, HeadlineChooser
 from trendtop.core.analysis.storylines.identity import new_id
@@ -78,9 +79,7 @@ class StorylineListing:
         muted = {self._id_of(key) for key in self._analysis.settings.mute if key.startswith(STORYLINE_PREFIX)}
         stories = [story for story in stories if story.identity.id not in muted]
         self._stories = ranked(self._found, stories, self._analysis)
-        self._audiences = Audiences(
-            self._analysis, self._found, self._stories, self._attributes, self._baseline, finders
-        )
+        self._audiences = Audiences(self._analysis, self._stories, self._attributes, self._baseline, finders)
         self._chooser = HeadlineChooser(listing, self._memory.wordings)
         self._index_of = {story.identity.id: index for index, story in enumerate(self._stories)}
         self._rows: dict[int, Storyline] = {}
@@ -121,11 +120,14 @@ class StorylineListing:
             )
         return storylines
 
-    def detail(self, key: str) -> Detail | None:
-        """Return the detail of the storyline with this `storyline_key`, or None if it is not listed."""
+    def detail(self, key: str, *, running: bool = False) -> Detail | None:
+        """Return the detail of the storyline with this `storyline_key`, or None if it is not listed.
+
+        In a `running` console, its authorities may be those of a recent refresh.
+        """
         index = self._find(key)
         if index is not None and index not in self._details:
-            self._details[index] = self._detail(index)
+            self._details[index] = self._detail(index, running=running)
         return None if index is None else self._details[index]
 
     def rows_of(self, key: str) -> Indices:
@@ -240,18 +242,26 @@ class StorylineListing:
         if not (topic.authorities or topic.authority_note):
             self.listing.add_authorities(source, story.measured.topics, story.row)
             topic.authorities, topic.authority_note = source.authorities, source.authority_note
+            self._memory.authorities.keep(topic, story.measured.topics.rows(story.row), self._analysis)
         return replace(self._rows[index], authorities=topic.authorities, authority_note=topic.authority_note)
 
-    def _detail(self, index: int) -> Detail:
+    def _detail(self, index: int, *, running: bool) -> Detail:
         self._build([index])
         story, (findings, number) = self._stories[index], self._audiences.of(index)
-        among, row = story.measured.topics, story.row
-        own = [topic for topic in story.members if self._is_listed(topic)]
-        detail = self.listing.describe(self._as_topic(index), among, row, findings.climb(number), own)
-        rows = among.rows(row)
+        among, row, topic = story.measured.topics, story.row, self._as_topic(index)
+        rows, own = among.rows(row), [member for member in story.members if self._is_listed(member)]
+        if earlier := running and self._memory.authorities.recall(topic.key, rows, self._analysis):
+            topic = replace(topic, authorities=earlier.authorities, authority_note=earlier.authority_note)
+        detail = self.listing.describe(topic, among, row, findings.climb(number), own)
+        if not earlier:
+            self._memory.authorities.keep(topic, rows, self._analysis)
+        elif not may_be_named(detail, self._analysis):
+            return self._detail(index, running=False)
         return replace(
             detail,
-            storyline=self._with_authorities(index),
+            storyline=replace(
+                self._rows[index], authorities=topic.authorities, authority_note=topic.authority_note
+            ),
             members=[*map(self._member, story.members)],
             phrases=[] if story.unfit else self._phrases(rows, self._rows[index].topics),
             sentiment=self._sentiment(rows),
@@ -269,7 +279,8 @@ class StorylineListing:
     def _phrases(self, rows: Indices, names: list[str]) -> list[Phrase]:
         rows = rows[~self._chooser.is_rings(rows)]
         first = np.unique(self._analysis.window.posts["text"][rows], return_index=True)[1]
-        originals = OriginalPosts(self.listing.gatherer.gather(np.sort(rows[first[:MAX_PHRASE_TEXTS]])))
+        rows = np.sort(rows[first[:MAX_PHRASE_TEXTS]])
+        originals = OriginalPosts(self.listing.gatherer.gather(rows))
         texts = [originals.text_of(original).text for original in np.flatnonzero(originals.shown).tolist()]
         return phrases_in(texts, names, self._found.vectors.background.shares)
 

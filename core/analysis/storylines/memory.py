@@ -4,6 +4,7 @@ import numpy as np
 
 from trendtop.core.analysis.communities import CommunityFinder
 from trendtop.core.analysis.communities.cache import RefreshCache
+from trendtop.core.analysis.storylines.carried import CarriedAuthorities
 from trendtop.core.analysis.storylines.identity import Identities
 from trendtop.core.analysis.storylines.past import Past
 from trendtop.core.analysis.storylines.vectors import WordBackground
@@ -13,12 +14,13 @@ from trendtop.core.window.sliding import Window
 
 
 class StorylineMemory:
-    """Keeps a run's identities and past, and its caches. The caches affect only speed, never results."""
+    """Keeps a run's identities, past and latest authorities, and caches that never change a result."""
 
     def __init__(self, window: Window) -> None:
         self._window = window
         self.identities = Identities()
         self.past = Past()
+        self.authorities = CarriedAuthorities()
         self.finders: dict[int, CommunityFinder] = {}
         """For `Audiences`. The topics' own finder would forget their counts if it searched storylines too."""
         self.post_words = PostWords(window)
@@ -33,4 +35,5 @@ class StorylineMemory:
         """Drop what the last refresh did not use."""
         self.post_words.start_refresh()
         self.wordings.start_refresh()
+        self.authorities.start_refresh()
         self.name_words.start_refresh(clear=False)

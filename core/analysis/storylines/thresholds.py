@@ -158,5 +158,11 @@ class StorylineThresholds:
     min_kept_merit: float = 0.6
     """A headline stays while it has this share of the best one's merit, so that it does not flicker."""
 
+    # A running console's detail
+    max_carried_refreshes: int = 10
+    """Its authorities are at most so old, as those of the list's rows are."""
+    max_carried_change: float = 0.05
+    """They are found again sooner if this share of its posts have come or gone, as in a story that breaks."""
+
 
 THRESHOLDS = StorylineThresholds()

@@ -53,7 +53,7 @@ class WordBackground:
         posts, column = window.posts, value_column("language")
         languages = posts[column] if column in posts else np.zeros(len(posts), np.int32)
         worded = (posts["slot"] != NO_SLOT) & (posts["flags"] & Flag.UNRESOLVED.value == 0)
-        sizes = np.bincount(languages, worded).clip(min=1)
+        sizes = np.bincount(np.compress(worded, languages), minlength=languages.max() + 1).clip(min=1)
         # A small language gets more than its share, or its "the" and "and" would pass for rare words.
         rates = np.minimum(THRESHOLDS.background_posts / np.sqrt(sizes * sizes.max()), 1)
         limits = (rates * 0xFFFF_FFFF).astype(np.uint32)

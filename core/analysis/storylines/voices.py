@@ -7,7 +7,7 @@ import numpy as np
 from trendtop.core.analysis.storylines.memory import StorylineMemory
 from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
 from trendtop.core.analysis.storylines.vectors import WordBackground
-from trendtop.core.common.arrays import Indices, distinct
+from trendtop.core.common.arrays import Floats, Indices, distinct, group_sums, run_starts
 from trendtop.core.common.hashing import Keys
 from trendtop.core.model.batch import Flag
 from trendtop.core.window.sliding import Window
@@ -49,17 +49,26 @@ class Witnesses:
 
     def voices(self, rows: Indices) -> Voices:
         """Count the independent voices in these rows."""
+        texts, writers = self._window.posts["text"][rows], writers_of(self._window, rows)
+        _, voices, people = self._sources(rows, np.zeros(len(rows), np.int64))
+        varied = min(len(distinct(texts)), len(distinct(writers))) >= THRESHOLDS.min_texts
+        return Voices(float(voices.sum()), int(people.max()), varied)
+
+    def independent(self, rows: Indices, topics: Indices, count: int) -> Floats:
+        """Return `Voices.independent` for each of `count` topics, given each row's topic."""
+        owners, voices, _ = self._sources(rows, topics)
+        return np.bincount(owners, voices, count).astype(np.float64)
+
+    def _sources(self, rows: Indices, topics: Indices) -> tuple[Indices, Floats, Indices]:
+        """Return the topic, the voices and the people of each account or text that these rows echo."""
         posts = self._window.posts
         texts, origins = posts["text"][rows], posts["origin"][rows]
         accounts, reposts = posts["origin_author"][rows], posts["flags"][rows] & Flag.REPOST.value != 0
-        writers = writers_of(self._window, rows)
         sources = np.where(accounts != 0, accounts, np.where(reposts | (origins == 0), texts, origins))
-        _, source_of, people = np.unique(sources, return_inverse=True, return_counts=True)
-        return Voices(
-            float(np.sqrt(np.bincount(source_of, origins != 0).clip(min=1)).sum()),
-            int(people.max()),
-            min(len(distinct(texts)), len(distinct(writers))) >= THRESHOLDS.min_texts,
-        )
+        # A topic's number, the top of the hash and whether the post refers to another fit one word.
+        packed = np.sort((topics << 36 | (sources >> np.uint64(28)).view(np.int64)) << 1 | (origins != 0))
+        bounds = np.append(np.flatnonzero(run_starts(packed >> 1)), len(packed))
+        return packed[bounds[:-1]] >> 37, np.sqrt(group_sums(packed & 1, bounds).clip(min=1)), np.diff(bounds)
 
     def tenor(self, rows: Indices) -> Tenor:
         """Read a sample of the different texts in these rows."""
