@@ -8,8 +8,16 @@ import msgspec
 from trendtop.core.common.text import key_of
 from trendtop.core.formats.json.records import RecordDecoder
 from trendtop.core.formats.layout import Decoded
-from trendtop.core.formats.unresolved import LocalDelete, LocalEdit, LocalId, LookedUpPost
-from trendtop.core.model.events import AccountGone, Delete, Event, Post, Profile
+from trendtop.core.formats.unresolved import (
+    FollowEnded,
+    FollowMade,
+    LocalDelete,
+    LocalEdit,
+    LocalId,
+    LookedUpPost,
+    Renamed,
+)
+from trendtop.core.model.events import AccountGone, Delete, Event, Follow, Like, Post, Profile
 
 
 class Withdrawals:
@@ -64,7 +72,7 @@ def events_of(line: bytes, decoder: RecordDecoder) -> list[Event] | None:
 
 
 def keys_held(line: bytes, events: Sequence[Event]) -> list[int]:
-    """Return the keys of the posts and accounts whose words or details a record holds."""
+    """Return the keys of the posts and accounts whose words, details, likes or follows a record holds."""
     keys = [key_of(name) for event in events for name in _names(event) if name]
     if keys and _has_copies(events):
         keys += [key_of(str(holder[field].get("id"))) for holder, field in _copies_in(_parsed(line)[1])]
@@ -101,6 +109,14 @@ def _names(event: Event) -> Sequence[str]:
             return event.id, event.author.id, original.id, original.author.id
         return event.id, event.author.id
     match event:
+        case Like():
+            return (event.liker,)
+        case Follow() | FollowMade():
+            return (event.follower,)
+        case FollowEnded(uri):
+            return (uri.split("/")[2],)
+        case Renamed():
+            return (event.id,)
         case LookedUpPost(post):
             return _names(post)
         case Profile(account):

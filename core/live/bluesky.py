@@ -83,6 +83,7 @@ class BlueskyClient(Client):
         self._synced: LruCache[float] = LruCache(MAX_SYNCED_ACCOUNTS)
         self._erased: dict[tuple[str, str], float] = {}
         """When an earlier run saw records or accounts go. Their lines may be out of its recording by now."""
+        self._erased_until = -inf
         self._resumed_at, self._retention = inf, service.policy.retention
 
     def resume(self, lines: list[bytes], last_time: float) -> None:
@@ -96,6 +97,7 @@ class BlueskyClient(Client):
                     self._times.append(seconds)
                     if commit.operation == "delete" or (event.account and not event.account.active):
                         self._erased[event.did, commit.rkey] = seconds
+        self._erased_until = max(self._erased.values(), default=-inf)
         self._resumed_at = median_low(self._times) if self._times else inf
 
     async def listen(self) -> None:
@@ -258,10 +260,16 @@ class BlueskyClient(Client):
             return False
         return is_backdated(commit, seconds)
 
+    def _was_erased(self, event: JetstreamMessage, commit: JetstreamMessage, seconds: float) -> bool:
+        """Tell whether an earlier run saw this record go. Notices of that are kept, and known as repeats."""
+        is_notice = event.account or (commit.operation == "delete" and commit.collection in (POSTS, REPOSTS))
+        gone_at = max(self._erased.get((event.did, key), -1) for key in ("", commit.rkey))
+        return not is_notice and seconds <= gone_at
+
     def _take(self, line: bytes, event: JetstreamMessage, seconds: float) -> None:
         commit = event.commit or event
         is_post = commit.operation == "create" and commit.collection in (POSTS, REPOSTS)
-        if is_post and any(seconds <= self._erased.get((event.did, key), -1) for key in ("", commit.rkey)):
+        if seconds <= self._erased_until and self._was_erased(event, commit, seconds):
             return
         if seconds > self._resumed_at:
             if (

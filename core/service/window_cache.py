@@ -8,7 +8,7 @@ import gc
 import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from math import inf
 from pathlib import Path
@@ -25,8 +25,9 @@ from trendtop.core.enrich.references import Resolver
 from trendtop.core.enrich.separation import separate
 from trendtop.core.enrich.sifting import sift
 from trendtop.core.formats import decode_lines
-from trendtop.core.model.batch import Batch
+from trendtop.core.model.batch import Batch, ControlEvent
 from trendtop.core.model.clock import plausible_range
+from trendtop.core.model.events import Post
 from trendtop.core.model.settings import Settings
 from trendtop.core.service.cache_files import code_stamp, is_whole, load_cached, not_collecting, save_cached
 from trendtop.core.sources.pool import Pool
@@ -40,6 +41,7 @@ MIN_CACHED_POSTS = 300_000
 """The resolver remembers about so many, and it is through the cache that a closed account's are found."""
 MAX_UNERASED_SECONDS = 20 * 60
 """How often deletes are carried out on the cache, which means writing nearly all of it."""
+_TIES = (ControlEvent.FOLLOW, ControlEvent.UNFOLLOW, ControlEvent.LIKE, ControlEvent.UNLIKE)
 
 
 class PartExtent(NamedTuple):
@@ -154,8 +156,11 @@ class WindowCache:
         withdrawn: set[int] = set()
         for part in map(self._part, reversed(self.state.parts)):
             batches: list[BareBatch] = load_cached(part.cached)
-            gone = []
+            gone: list[list[Post]] = []
             for at in reversed(range(len(batches))):
+                if (untied := _without_ties(batches[at].batch, withdrawn)) is not None:
+                    batches[at] = replace(batches[at], batch=untied)
+                    gone.append([])
                 rows, profiles = batches[at].withdrawn(withdrawn)
                 if len(rows) or len(profiles):
                     batches[at], posts = batches[at].without(rows, profiles)
@@ -171,6 +176,16 @@ class WindowCache:
                 )
                 save_cached(part.cached, batches)
         self.state.erased_at, self.state.erased_through = time.time(), self.state.parts[-1].number
+
+
+def _without_ties(batch: Batch, later: set[int]) -> Batch | None:
+    """Take out the likes and follows of accounts that close afterwards, or in `later`; None if none does."""
+    controls, keys = batch.controls, batch.controls["key"]
+    closing = np.isin(keys, np.fromiter(later, np.uint64))
+    for at in np.flatnonzero(controls["kind"] == ControlEvent.ACCOUNT_GONE).tolist():
+        closing[:at] |= keys[:at] == keys[at]
+    closing &= np.isin(controls["kind"], _TIES)
+    return replace(batch, controls=controls[~closing]) if closing.any() else None
 
 
 def _completed(path: Path, settings: Settings) -> list[Batch]:

@@ -6,10 +6,11 @@ from itertools import islice
 from msgspec.json import encode
 
 from trendtop.core.common.streams import zstd
+from trendtop.core.formats.networks.jetstream import FOLLOWS, LIKES
 from trendtop.core.live.recorder import Recorder, RecordingPlan
 from trendtop.core.store.folder import Manifest, Part, StorePlan, write_manifest
 from trendtop.core.store.ownership import owning
-from trendtop.fixtures.loopback.bluesky import did, jetstream_frame
+from trendtop.fixtures.loopback.bluesky import did, jetstream_frame, uri
 from trendtop.fixtures.loopback.traffic import Item, traffic
 
 START = 1_789_999_980
@@ -32,6 +33,17 @@ def deletion(post, time):
 def closure(author, time):
     event = {"did": did(author), "kind": "account", "account": {"active": False, "status": "deleted"}}
     return Item("post", 0, time, author, captured=encode(event))
+
+
+def ties_of(author, time):
+    """A like, its withdrawal, a follow, its end and a new handle, each with the `SECRET` in it."""
+    subjects = {LIKES: {"uri": uri(secret_post(1, time))}, FOLLOWS: did(5)}
+    events = [{"kind": "identity", "identity": {"handle": f"{SECRET}.example"}}]
+    for collection, subject in subjects.items():
+        for rkey, operation in ((SECRET, "create"), (f"{SECRET}2", "create"), (SECRET, "delete")):
+            commit = {"operation": operation, "collection": collection, "rkey": rkey}
+            events.append({"kind": "commit", "commit": commit | {"record": {"subject": subject}}})
+    return [Item("post", 0, time, author, captured=encode({"did": did(author)} | each)) for each in events]
 
 
 def lines_of(items):

@@ -18,8 +18,10 @@ from tests.core.store.stores import (
     record,
     secret_post,
     some_items,
+    ties_of,
 )
 from trendtop.core import Engine, Settings
+from trendtop.core.common.text import key_of
 from trendtop.core.enrich.pipeline import Pipeline
 from trendtop.core.formats.networks import recording
 from trendtop.core.service import window_cache
@@ -27,7 +29,7 @@ from trendtop.core.service.upkeep import keep_up
 from trendtop.core.service.window_cache import WindowCache
 from trendtop.core.store.folder import StorePlan, parts_in
 from trendtop.core.store.parts import blocks_in, packed_frame
-from trendtop.fixtures.loopback.bluesky import bluesky_profile, bluesky_record, uri
+from trendtop.fixtures.loopback.bluesky import bluesky_profile, bluesky_record, did, uri
 from trendtop.fixtures.loopback.traffic import Item
 
 SETTINGS = Settings(window=2500, top=0)
@@ -89,6 +91,22 @@ def test_nothing_deleted_or_inferred_stays_in_any_file(tmp_path, parts):
     for inferred in ("female", "Ontario", "Illinois"):
         assert inferred in values
         assert files_holding(store, inferred) == []
+
+
+@pytest.mark.parametrize("is_sealed", [False, True])
+def test_a_closed_accounts_likes_and_follows_go_and_no_others(tmp_path, is_sealed):
+    def cached_ties(author):
+        controls = [each.controls for each in WindowCache(store, SETTINGS).batches()]
+        return sum((each["key"] == key_of(did(author))).sum() for each in controls)
+
+    first = [*some_items(100), *ties_of(888_887, START + 10), *ties_of(888_886, START + 10)]
+    store = record(tmp_path / "store", first)
+    keep_up(StorePlan(store), SETTINGS, 1 + is_sealed)
+    keep_up(StorePlan(record(store, [closure(888_887, START + 11)])), SETTINGS)
+    on_disk = b"".join(block for part in parts_in(store) for block in blocks_in(part))
+    assert [on_disk.count(did(author).encode()) for author in (888_887, 888_886)] == [1, 7]
+    # What is left is the closure, and a blank in place of the handle.
+    assert [cached_ties(author) for author in (888_887, 888_886)] == [2, 7]
 
 
 def test_the_cache_outlasts_an_expired_part_but_keeps_none_of_its_words(tmp_path):
