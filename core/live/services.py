@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from math import inf
+from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Literal, TypeAlias
 from urllib.parse import urlsplit
 
@@ -103,6 +104,8 @@ class X:
     sample: bool = False
     budget: int | None = DEFAULT_BUDGET
     """The most to spend, as a multiple of `DOLLARS_A_POST`."""
+    ledger: Path | None = None
+    """A file that keeps the amount spent, so that the budget covers every run that names it."""
     policy: RetryPolicy = X_POLICY
 
 

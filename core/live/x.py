@@ -8,6 +8,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from typing import Any, NoReturn
 
 import aiohttp
@@ -24,7 +25,14 @@ from trendtop.core.live.inbox import Inbox
 from trendtop.core.live.policy import Interrupted
 from trendtop.core.live.services import DOLLARS_A_POST, Token, X
 from trendtop.core.live.web import NETWORK_ERRORS, Refused, as_http, reason_in
-from trendtop.core.live.x_budget import MAX_LINE_PRICE, Spending, price_of
+from trendtop.core.live.x_budget import (
+    MAX_LINE_PRICE,
+    SAVE_SECONDS,
+    TOP_RATE,
+    Spending,
+    least_budget,
+    price_of,
+)
 
 API = "https://api.x.com"
 RULE_TAG = "trendtop"
@@ -40,6 +48,8 @@ FIELDS = {
     "place_fields": ["country_code", "full_name", "geo", "place_type"],
 }
 _LEAVE_WITHIN = 5.0
+_COUNTED = timedelta(minutes=5)
+"""A stream's pace is taken to be that of its rules' busiest minute in this time."""
 
 
 class _Identified(Struct):
@@ -63,6 +73,15 @@ class _Rule(Struct):
 class _Rules(Struct):
     data: list[_Rule] | None = None
     errors: list[dict[str, Any]] = []
+
+
+class _Count(Struct):
+    tweet_count: int = 0
+    post_count: int = 0
+
+
+class _Counts(Struct):
+    data: list[_Count]
 
 
 _read_line = msgspec.json.Decoder(_Line).decode
@@ -125,7 +144,8 @@ class XClient(Client):
         self._service = service
         url = as_http(service.url or API)
         base = url.with_path((url.path + "/").partition("/2/")[0])
-        self._stream = _Stream(_Session(session, base, service.token), self._opened, self._heard)
+        self._api = _Session(session, base, service.token)
+        self._stream = _Stream(self._api, self._opened, self._heard)
         self._sample = service.sample or url.path.endswith("/sample/stream")
         self._prepared = self._sample
         self._added: set[str] = set()
@@ -133,20 +153,34 @@ class XClient(Client):
         """Tagged rules that this run did not ask for."""
         self._note = ""
         self._is_open = asyncio.Event()
-        self._spending = Spending(service.budget)
-        inbox.health.budget, inbox.health.cost = self._spending.expected_posts, 0.0
+        self._delivering: list[str] = []
+        """Every rule of the project."""
+        self._unsaved: TrendtopError | None = None
+        self._rate: float | None = None
+        """The posts a second that the stream is expected to start with."""
+        self._spending = spending = Spending(service.budget, service.ledger)
+        inbox.health.budget, inbox.health.cost = spending.expected_posts, spending.dollars
 
     async def listen(self) -> None:
         """Set the rules if need be, connect once, and hand over posts until the connection ends."""
         try:
+            if self._spending.earlier and self._spending.is_exhausted:
+                raise self._at_budget()
             if not self._prepared:
                 await self._prepare()
+            if self._rate is None:
+                self._rate = await self._affordable_rate()
             self._stream.ending = None
-            tidying = asyncio.create_task(self._remove_left_overs())
+            self._is_open.clear()
+            # A crash must find the ledger ahead of the bill.
+            self._spending.save(at_least=least_budget(self._rate) + MAX_LINE_PRICE)
+            tidying, saving = map(asyncio.create_task, (self._remove_left_overs(), self._keep_saving()))
             try:
                 await (self._stream.sample if self._sample else self._stream.filter)(**FIELDS)
             finally:
                 tidying.cancel()
+                saving.cancel()
+                self._spending.save()
             if self._stream.ending:
                 raise self._stream.ending
         except Refused as refusal:
@@ -187,7 +221,52 @@ class XClient(Client):
                     raise TrendtopError(f"X refused the rule {error.get('value')!r} ({reason}); reword it")
         if others:
             self._note = f"{len(others)} of the project's own rules also deliver billed posts"
+        self._delivering = list(dict.fromkeys([*wanted, *(rule.value for rule in rules)]))
         self._sample, self._prepared = not (wanted or others), True
+
+    async def _affordable_rate(self) -> float:
+        """Return the posts a second to expect. Raises `Finished` if the budget cannot bear their start.
+
+        What X has sent is billed whether it is read or not, so too fast a stream must never be opened.
+        """
+        spending = self._spending
+        if spending.left >= least_budget(TOP_RATE) or (counted := await self._counted_rate()) is None:
+            return TOP_RATE
+        if spending.left < (needed := least_budget(counted)):
+            raise Finished(
+                f"did not connect: the rules bring about {counted:,.1f} posts a second, which can cost"
+                f" {needed:,} before the stream can be stopped, and the budget has {spending.left:,} left;"
+                " narrow the rules, or raise --budget"
+            )
+        return counted
+
+    async def _counted_rate(self) -> float | None:
+        """Ask how many posts a second the rules have had lately; None if X does not tell."""
+        since, rate = (datetime.now(UTC) - _COUNTED).strftime("%Y-%m-%dT%H:%M:%SZ"), 0.0
+        if self._sample or len(self._delivering) > self._spending.left:
+            return None
+        for rule in self._delivering:
+            query = {"query": rule, "granularity": "minute", "start_time": since}
+            try:
+                async with self._api.request("GET", "/2/tweets/counts/recent", params=query) as response:
+                    self._spending.add_count()
+                    self._spending.save()
+                    minutes = msgspec.json.decode(await response.read(), type=_Counts).data
+            except (Refused, ValueError):  # A search has not all of a stream's operators.
+                return None
+            rate += max((each.tweet_count or each.post_count for each in minutes), default=0) / 60
+        return min(rate, TOP_RATE)
+
+    async def _keep_saving(self) -> None:
+        """Keep the ledger ahead of an open stream. If it cannot be written, the next line ends the stream."""
+        await self._is_open.wait()
+        try:
+            while True:
+                await asyncio.sleep(SAVE_SECONDS)
+                self._spending.advance(time.monotonic())
+                self._spending.save(ahead=SAVE_SECONDS, at_least=MAX_LINE_PRICE)
+        except TrendtopError as error:
+            self._unsaved = error
 
     async def _remove_left_overs(self) -> None:
         """Not before the stream is ours: they might belong to a trendtop that is still running."""
@@ -218,6 +297,8 @@ class XClient(Client):
 
     def _heard(self, line: bytes) -> None:
         self._inbox.heard()
+        if self._unsaved:
+            raise self._unsaved
         if not line:
             return
         try:
@@ -241,12 +322,18 @@ class XClient(Client):
         health, spending = self._inbox.health, self._spending
         spending.add(price, time.monotonic())
         health.cost, health.budget = spending.dollars, spending.expected_posts
-        if spending.budget is not None and spending.is_exhausted:
-            raise Finished(
-                f"stopped at the budget of {spending.budget:,} (${spending.budget * DOLLARS_A_POST:,.2f}):"
-                f" {health.received:,} posts, with their authors and originals, cost up to"
-                f" ${spending.dollars:,.2f}; --budget sets another"
-            )
+        if spending.is_exhausted:
+            raise self._at_budget()
+
+    def _at_budget(self) -> Finished:
+        spending, budget, received = self._spending, self._spending.budget or 0, self._inbox.health.received
+        spenders = [f"{received:,} posts, with their authors and originals,"] * bool(received)
+        spenders += ["the store's earlier runs"] * bool(spending.earlier)
+        return Finished(
+            f"stopped at the budget of {budget:,} (${budget * DOLLARS_A_POST:,.2f}):"
+            f" {' and '.join(spenders) or 'unreadable lines'} cost up to ${spending.dollars:,.2f};"
+            " --budget sets another"
+        )
 
     def _hint(self, refusal: Refused) -> str:
         """Say what the user can do about a refusal; nothing if trying again may help."""

@@ -17,6 +17,8 @@ from trendtop.core.model.settings import Settings
 
 STORE_VERSION = 1
 MANIFEST = "trendtop-store.json"
+LEDGER = "spent"
+"""The file that says how much of X's budget has gone."""
 DEFAULT_KEEP = timedelta(days=7)
 DEFAULT_MAX_BYTES = 20 * 10**9
 MAX_SPARE_BYTES = 10**9

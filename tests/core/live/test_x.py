@@ -112,6 +112,34 @@ def test_no_run_of_prices_passes_a_budget_even_with_two_seconds_in_flight(seed):
     assert 0.85 * budget < sum(prices) + in_flight <= budget + 3 * MAX_LINE_PRICE
 
 
+@pytest.mark.parametrize(("a_minute", "connects"), [(60, True), (3000, False), (None, True)])
+async def test_a_stream_that_would_outrun_the_budget_is_never_opened(a_minute, connects):
+    with XServer(items(3000)) as server:
+        server.posts_a_minute = a_minute
+        with pytest.raises(Finished, match="stopped at the budget" if connects else "50.0 posts a second"):
+            await listener_to(server, budget=500).until_it_fails()
+    assert bool(streams(server)) == connects
+    assert not server.rules
+
+
+async def test_one_budget_covers_every_run_with_the_same_ledger(tmp_path):
+    ledger, cost = tmp_path / "spent", 0
+    with XServer(items(9000)) as server:
+        for _ in range(3):
+            listener = listener_to(server, ledger=ledger)
+            with pytest.raises(Finished, match="budget of 5,000"):
+                await listener.until_it_fails()
+            cost += billed(listener.data)
+        assert 8 < cost < 0.005 * int(ledger.read_text()) < 25.2
+        assert not listener.data
+        server.publish(items(100))
+        raised = listener_to(server, ledger=ledger, budget=50_000)
+        await raised.until(lambda: raised.inbox.events)
+        ledger.write_text("much")
+        with pytest.raises(TrendtopError, match="cannot be read"):
+            await listener_to(server, ledger=ledger).until_it_fails()
+
+
 async def test_no_account_is_bought_but_the_authors_of_posts_and_their_originals():
     with XServer(items(200)) as server:
         listener = listener_to(server)

@@ -23,7 +23,7 @@ from trendtop.core.live.services import (
 )
 from trendtop.core.live.x_rules import rule_for_track
 from trendtop.core.model.settings import Settings, parse_duration
-from trendtop.core.store.folder import DEFAULT_KEEP, DEFAULT_MAX_BYTES, Part, StorePlan
+from trendtop.core.store.folder import DEFAULT_KEEP, DEFAULT_MAX_BYTES, LEDGER, Part, StorePlan
 from trendtop.tui.cli.config import config_path, read_config
 from trendtop.tui.cli.options import (
     Decorator,
@@ -205,7 +205,10 @@ def _service(name: str, settings: Settings, options: dict[str, Any]) -> services
         raise click.UsageError("--sample takes no --rule.")
     tracked = (rule_for_track(text, required=not options["rule"]) for text in filter(None, settings.track))
     rules = () if options["sample"] else (*filter(None, tracked), *options["rule"])
-    return services.X(token=token, url=url, rules=rules, sample=options["sample"], budget=options["budget"])
+    ledger = options["store"] and options["store"] / LEDGER
+    return services.X(
+        token=token, url=url, rules=rules, sample=options["sample"], budget=options["budget"], ledger=ledger
+    )
 
 
 def _configured(key: str) -> str:
