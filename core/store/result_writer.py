@@ -18,6 +18,7 @@ from trendtop.core.store.results import (
     SCHEMA,
     Results,
     SnapshotRest,
+    StoredSpan,
     explaining_damage,
     version_of,
 )
@@ -28,9 +29,6 @@ MAX_AUTHORITIES = 5
 BUSY_SECONDS = 0.5
 _LEVEL = 9
 _RESULT_TABLES = ("snapshots", "posts", "accounts", "breakouts")
-
-StoredSpan = tuple[int, int, bytes, bytes]
-"""A span's start, its number of posts, and the bytes of its topics' keys and of their people."""
 
 
 class ResultWriter(Results):
@@ -139,10 +137,6 @@ class ResultWriter(Results):
                 " DO UPDATE SET posts = ?2, keys = ?3, people = ?4 WHERE ?2 >= posts",
                 spans,
             )
-
-    def spans(self, start: float, end: float) -> list[StoredSpan]:
-        """Return the spans that begin from `start` to `end`, both included."""
-        return self._rows("SELECT * FROM spans WHERE time BETWEEN ? AND ?", start, end)
 
     def alerts(self) -> dict[str, float]:
         """Return when each subject of an alert was last told."""

@@ -36,6 +36,9 @@ CREATE TABLE alerts (subject TEXT PRIMARY KEY, time REAL NOT NULL);
 """
 MAX_BREAKOUTS = 1000
 
+StoredSpan = tuple[int, int, bytes, bytes]
+"""A span's start, its number of posts, and the bytes of its topics' keys and of their people."""
+
 
 class SnapshotRest(Struct):
     """Holds the bulk of a snapshot, which a brief does not need."""
@@ -123,6 +126,10 @@ class Results:
         """Return the latest moments at which storylines broke out, in order."""
         rows = self._rows("SELECT * FROM breakouts ORDER BY time DESC LIMIT ?", MAX_BREAKOUTS)
         return [Chapter(time=time, title=a, caption=b, topic=key) for time, a, b, key in reversed(rows)]
+
+    def spans(self, start: float, end: float) -> list[StoredSpan]:
+        """Return the counts behind what is usual, of the spans that begin from `start` to `end`."""
+        return self._rows("SELECT * FROM spans WHERE time BETWEEN ? AND ?", start, end)
 
     def _post(self, key: str) -> HeadlinePost | None:
         """An author who has not been looked up yet may turn out to have asked not to be shown."""
