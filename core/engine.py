@@ -287,7 +287,7 @@ class Engine:
         storyline, or the one that it has merged into.
         """
         if name.startswith(STORYLINE_PREFIX):
-            return self._read_storylines().detail(name)
+            return self._read_storylines().detail(name, running=self.background and not self._finished)
         return self._read().detail(name)
 
     def find_posts(self, request: FindPosts | str) -> PostPage:

@@ -52,8 +52,11 @@ class Gatherer:
         names = [name.removeprefix("@") for name in muted_accounts]
         self._muted = np.array([*map(key_of, names), *map(handle_key, names)], np.uint64)
 
-    def gather(self, rows: Indices) -> TopicPosts:
-        """Copy the posts in these rows of the window, which must be ascending, with what concerns them."""
+    def gather(self, rows: Indices, *, follows: bool = True) -> TopicPosts:
+        """Copy the posts in these rows of the window, which must be ascending, with what concerns them.
+
+        Only the authorities need the `follows`, which take a scan of the window's.
+        """
         window = self._window
         posts = np.empty(len(rows), POST)
         for name in POST.names or ():
@@ -83,7 +86,7 @@ class Gatherer:
             mentions=mentions,
             strings=lambda index: self._strings(int(rows[index]), posts[index]),
             window_posts=self._window_posts,
-            follows=self._follows_among(accounts),
+            follows=self._follows_among(accounts) if follows else self._follows[:0],
             unlisted=unlisted,
             likes=self._likes_of,
             has_likes=len(window.likes) > 0,

@@ -130,8 +130,9 @@ class Listing:
         `own` are the rows of the topic list that it is made of, which are not listed as related to it.
         """
         analysis, slots = self.analysis, among.author_slots(row)
-        posts = self.gatherer.gather(among.rows(row))
-        if not (topic.authorities or topic.authority_note):
+        is_unranked = not (topic.authorities or topic.authority_note)
+        posts = self.gatherer.gather(among.rows(row), follows=is_unranked)
+        if is_unranked:
             topic.authorities, topic.authority_note = find_authorities(posts, self._settings)
         spread = TopicSpread(posts)
         start, end = charted_span(posts.posts["time"], analysis.end)
