@@ -214,11 +214,14 @@ class Engine:
         if self.has_news:
             self._listing = None
         listing, top = self._read(), self.settings.top if top is None else top
+        storylines = self._read_storylines().storylines(top, search, authorities=authorities)
+        if days := self.reference.earlier_days:
+            storylines = days.with_yesterday(storylines, self.window.clock.now)
         return Snapshot(
             window=listing.analysis.summary(),
             input=copy(self.window.counts),
             topics=listing.topics(top, search, authorities=authorities),
-            storylines=self._read_storylines().storylines(top, search, authorities=authorities),
+            storylines=storylines,
             rings=self.rings(top),
             largest=self.headlines("popularity", HEADLINES),
             rising=listing.rising(HEADLINES),
@@ -352,6 +355,8 @@ class Engine:
             baseline = self.reference.baseline
             self._baseline = baseline = baseline and in_hierarchies(baseline, self.window.hierarchies)
             rings = self._rings.found.membership
+            if days := self.reference.earlier_days:
+                self.usual = days.usual(self.window.clock.now)
             analysis = Analysis(
                 self.window, self._attributes, self.finder, baseline, self.settings, self.usual, rings, words
             )

@@ -17,6 +17,7 @@ from trendtop.core.model.batch import Batch
 from trendtop.core.model.population import Population
 from trendtop.core.model.settings import Settings
 from trendtop.core.runs.baseline import MAX_BASELINE_POSTS, BaselineSample
+from trendtop.core.runs.earlier_days import days_of
 from trendtop.core.sources.reading import Disordered, Reading
 
 Result = TypeVar("Result")
@@ -88,7 +89,8 @@ def run_on_input(
     `options` are passed to it.
     """
     stop = stopping or threading.Event()
-    engine = LoadingEngine(settings, read_reference_data(settings, on_note, stop))
+    reference = read_reference_data(settings, on_note, stop)
+    engine = LoadingEngine(settings, reference._replace(earlier_days=days_of(paths, on_note)))
     with Reading(paths, settings, on_note=on_note, **options) as reading:
         result = restarting(lambda: job(engine.emptied(), read_ahead(reading.batches()).until(stop)))
         on_read(reading)
