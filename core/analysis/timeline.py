@@ -37,6 +37,8 @@ def long_silences(times: Floats, start: float, end: float) -> Floats:
     """
     times = ascending(times.clip(start, end))
     steps = np.diff(times)
+    if steps.max(initial=0) * (1 / MAX_IDLE_SHARE + MAX_SKIPPED_SILENCES) < end - start:
+        return np.zeros((0, 2))
     moves = np.flatnonzero(steps)
     # Where times are whole days, say, the steps between them are no silences.
     if not (most := min(MAX_SKIPPED_SILENCES, len(moves) // MIN_POSTS_PER_SILENCE)):

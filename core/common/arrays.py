@@ -18,7 +18,7 @@ The shape is (groups + 1,): it starts at 0, never falls, and ends at `len(values
 can share one `Bounds`. SciPy's CSR matrices call it `indptr`, and Arrow's lists `offsets`.
 """
 
-_SIFTED_AT_ONCE = 1 << 15
+CACHED_KEYS = 1 << 15
 """So many keys stay in the processor's cache, and need no large temporary array."""
 
 
@@ -80,8 +80,8 @@ def among(keys: NDArray[np.uint64], wanted: NDArray[np.uint64]) -> Indices:
     sieve = np.zeros(int(mask) + 1, np.bool_)
     sieve[(wanted & mask).view(np.int64)] = True
     passed = np.empty(len(keys), np.bool_)
-    for start in range(0, len(keys), _SIFTED_AT_ONCE):
-        part = slice(start, start + _SIFTED_AT_ONCE)
+    for start in range(0, len(keys), CACHED_KEYS):
+        part = slice(start, start + CACHED_KEYS)
         sieve.take((keys[part] & mask).view(np.int64), out=passed[part], mode="wrap")
     likely = np.flatnonzero(passed)
     # A table of the wanted keys, by their high bits, confirms most of them with no search.

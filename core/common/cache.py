@@ -1,43 +1,46 @@
 """Provides a mapping of bounded size, for the ids in an endless stream."""
 
-from collections import OrderedDict
+from itertools import islice
 from typing import Generic, TypeVar
 
 from xxhash import xxh3_64_intdigest
 
 Value = TypeVar("Value")
 
+_SPARE_SHARE = 1 / 64
+"""A cache overfills by this much between evictions, since a dict is slow to find its oldest key."""
+
 
 class LruCache(Generic[Value]):
-    """Maps up to `capacity` names to values other than None, and forgets the least recently used.
+    """Maps names to values other than None, and keeps the `capacity` that were used last.
 
     Names are kept as 64-bit hashes, since URIs are long.
     """
 
     def __init__(self, capacity: int) -> None:
         self._capacity = capacity
-        self._values: OrderedDict[int, Value] = OrderedDict()
+        self._values: dict[int, Value] = {}
+        """In order of use. An `OrderedDict` would take twice the memory."""
 
     def get(self, name: str) -> Value | None:
         """Return a name's value, or None. This counts as a use."""
         if not self._values:
             return None
         key = xxh3_64_intdigest(name.encode())
-        value = self._values.get(key)
+        value = self._values.pop(key, None)
         if value is not None:
-            self._values.move_to_end(key)
+            self._values[key] = value
         return value
 
     def put(self, name: str, value: Value) -> bool:
         """Store a value, and return whether the name is new."""
-        key, size = xxh3_64_intdigest(name.encode()), len(self._values)
-        self._values[key] = value
-        if len(self._values) == size:
-            self._values.move_to_end(key)
-            return False
-        if size == self._capacity:
-            self._values.popitem(last=False)
-        return True
+        key, values = xxh3_64_intdigest(name.encode()), self._values
+        is_new = values.pop(key, None) is None
+        values[key] = value
+        if (spare := len(values) - self._capacity) > _SPARE_SHARE * self._capacity:
+            for old in [*islice(values, spare)]:
+                del values[old]
+        return is_new
 
     def pop(self, name: str) -> Value | None:
         """Remove a name, and return its value or None."""

@@ -5,8 +5,10 @@ import platform
 
 # Parameters of mallopt(3).
 _TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8
-_LARGE_BYTES = 1 << 20
-_KEPT_BYTES = 16 << 20
+_LARGE_BYTES = 8 << 20
+"""A column of the default window is smaller. Mapping each afresh would slow a refresh by a quarter."""
+_KEPT_BYTES = 96 << 20
+"""Enough for a refresh's temporary arrays."""
 
 
 def release_memory() -> None:
@@ -16,9 +18,9 @@ def release_memory() -> None:
 
 
 def keep_heap_small() -> None:
-    """Have this process return each large array as it is freed, and share one heap among its threads.
+    """Have this process return each very large array as it is freed, and share one heap among its threads.
 
-    It suits a process that runs for hours: large arrays take longer to make, but leave no holes.
+    It suits a process that runs for hours: such arrays take longer to make, but leave no holes.
     """
     if platform.libc_ver()[0] == "glibc":
         for setting in (_MMAP_THRESHOLD, _LARGE_BYTES), (_TRIM_THRESHOLD, _KEPT_BYTES), (_ARENA_MAX, 1):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from trendtop.core.common.arrays import Indices, distinct
+from trendtop.core.common.arrays import CACHED_KEYS, Indices, distinct
 from trendtop.core.common.hashing import Keys
 
 NO_SLOT = 0
@@ -43,15 +43,9 @@ class Slots:
 
     def find(self, keys: Keys) -> NDArray[np.int32]:
         """Return each key's slot, or `NO_SLOT`. Both arrays have shape (n,)."""
-        found = np.zeros(len(keys), np.int32)
-        pending, buckets = np.arange(len(keys)), self._first_buckets(keys)
-        while len(pending):
-            slots = self._index[buckets]
-            hit = self.keys[slots] == keys
-            found[pending[hit]] = slots[hit]
-            probing = np.flatnonzero(~hit & (slots != NO_SLOT))
-            pending, keys = pending[probing], keys[probing]
-            buckets = (buckets[probing] + 1) & (len(self._index) - 1)
+        found = np.empty(len(keys), np.int32)
+        for start in range(0, len(keys), CACHED_KEYS):
+            found[start : start + CACHED_KEYS] = self._probe(keys[start : start + CACHED_KEYS])
         return found
 
     def slot_of(self, key: int) -> int:
@@ -79,6 +73,16 @@ class Slots:
         freed = distinct(slots[self.counts[slots] == 0])
         self.keys[freed] = 0
         self._free = np.concatenate([self._free, freed])
+
+    def _probe(self, keys: Keys) -> NDArray[np.int32]:
+        buckets, step = self._first_buckets(keys), 0
+        slots = found = self._index.take(buckets)
+        pending = np.flatnonzero((self.keys.take(slots) != keys) & (slots != NO_SLOT))
+        while len(pending):
+            step += 1
+            slots = found[pending] = self._index.take(buckets.take(pending) + step, mode="wrap")
+            pending = pending.compress((self.keys.take(slots) != keys.take(pending)) & (slots != NO_SLOT))
+        return found
 
     def _allocate(self, keys: Keys) -> NDArray[np.int32]:
         if len(keys) > len(self._free):

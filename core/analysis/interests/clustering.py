@@ -7,6 +7,7 @@ import numpy as np
 from trendtop.core.analysis.interests.network import Numbers
 from trendtop.core.analysis.interests.thresholds import THRESHOLDS
 from trendtop.core.common.arrays import Indices, Mask
+from trendtop.core.common.memory import release_memory
 
 Graph: TypeAlias = Any
 """A symmetric SciPy CSR array of shape (accounts, accounts)."""
@@ -52,8 +53,11 @@ def clusters_of(graph: Graph, earlier: Numbers, resolution: float, seed: int) ->
             core.data.astype(float),
         )
         del core
+        release_memory()
         _, of_node = leiden_csr(*parts, len(found), resolution=resolution, seed=seed)
         found[np.fromiter(of_node.keys(), np.int64)] = np.fromiter(of_node.values(), np.int64)
+        del of_node, parts
+        release_memory()
     clusters[inner] = found[: len(inner)]
     clusters[leaves] = clusters[neighbours]
     return clusters

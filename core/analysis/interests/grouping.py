@@ -79,7 +79,7 @@ def find_groups(copies: list[Copies], earlier: InterestGrouping | None, seed: in
     del graph
 
     groups: list[FoundGroup] = []
-    authors, pairs = network.authors, network.pairs()
+    authors, pairs = network.authors.astype(np.int64), network.pairs()
     for level, own_before, is_top in ((top, before[0], True), (sub, before[1], False)):
         size = level.max(initial=NO_GROUP) + 1
         parents = np.zeros(size, np.int64)

@@ -7,14 +7,13 @@ from numpy.typing import NDArray
 
 from trendtop.core.analysis.interests.inputs import InteractionColumns, Writing
 from trendtop.core.analysis.interests.thresholds import THRESHOLDS
-from trendtop.core.common.arrays import Indices, Mask, among, distinct
+from trendtop.core.common.arrays import Mask, among, distinct, run_starts
 from trendtop.core.common.hashing import Keys
 from trendtop.core.model.batch import Flag
 from trendtop.core.window.slots import Slots
 
 Numbers = NDArray[np.int32]
 """Accounts' slots. There are millions of them here, so they are kept at half the usual size."""
-_FOUND_AT_ONCE = 1 << 16
 
 
 class InteractionNetwork(NamedTuple):
@@ -35,9 +34,9 @@ class InteractionNetwork(NamedTuple):
     accounts: Slots
     actors: Numbers
     targets: Numbers
-    topical: Indices
+    topical: NDArray[np.int32]
     posts: Keys
-    authors: Indices
+    authors: Numbers
     reposted: Mask
 
     @classmethod
@@ -50,23 +49,19 @@ class InteractionNetwork(NamedTuple):
         kept[in_bulk[posts[in_bulk] == 0]] = False
         accounts, authors = Slots(), np.maximum(writing.authors, 1)
         accounts.acquire(distinct(np.concatenate([distinct(actors[kept]), distinct(targets[kept]), authors])))
-
-        def numbers(keys: Keys) -> Numbers:
-            parts = np.array_split(keys, len(keys) // _FOUND_AT_ONCE + 1)
-            return np.concatenate([*map(accounts.find, parts)])
-
-        of_targets, posts = numbers(targets)[kept], posts[kept]
+        of_actors, of_targets, posts = accounts.find(actors)[kept], accounts.find(targets)[kept], posts[kept]
         reposted = np.zeros(len(accounts.keys), np.bool_)
         reposted[of_targets[among(posts, distinct(writing.originals[writing.flags & Flag.REPOST != 0]))]] = (
             True
         )
         # A repost whose original is not known yet may still turn out to have topics.
         rows = np.append(writing.rows, np.flatnonzero(writing.flags & Flag.UNRESOLVED))
-        topical = among(posts, distinct(writing.originals[rows]))
-        of_authors = numbers(authors).astype(np.int64)
-        return cls(accounts, numbers(actors)[kept], of_targets, topical, posts[topical], of_authors, reposted)
+        topical = among(posts, distinct(writing.originals[rows])).astype(np.int32)
+        return cls(accounts, of_actors, of_targets, topical, posts[topical], accounts.find(authors), reposted)
 
     def pairs(self) -> tuple[Numbers, Numbers]:
         """Return the actor and the target of each distinct pair, sorted."""
-        codes = distinct(self.actors.astype(np.int64) << 32 | self.targets)
-        return (codes >> 32).astype(np.int32), codes.astype(np.int32)
+        codes = np.column_stack([self.targets, self.actors]).view("<i8").ravel()
+        codes.sort()
+        is_first, halves = run_starts(codes), codes.view("<i4")
+        return halves[1::2][is_first], halves[::2][is_first]

@@ -200,8 +200,8 @@ def test_the_last_100_000_posts_are_remembered():
         return original.text
 
     resolver = Resolver()
-    resolver.resolve([looked_up_post(number) for number in range(100_001)])
-    assert (text_of(0), text_of(1)) == ("", "hello")
+    resolver.resolve([looked_up_post(number) for number in range(102_000)])
+    assert (text_of(0), text_of(2000)) == ("", "hello")
 
 
 def test_the_cache_forgets_what_was_used_longest_ago():
