@@ -30,6 +30,8 @@ class TimeThresholds:
     """A reader can hold posts back, so it waits for up to `max_wild_share` of those so far, and this many."""
     max_wild_share: float = 0.01
     """The share of the posts that may lie beyond either end of the rest, and be absurd."""
+    min_posts_around_run: int = 10
+    """For each post of a long run, how many around it must keep their pace for the run to be the wild one."""
     pace_posts: int = 100
     min_posts_to_judge: int = 6
     """Fewer posts show too little of their usual gap for a date to be doubted by it."""
@@ -73,6 +75,23 @@ class Observed(NamedTuple):
     """The clock as each post arrived, that post included."""
     corrections: dict[int, float]
     """The right times for posts of earlier calls that have just proved absurd. -1 is the last such post."""
+
+
+class Step(NamedTuple):
+    """A step of over `min_absurd_leap`, either way, between two consecutive posts of a file."""
+
+    number: int
+    """The second post's, from 0."""
+    before: float
+    after: float
+
+
+class WildRun(NamedTuple):
+    """The posts of a file from number `start` up to `stop`, and the time that they should have."""
+
+    start: int
+    stop: int
+    time: float
 
 
 @dataclass
@@ -236,6 +255,25 @@ def file_clock(span: float | None) -> Clock:
 def longest_wild_run(posts: int) -> int:
     """Return how many posts in a row a reader can find wild, after this many posts."""
     return max(THRESHOLDS.max_wild_run, min(int(THRESHOLDS.max_wild_share * posts), THRESHOLDS.max_held_run))
+
+
+def wild_runs(steps: list[Step], posts: int) -> list[WildRun]:
+    """Return a file's runs of over `max_wild_run` posts that leap ahead, after which it goes on as before.
+
+    `steps` are all those among its `posts`. There are none if the runs would exceed `max_wild_share`.
+    """
+    bounds = [0, *(step.number for step in steps), posts]
+    runs = []
+    for at, (out, back) in enumerate(pairwise(steps)):
+        length, slack = back.number - out.number, THRESHOLDS.min_leap
+        if (
+            out.after > out.before
+            and -slack <= back.after - out.before <= max(back.before - out.after, 0) + slack
+            and length > THRESHOLDS.max_wild_run
+            and bounds[at + 3] - bounds[at] - length >= THRESHOLDS.min_posts_around_run * length
+        ):
+            runs.append(WildRun(out.number, back.number, out.before))
+    return runs if sum(run.stop - run.start for run in runs) <= THRESHOLDS.max_wild_share * posts else []
 
 
 def _surprising_leap(times: list[float]) -> float:

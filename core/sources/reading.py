@@ -35,6 +35,7 @@ from trendtop.core.sources.pipes import read_in_thread, recording_in
 from trendtop.core.sources.pool import Pool
 from trendtop.core.sources.probe import FileProbe, probe_files
 from trendtop.core.sources.sorting import ExternalSort
+from trendtop.core.sources.wild_runs import RunCorrector
 from trendtop.core.store.folder import is_store
 
 __all__ = ["Disordered", "Paths", "Reading", "read_batches"]
@@ -275,15 +276,28 @@ class Reading:
     def _sorted_files(self) -> ExternalSort | None:
         """Sort the files that need it, unless an earlier pass has."""
         if self._unordered and not self._sorted:
-            reader = BatchReader(self._settings, self._executor, self.notes)
-            total = sum(probe.stored_bytes for probe in self._unordered)
-            batches = (
-                keyed
-                for probe, batches in reader.files(self._unordered)
-                for keyed in keyed_for_sorting(batches, self._numbers[probe], probe.order, probe.first)
-            )
-            self._sorted = self._sort(batches, self._owned, lambda: min(reader.stored_bytes / total, 1.0))
+            correctors = {
+                probe: RunCorrector(partial(self.notes.corrected, probe.file.name))
+                for probe in self._unordered
+            }
+            store = self._sort_files(correctors)
+            if any(corrector.found_runs for corrector in correctors.values()):
+                store.close()
+                store = self._sort_files(correctors)
+            self._sorted = store
         return self._sorted
+
+    def _sort_files(self, correctors: dict[FileProbe, RunCorrector]) -> ExternalSort:
+        reader = BatchReader(self._settings, self._executor, self.notes)
+        total = sum(probe.stored_bytes for probe in self._unordered)
+        batches = (
+            keyed
+            for probe, batches in reader.files(self._unordered)
+            for keyed in keyed_for_sorting(
+                correctors[probe].batches(batches), self._numbers[probe], probe.order, probe.first
+            )
+        )
+        return self._sort(batches, self._owned, lambda: min(reader.stored_bytes / total, 1.0))
 
     def _sort(
         self, batches: Iterable[KeyedBatch], owner: ExitStack, progress: Callable[[], float | None]

@@ -170,3 +170,22 @@ def test_values_follow_their_posts_through_a_merge(tmp_path, small):
     written(tmp_path, *[b"".join(busy_lines(200, seed, 1 + 1000 * seed)) for seed in range(5)])
     apart = [batch for path in tmp_path.iterdir() for batch in Read(path).batches]
     assert locations(Read(tmp_path).batches) == locations(apart) != []
+
+
+@pytest.mark.parametrize("ahead", [3 * 3600, YEAR])
+@pytest.mark.parametrize(("at", "run", "is_wild"), [(50, 40, True), (2000, 40, True), (2000, 41, False)])
+def test_a_long_run_ahead_is_wild_if_the_file_goes_on_and_it_is_one_post_in_a_hundred(
+    tmp_path, small, ahead, at, run, is_wild
+):
+    stated = [second + ahead * (at <= second < at + run) for second in range(4000)]
+    read = Read(written(tmp_path, tweets(stated)))
+    assert read.seconds == sorted(at - 1 if is_wild and second > 4000 else second for second in stated)
+    assert any("far ahead" in note for note in read.notes) == is_wild
+
+
+def test_posts_between_two_that_are_far_behind_are_no_wild_run(tmp_path):
+    stated = [-YEAR if second in (2000, 2036) else second for second in range(4000)]
+    seconds = [
+        time - START for batch in read_batches(written(tmp_path, tweets(stated))) for time in batch.times
+    ]
+    assert seconds == sorted(stated)
