@@ -3,6 +3,9 @@
 MAX_RECORD_BYTES = 64 << 20
 """One line, table row or JSON value. A full page of X search results takes about 4 MB."""
 
+MAX_FRAME_BYTES = 2 << 30
+"""A data frame saved as one JSON object, which is held whole. A million rows of forty columns take half."""
+
 MAX_WORKBOOK_BYTES = 1 << 30
 """Unpacked. A sheet's million rows, of twenty columns each, take about this."""
 MAX_WORKBOOK_MEMORY = 4 << 30

@@ -14,6 +14,7 @@ from trendtop.core.formats.encoding import UnsureEncoding, detect_encoding, enco
 from trendtop.core.formats.errors import NoPosts, TooLong
 from trendtop.core.formats.json.companions import ARCHIVE_START, Companion, JoinedPages, PersonalArchive
 from trendtop.core.formats.json.flat import AddedFields, FlatJson
+from trendtop.core.formats.json.frames import FRAME_OPENING
 from trendtop.core.formats.json.layout import JsonLayout
 from trendtop.core.formats.json.objects import ASSIGNMENT, PAGE_OPENING
 from trendtop.core.formats.json.recognition import recognise_json
@@ -129,9 +130,11 @@ def _json_framing(head: bytes, stated_encoding: str | None) -> JsonLayout | None
     # JSON is meant to be UTF-8, so where the bytes are in doubt, they are taken for strays.
     with suppress(UnsureEncoding):
         encoding = detect_encoding(io.BytesIO(head), stated_encoding)
-    # One long line may be a whole page of results.
+    # One long line may be a whole page of results, or a data frame.
     is_long = len(first_line) >= _MAX_HEAD_LINE_BYTES // 4
-    multiline = multiline or (PAGE_OPENING.match(text) if is_long and not rest else None)
+    multiline = multiline or (
+        (PAGE_OPENING.match(text) or FRAME_OPENING.match(text)) if is_long and not rest else None
+    )
     has_lines = not rest or _WHOLE_RECORD_LINE.search(text) or _LONG_LINE.match(text)
     by_line = has_lines and not multiline and '}{"' not in first_line and encoding.startswith("utf-8")
     notes = ["its records are marked as synthetic"] if _SYNTHETIC.search(head) else []

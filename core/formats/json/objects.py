@@ -14,7 +14,8 @@ from typing import IO
 import msgspec
 
 from trendtop.core.formats.errors import TooLong
-from trendtop.core.formats.limits import MAX_RECORD_BYTES, TOO_LONG
+from trendtop.core.formats.json.frames import FRAME_OPENING, smaller_frames
+from trendtop.core.formats.limits import MAX_FRAME_BYTES, MAX_RECORD_BYTES, TOO_LONG
 
 _BLOCK_CHARACTERS = 1 << 17
 _MAX_GUESSES = 4
@@ -39,16 +40,17 @@ def outermost_objects(stream: IO[bytes], encoding: str) -> Iterator[tuple[int, b
 
     The brackets and commas around the objects are not checked. A damaged object is yielded too, up to the
     next text that opens as it did, for the decoder to count. One past the size limit raises `TooLong`,
-    unless it is a page of results, whose items are then yielded.
+    unless it is a page of results, whose items are then yielded, or a data frame, which is yielded in pieces.
     """
     # Latin-1 passes every byte through, so that the decoder sees a record's stray bytes as they were.
     source, target = ("latin-1", "latin-1") if encoding.startswith("utf-8") else (encoding, "utf-8")
     with io.TextIOWrapper(stream, source, errors="replace") as text:
-        yield from ((line, record.encode(target)) for line, record in _Scanner(text))
+        yield from _Scanner(text, target)
 
 
 class _Scanner:
-    def __init__(self, text: IO[str]) -> None:
+    def __init__(self, text: IO[str], target: str) -> None:
+        self._target = target
         self._text, self._buffer, self._start, self._line = text, "", 0, 1
         self._is_in_page = False
         """Whether an object was too long to hold, so that the items of its lists are read one by one."""
@@ -56,25 +58,41 @@ class _Scanner:
         """Those of the objects that come next, as far as they have been measured."""
         self._may_measure = True
 
-    def __iter__(self) -> Iterator[tuple[int, str]]:
+    def __iter__(self) -> Iterator[tuple[int, bytes]]:
         while self._read_past(self._start) or self._start < len(self._buffer):
             if gap := _BETWEEN_RECORDS.match(self._buffer, self._start):
                 if (separator := self._take(gap.end())).strip() == "," and not self._lengths:
                     self._measure(separator)
             elif self._lengths:
-                yield self._line, self._take(self._start + self._lengths.popleft())
+                yield self._line, self._take(self._start + self._lengths.popleft()).encode(self._target)
             elif self._is_in_page and (own := _PAGE_FIELDS.match(self._buffer, self._start)):
                 self._take(own.end())
             else:
                 try:
                     end = self._object_end() or self._next_opening()
                 except TooLong:
+                    if FRAME_OPENING.match(self._buffer, self._start):
+                        yield from self._frame_pieces()
+                        return
                     if not (opening := PAGE_OPENING.match(self._buffer, self._start)):
                         raise
                     self._take(opening.end())
                     self._is_in_page = True
                 else:
-                    yield self._line, self._take(end)
+                    yield self._line, self._take(end).encode(self._target)
+
+    def _frame_pieces(self) -> Iterator[tuple[int, bytes]]:
+        """Take the rest of the text for one data frame."""
+        frame, self._buffer = bytearray(self._buffer[self._start :], self._target), ""
+        named, advice = f"the data frame at line {self._line:,}", 'save it with orient="records", lines=True'
+        while more := self._text.read(_BLOCK_CHARACTERS):
+            frame += more.encode(self._target)
+            if len(frame) > MAX_FRAME_BYTES:
+                raise TooLong(f"{named} is longer than the limit of {MAX_FRAME_BYTES >> 20:,} MB; {advice}")
+        try:
+            yield from ((self._line, piece) for piece in smaller_frames(frame))
+        except (ValueError, RecursionError) as error:
+            raise TooLong(f"{named} {TOO_LONG}, and cannot be divided ({error}); {advice}") from None
 
     def _take(self, end: int) -> str:
         taken, self._start = self._buffer[self._start : end], end

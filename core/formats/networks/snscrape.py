@@ -15,6 +15,7 @@ from trendtop.core.formats.fields import (
     unescape,
     with_text,
 )
+from trendtop.core.formats.links import linked_post
 from trendtop.core.formats.networks.structs import Id, User, lenient_decoder
 from trendtop.core.formats.times import parse_time, time_or_zero
 from trendtop.core.model.events import Event, Post
@@ -43,6 +44,7 @@ class _Tweet(Struct, gc=False, rename="camel"):
     """A post, or a stub for one that was out of reach, which has only an id."""
 
     id: Id = None
+    url: str | None = None
     date: str | float | None = None
     raw_content: str | None = None
     content: str | None = None
@@ -90,7 +92,9 @@ def _post(tweet: _Tweet, time: float, with_quote: bool) -> Post:
     user.description = user.raw_description or user.description
     text = unescape(tweet.raw_content or tweet.content or "")
     client = client_name(tweet.source_label or tweet.source)
-    post = Post(id_of(tweet.id), time, user.account(), text, "x", tweet.lang or "", client)
+    # An id that passed through floating point is lost, but the post's link still has it.
+    post_id = id_of(tweet.id) or (linked.id if (linked := linked_post(tweet.url)) else "")
+    post = Post(post_id, time, user.account(), text, "x", tweet.lang or "", client)
     if not tweet.retweeted_tweet:
         post.likes, post.reposts = count_of(tweet.like_count), count_of(tweet.retweet_count)
     post.reply_to = reference(

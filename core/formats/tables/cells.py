@@ -1,6 +1,7 @@
 """This module reads single cells, undoing what scripts and spreadsheets do to their values."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 
@@ -128,6 +129,7 @@ def cell_labels(cell: str) -> set[str]:
 @lru_cache(1024)
 def cell_language(cell: str) -> str:
     """Return the first language tag in "en", "['en', 'fr']" or "English", or "" if there is none."""
+    cell = unicodedata.normalize("NFKC", cell).rstrip(".")
     return _language_codes().get(cell.lower()) or (tag[1] if (tag := _LANGUAGE.match(cell)) else "")
 
 

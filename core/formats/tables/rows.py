@@ -6,6 +6,7 @@ import re
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, dropwhile, islice
@@ -16,7 +17,9 @@ from typing import IO, TypeAlias
 import msgspec
 
 from trendtop.core.common.errors import TrendtopError
-from trendtop.core.formats.encoding import UnsureEncoding, detect_encoding
+from trendtop.core.common.streams import open_file
+from trendtop.core.common.text import clean
+from trendtop.core.formats.encoding import UnsureEncoding, detect_encoding, encoding_notes
 from trendtop.core.formats.errors import TooLong
 from trendtop.core.formats.layout import OpenStream
 from trendtop.core.formats.limits import MAX_RECORD_BYTES, TOO_LONG
@@ -141,6 +144,8 @@ def read_rows(path: str | PathLike[str], encoding: str | None = None) -> Iterato
     """
     from xopen import xopen
 
+    if Path(path).is_fifo():
+        raise TrendtopError(f"{path} is a pipe, and this table is read more than once; save it to a file")
     sheet = b""
 
     def open_stream() -> IO[bytes]:
@@ -160,6 +165,20 @@ def read_rows(path: str | PathLike[str], encoding: str | None = None) -> Iterato
     # Each decompressor has errors of its own, with no common base.
     except Exception as error:
         raise TrendtopError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def table_notes(path: str | PathLike[str], encoding: str | None = None) -> list[str]:
+    """Return a note that names the encoding of a file that `read_rows` reads, unless that is Unicode.
+
+    A file that cannot be read has no notes, since `read_rows` says why.
+    """
+    with suppress(OSError, UnsureEncoding):
+        if Path(path).is_file() and not is_office_file(Path(path)):
+            with open_file(Path(path)) as stream:
+                return [
+                    clean(f"{path}: {note}") for note in encoding_notes(detect_encoding(stream, encoding))
+                ]
+    return []
 
 
 def _is_title(row: Row) -> bool:

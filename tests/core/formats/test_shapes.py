@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.core.formats.loading import as_lines, load, posts_of, records_of, sample
+from trendtop.core.common.errors import TrendtopError
 from trendtop.core.formats import recognition
 from trendtop.core.formats.json import objects
 
@@ -79,3 +80,37 @@ def test_a_page_past_the_size_limit_is_read_item_by_item(monkeypatch, indent):
     page = {"query": {"q": "kite"}, "feed": FEED * 100, "cursor": "7", "more": FEED, "meta": {"pages": 1}}
     decoded = load(json.dumps(page, indent=indent))
     assert (len(decoded.events), decoded.bad) == (606, 0)
+
+
+def _frames(rows):
+    names = [*rows[0]]
+    return {
+        "columns": {name: {str(at): row[name] for at, row in enumerate(rows)} for name in names},
+        "index": {str(at): row for at, row in enumerate(rows)},
+        "split": {"columns": names, "index": [*range(len(rows))], "data": [[*row.values()] for row in rows]},
+    }
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+@pytest.mark.parametrize("orient", ["columns", "index", "split"])
+def test_a_frame_past_the_size_limit_of_a_record_is_read_in_pieces(monkeypatch, orient, indent):
+    monkeypatch.setattr(objects, "MAX_RECORD_BYTES", 200_000)
+    monkeypatch.setattr(recognition, "_MAX_HEAD_LINE_BYTES", 100_000)
+    rows = [
+        {"urls": [{"n": at}], "created_at": 1_700_000_000 + at, "user": f"u{at}", "tweet": f"é{at} " * 40}
+        for at in range(3000)
+    ]
+    text = json.dumps(_frames(rows)[orient], indent=indent, ensure_ascii=False)
+    read = [(post.time, post.author.handle, post.text) for post in posts_of(text)]
+    assert read == [(row["created_at"], row["user"], row["tweet"].strip()) for row in rows]
+    with pytest.raises(TrendtopError, match="cannot be divided"):
+        load(text[:-9])
+    monkeypatch.setattr(objects, "MAX_FRAME_BYTES", 300_000)
+    with pytest.raises(TrendtopError, match=r'longer than the limit.*orient="records"'):
+        load(text)
+
+
+def test_a_link_restores_the_id_that_snscrape_s_file_lost_to_floating_point():
+    records = [json.loads(line) for line in sample("snscrape.jsonl").splitlines()]
+    posts = posts_of(as_lines(*(record | {"id": float(record["id"])} for record in records)))
+    assert [post.id for post in posts] == [str(record["id"]) for record in records]
