@@ -13,6 +13,7 @@ from trendtop.core.common.callbacks import OnNote, OnProgress, Paths, ignore, lo
 from trendtop.core.common.queues import BoundedQueue
 from trendtop.core.engine import Engine
 from trendtop.core.formats.tables.follows import read_follows
+from trendtop.core.formats.tables.rows import table_notes
 from trendtop.core.model.batch import Batch
 from trendtop.core.model.population import Population
 from trendtop.core.model.settings import Settings
@@ -115,6 +116,10 @@ def read_reference_data(
     settings: Settings, on_note: OnNote = ignore, stopping: threading.Event | None = None
 ) -> ReferenceData:
     """Read the files of `settings.follows`, and analyse those of `settings.baseline` from start to end."""
+    # Each worker reads the tables of accounts for itself, and has nobody to tell.
+    for path in (*settings.follows, *settings.accounts, *settings.profiles):
+        for note in table_notes(Path(path).expanduser(), settings.encoding):
+            on_note(note)
     edges = [ReferenceData().follows]
     edges += [read_follows(Path(path), settings.encoding) for path in settings.follows]
     baseline = _read_baseline(settings, on_note, stopping) if settings.baseline else None

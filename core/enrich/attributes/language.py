@@ -1,6 +1,7 @@
 """Gives each post the language that its service tagged it with, unless it has next to no prose."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -29,7 +30,7 @@ _ENGLISH_WORD = re.compile(r" (?:the|and|this|with|for|on|at|of) ")
 @lru_cache(1024)
 def language_of(tag: str) -> ValuePath:
     """Return the ISO 639 code in a service's tag, such as ("en",) for "en-US"; empty if it has none."""
-    code = tag.strip().lower().replace("_", "-").partition("-")[0]
+    code = unicodedata.normalize("NFKC", tag).strip().rstrip(".").lower().replace("_", "-").partition("-")[0]
     if not _CODE.fullmatch(code) or code in _NO_LANGUAGE:
         return ()
     return (_RENAMED.get(code, code),)
