@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from trendtop.core.common.arrays import Bounds, Indices, Mask, run_starts
+from trendtop.core.common.arrays import Bounds, Indices, Mask, bounds_of, run_starts
 from trendtop.core.common.hashing import Keys
 from trendtop.core.model.batch import Flag
 from trendtop.core.window.authors import original_keys
@@ -23,8 +23,17 @@ def is_one_post(window: Window, first_rows: Indices, bounds: Bounds) -> Mask:
     reposts = posts["flags"][first_rows] & Flag.REPOST
     handles = np.where(reposts, posts["origin_alias"][first_rows], posts["alias"][first_rows])
     by_handle = np.where(handles, handles ^ posts["text"][first_rows], by_id)
-    most = np.maximum(commonest(by_id, bounds), commonest(by_handle, bounds))
-    return np.asarray((authors > 1) & (most >= MIN_ONE_POST_SHARE * authors))
+    return np.asarray((authors > 1) & (_is_mostly_one(by_id, bounds) | _is_mostly_one(by_handle, bounds)))
+
+
+def _is_mostly_one(keys: Keys, bounds: Bounds) -> Mask:
+    sizes = np.diff(bounds)
+    # Each other key breaks a run of the commonest once at most, so few groups need to be counted.
+    runs = np.add.reduceat(run_starts(keys), bounds[:-1], dtype=np.int32)
+    found: Mask = runs <= 2 * (1 - MIN_ONE_POST_SHARE) * sizes + 2
+    most = commonest(keys[np.repeat(found, sizes)], bounds_of(sizes[found]))
+    found[found] = most >= MIN_ONE_POST_SHARE * sizes[found]
+    return found
 
 
 def commonest(keys: Keys, bounds: Bounds) -> Indices:

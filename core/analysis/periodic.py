@@ -25,6 +25,8 @@ class TickThresholds:
     """A tick also comes once the window has gained this share of its posts, as it does at the start."""
     max_busy_share: float = 0.25
     """A fast replay reaches tick after tick. Those that would use more of the time than this are skipped."""
+    delay: float = 0.25
+    """Seconds before a tick's job begins. The refresh that started it would share the interpreter with it."""
     max_inline_posts: int = 2000
     """A smaller window is analysed at once, which takes a few milliseconds."""
 
@@ -96,16 +98,17 @@ class Periodic(Generic[Result]):
                 self._start(self._prepare(None))
             elif ticked and not (final or wait) and time.monotonic() >= self._rested:
                 self._afresh_at = None
-                self._start(self._prepare(self._result))
+                self._start(self._prepare(self._result), THRESHOLDS.delay)
         return self._result
 
-    def _start(self, job: Job[Result]) -> None:
-        window, began = self._window, time.monotonic()
+    def _start(self, job: Job[Result], delay: float = 0.0) -> None:
+        window, began = self._window, time.monotonic() + delay
         self._due_time = window.clock.now + self._seconds
         self._due_posts = window.posts.next + THRESHOLDS.min_growth * len(window.posts)
         future = self._running = Future()
 
         def run() -> None:
+            time.sleep(delay)
             try:
                 result = job()
                 release_memory()

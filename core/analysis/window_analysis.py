@@ -20,7 +20,7 @@ from trendtop.core.analysis.ranking.measures import Measures, rise_of
 from trendtop.core.analysis.reach import reach_of
 from trendtop.core.analysis.timeline import charted_span, long_silences, moment, volume
 from trendtop.core.analysis.usual import Usual
-from trendtop.core.common.arrays import Floats, Indices, Mask, group_sums
+from trendtop.core.common.arrays import Floats, Indices, Mask, ascending, group_sums
 from trendtop.core.common.hashing import Keys
 from trendtop.core.common.text import fold
 from trendtop.core.model.attributes import INTEREST, SENTIMENT, is_named_interest
@@ -63,7 +63,7 @@ class Analysis:
         self.window, self.settings, self.usual, self.rings = window, settings, usual, rings
         self.authors = attributes.authors(settings.without)
         self._present = window.posts["slot"] != NO_SLOT
-        self._times = np.sort(window.posts["time"][self._present])
+        self._times = ascending(window.posts["time"][self._present])
         self.min_authors = settings.min_authors or authors_needed(len(self._times))
         self.start, self.end = charted_span(self._times, window.clock.latest)
 
@@ -94,7 +94,7 @@ class Analysis:
             paper=self.findings.scores,
             community_weight=self.findings.weights,
             breadth=breadth_of(self.topics, self.authors, members),
-            rise=usual.tempered(self.topics, rise_of(self.topics, self.start, self.end)),
+            rise=usual.tempered(self.topics, rise_of(self.topics, self._times, self.start, self.end)),
         )
 
     def relisted(self, settings: Settings) -> Self:

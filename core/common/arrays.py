@@ -104,3 +104,15 @@ def distinct(values: NDArray[Any]) -> NDArray[Any]:
 def ascending(values: NDArray[Any]) -> NDArray[Any]:
     """Return the values sorted. Where they already are, as is checked far sooner, it is the same array."""
     return values if (values[1:] >= values[:-1]).all() else np.sort(values)
+
+
+def numbered(codes: Indices, span: int) -> tuple[Indices, Indices]:
+    """Do what `np.unique` does with `return_inverse`, for codes under `span`, without a sort if possible."""
+    if (codes[1:] >= codes[:-1]).all():
+        starts = run_starts(codes)
+        return codes[starts], np.cumsum(starts) - 1
+    if span > 8 * len(codes):
+        return np.unique(codes, return_inverse=True)
+    seen = np.zeros(span, np.bool_)
+    seen[codes] = True
+    return np.flatnonzero(seen), np.cumsum(seen).take(codes) - 1

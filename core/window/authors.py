@@ -173,7 +173,8 @@ class AuthorAttributes:
 def original_keys(window: Window, rows: Indices) -> Keys:
     """Return the key of each of these posts or, for a repost, of its original."""
     posts = window.posts
-    return np.where(posts["flags"][rows] & Flag.REPOST, posts["origin"][rows], posts["key"][rows])
+    reposts = posts["flags"].take(rows) & Flag.REPOST.value
+    return np.where(reposts, posts["origin"].take(rows), posts["key"].take(rows))
 
 
 def in_hierarchies(population: Population, hierarchies: dict[str, Hierarchy]) -> Population:

@@ -50,18 +50,25 @@ class AuthorInterests(NamedTuple):
 
     def nodes(self, accounts: Keys, hierarchy: Hierarchy) -> Nodes:
         """Return each account's value, as a node of `hierarchy`, or 0."""
-        return hierarchy.nodes([*self.paths, ()])[self.groups[self.members.find(accounts)]]
+        return self.nodes_of_members(self.members.find(accounts), hierarchy)
 
-    def depths_apart(self, accounts: Keys, topics: Indices, posts: Keys, topic_of_post: Indices) -> Indices:
+    def nodes_of_members(self, numbers: NDArray[np.int32], hierarchy: Hierarchy) -> Nodes:
+        """Return `nodes` for accounts that are given by their slots in `members`."""
+        return hierarchy.nodes([*self.paths, ()]).take(self.groups.take(numbers))
+
+    def depths_apart(
+        self, numbers: NDArray[np.int32], topics: Indices, posts: Keys, topic_of_post: Indices
+    ) -> Indices:
         """Tell how deep each account's group is supported without the posts of a topic.
 
-        `accounts` and `topics`, shape (pairs,), pair an author with a topic's number. `posts` and
+        `numbers` and `topics`, shape (pairs,), pair a slot in `members` with a topic's number. `posts` and
         `topic_of_post` list the original posts of all those topics. The result has shape (pairs,).
         """
-        support, numbers = self.support, self.members.find(accounts)
-        depths = support.sure[numbers].astype(np.int64)
-        starts, stops = support.bounds[numbers], support.bounds[numbers + 1]
-        at, pairs = ranges(starts, stops), np.repeat(np.arange(len(accounts)), stops - starts)
+        support = self.support
+        depths = support.sure.take(numbers).astype(np.int64)
+        starts, stops = support.bounds.take(numbers), support.bounds.take(numbers + 1)
+        some = np.flatnonzero(stops > starts)
+        at, pairs = ranges(starts[some], stops[some]), np.repeat(some, stops[some] - starts[some])
         salts = scramble(
             np.arange(max(topics.max(initial=0), topic_of_post.max(initial=0)) + 1, dtype=np.uint64)
         )

@@ -20,7 +20,7 @@ from trendtop.core.analysis.communities.cache import RefreshCache
 from trendtop.core.analysis.communities.records import ENTRY, LATEST_OPINIONS, NONE, Entries, join
 from trendtop.core.analysis.communities.space import AuthorGroups, SearchSpace
 from trendtop.core.analysis.communities.thresholds import reaches
-from trendtop.core.common.arrays import Indices, bounds_of, locate, run_starts
+from trendtop.core.common.arrays import Indices, bounds_of, locate, numbered, run_starts
 from trendtop.core.common.hashing import Keys, scramble
 from trendtop.core.model.hierarchy import ROOT, Hierarchy, Nodes
 
@@ -136,7 +136,9 @@ def _levels(
         level["deeper"] = np.bincount(owners, counts, len(level))
         yield level
 
-        codes, inverse = _unique(owners * len(hierarchy) + children.take(deeper), len(level) * len(hierarchy))
+        codes, inverse = numbered(
+            owners * len(hierarchy) + children.take(deeper), len(level) * len(hierarchy)
+        )
         parents = codes // len(hierarchy)
         totals = np.bincount(inverse, counts)
         known = (level["known"] * (level["deeper"] / level["count"]))[parents]
@@ -150,15 +152,3 @@ def _levels(
         renumbered[common] = np.arange(len(common))
         owners = renumbered.take(inverse)
     yield level
-
-
-def _unique(codes: Indices, span: int) -> tuple[Indices, Indices]:
-    """Do what `np.unique` does with `return_inverse`, for codes under `span`, without a sort if possible."""
-    if (codes[1:] >= codes[:-1]).all():
-        starts = run_starts(codes)
-        return codes[starts], np.cumsum(starts) - 1
-    if span > 8 * len(codes):
-        return np.unique(codes, return_inverse=True)
-    seen = np.zeros(span, np.bool_)
-    seen[codes] = True
-    return np.flatnonzero(seen), np.cumsum(seen).take(codes) - 1

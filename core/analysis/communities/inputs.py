@@ -3,7 +3,7 @@
 import numpy as np
 
 from trendtop.core.analysis.candidates import Candidates
-from trendtop.core.common.arrays import Indices, Mask, group_sums, run_starts
+from trendtop.core.common.arrays import Indices, Mask, group_sums, numbered, run_starts
 from trendtop.core.common.hashing import scramble
 from trendtop.core.model.attributes import INTEREST, SENTIMENT
 from trendtop.core.model.hierarchy import Nodes
@@ -60,18 +60,18 @@ def interests_apart(
     window, interests = topics.window, attributes.interests
     if not interests:
         return np.zeros(len(rows), np.int32)
-    hierarchy, accounts = window.hierarchies[INTEREST], window.posts["author"][rows]
+    hierarchy, numbers = window.hierarchies[INTEREST], interests.members.find(window.posts["author"][rows])
     owners = np.repeat(np.arange(len(topics)), np.diff(bounds))
     originals = original_keys(window, window.rows_of(topics.occurrences))
-    nodes = interests.nodes(accounts, hierarchy)
+    nodes = interests.nodes_of_members(numbers, hierarchy)
     depths = interests.depths_apart(
-        accounts, owners, originals, np.repeat(np.arange(len(topics)), topics.posts)
+        numbers, owners, originals, np.repeat(np.arange(len(topics)), topics.posts)
     )
     kept = np.zeros(len(rows), np.int32)
     for depth, ancestors in enumerate(hierarchy.lineage, 1):
         at = np.flatnonzero(ancestors[nodes] * ((kept != 0) | (depth == 1)))
         values, apart = ancestors[nodes[at]], depths[at] >= depth
-        cells = np.unique(owners[at] << 32 | values, return_inverse=True)[1]
+        cells = numbered(owners[at] * len(hierarchy) + values, len(topics) * len(hierarchy))[1]
         apart &= (2 * np.bincount(cells, apart) > np.bincount(cells))[cells]
         kept[at[apart]] = values[apart]
     return kept

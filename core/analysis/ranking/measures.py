@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from trendtop.core.analysis.candidates import Candidates
 from trendtop.core.analysis.ranking.breadth import Breadth
-from trendtop.core.common.arrays import Floats, Indices, Mask, group_sums, run_starts
+from trendtop.core.common.arrays import Floats, Indices, group_sums, run_starts
 from trendtop.core.model.settings import Ranking
 from trendtop.core.window.slots import NO_SLOT
 
@@ -39,17 +39,17 @@ class Rise:
     """The binomial log-likelihood ratio of that; 0 for a topic that is not rising."""
 
 
-def rise_of(candidates: Candidates, start: float, end: float) -> Rise:
+def rise_of(candidates: Candidates, ordered: Floats, start: float, end: float) -> Rise:
     """Compare each topic's recent share of authors with its earlier one, in a window from `start` to `end`.
 
     The window is cut by time into parts with equally many posts, so neither a gap nor a busy hour counts. An
     author counts once in each part, or a topic's regulars would weigh more in the last than in all the rest.
+    `ordered` has the times of the window's posts, ascending.
     """
     window, last = candidates.window, THRESHOLDS.parts - 1
-    times, slots = window.posts["time"].clip(start, end), window.posts["slot"]
-    parts = _parts(times, slots != NO_SLOT)
+    parts, slots = _parts(window.posts["time"], ordered, start, end), window.posts["slot"]
     is_active = np.zeros((THRESHOLDS.parts, len(window.authors.keys)), np.bool_)
-    is_active[parts, slots] = True
+    is_active.ravel()[parts * np.int64(is_active.shape[1]) + slots] = True
     is_active[:, NO_SLOT] = False
     everyone = np.count_nonzero(is_active, axis=1)
     if not (len(candidates) and everyone[last] and everyone[:last].any()):
@@ -72,12 +72,13 @@ def rise_of(candidates: Candidates, start: float, end: float) -> Rise:
     return Rise(ratio, np.where(ratio >= THRESHOLDS.min_ratio, surprise, 0))
 
 
-def _parts(times: Floats, present: Mask) -> NDArray[np.int8]:
-    """Return each post's part of the window, from 0. Equal times share one. All have the shape (posts,)."""
-    parts, ordered = np.zeros(len(times), np.int8), np.sort(times[present])
+def _parts(times: Floats, ordered: Floats, start: float, end: float) -> NDArray[np.int8]:
+    """Return each post's part of the window, from 0. Equal times share one, as do those beyond an end."""
+    parts = np.zeros(len(times), np.int8)
     if len(ordered):
         for part in range(1, THRESHOLDS.parts):
-            parts += times >= ordered[len(ordered) * part // THRESHOLDS.parts]
+            first = min(ordered[len(ordered) * part // THRESHOLDS.parts], end)
+            parts += times >= first if first > start else 1
     return parts
 
 
