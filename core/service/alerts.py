@@ -79,6 +79,8 @@ class Alerts:
         self._rules, self._wall, self._review, self._quoting = rules, wall, review, quoting
         self._awaited: Courses[None] = Courses(max_keys=MAX_REMEMBERED)
         """When each storyline's headline was first withheld."""
+        self._is_waiting = False
+        """Whether the last check held an alert back for its headline."""
         self._sender = AlertSender(on_note)
         self._holding: set[str] = set()
         self._told: Courses[None] = Courses(max_keys=MAX_REMEMBERED)
@@ -113,9 +115,13 @@ class Alerts:
             self._unchecked += len(batch)
         engine.add(batch)
 
-    def check(self, engine: Engine, status: Status) -> list[str]:
+    def needs_analysis(self, is_due: bool) -> bool:
+        """Tell whether a live stream's next `check` should be whole, given whether one `is_due` anyway."""
+        return self._is_waiting or (is_due and any(rule.when != "stall" for rule in self._rules))
+
+    def check(self, engine: Engine, status: Status, *, stalls_only: bool = False) -> list[str]:
         """Return, in words, the alerts since the last call, checking first if the stream is live or over."""
-        if self._rules and status.mode == "live":
+        if self._rules and status.mode == "live" and not stalls_only:
             self._check(engine, status, self._wall())
         elif self._unchecked and status.state == "ended":
             self._check(engine, status, engine.window.clock.now)
@@ -150,6 +156,7 @@ class Alerts:
         engine.window.evict()
         posts = max(THRESHOLDS.min_check_posts, int(len(engine.window.posts) * THRESHOLDS.min_check_share))
         self._unchecked, self._due = 0, (posts, now + THRESHOLDS.min_check_seconds)
+        self._is_waiting = False
         if not may_hold(self._rules, engine.any_risen):
             return
         snapshot, holding = engine.snapshot(authorities=False, top=depth), set()
@@ -171,6 +178,7 @@ class Alerts:
                     finding = finding._replace(storyline=frame.snapshot.storylines[0])
                     withheld = storyline.headline and not frame.snapshot.storylines[0].headline
                     if withheld and rule.when in ON_STORYLINES and self._may_wait(storyline.id, now):
+                        self._is_waiting = True
                         continue
                 for name in names:
                     self._told.add(name, now, None)

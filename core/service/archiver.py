@@ -1,4 +1,4 @@
-"""Keeps a snapshot of each minute in a store's results, and gives the engine its memory of earlier days."""
+"""Keeps a snapshot of each minute in a store's results, and the counts behind what is usual."""
 
 from collections.abc import Callable
 from math import inf
@@ -9,19 +9,16 @@ from msgspec.structs import replace
 
 from trendtop.core.analysis import usual
 from trendtop.core.analysis.timeline import moment
-from trendtop.core.analysis.usual import SpanCounts, Usual, count_span, times_yesterday
-from trendtop.core.common.callbacks import ignore
+from trendtop.core.analysis.usual import count_span
+from trendtop.core.common.callbacks import OnNote, ignore
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.engine import Engine
 from trendtop.core.history.breakouts import Breakouts
 from trendtop.core.model.batch import Batch, ControlEvent, KnownProfile
 from trendtop.core.model.messages import Frame, Removed, Status
-from trendtop.core.model.settings import SECONDS_IN
-from trendtop.core.model.snapshot import Snapshot
-from trendtop.core.model.topics import topic_key
+from trendtop.core.runs.earlier_days import DAY, StoredDays
 from trendtop.core.store.result_writer import ResultWriter
 
-DAY = SECONDS_IN["d"]
 SPAN = usual.THRESHOLDS.span_seconds
 MEMORY_SECONDS = (usual.THRESHOLDS.days + 1) * DAY
 
@@ -36,8 +33,6 @@ class ArchiveThresholds(Struct, frozen=True):
     max_seconds: int = 300
     """But no longer than this."""
     top: int = 20
-    compared_seconds: int = 1800
-    """The time over which a storyline is compared with yesterday."""
 
 
 THRESHOLDS = ArchiveThresholds()
@@ -51,16 +46,20 @@ class Archiver:
     """
 
     def __init__(
-        self, results: ResultWriter, *, looks_up: bool, on_shown: Callable[[Frame], object] = ignore
+        self,
+        results: ResultWriter,
+        on_note: OnNote,
+        *,
+        looks_up: bool,
+        on_shown: Callable[[Frame], object] = ignore,
     ) -> None:
         self._results, self._looks_up, self._on_shown = results, looks_up, on_shown
         self.latest = (results.span() or (-inf, -inf))[1]
         """The time of the last snapshot."""
         self._due, self._new_posts = _next_minute(self.latest), 0
         self._breakouts, self._is_first = Breakouts(), True
-        self._remembered_span = -inf
-        self._compared: tuple[list[SpanCounts], list[SpanCounts]] = ([], [])
-        self._yesterday: dict[tuple[str, ...], float | None] = {}
+        self.days = StoredDays(results.spans, on_note)
+        """For the engine's `ReferenceData`."""
 
     def add(
         self, engine: Engine, batch: Batch, on_error: Callable[[Exception], None], *, is_new: bool = True
@@ -101,47 +100,14 @@ class Archiver:
             (start, span.posts, span.keys.tobytes(), span.people.astype("<u4").tobytes())
             for start, span in counted
         )
-        self.remember(engine)
-        self._compare(now)
+        self.days.read_again()
         status, snapshot = Status(mode="live", source=""), engine.snapshot(top=THRESHOLDS.top)
         self._on_shown(Frame(status=status, settings=engine.settings, snapshot=snapshot))
-        snapshot = replace(self.with_yesterday(snapshot), time=moment(now))
+        snapshot = replace(snapshot, time=moment(now))
         is_breakout = self._breakouts.add(now, snapshot, comparable=not self._is_first)
         breakout = self._breakouts.moments[-1] if is_breakout else None
         self._results.add(now, snapshot, breakout, looks_up=self._looks_up)
         self.latest, self._new_posts, self._is_first = now, 0, False
-
-    def remember(self, engine: Engine) -> None:
-        """Tell the engine what is usual at its time of day, if that has moved on."""
-        now, reach = engine.window.clock.now, usual.THRESHOLDS.reach_seconds
-        if now > -inf and now // SPAN != self._remembered_span:
-            self._remembered_span, days = now // SPAN, range(1, usual.THRESHOLDS.days + 1)
-            engine.usual = Usual.of({ago: self._spans(now - ago * DAY + reach, 2 * reach) for ago in days})
-            self._compare(now)
-
-    def with_yesterday(self, snapshot: Snapshot) -> Snapshot:
-        """Return a snapshot whose storylines say how they stand against this time yesterday, if known."""
-        if not all(self._compared):
-            return snapshot
-        storylines = [replace(each, yesterday=self._against(each.topics)) for each in snapshot.storylines]
-        return replace(snapshot, storylines=storylines)
-
-    def _against(self, topics: list[str]) -> float | None:
-        if (names := tuple(topics)) not in self._yesterday:
-            keys = np.array([*map(topic_key, names)], np.uint64)
-            self._yesterday[names] = times_yesterday(keys, *self._compared)
-        return self._yesterday[names]
-
-    def _compare(self, now: float) -> None:
-        length = THRESHOLDS.compared_seconds
-        self._compared, self._yesterday = (self._spans(now, length), self._spans(now - DAY, length)), {}
-
-    def _spans(self, end: float, seconds: float) -> list[SpanCounts]:
-        return [
-            SpanCounts(posts, np.frombuffer(keys, np.uint64), np.frombuffer(people, "<u4").astype(np.int64))
-            for _, posts, keys, people in self._results.spans(end - seconds, end)
-            if posts
-        ]
 
 
 def removed_in(batch: Batch) -> Removed:

@@ -17,6 +17,7 @@ from trendtop.core.live.services import LiveSource
 from trendtop.core.model.batch import Batch
 from trendtop.core.model.messages import Frame, Removed
 from trendtop.core.model.settings import Settings
+from trendtop.core.model.snapshot import WindowSummary
 from trendtop.core.service.archiver import MEMORY_SECONDS, Archiver
 from trendtop.core.service.inputs import LiveInput
 from trendtop.core.service.upkeep import UpkeepDone, finish_upkeep, keep_up_in_child
@@ -67,7 +68,10 @@ class Monitor(LiveInput):
             super().__init__(replace(source, kept_open=(self._lock,)), settings)
             self._opened = opened.pop_all()
         self.status.store = str(plan.folder.absolute())
-        self._archiver = Archiver(self.results, looks_up=source.looks_up, on_shown=super().review)
+        self.window = WindowSummary(posts=0, authors=0, start=None, end=None)
+        """As it was when it was last analysed."""
+        self._archiver = Archiver(self.results, self._note, looks_up=source.looks_up, on_shown=self._kept)
+        self.days = self._archiver.days
         self._restored = self._recorded_batches(recorded[-1]) if recorded else None
 
     @property
@@ -107,11 +111,9 @@ class Monitor(LiveInput):
         self._engine = engine
         self._archiver.add(engine, batch, self._note_error, is_new=not self.restoring)
 
-    def tend(self, engine: Engine) -> None:
+    def tend(self) -> None:
         """Do what is due before a refresh. Nothing here takes long, and no failure stops the stream."""
         now = time.monotonic()
-        with self.noting():
-            self._archiver.remember(engine)
         with self.noting():
             if now >= self._room_at + ROOM_SECONDS:
                 self._room_at = now
@@ -119,11 +121,6 @@ class Monitor(LiveInput):
                     self._note(f"The store is dropping its oldest posts before --keep says to: {reason}")
         with self.noting():
             self._tend_upkeep(now)
-
-    def review(self, frame: Frame) -> Frame:
-        """Return a frame without what may not be shown yet, and compared with yesterday."""
-        frame.snapshot = self._archiver.with_yesterday(frame.snapshot)
-        return super().review(frame)
 
     def drain(self) -> Iterator[Batch]:
         """Stop receiving, and yield what had been received, unless the posts before it are still missing."""
@@ -160,6 +157,10 @@ class Monitor(LiveInput):
         yield from cache.batches()
         for part in uncached:
             yield from map(pipeline.from_lines, blocks_in(part, BLOCK_BYTES))
+
+    def _kept(self, frame: Frame) -> None:
+        self.window = frame.snapshot.window
+        self.review(frame)
 
     def _tend_upkeep(self, now: float) -> None:
         if self._upkeep and self._upkeep.replies.poll():

@@ -7,34 +7,41 @@ from contextlib import contextmanager
 REFRESH_SECONDS = 1.0
 MAX_ANALYSIS_SHARE = 0.25
 """Refreshes are spaced so that they take at most this much of the time; the rest is for taking posts in."""
-MIN_SHARED_SECONDS = 0.05
-"""A quicker analysis counts as taking this long, or one console would slow a nearly idle service."""
-MAX_SLOWING = 3.0
-"""How many times further apart consoles may push the refreshes."""
+MAX_SHARE_WITH_CONSOLES = 0.5
+"""The same with the work for each attached console, so that no number of them holds the stream up."""
+MAX_UNWATCHED_SHARE = 0.02
+"""Of the analyses that only alerts need."""
+MAX_UNWATCHED_SECONDS = 15.0
+"""Between those all the same. A story takes minutes to break."""
 
 
 class RefreshPace:
-    """Spaces refreshes by what the last one cost.
-
-    Work that is done for one attached console alone, such as the detail of its row, lengthens the wait in
-    proportion. So more consoles see slightly older figures, and the service uses no more of the processor.
-    """
+    """Spaces refreshes by what the last one cost."""
 
     def __init__(self, wall: Callable[[], float] = time.monotonic) -> None:
         self._wall = wall
-        self._began = wall() - REFRESH_SECONDS / 2
+        self._began = self._alerts_due = wall() - REFRESH_SECONDS / 2
         self._shared = self._own = 0.0
 
     @property
     def is_due(self) -> bool:
         """Whether it is time for the next refresh."""
-        slowing = min(1 + self._own / max(self._shared, MIN_SHARED_SECONDS), MAX_SLOWING)
-        return self._wall() >= self._began + max(REFRESH_SECONDS, self._shared / MAX_ANALYSIS_SHARE) * slowing
+        rests = self._shared / MAX_ANALYSIS_SHARE, (self._shared + self._own) / MAX_SHARE_WITH_CONSOLES
+        return self._wall() >= self._began + max(REFRESH_SECONDS, *rests)
+
+    @property
+    def are_alerts_due(self) -> bool:
+        """Whether it is time to analyse the window for the alerts alone, with nobody watching."""
+        return self._wall() >= self._alerts_due
 
     def begin(self) -> float:
         """Note that a refresh begins, and return the time."""
         self._began, self._shared, self._own = self._wall(), 0.0, 0.0
         return self._began
+
+    def note_analysis(self) -> None:
+        """Note that this refresh has analysed the window."""
+        self._alerts_due = self._began + min(self._shared / MAX_UNWATCHED_SHARE, MAX_UNWATCHED_SECONDS)
 
     @contextmanager
     def timing(self, *, shared: bool) -> Iterator[None]:

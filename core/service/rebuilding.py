@@ -43,9 +43,10 @@ def rebuild(store: Path, on_note: OnNote, on_progress: OnProgress) -> int:
         with closing(ResultWriter(store, _DRAFT)) as results:
             times = (last_time_in(block) for part in parts for block in blocks_in(part))
             results.salvage(old, next(filter(None, times), inf))
-            engine = Engine(settings, read_reference_data(settings, on_note), background=True)
+            archiver, pipeline = Archiver(results, on_note, looks_up=manifest.looks_up), Pipeline(settings)
+            reference = read_reference_data(settings, on_note)._replace(earlier_days=archiver.days)
+            engine = Engine(settings, reference, background=True)
             engine.retune(settings.changed(track=settings.track + manifest.tracked))
-            archiver, pipeline = Archiver(results, looks_up=manifest.looks_up), Pipeline(settings)
             for number, part in enumerate(parts):
                 on_progress(Stage.READING, number / len(parts))
                 for block in blocks_in(part, BLOCK_BYTES):

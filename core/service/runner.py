@@ -14,6 +14,8 @@ from trendtop.core.engine import Engine
 from trendtop.core.model.batch import Batch
 from trendtop.core.model.messages import Command, Frame, Retune, Seek
 from trendtop.core.model.settings import Settings
+from trendtop.core.model.snapshot import Snapshot
+from trendtop.core.runs.earlier_days import days_of
 from trendtop.core.runs.saved_input import read_reference_data, restarting
 from trendtop.core.service.alerts import Alerts
 from trendtop.core.service.archiver import removed_in
@@ -58,6 +60,10 @@ class Runner:
         self._input = _open(source, settings, self._notes.append, on_opening, interactive)
         self.monitor = monitor = self._input if isinstance(self._input, Monitor) else None
         self._player = self._input.player
+        if monitor:
+            reference = reference._replace(earlier_days=monitor.days)
+        elif isinstance(source, Replay):
+            reference = reference._replace(earlier_days=days_of(source.paths, self._notes.append))
         self.engine = Engine(self._input.settings, reference, background=True)
         if monitor and monitor.tracked:
             self._track(monitor.tracked, ())
@@ -133,6 +139,11 @@ class Runner:
 
     def frame_for(self, viewer: Viewer) -> Frame:
         """Make a viewer's frame of the window as it is."""
+        if viewer.is_log and self.monitor:
+            snapshot = Snapshot(window=self.monitor.window, input=copy(self.engine.window.counts), topics=[])
+            return viewer.with_news(
+                Frame(status=copy(self._input.status), settings=self.engine.settings, snapshot=snapshot)
+            )
         with self._pace.timing(shared=viewer is self.viewer):
             engine = self._views.of(self.engine, viewer.settings)
             frame = viewer.frame(engine, copy(self._input.status), complete=self._complete)
@@ -224,28 +235,36 @@ class Runner:
         self.ended = self._settling = False
 
     def _refresh(self) -> None:
-        """Analyse the window, check the rules, and make every viewer due a frame."""
+        """Check the rules, and make every viewer due a frame. For a log alone, little is analysed."""
         self._add_held()
         began, status, alerts = self._pace.begin(), self._input.status, []
         with self._pace.timing(shared=True):
             if self.monitor:
-                self.monitor.tend(self.engine)
+                self.monitor.tend()
             if self._settling:
                 # The run has not ended until the slow analyses have seen its last post.
                 self.engine.snapshot(authorities=False)
                 self.ended = self.engine.is_settled
                 self._settling = not self.ended
+            connection = status.health and status.health.state
             self._update_status(began)
+            is_watched = not all(viewer.is_log for viewer in self.viewers)
+            is_news = self._refresh_wanted or connection != (status.health and status.health.state)
+            analyses = is_watched or is_news or self._alerts.needs_analysis(self._pace.are_alerts_due)
             steady = status.state not in ("starting", "sorting", "seeking")
-            self._complete = steady and (self.ended or self._paused or 0 < self._complete_due <= began)
+            is_still = self.ended or self._paused
+            self._complete = steady and is_watched and (is_still or 0 < self._complete_due <= began)
             if steady:
-                alerts = self._alerts.check(self.engine, copy(status))
+                alerts = self._alerts.check(self.engine, copy(status), stalls_only=not analyses)
                 # The first screen must not wait for every topic's authorities; the second frame has them.
                 self._complete_due = (
                     began + COMPLETE_SECONDS if self._complete else self._complete_due or began
                 )
-            if self.monitor:
-                self.engine.snapshot(authorities=self._complete)  # This much is every console's.
+            if self.monitor and (is_watched or is_news):
+                # This much is every console's.
+                self.monitor.window = self.engine.snapshot(authorities=self._complete).window
+        if analyses:
+            self._pace.note_analysis()
         notes = [self._notes.popleft() for _ in range(len(self._notes))]
         for viewer in self.viewers:
             viewer.tell(notes=notes, alerts=alerts)

@@ -46,7 +46,7 @@ class Viewer:
     def __init__(self, *, snapshots_only: bool = False) -> None:
         self.snapshots_only = snapshots_only
         self.is_log = False
-        """Whether only the news is read, so that no frame needs a detail."""
+        """Whether only the news is read, so that its frames need no analysis."""
         self.is_due = False
         """Whether it has yet to be given the latest refresh, or the answer to a command."""
         self.tracked: tuple[str, ...] | None = None
@@ -110,15 +110,19 @@ class Viewer:
         complete = self.snapshots_only or self._complete_wanted or (complete and not self._search)
         snapshot = engine.snapshot(authorities=complete, search=self._search)
         frame = Frame(status=status, settings=engine.settings, snapshot=snapshot, complete=complete)
-        if not (self.snapshots_only or self.is_log):
+        if not self.snapshots_only:
             self._add_console_parts(frame, engine)
-        frame.notes, frame.alerts, frame.removed = list(self._notes), list(self._alerts), self._removed
         frame.answers = [answer(question, engine) for question in self._questions]
         self._questions.clear()
+        self.tracked, self._complete_wanted = engine.settings.track, False
+        return self.with_news(frame)
+
+    def with_news(self, frame: Frame) -> Frame:
+        """Put into a frame the news that has been kept for it."""
+        frame.notes, frame.alerts, frame.removed = list(self._notes), list(self._alerts), self._removed
         self._notes.clear()
         self._alerts.clear()
-        self._removed = Removed()
-        self.tracked, self.is_due, self._complete_wanted = engine.settings.track, False, False
+        self._removed, self.is_due = Removed(), False
         return frame
 
     def _add_console_parts(self, frame: Frame, engine: Engine) -> None:

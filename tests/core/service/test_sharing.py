@@ -61,8 +61,8 @@ def test_a_console_that_misses_too_many_deletes_is_told_to_forget_its_past(share
         assert viewer.frame(shared, STATUS, complete=False).removed == wanted
 
 
-@pytest.mark.parametrize(("shared", "own", "wait"), [(0.2, 0, 1), (0.5, 0, 2), (0.2, 0.1, 1.5), (0.2, 9, 3)])
-def test_work_for_one_console_spaces_the_refreshes_in_proportion(shared, own, wait):
+@pytest.mark.parametrize(("shared", "own", "wait"), [(0.2, 0, 1), (0.5, 0, 2), (0.2, 0.1, 1), (0.2, 1, 2.4)])
+def test_only_slow_refreshes_or_very_many_consoles_space_the_refreshes(shared, own, wait):
     wall = [0.0]
     pace = RefreshPace(lambda: wall[0])
     pace.begin()
