@@ -9,7 +9,8 @@ import numpy as np
 from trendtop.core.analysis.candidates import Candidates
 from trendtop.core.analysis.storylines.breaking import Surge
 from trendtop.core.analysis.storylines.linkage import Similarities, average_linkage, cosines
-from trendtop.core.analysis.storylines.satellites import largest_beside, with_satellites
+from trendtop.core.analysis.storylines.satellites import largest_beside, with_satellites, with_swept_up
+from trendtop.core.analysis.storylines.shared_names import shared_names
 from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
 from trendtop.core.analysis.storylines.vectors import TopicVectors
 from trendtop.core.common.arrays import Floats, Indices, Mask, group_sums, locate
@@ -58,14 +59,17 @@ class Grouping:
         _, first, inverse = np.unique(2 * vectors.names + artificial, return_index=True, return_inverse=True)
         each, namesakes = np.arange(len(topics)), first[inverse]
         groups = np.where(self._may_join(namesakes, each), namesakes, each)
+        shared = np.isin(groups, groups[shared_names(topics, pairs)])
         ones, others, _ = self._pairs
-        pairs = self._pairs.only(~self._drowns(surge, ones, others) & ~self._drowns(surge, others, ones))
+        apart = self._drowns(surge, ones, others) | self._drowns(surge, others, ones)
+        pairs = self._pairs.only(~(apart | shared[ones] | shared[others]))
         # A large topic weighs more in its group, so that stray small ones do not dilute it.
         # A label is like all the stories that use it, and weighs too little to draw them together.
         weights = np.sqrt(np.where(vectors.labels, 0.01, topics.authors))
         groups = average_linkage(pairs, groups, weights, THRESHOLDS.min_similarity)
         labelled = vectors.labels[pairs.ones] | vectors.labels[pairs.others]
-        self.groups = with_satellites(topics, pairs.only(~labelled), groups, weights, vectors.focus)
+        groups = with_satellites(topics, pairs.only(~labelled), groups, weights, vectors.focus)
+        self.groups = with_swept_up(topics, groups, surge.rise, ~self.vague & ~artificial)
         dominant = self._grow_dominant_stories()
         self.guests: Mask = np.bincount(self.groups, ~self.vague)[self.groups] == 0
         if self.guests.any():

@@ -4,8 +4,9 @@ A post's merit is the product of how near its words are to the storyline's, how 
 how many people carried it, and how lately they did.
 """
 
+from collections.abc import Sequence
 from functools import cached_property
-from itertools import repeat
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ import numpy as np
 from trendtop.core.analysis.listing import Listing
 from trendtop.core.analysis.original_posts import OriginalPosts
 from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
+from trendtop.core.analysis.storylines.vectors import Centre
 from trendtop.core.analysis.storylines.voices import writers_of
 from trendtop.core.analysis.storylines.wording import Wording, Wordings, headline_text
 from trendtop.core.analysis.timeline import moment
@@ -30,8 +32,7 @@ class Contest(NamedTuple):
 
     rows: Indices
     """A row of the window for each author."""
-    centre: dict[int, float]
-    """The weight of each of the story's words, by its key."""
+    centre: Centre
     incumbent: int = 0
     """The key of the text of the present headline."""
     broke: float | None = None
@@ -51,24 +52,33 @@ class HeadlineChooser:
         theirs[among(writers_of(self._window, rows), self._rings.accounts)] = True
         return theirs
 
-    def choose(self, contests: list[Contest]) -> list[tuple[int, HeadlinePost] | None]:
+    def choose(
+        self, contests: list[Contest], rivals: Sequence[Centre] = ()
+    ) -> list[tuple[int, HeadlinePost] | None]:
         """Return each contest's winner with the key of its text, or None where no post may be shown.
 
-        A text that has won already is passed over, unless the rest are far worse.
+        A text that has won already is passed over, unless the rest are far worse. So is one that is nearer
+        to one of the `rivals`, which are the centres of the leading storylines.
         """
         if not contests:
             return []
         shortlists = [self._shortlist(contest) for contest in contests]
         # Gathering has a cost of its own, so it is done once for all.
         rows = distinct(np.concatenate([rows for rows, _ in shortlists]))
-        originals = OriginalPosts(self._gatherer.gather(rows))
+        originals = OriginalPosts(self._gatherer.gather(rows, follows=False))
         shown = originals.shown & (locate(self._hidden_accounts, originals.accounts[originals.writer]) < 0)
         shown[originals.of_post[self._reposts_of_deleted(rows)]] = False
-        wordings = self._wordings.of(rows)
+        wordings, table = self._wordings.of(rows), _table(rivals)
         winners: list[tuple[int, HeadlinePost] | None] = []
         for contest, (own_rows, standing) in zip(contests, shortlists, strict=True):
             indices, texts = locate(rows, own_rows), self._window.posts["text"][own_rows]
-            merits = standing * [_merit(wordings[index], contest.centre) for index in indices.tolist()]
+            merits = standing * _merits(
+                [wordings[index] for index in indices.tolist()], contest.centre, table
+            )
+            unlinked = self._window.posts["links"][own_rows] == 0
+            merits[unlinked & [wordings[index].has_link for index in indices.tolist()]] *= (
+                THRESHOLDS.link_standing
+            )
             merits *= shown[originals.of_post[indices]]
             merits[texts == contest.incumbent] /= THRESHOLDS.min_kept_merit
             merits[np.isin(texts, [winner[0] for winner in winners if winner])] *= THRESHOLDS.repeated_merit
@@ -122,9 +132,26 @@ class HeadlineChooser:
         return rows[first[best]], standing[best]
 
 
-def _merit(wording: Wording, centre: dict[int, float]) -> float:
-    nearness = sum(map(centre.get, wording.words, repeat(0.0)))
-    return float(wording.form * (0.05 + nearness) ** 1.5 / max(len(wording.words), 16) ** 0.5)
+def _table(centres: Sequence[Centre]) -> tuple[Indices, Floats]:
+    """Return some centres' words, and their weights in each; shapes (words,) and (words + 1, centres)."""
+    words = distinct(np.concatenate([np.zeros(0, np.int64), *(centre.words for centre in centres)]))
+    weights = np.zeros((len(words) + 1, len(centres)))
+    for column, centre in enumerate(centres):
+        weights[locate(words, centre.words), column] = centre.weights
+    return words, weights
+
+
+def _merits(wordings: list[Wording], centre: Centre, rivals: tuple[Indices, Floats]) -> Floats:
+    """Judge some texts by their form and their words. `rivals` is a `_table`."""
+    # Each text opens with a word of no weight, so that none is empty.
+    words = np.fromiter(chain.from_iterable((-1, *each.words) for each in wordings), np.int64)
+    starts = np.flatnonzero(words < 0)
+    nearness = np.add.reduceat(np.append(centre.weights, 0)[locate(centre.words, words)], starts)
+    nearest = np.add.reduceat(rivals[1][locate(rivals[0], words)], starts).max(axis=1, initial=0)
+    lengths = (np.diff(starts, append=len(words)) - 1).clip(min=16)
+    merits: Floats = [each.form for each in wordings] * (0.05 + nearness) ** 1.5 / np.sqrt(lengths)
+    merits[nearest > THRESHOLDS.min_rival_nearness * nearness] *= THRESHOLDS.rival_merit
+    return merits
 
 
 def _headline(originals: OriginalPosts, original: int) -> HeadlinePost:

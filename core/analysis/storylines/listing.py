@@ -17,7 +17,9 @@ from trendtop.core.analysis.storylines.identity import new_id
 from trendtop.core.analysis.storylines.memory import StorylineMemory
 from trendtop.core.analysis.storylines.phrases import phrases_in
 from trendtop.core.analysis.storylines.ranking import RankedStoryline, ranked
+from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
 from trendtop.core.analysis.storylines.titles import title_of
+from trendtop.core.analysis.storylines.vectors import Centre
 from trendtop.core.analysis.timeline import charted_span, moment, volume
 from trendtop.core.common.arrays import Indices
 from trendtop.core.common.text import fold
@@ -82,6 +84,7 @@ class StorylineListing:
         self._audiences = Audiences(self._analysis, self._stories, self._attributes, self._baseline, finders)
         self._chooser = HeadlineChooser(listing, self._memory.wordings)
         self._index_of = {story.identity.id: index for index, story in enumerate(self._stories)}
+        self._centres: dict[int, Centre] = {}
         self._rows: dict[int, Storyline] = {}
         self._topics: dict[int, Topic] = {}
         self._details: dict[int, Detail] = {}
@@ -174,15 +177,25 @@ class StorylineListing:
         contests = [
             Contest(
                 self._latest_rows(story),
-                self._found.vectors.centre(story.own),
+                self._centre(index),
                 story.identity.headline,
                 story.identity.broke if story.breaking else None,
             )
-            for story in stories
+            for index, story in zip(missing, stories, strict=True)
         ]
-        for index, story, winner in zip(missing, stories, self._chooser.choose(contests), strict=True):
-            story.identity.headline, headline = winner if winner and not story.unfit else (0, None)
+        rivals = [*map(self._centre, range(len(self._stories))[: THRESHOLDS.rival_storylines])]
+        for index, story, winner in zip(
+            missing, stories, self._chooser.choose(contests, rivals), strict=True
+        ):
+            # A label's posts have nothing in common, so none can stand for them.
+            headless = story.unfit or self._found.vectors.labels[story.own].all()
+            story.identity.headline, headline = winner if winner and not headless else (0, None)
             self._rows[index] = self._row(index, headline)
+
+    def _centre(self, index: int) -> Centre:
+        if index not in self._centres:
+            self._centres[index] = self._found.vectors.centre(self._stories[index].own)
+        return self._centres[index]
 
     def _row(self, index: int, headline: HeadlinePost | None) -> Storyline:
         story, (findings, number) = self._stories[index], self._audiences.of(index)
@@ -280,7 +293,7 @@ class StorylineListing:
         rows = rows[~self._chooser.is_rings(rows)]
         first = np.unique(self._analysis.window.posts["text"][rows], return_index=True)[1]
         rows = np.sort(rows[first[:MAX_PHRASE_TEXTS]])
-        originals = OriginalPosts(self.listing.gatherer.gather(rows))
+        originals = OriginalPosts(self.listing.gatherer.gather(rows, follows=False))
         texts = [originals.text_of(original).text for original in np.flatnonzero(originals.shown).tolist()]
         return phrases_in(texts, names, self._found.vectors.background.shares)
 

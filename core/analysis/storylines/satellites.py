@@ -34,11 +34,28 @@ def with_satellites(
 
     nearest_first = np.flatnonzero(near)[np.argsort(-cosine[near], kind="stable")]
     chosen = nearest_first[np.unique(small[nearest_first], return_index=True)[1]]
-    hosts = np.arange(len(groups))
-    hosts[small[chosen]] = large[chosen]
-    while (hosts[hosts] != hosts).any():
-        hosts = hosts[hosts]
-    return hosts[groups]
+    return _joined(groups, small[chosen], large[chosen])
+
+
+def with_swept_up(topics: Candidates, groups: Indices, rise: Floats, eligible: Mask) -> Indices:
+    """Join to each group that has risen the smaller ones that have half their people in its posts.
+
+    News takes over names that were in use before it, whose few older texts are about something else.
+    Only `eligible` topics take part. All the arrays have the shape (topics,).
+    """
+    sizes = np.bincount(groups, topics.authors, len(groups))
+    risen = np.bincount(groups, topics.authors * (rise >= THRESHOLDS.min_rise), len(groups))
+    kept = (2 * risen > sizes)[groups] & eligible
+    news, own = topics.only(kept), groups[kept]
+    # Each post goes to the largest group that has it.
+    by_size = np.argsort(sizes, kind="stable")
+    ranks, (rows, post_of) = np.argsort(by_size)[own[news.topic_of]], np.unique(news.first_rows, False, True)
+    largest = np.zeros(len(rows), np.int64)
+    np.maximum.at(largest, post_of, ranks)
+    meetings, people = np.unique(own[news.topic_of] << 32 | by_size[largest[post_of]], return_counts=True)
+    small, large = meetings >> 32, meetings & 0xFFFF_FFFF
+    swept = (people > THRESHOLDS.min_repeated_share * sizes[small]) & (sizes[small] < sizes[large])
+    return _joined(groups, small[swept], large[swept])
 
 
 def largest_beside(topics: Candidates, eligible: Mask) -> Indices:
@@ -48,3 +65,12 @@ def largest_beside(topics: Candidates, eligible: Mask) -> Indices:
     largest = np.zeros(len(topics.window.posts), np.int32)
     np.maximum.at(largest, topics.first_rows, ranks[topics.topic_of])
     return np.append(-1, by_size)[largest[topics.first_rows]]
+
+
+def _joined(groups: Indices, small: Indices, large: Indices) -> Indices:
+    """Return each topic's group once each of the `small` groups has joined its `large` one."""
+    hosts = np.arange(len(groups))
+    hosts[small] = large
+    while (hosts[hosts] != hosts).any():
+        hosts = hosts[hosts]
+    return hosts[groups]

@@ -44,6 +44,14 @@ class StorylineThresholds:
     """And has this focus. With less it is a subject, such as a president, that many stories name."""
     max_subject_overlap: float = 0.3
     """Unless one story has this share of its people, and is what it stands for at present."""
+    min_side_share: float = 0.2
+    """A name may be shared by two stories if each has a topic with this share of its authors."""
+    min_side_authors: int = 100
+    """Smaller topics have too few texts to show that they differ."""
+    max_side_overlap: float = 0.2
+    """A topic with more of its posts under the name is a part of its story."""
+    max_side_similarity: float = 0.1
+    """The name is shared if those two are less alike than this, as the name alone would make them."""
     max_burst_share: float = 0.05
     """A topic is a burst if its authors lie this near its middle, in shares of the window. Steady is 0.25."""
     burst_factor: float = 2.5
@@ -128,7 +136,7 @@ class StorylineThresholds:
     """Which of a topic's commonest telling words give its focus. The first are its name and its parts."""
     full_focus: float = 0.2
     """An event's texts have about this much, and lose nothing in the order. A country's have a quarter."""
-    min_focus_weight: float = 0.35
+    min_focus_weight: float = 0.2
     """What a subject that is always talked of keeps."""
     min_piled_tags: int = 3
     """People who add so many tags seek an audience, every day alike. News seldom has more than two."""
@@ -155,6 +163,12 @@ class StorylineThresholds:
     """What is left of the merit of a text that nobody has carried since the story broke."""
     repeated_merit: float = 0.2
     """What is left of a text's merit once it heads a higher row."""
+    rival_storylines: int = 20
+    """A text that is nearer to another of the first so many rows tells that story, and not this one."""
+    min_rival_nearness: float = 1.25
+    """How many times as near it must be. A report often touches two stories."""
+    rival_merit: float = 0.5
+    """What is left of its merit."""
     min_kept_merit: float = 0.6
     """A headline stays while it has this share of the best one's merit, so that it does not flicker."""
 

@@ -42,6 +42,14 @@ class WordVectors(NamedTuple):
     values: Floats
 
 
+class Centre(NamedTuple):
+    """Holds the words that best sum up a storyline. Both arrays have shape (words,)."""
+
+    words: Indices
+    """Their keys, ascending."""
+    weights: Floats
+
+
 class WordBackground:
     """Estimates the share of a window's texts that have each word, from a sample of each language.
 
@@ -123,8 +131,8 @@ class TopicVectors:
         self._authors = topics.authors
         self._bounds = np.searchsorted(self.shares.topics, np.arange(len(topics) + 1))
 
-    def centre(self, members: list[int]) -> dict[int, float]:
-        """Return the weights of the words that best sum up these topics, by their keys.
+    def centre(self, members: list[int]) -> Centre:
+        """Return the words that best sum up these topics.
 
         A word weighs its share of their texts, times its rarity. It need not be commoner there than in the
         window, which may hold nothing else.
@@ -135,9 +143,8 @@ class TopicVectors:
         weights = np.bincount(
             inverse, self.shares.values[at] * rarity * self._authors[self.shares.topics[at]]
         )
-        best = np.argsort(-weights, kind="stable")[: THRESHOLDS.max_centre_words]
-        weights = np.sqrt(weights[best] / max(weights[best].sum(), 1))
-        return dict(zip(words[best].tolist(), weights.tolist(), strict=True))
+        best = np.sort(np.argsort(-weights, kind="stable")[: THRESHOLDS.max_centre_words])
+        return Centre(words[best], np.sqrt(weights[best] / max(weights[best].sum(), 1)))
 
 
 def rank_in_run(groups: Indices) -> Indices:

@@ -67,6 +67,9 @@ REPORTING = _words(
 )
 """Words with which news says what happened, or who says so."""
 
+STATES = _words("is are will would could can cannot might want wants need needs thinks knows seems")
+"""Verbs that say what somebody is like or may do."""
+
 ABUSE = _words(
     """
     nazi nazis fascist fascists commie commies traitor traitors scum filth vermin trash garbage liar liars

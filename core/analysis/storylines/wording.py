@@ -22,6 +22,8 @@ MAX_PLAIN_TAGS = 2
 """Each further tag counts against a text."""
 MIN_PILED_TAGS = 4
 """So many tags, if they outnumber the other words, are a pile and never a headline."""
+MIN_ADVERT_WORDS = 2
+"""A text with so many requests, such as "follow" and "RT", is an advertisement and never a headline."""
 MIN_READING_NUMBERS = 4
 MAX_WORDS_PER_READING = 4
 """A text with so many numbers, and no more words than this for each, is an instrument's readings."""
@@ -31,6 +33,10 @@ _PLAIN_WORD = re.compile(r"\w+")
 _PICTOGRAPH = re.compile(r"[\u2600-\u27bf\U0001f300-\U0001faff]")
 _SHOUTED_WORD = re.compile(r"(?<=[a-z] )[A-Z]{2,4}\b")
 _NUMBER = re.compile(r"\d[\d.,:/-]*")
+_SENTENCE_END = re.compile(r"(?<=[a-z]{4})[.!?] ")
+"""A full stop after fewer letters often ends an abbreviation."""
+_NAME_AND_VERB = re.compile(r" [A-Z]\w+ (?:[a-z]+ly |just |has |have )?[a-z]{2,}(?:[^\We]ed|[^\Wsiua]s)\b")
+"""Matches most of "… Mayor quietly resigned" and "… Mayor skips", whose verbs no list could hold."""
 _QUOTATION = re.compile(r'"[^"]*"|“[^”]*”')
 
 
@@ -45,6 +51,8 @@ class Wording(NamedTuple):
     """Whether it states something, rather than asking, advertising, or speaking of its writer."""
     is_reading: bool = False
     """Whether it is a row of numbers, such as a weather station sends."""
+    has_link: bool = False
+    """Whether it shows a link, with or without its scheme."""
 
 
 class Wordings:
@@ -89,6 +97,9 @@ def wording_of(text: str) -> Wording:
     # A report may quote somebody who says "I", and "US" is a country.
     own = _PLAIN_WORD.findall(fold(_QUOTATION.sub(" ", prose).replace("US", "U_S")))
     lead = set(own[:MAX_SEEN_WORDS])
+    reports = not lead.isdisjoint(vocabulary.REPORTING)
+    if not reports and len(vocabulary.PROMOTIONAL.intersection(words)) >= MIN_ADVERT_WORDS:
+        return Wording(is_reading=is_reading)
     remarks = (
         len(lead & vocabulary.PERSONAL)
         + 2 * len(vocabulary.PROMOTIONAL.intersection(own))
@@ -99,7 +110,8 @@ def wording_of(text: str) -> Wording:
         + (not vocabulary.PERSONAL.isdisjoint(own[MAX_SEEN_WORDS:])) / 2
         + 1.5 * (not vocabulary.LEANING_OPENERS.isdisjoint(own[:1]))
         + min(len(vocabulary.OPINION.intersection(own)), 4) / 2
-        + lead.isdisjoint(vocabulary.REPORTING) * (1.5 + 3 * (not vocabulary.ABUSE.isdisjoint(own)))
+        + (not reports) * 3 * (not vocabulary.ABUSE.isdisjoint(own))
+        + _opening_flaws(prose, reports=reports)
         + 2 * is_reading
         + max(tags - MAX_PLAIN_TAGS, 0) / 2
         + _typing_flaws(line, prose)
@@ -107,7 +119,21 @@ def wording_of(text: str) -> Wording:
     variety = len(set(words)) / len(words)
     form = min(1, plain / MIN_SENTENCE_WORDS) ** 2 * min(1, variety / 0.75) ** 2 * 0.55 ** min(flaws, 10)
     is_statement = not remarks and not is_reading and plain > tags
-    return Wording(tuple(dict.fromkeys(stem_keys(words[:MAX_SEEN_WORDS]))), form, is_statement, is_reading)
+    keys = tuple(dict.fromkeys(stem_keys(words[:MAX_SEEN_WORDS])))
+    return Wording(
+        keys, form, is_statement, is_reading, has_link=len(line) < len(" ".join(clean(text).split()))
+    )
+
+
+def _opening_flaws(prose: str, *, reports: bool) -> float:
+    """Judge the first sentence, in which a report says what was done, and an opinion what is or will be."""
+    opening = _PLAIN_WORD.findall(_SENTENCE_END.split(prose, 1)[0])[:MAX_SEEN_WORDS]
+    for word in map(str.lower, opening):
+        if word in vocabulary.REPORTING:
+            return 0
+        if word in vocabulary.STATES:
+            return 0.75 if reports else 2
+    return 0.5 if reports else 0.75 if _NAME_AND_VERB.search(" ".join(opening)) else 1.5
 
 
 def _typing_flaws(line: str, prose: str) -> float:

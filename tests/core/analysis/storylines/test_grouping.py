@@ -187,3 +187,20 @@ def test_a_name_that_is_used_inside_a_story_needs_few_of_its_words(beside, count
 def test_an_everyday_subject_takes_in_no_event(max_focus, count, monkeypatch):
     set_thresholds(monkeypatch, min_similarity=0.9, min_host_focus=max_focus)
     assert len(groups(chatter(), story("#mayor", BRIDGE, 200), story("#kestrel", BRIDGE))) == count
+
+
+def test_a_name_that_two_stories_share_joins_neither(monkeypatch):
+    named = story("Corvale", BRIDGE, 150) + story("Corvale", STORM, 150, START + 1)
+    scene = chatter(6000), named, story("#kestrel", BRIDGE, 150), story("#gale", STORM, 150)
+    assert groups(*scene) == [["#gale"], ["#kestrel"], ["Corvale"]]
+    set_thresholds(monkeypatch, max_side_similarity=0)
+    assert len(groups(*scene)) < 3
+
+
+def test_news_takes_over_an_older_name_that_its_posts_carry():
+    earlier = story("#corvale", JAM, 14, START, END - 900)
+    news = story("#kestrel", BRIDGE, 30, END - 150)
+    popular = post(END - 150, "Nobody saw this coming #kestrel #corvale")
+    assert groups(chatter(), earlier, news, [popular], reposts(popular, 25, END - 150)) == [
+        ["#corvale", "#kestrel"]
+    ]

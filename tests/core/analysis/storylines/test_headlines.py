@@ -133,3 +133,25 @@ def test_the_headline_is_in_the_language_of_most_texts():
     foreign = carried(REPORT.replace("say", "cracks say"), "abroad", language="pt")
     found = rows(chatter(), story("#kestrel", BRIDGE, language="en"), carried(language="en"), foreign)
     assert found[0].headline.handle == "desk"
+
+
+def test_a_text_that_tells_another_rows_story_gives_way():
+    other = "Judges said the upload deadline for entries is midnight, and voting on sprites begins #kestrel"
+    plain = "The pier stays shut to traffic while divers look at it #kestrel"
+    scene = chatter(), story("#inkjam", JAM), story("#kestrel", "barge pier divers traffic cracks detour")
+    listed = rows(*scene, carried(other, times=5), carried(plain, "pilot", times=5))
+    assert {row.title: row.headline.text for row in listed}["#kestrel"] != other
+
+
+def test_a_report_reads_better_than_an_opinion_or_an_advertisement():
+    def form(text):
+        return wording_of(f"The Harbour Mayor {text} the repairs of the old pier this morning").form
+
+    assert form("halts") > form("quietly postponed") == form("postpones") > form("is wrong about") > 0
+    assert form("says") > form("is wrong. Engineers say so of") > form("is wrong about")
+    assert not form("has a giveaway, so follow")
+
+
+def test_a_label_has_no_headline():
+    (row,) = rows(chatter(), story("#RT", BRIDGE))
+    assert (row.title, row.headline) == ("#RT", None)
