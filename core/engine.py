@@ -83,8 +83,6 @@ class Engine:
         self.window = Window(self.settings.capacity, self.settings.span)
         self.finder = CommunityFinder(self.settings)
         self.reference = reference or ReferenceData()
-        self.usual = Usual()
-        """What a store remembers of this hour on earlier days. Set it before adding posts."""
         self._attributes = AuthorAttributes(self.window)
         self._late_tracks = LateTracks(self.window, self.settings.track)
         self._waiting: list[Event] = []
@@ -355,10 +353,10 @@ class Engine:
             baseline = self.reference.baseline
             self._baseline = baseline = baseline and in_hierarchies(baseline, self.window.hierarchies)
             rings = self._rings.found.membership
-            if days := self.reference.earlier_days:
-                self.usual = days.usual(self.window.clock.now)
+            days = self.reference.earlier_days
+            usual = days.usual(self.window.clock.now) if days else Usual()
             analysis = Analysis(
-                self.window, self._attributes, self.finder, baseline, self.settings, self.usual, rings, words
+                self.window, self._attributes, self.finder, baseline, self.settings, usual, rings, words
             )
             self._listing = Listing(analysis, self._gatherer())
         return self._listing

@@ -50,6 +50,16 @@ def test_a_daily_hashtag_is_news_only_on_its_first_day(tmp_path):
     assert outcome.breaking == {0: {week.DAILY_TAG}, 1: {"#AlderFire"}}
     assert outcome.daily_rising == {0}
     assert 0.3 < min(outcome.daily_against_yesterday) <= max(outcome.daily_against_yesterday) < 3
+    day = time.strftime("%Y-%m-%d", time.gmtime(time.time() - week.DAY))
+    span = ("--from", f"{day}T08:00Z", "--to", f"{day}T09:08Z", "--window", "2h", "--json")
+    for command, path, is_news in (
+        ("report", outcome.store / "recording", True),
+        ("report", outcome.store, False),
+        ("replay", outcome.store, False),
+    ):
+        storylines = json.loads(run(command, path, *span).stdout.splitlines()[-1])["storylines"]
+        [daily] = [each for each in storylines if week.DAILY_TAG in each["topics"]]
+        assert (daily["breaking"], daily["yesterday"] is None) == (is_news, is_news)
 
 
 def test_deletes_alerts_tracks_and_refusals_across_a_restart(tmp_path, monkeypatch):
