@@ -31,6 +31,8 @@ class Feed:
 
     def __init__(self, source: LiveSource, settings: Settings) -> None:
         self.finished = False
+        self.is_behind = False
+        """Whether the last poll left lines waiting."""
         self.looks_up = source.looks_up
         self._health, self._error = Health(), ""
         self._lags: deque[tuple[float, float]] = deque(maxlen=100)
@@ -44,6 +46,7 @@ class Feed:
         while len(lines) < _MAX_POLL_BYTES and (delivery := self._next(timeout)):
             lines += delivery.lines
             arrived, timeout = arrived or delivery.arrived, 0
+        self.is_behind = len(lines) >= _MAX_POLL_BYTES
         if not lines:
             if self._error:
                 self.finished = True

@@ -60,6 +60,11 @@ class SessionInput:
         """Whether no more posts will come."""
         return self.player is None or self.player.finished
 
+    @property
+    def is_behind(self) -> bool:
+        """Whether posts that come at a pace of their own are waiting."""
+        return False
+
     def poll(self, timeout: float) -> Batch | None:
         """Return the posts that are due, waiting up to `timeout` seconds for some."""
         return self.player.poll(timeout) if self.player else None
@@ -186,6 +191,10 @@ class LiveInput(SessionInput):
     @property
     def finished(self) -> bool:
         return self._feed.finished
+
+    @property
+    def is_behind(self) -> bool:
+        return self._feed.is_behind
 
     def poll(self, timeout: float) -> Batch | None:
         return self._feed.poll(timeout)

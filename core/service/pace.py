@@ -9,6 +9,8 @@ MAX_ANALYSIS_SHARE = 0.25
 """Refreshes are spaced so that they take at most this much of the time; the rest is for taking posts in."""
 MAX_SHARE_WITH_CONSOLES = 0.5
 """The same with the work for each attached console, so that no number of them holds the stream up."""
+BEHIND_SLOWING = 2.5
+"""How many times less of the time they get while a live stream is ahead of its analysis."""
 MAX_UNWATCHED_SHARE = 0.02
 """Of the analyses that only alerts need."""
 MAX_UNWATCHED_SECONDS = 15.0
@@ -23,11 +25,12 @@ class RefreshPace:
         self._began = self._alerts_due = wall() - REFRESH_SECONDS / 2
         self._shared = self._own = 0.0
 
-    @property
-    def is_due(self) -> bool:
-        """Whether it is time for the next refresh."""
+    def is_due(self, *, behind: bool = False) -> bool:
+        """Tell whether it is time for the next refresh. `behind` says that live posts are waiting."""
         rests = self._shared / MAX_ANALYSIS_SHARE, (self._shared + self._own) / MAX_SHARE_WITH_CONSOLES
-        return self._wall() >= self._began + max(REFRESH_SECONDS, *rests)
+        return self._wall() >= self._began + max(
+            REFRESH_SECONDS, max(rests) * (BEHIND_SLOWING if behind else 1)
+        )
 
     @property
     def are_alerts_due(self) -> bool:

@@ -133,7 +133,8 @@ class Runner:
             rest = STEP_SECONDS if self._player and self._player.waiting else 0
         has_news = self.engine.has_news or (self._settling and self.engine.is_settled)
         self._refresh_wanted |= (was_seeking and not self._seeking) or (self.idle and has_news)
-        if self._refresh_wanted or (not self.idle and not self._restoring and self._pace.is_due):
+        is_due = self._pace.is_due(behind=self._input.is_behind)
+        if self._refresh_wanted or (is_due and not self.idle and not self._restoring):
             self._refresh()
         return rest
 

@@ -70,7 +70,7 @@ def test_only_slow_refreshes_or_very_many_consoles_space_the_refreshes(shared, o
         with pace.timing(shared=is_shared):
             wall[0] += seconds
     for wall[0] in (wait - 0.01, wait + 0.01):
-        assert pace.is_due == (wall[0] > wait)
+        assert pace.is_due() == (wall[0] > wait)
 
 
 @pytest.mark.parametrize(
