@@ -1,5 +1,6 @@
 """This module builds the graph of who attends to whom, and divides it into groups."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -77,13 +78,18 @@ def large_enough(graph: Graph, clusters: Indices, is_author: Mask) -> Indices:
 
 def subgroups_of(graph: Graph, groups: Indices, earlier: Numbers, is_author: Mask, seed: int) -> Indices:
     """Divide each large group. The subgroups of all groups are numbered together."""
+
+    def divided(members: Indices) -> Indices:
+        return clusters_of(graph[members][:, members], earlier[members], THRESHOLDS.subgroup_resolution, seed)
+
     clusters, count = np.full(len(groups), NO_GROUP), 0
-    sizes = np.bincount(groups[is_author] + 1)[1:]
-    for group in np.flatnonzero(sizes >= THRESHOLDS.min_divided_authors).tolist():
-        members = np.flatnonzero(groups == group)
-        own = clusters_of(graph[members][:, members], earlier[members], THRESHOLDS.subgroup_resolution, seed)
-        clusters[members] = np.where(own == NO_GROUP, NO_GROUP, own + count)
-        count += own.max() + 1
+    large = np.flatnonzero(np.bincount(groups[is_author] + 1)[1:] >= THRESHOLDS.min_divided_authors)
+    each = [np.flatnonzero(groups == group) for group in large]
+    # The largest group takes about as long as all the rest.
+    with ThreadPoolExecutor(2) as pool:
+        for members, own in zip(each, pool.map(divided, each), strict=True):
+            clusters[members] = np.where(own == NO_GROUP, NO_GROUP, own + count)
+            count += own.max() + 1
     return large_enough(graph, clusters, is_author)
 
 

@@ -7,6 +7,7 @@ a record's own `createdAt` is whatever its client chose to write.
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -45,6 +46,7 @@ _TID_DIGITS = "234567abcdefghijklmnopqrstuvwxyz"
 _TID_LENGTH = 13
 _TID = re.compile(f"[{_TID_DIGITS}]{{{_TID_LENGTH}}}")
 _POST_URI = re.compile(r"at://([^/]+)/app\.bsky\.feed\.post/.")
+_ADDED_LINE = re.compile(b'"trendtop"')
 # The app's GIF picker posts its pictures as link cards.
 _GIF = re.compile(r"https?://[\w.]*\b(?:tenor|klipy|giphy)\.com/")
 
@@ -192,7 +194,8 @@ class PostView(Struct, gc=False, rename="camel", omit_defaults=True):
     labels: list[Label] | None = None
 
 
-read_frame = msgspec.json.Decoder(JetstreamMessage, strict=False).decode
+_FRAMES = msgspec.json.Decoder(JetstreamMessage, strict=False)
+read_frame = _FRAMES.decode
 _read_post = msgspec.json.Decoder(_PostRecord, strict=False).decode
 _read_repost = msgspec.json.Decoder(_RepostRecord).decode
 _read_follow = msgspec.json.Decoder(_FollowRecord).decode
@@ -209,7 +212,18 @@ def matches(record: dict[str, Any]) -> bool:
 
 def decode(raw: bytes) -> Sequence[Event]:
     """Return the event in a message, if it is of a kind that is used. Raises ValueError for a bad one."""
-    frame = read_frame(raw)
+    return _events_in(read_frame(raw))
+
+
+def decode_all(chunk: bytes | memoryview) -> tuple[list[Event], int]:
+    """Return many lines' events and the count of other records. Raises ValueError at anything unusual."""
+    if _ADDED_LINE.search(chunk):
+        raise ValueError("not only Jetstream's own messages")
+    each = [*map(_events_in, _FRAMES.decode_lines(chunk))]
+    return [*chain.from_iterable(each)], each.count(())
+
+
+def _events_in(frame: JetstreamMessage) -> Sequence[Event]:
     event = frame.payload or frame
     commit = event.commit or event
     if not event.did:
