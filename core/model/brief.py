@@ -25,6 +25,8 @@ class BriefEntry(Struct, kw_only=True):
     link: str = ""
     authors: int = 0
     """The storyline's, within the window, at their most while this post was its headline."""
+    later_authors: int = 0
+    """Their most afterwards, if this is its last entry and it went on to grow greatly; else 0."""
     community: str = ""
     """Who cared, in words."""
     marks: list[str] = []

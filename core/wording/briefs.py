@@ -9,7 +9,7 @@ from trendtop.core.wording.numerals import counted, people, period
 from trendtop.core.wording.zones import zoned
 
 TITLE = "What happened"
-NO_POST = "No post of its may be shown."
+NO_POST = "None of its posts may be shown."
 
 
 class BriefRow(NamedTuple):
@@ -44,6 +44,7 @@ def rows_of(brief: Brief) -> Iterator[BriefRow]:
         post = HeadlinePost(text=entry.text, handle=entry.handle, link=entry.link, time=entry.time)
         who = entry.community.rpartition(" (")[0]
         size = f"{people(entry.authors)} at its peak" if entry.event == "faded" else people(entry.authors)
+        size += f", later {entry.later_authors:,}" * bool(entry.later_authors)
         yield BriefRow(
             entry,
             day="" if day == (day := f"{time:%A %Y-%m-%d}") else day,

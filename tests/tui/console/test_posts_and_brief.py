@@ -89,7 +89,7 @@ async def test_without_a_store_the_brief_is_of_the_kept_frames_and_heeds_deletes
         await user.press("b")
         await user.sees("What happened", "broke  #harbor, #ferry", "News of #harbor has come in")
         user.session.frames.put(replace(story_frame(clock=NOON + 200), removed=Removed([key_of("ha1")])))
-        await user.sees("No post of its may be shown")
+        await user.sees("None of its posts may be shown")
         assert "News of #harbor" not in user.text
 
 
