@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -24,7 +25,7 @@ from trendtop.core.formats.tables import workbook
 from trendtop.core.formats.tables.follows import read_follows
 from trendtop.core.model.batch import Batch, Flag, unpack_strings
 from trendtop.core.model.settings import Settings
-from trendtop.core.runs.saved_input import analyse
+from trendtop.core.runs.saved_input import analyse, read_reference_data
 from trendtop.core.sources.reading import read_batches
 
 HEADER, *ROWS = csv.reader(io.StringIO(sample("minet-twitter.csv").decode()))
@@ -197,3 +198,17 @@ def test_analyse_logs_its_notes_unless_they_are_taken(tmp_path, caplog):
     assert caplog.messages == []
     analyse(tmp_path)
     assert "notes.txt" in caplog.messages[0]
+
+
+@pytest.mark.parametrize("option", ["follows", "accounts", "profiles"])
+def test_the_encoding_of_a_table_beside_the_posts_is_named(tmp_path, option):
+    rows = "".join(f"{number},Привет из Москвы и Новосибирска\n" for number in range(30))
+    path, notes = saved(tmp_path, f"account,motto\n{rows}".encode("cp1251")), []
+    read_reference_data(Settings(**{option: (str(path),)}), notes.append)
+    assert notes == [f"{path}: the text is not UTF-8, and is read as Windows-1251"]
+
+
+def test_follows_in_a_pipe_are_refused_and_not_read_in_part(tmp_path):
+    os.mkfifo(tmp_path / "edges")
+    with pytest.raises(TrendtopError, match="is a pipe"):
+        read_follows(tmp_path / "edges")
