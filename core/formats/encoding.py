@@ -60,6 +60,8 @@ def detect_encoding(stream: IO[bytes], stated: str | None = None) -> str:
         block = stream.read(_BLOCK_BYTES)
     sample = block + stream.read(_SAMPLE_BYTES)
     text = sample.decode(errors="replace").removesuffix("\ufffd")
+    if not stated and "\ufffd" not in text:
+        return UTF_8
     invalid = text.count("\ufffd") - sample.count("\ufffd".encode())
     if stated:
         return stated if invalid or text.isascii() else UTF_8

@@ -156,7 +156,7 @@ def _from_number(number: float) -> float:
 def _from_text(text: str, order: DateOrder | None) -> float:
     if len(text) > 80:
         raise ValueError(text)
-    if _NUMBER.fullmatch(text) and not _COMPACT_DATE.fullmatch(text):
+    if text[4:5] != "-" and _NUMBER.fullmatch(text) and not _COMPACT_DATE.fullmatch(text):
         return _from_number(float(text.replace(",", ".")))
     if text.isdecimal():
         text = f"{text[:8]}T{text[8:] or '00'}"

@@ -304,7 +304,7 @@ def first_time(head: Floats, span: float | None) -> float:
 def extremes(times: Floats) -> Floats:
     """Return the earliest and latest of these times, sorted: as many as `plausible_range` looks at."""
     kept = MAX_EXTREMES + THRESHOLDS.pace_posts
-    return np.delete(ascending(times), slice(kept, -kept))
+    return np.delete(ascending(times), slice(kept, -kept)) if len(times) > 2 * kept else ascending(times)
 
 
 def plausible_range(

@@ -6,6 +6,7 @@ A server's own numbers mean nothing elsewhere, so posts are named by `uri` and a
 import html
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from math import inf
 from typing import Any
 
@@ -36,7 +37,7 @@ _PLACE_FIELD = re.compile(
 )
 
 
-class _Field(Struct, gc=False):
+class _Field(Struct, gc=False, frozen=True):
     name: str = ""
     value: str = ""
 
@@ -49,7 +50,7 @@ class _Account(Struct, gc=False):
     url: str | None = None
     display_name: str | None = None
     note: str | None = None
-    fields: list[_Field] | None = None
+    fields: tuple[_Field, ...] | None = None
     followers_count: int | None = None
     statuses_count: int | None = None
     created_at: str | None = None
@@ -116,6 +117,7 @@ class Version(Struct, gc=False):
 read_frame = msgspec.json.Decoder(MastodonMessage, strict=False).decode
 read_version = msgspec.json.Decoder(Version).decode
 _read_status = msgspec.json.Decoder(_Status, strict=False).decode
+_NO_FRAME = MastodonMessage()
 
 
 def matches(record: dict[str, Any]) -> bool:
@@ -127,7 +129,7 @@ def matches(record: dict[str, Any]) -> bool:
 
 def decode(raw: bytes) -> Sequence[Event]:
     """Return the events of a status, an edit or a delete; other frames give none. Raises ValueError."""
-    frame = read_frame(raw)
+    frame = read_frame(raw) if b'"event"' in raw else _NO_FRAME
     if frame.event == "delete" and frame.payload:
         return (LocalDelete(payload_of(frame)),)
     if frame.event not in ("", "update", "status.update"):
@@ -152,18 +154,22 @@ def payload_of(frame: MastodonMessage) -> str:
 def plain_text(markup: str | None) -> str:
     """Return the text of a status's or a bio's HTML, with its line breaks."""
     if markup and "<" in markup:
-        markup = _TAG.sub("", _BREAK.sub("\n", markup))
+        # One paragraph, once unwrapped, often has no tag left for the slower patterns.
+        markup = markup.removeprefix("<p>").removesuffix("</p>")
+        if "<" in markup:
+            markup = _TAG.sub("", _BREAK.sub("\n", markup))
     return html.unescape(markup).strip() if markup else ""
 
 
 def _post(status: _Status) -> Post:
     author = _author(status.account)
     mentions = {str(mention.id): _named(mention) for mention in status.mentions} if status.mentions else {}
+    text = plain_text(status.content)
     post = Post(
         status.uri or str(status.id),
         parse_time(status.created_at),
         author,
-        "\n".join(filter(None, (status.spoiler_text, plain_text(status.content)))),
+        f"{status.spoiler_text}\n{text}" if status.spoiler_text and text else status.spoiler_text or text,
         "mastodon",
         status.language or "",
         (status.application and status.application.name) or "",
@@ -186,12 +192,14 @@ def _post(status: _Status) -> Post:
         post.reply_to = Post("", 0.0, addressee, network="mastodon")
     # A status is streamed before its card is fetched, so only the address can give a link one name.
     link = (status.content and _first_link(status.content)) or (status.card and status.card.url)
-    post.card = address_card(link or "")
+    post.card = address_card(link) if link else None
     return post
 
 
 def _first_link(markup: str) -> str:
     """Return the link for which a server would make a card: the first that is no mention, tag or quote."""
+    if "<a " not in markup:
+        return ""
     if "quote-inline" in markup:
         markup = _QUOTE_LINK.sub("", markup)
     for anchor in _LINK.finditer(markup):
@@ -210,14 +218,21 @@ def _named(account: _Account) -> Account:
 
 def _author(account: _Account) -> Account:
     author = _named(account)
-    fields = [(entry.name, plain_text(entry.value)) for entry in account.fields or ()]
     author.name = account.display_name or ""
-    lines = [plain_text(account.note), *(f"{name}: {value}" for name, value in fields)]
-    author.bio = "\n".join(lines).strip()
-    places = (value for name, value in fields if _PLACE_FIELD.fullmatch(name))
-    author.location = next(places, "") or stated_location(author.bio)
+    author.bio, author.location = _profile(account.note, account.fields)
     author.followers = count_of(account.followers_count)
     author.lifetime_posts = count_of(account.statuses_count)
     author.created = time_or_zero(account.created_at)
     author.hidden = bool(account.noindex) or False in (account.indexable, account.discoverable)
     return author
+
+
+@lru_cache(1 << 13)
+def _profile(note: str | None, given: tuple[_Field, ...] | None) -> tuple[str, str]:
+    """Return an account's bio and location. Each of its statuses, and each boost of them, repeats these."""
+    bio, place = plain_text(note), ""
+    for entry in given or ():
+        value = plain_text(entry.value)
+        bio += f"\n{entry.name}: {value}"
+        place = place or (value if _PLACE_FIELD.fullmatch(entry.name) else "")
+    return bio.strip(), place or stated_location(bio.strip())
