@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import IO, Any, Generic, NamedTuple, TypeAlias, TypeVar
+from typing import IO, Any, Generic, NamedTuple, Self, TypeAlias, TypeVar
 
 from trendtop.core.common.streams import BLOCK_BYTES
 from trendtop.core.common.text import clean
@@ -49,6 +49,8 @@ class Layout(ABC):
     """Choices that the user should see. If the file is read by columns, the first note lists them."""
     by_line: bool = False
     """Whether any run of whole lines, as bytes, is a chunk, so that workers can cut the file."""
+    by_range: bool = False
+    """Whether, if not `by_line`, workers can still cut the file, with `likely_start` and `whole_records`."""
     keeps_order: bool = False
     """Whether the file is a stream's recording, which is never sorted."""
     needs_resolver: bool = False
@@ -63,6 +65,18 @@ class Layout(ABC):
     @abstractmethod
     def decode(self, chunk: Any) -> Decoded:
         """Decode one chunk. Bad records are counted, never raised."""
+
+    def likely_start(self, block: bytes, head: bytes) -> int:
+        """Guess where a record starts in a later block of the file that begins with `head`; 0 if nowhere."""
+        return 0
+
+    def whole_records(self, data: bytes) -> Any:
+        """Return a chunk of the bytes from a record's start, or None unless they are all sound and whole."""
+        return None
+
+    def past_start(self) -> Self:
+        """Return the layout for reading from a later record's start."""
+        return self
 
 
 class RecordChunk(NamedTuple, Generic[T]):

@@ -12,13 +12,15 @@ from trendtop.core.common.errors import TrendtopError
 from trendtop.core.formats.contents import describe_start
 from trendtop.core.formats.encoding import UnsureEncoding, detect_encoding, encoding_notes
 from trendtop.core.formats.errors import NoPosts, TooLong
+from trendtop.core.formats.json.arrays import ARRAY_OPENING
 from trendtop.core.formats.json.companions import ARCHIVE_START, Companion, JoinedPages, PersonalArchive
 from trendtop.core.formats.json.flat import AddedFields, FlatJson
 from trendtop.core.formats.json.frames import FRAME_OPENING
 from trendtop.core.formats.json.layout import JsonLayout
 from trendtop.core.formats.json.objects import ASSIGNMENT, PAGE_OPENING
 from trendtop.core.formats.json.recognition import recognise_json
-from trendtop.core.formats.layout import Layout, OpenStream
+from trendtop.core.formats.json.records import RecordDecoder
+from trendtop.core.formats.layout import Decoded, Layout, OpenStream
 from trendtop.core.formats.tables import parquet
 from trendtop.core.formats.tables.layout import TableLayout, recognise_table
 from trendtop.core.formats.tables.row_posts import RowReader
@@ -36,7 +38,8 @@ _MULTILINE_START = re.compile(ASSIGNMENT + r'|\s*(?:\[\s*[\[\]{]|\{ *\r?\n|\{"[^
 _REMARKS = re.compile(r"\A(?:(?:#|//|```)[^\n]*\n)+")
 _RECORD_LINE = re.compile(r'^(?:data:)?[ \t]*\{\s*"', re.MULTILINE)
 _WHOLE_RECORD_LINE = re.compile(r'^(?:data:)?[ \t]*\{ ?"(?:.*\}[ \t\r]*$|.{1000000})', re.MULTILINE)
-_SYNTHETIC = re.compile(rb'"synthetic": ?true')
+_SYNTHETIC = re.compile(rb'ynthetic": ?true(?:(?<="synthetic":true)|(?<="synthetic": true))')
+"""It opens with a rare letter, since a search stops at each of its first."""
 
 
 def recognise(
@@ -79,6 +82,16 @@ def recognise(
             layout, notes=[*layout.notes, f"it is not joined to {companions[0].name}, which is not read"]
         )
     return layout
+
+
+def decoded_alike(whole: bytes, layout: Layout) -> Decoded | None:
+    """Decode a small file if another's plain layout suits it too. Return None if it needs `recognise`."""
+    if not (isinstance(layout, JsonLayout) and layout.by_line) or layout.fitted or layout.notes:
+        return None
+    decoder = RecordDecoder()
+    decoded = decoder.add_chunk(whole)
+    is_alike = layout.name == f"{' and '.join(decoder.formats)}, JSON Lines" and not _SYNTHETIC.search(whole)
+    return decoded if is_alike and decoded.events and not (decoded.bad or decoded.remarks) else None
 
 
 def row_reader_of(layout: Layout) -> RowReader | None:
@@ -138,4 +151,9 @@ def _json_framing(head: bytes, stated_encoding: str | None) -> JsonLayout | None
     has_lines = not rest or _WHOLE_RECORD_LINE.search(text) or _LONG_LINE.match(text)
     by_line = has_lines and not multiline and '}{"' not in first_line and encoding.startswith("utf-8")
     notes = ["its records are marked as synthetic"] if _SYNTHETIC.search(head) else []
-    return JsonLayout(by_line=bool(by_line), encoding=encoding, notes=notes + encoding_notes(encoding))
+    return JsonLayout(
+        by_line=bool(by_line),
+        by_range=bool(ARRAY_OPENING.match(text)) and encoding.startswith("utf-8"),
+        encoding=encoding,
+        notes=notes + encoding_notes(encoding),
+    )

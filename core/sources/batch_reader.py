@@ -10,6 +10,7 @@ from trendtop.core.common.streams import BLOCK_BYTES
 from trendtop.core.enrich.pipeline import Pipeline
 from trendtop.core.model.batch import Batch
 from trendtop.core.model.settings import Settings
+from trendtop.core.sources.division import divided
 from trendtop.core.sources.executor import Executor
 from trendtop.core.sources.jobs import (
     DecodedChunk,
@@ -82,9 +83,7 @@ class BatchReader:
             if takes_turns := side_by_side and probe.layout.needs_resolver:
                 self._starts.pop()
             self._resolving += takes_turns
-            yield from (probe in small and next(wholes)) or self._decoded(
-                chunk for part in (probe, *probe.later_parts) for chunk in self._raw_chunks(part)
-            )
+            yield from (probe in small and next(wholes)) or self._in_chunks(probe)
             self._resolving -= takes_turns
 
         for probe in probes:
@@ -131,6 +130,13 @@ class BatchReader:
                 if self._notes.layouts[name].keeps_order:
                     chunk.batch = parts.marked(name, chunk.batch)
             yield chunk.batch if chunk else None
+
+    def _in_chunks(self, probe: FileProbe) -> Iterator[DecodedChunk]:
+        if probe.divisible:
+            return divided(probe.file, probe.layout, self._job_bytes(probe), self._settings, self._executor)
+        return self._decoded(
+            chunk for part in (probe, *probe.later_parts) for chunk in self._raw_chunks(part)
+        )
 
     def _raw_chunks(self, probe: FileProbe) -> Iterator[RawChunk]:
         file, layout, size = probe.file, probe.layout, self._job_bytes(probe)

@@ -18,6 +18,7 @@ from trendtop.core.common.streams import BLOCK_BYTES
 from trendtop.core.formats import NoPosts, recognise
 from trendtop.core.formats.layout import Layout
 from trendtop.core.formats.networks.recording import first_part, part_number, parts_of
+from trendtop.core.formats.recognition import decoded_alike
 from trendtop.core.model.clock import extremes, file_clock, first_time
 from trendtop.core.model.events import Post
 from trendtop.core.model.settings import Settings
@@ -34,6 +35,7 @@ SAMPLES = 16
 _SAMPLE_BYTES = 32 << 10
 _HEAD_BYTES = 640 << 10
 """This lies within the first block of a bzip2 file."""
+_TINY_BYTES = 64 << 10
 _HEAD_POSTS = 300
 _FIRST_ROWS = 20
 """Files that agree in this many first posts are copies of one, though one may have grown since."""
@@ -67,6 +69,8 @@ class FileProbe:
     """The times of the first posts by their ids, if those may only number the rows."""
     is_tiny: bool = False
     """Whether the sample of its head was all of it."""
+    divisible: bool = False
+    """Whether, though not `seekable`, jobs can read ranges of it that are cut where records likely start."""
     later_parts: list["FileProbe"] = field(default_factory=list)
     """If it begins a rotated recording, the files that are read after it, end to end."""
 
@@ -119,7 +123,45 @@ def probe_files(
 
 
 def _probe_each(files: Sequence[File], settings: Settings) -> list[FileProbe | NoPosts]:
-    return [probe_file(file, settings) for file in files]
+    results: list[FileProbe | NoPosts] = []
+    for file in files:
+        last = results[-1] if results else None
+        alike = (
+            _probe_alike(file, last.layout, settings)
+            if isinstance(last, FileProbe) and last.is_tiny
+            else None
+        )
+        results.append(alike or probe_file(file, settings))
+    return results
+
+
+def _probe_alike(file: File, layout: Layout, settings: Settings) -> FileProbe | None:
+    """Probe a tiny file that has the layout of the one before it. Recognising it would take twice as long."""
+    if file.size >= _TINY_BYTES or file.companions or layout.keeps_order:
+        return None
+    with file.open() as content:
+        whole = content.take(_TINY_BYTES) + content.take(_TINY_BYTES)
+        if content.take(1) or content.damage or not (decoded := decoded_alike(whole, layout)):
+            return None
+    if not (posts := [event for event in decoded.events if type(event) is Post]):
+        return None
+    times, seekable = (
+        np.array([post.time for post in posts]),
+        not content.compression and file.zip_entry is None,
+    )
+    first, numbers = first_time(times, settings.span), row_numbers(posts[:_HEAD_POSTS])
+    order, sample = _judged(times, layout, settings)
+    return FileProbe(
+        file, layout, order, first, sample, len(whole) / len(posts), len(posts), seekable, numbers, True
+    )
+
+
+def _judged(times: Floats, layout: Layout, settings: Settings) -> tuple[Order, Floats]:
+    """Return the order of a file's sampled times, and their extremes without those that prove absurd."""
+    order = Order.IN_TIME if layout.keeps_order else order_of(times, settings)
+    return order, extremes(
+        file_clock(settings.span).observe(times).times if order is Order.IN_TIME else times
+    )
 
 
 def probe_file(file: File, settings: Settings) -> FileProbe | NoPosts:
@@ -153,7 +195,8 @@ def probe_file(file: File, settings: Settings) -> FileProbe | NoPosts:
     sampled = end = content.produced
     has_no_posts = not times and sampled < _MAX_HEAD_BYTES and not layout.keeps_order
     first = inf if has_no_posts else first_time(np.array(times), settings.span)
-    if seekable := layout.by_line and not content.compression and file.zip_entry is None:
+    is_plain = not content.compression and file.zip_entry is None
+    if seekable := layout.by_line and is_plain:
         for step in range(1, SAMPLES + 1):
             if end >= file.size:
                 break
@@ -161,23 +204,21 @@ def probe_file(file: File, settings: Settings) -> FileProbe | NoPosts:
             end = line_start(file, start + _SAMPLE_BYTES, file.size)
             times += times_in(layout, lines_between(file, start, end))
             sampled += end - start
-    sample = np.array(times, np.float64)
-    order = Order.IN_TIME if layout.keeps_order else order_of(sample, settings)
+    order, sample = _judged(np.array(times, np.float64), layout, settings)
     bytes_per_post = max(sampled, 1) / max(len(times), 1)
     estimated_posts = file.size * (USUAL_EXPANSION if content.compression else 1) / bytes_per_post
-    if order is Order.IN_TIME:
-        sample = file_clock(settings.span).observe(sample).times
     return FileProbe(
         file,
         layout,
         order,
         first,
-        extremes(sample),
+        sample,
         bytes_per_post,
         estimated_posts,
         seekable,
         numbers,
         is_tiny,
+        is_plain and layout.by_range and not layout.needs_resolver,
     )
 
 

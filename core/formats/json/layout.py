@@ -11,6 +11,7 @@ import numpy as np
 
 from trendtop.core.common.streams import BLOCK_BYTES
 from trendtop.core.formats.json import plain
+from trendtop.core.formats.json.arrays import likely_item, whole_items
 from trendtop.core.formats.json.flat import AddedFields
 from trendtop.core.formats.json.objects import outermost_objects
 from trendtop.core.formats.json.records import Chunk, JsonFormat, RecordDecoder, format_of
@@ -41,6 +42,14 @@ class JsonLayout(Layout):
         if self.by_line:
             return whole_lines(stream.read, size)
         return record_chunks(outermost_objects(stream, self.encoding), len, size)
+
+    def likely_start(self, block: bytes, head: bytes) -> int:
+        """Guess where an item of the array starts."""
+        return likely_item(block, head)
+
+    def whole_records(self, data: bytes) -> Chunk:
+        """Return the items in a stretch of the array, if all are whole."""
+        return whole_items(data)
 
     def decode(self, chunk: Chunk) -> Decoded:
         """Decode one chunk. Bad records are counted, never raised."""

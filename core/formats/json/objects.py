@@ -17,7 +17,7 @@ from trendtop.core.formats.errors import TooLong
 from trendtop.core.formats.json.frames import FRAME_OPENING, smaller_frames
 from trendtop.core.formats.limits import MAX_FRAME_BYTES, MAX_RECORD_BYTES, TOO_LONG
 
-_BLOCK_CHARACTERS = 1 << 17
+_BLOCK_CHARACTERS = 1 << 19
 _MAX_GUESSES = 4
 _MAX_INDENT = 200
 _CUT_TOKEN = re.compile(r'(?:.{0,16}+|"(?:[^"\\]++|\\.)*+\\?)\Z', re.DOTALL)

@@ -1,9 +1,9 @@
 """This module recognises a CSV or TSV file of posts, and decodes its rows."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
-from typing import IO
+from typing import IO, Self
 
 from trendtop.core.formats.encoding import STRAY_BYTES, encoding_notes
 from trendtop.core.formats.errors import NoPosts, quoted
@@ -36,6 +36,18 @@ class TableLayout(Layout):
         """Cut a whole file into chunks of rows."""
         rows = self.dialect.rows(stream, self.first_line)
         return record_chunks(rows, lambda cells: len(cells) + sum(map(len, cells)))
+
+    def likely_start(self, block: bytes, head: bytes) -> int:
+        """Guess where a row starts."""
+        return self.dialect.likely_row(block)
+
+    def whole_records(self, data: bytes) -> RecordChunk[list[str]] | None:
+        """Return the rows in a stretch of the table, if all are whole."""
+        return self.dialect.whole_rows(data, self.first_line)
+
+    def past_start(self) -> Self:
+        """Return the layout for rows that have no header above them."""
+        return replace(self, first_line=1)
 
     def decode(self, chunk: RecordChunk[list[str]]) -> Decoded:
         """Decode a chunk of rows. Bad rows are counted, never raised."""
@@ -89,7 +101,14 @@ def _fit_table(
         "worksheet" if isinstance(dialect, Sheet) else f"table separated by {SEPARATORS[dialect.separator]}"
     )
     notes = reader.notes() + encoding_notes(dialect.encoding)
-    table = TableLayout(name=kind, notes=notes, dialect=dialect, reader=reader, first_line=first_line)
+    table = TableLayout(
+        name=kind,
+        notes=notes,
+        by_range=dialect.is_divisible,
+        dialect=dialect,
+        reader=reader,
+        first_line=first_line,
+    )
     tried = table.decode(RecordChunk(sample, 0))
     if not tried.events and tried.problems and len(head) < THRESHOLDS.sample_rows:
         line, reason = tried.problems[0]

@@ -12,7 +12,7 @@ from functools import partial
 from itertools import chain, dropwhile, islice
 from os import PathLike
 from pathlib import Path
-from typing import IO, TypeAlias
+from typing import IO, Any, TypeAlias
 
 import msgspec
 
@@ -21,7 +21,7 @@ from trendtop.core.common.streams import open_file
 from trendtop.core.common.text import clean
 from trendtop.core.formats.encoding import UnsureEncoding, detect_encoding, encoding_notes
 from trendtop.core.formats.errors import TooLong
-from trendtop.core.formats.layout import OpenStream
+from trendtop.core.formats.layout import OpenStream, RecordChunk
 from trendtop.core.formats.limits import MAX_RECORD_BYTES, TOO_LONG
 from trendtop.core.formats.tables.thresholds import THRESHOLDS
 from trendtop.core.formats.tables.workbook import is_office_file, unpack_sheets
@@ -33,6 +33,8 @@ Row: TypeAlias = tuple[int, list[str]]
 SEPARATORS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "bars"}
 
 _HEAD_CHARACTERS = 1 << 17
+_MAX_GUESSES = 200
+_ROWS_TO_GUESS = 3
 _STATED_SEPARATOR = re.compile(r'"?sep=([,;\t|])"?\s', re.IGNORECASE)
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
@@ -55,6 +57,46 @@ class Dialect:
                 if line >= first_line and any(map(str.strip, cells)):
                     yield line, cells
 
+    @property
+    def is_divisible(self) -> bool:
+        """Whether the bytes after any line feed can be decoded by themselves."""
+        return type(self) is Dialect and self.encoding.startswith(("utf-8", "cp125"))
+
+    def likely_row(self, block: bytes) -> int:
+        """Return the offset of a line in `block` from which a few rows have the usual width, or 0."""
+        lines = block.decode("latin-1").split("\n")[:-1]
+        for at in range(1, min(len(lines), _MAX_GUESSES)):
+            with suppress(csv.Error):
+                rows = filter(None, self._reader(islice(lines, at, None)))
+                if [len(cells) for cells in islice(rows, _ROWS_TO_GUESS)] == [self.width] * _ROWS_TO_GUESS:
+                    return sum(map(len, lines[:at])) + at
+        return 0
+
+    def whole_rows(self, data: bytes, first_line: int) -> RecordChunk[list[str]] | None:
+        """Return what `rows` would, or None if a quotation mark is astray or the last row is cut."""
+        lines = io.TextIOWrapper(io.BytesIO(data), self.encoding, errors="replace").readlines()
+        reader, rows, before = self._reader(lines), [], 0
+        try:
+            for cells in reader:
+                if reader.line_num > before + 1:
+                    self._check_joined(lines[before : reader.line_num])
+                if before + 1 >= first_line and any(map(str.strip, cells)):
+                    rows.append((before + 1, cells))
+                before = reader.line_num
+        except csv.Error:
+            return None
+        return RecordChunk(rows, before) if before >= first_line else None
+
+    def _reader(self, lines: Iterable[str]) -> Any:
+        return csv.reader(
+            lines, delimiter=self.separator, escapechar=self.escape, skipinitialspace=True, strict=True
+        )
+
+    def _check_joined(self, lines: list[str]) -> None:
+        """Tab-separated files are often unquoted, so that two quotation marks can join whole rows."""
+        if all(map(self._is_unquoted_tsv, lines)):
+            raise csv.Error
+
     def _split(self, text: IO[str]) -> Iterator[Row]:
         """Parse strictly, so that a stray quotation mark is noticed before it swallows the rows below it."""
         number, held = 1, list[str]()
@@ -70,14 +112,12 @@ class Dialect:
                     raise csv.Error
                 yield line
 
-        reader = partial(csv.reader, delimiter=self.separator, escapechar=self.escape, skipinitialspace=True)
         again: list[str] = []
         while True:
             try:
-                for cells in reader(lines(again), strict=True):
-                    # Tab-separated files are often unquoted, so that two quotation marks can join whole rows.
-                    if len(held) > 1 and all(map(self._is_unquoted_tsv, held)):
-                        raise csv.Error
+                for cells in self._reader(lines(again)):
+                    if len(held) > 1:
+                        self._check_joined(held)
                     yield number, cells
                     number, held = number + len(held), []
                 return
