@@ -17,12 +17,13 @@ from trendtop.core.formats.json.objects import outermost_objects
 from trendtop.core.formats.json.records import Chunk, JsonFormat, RecordDecoder, format_of
 from trendtop.core.formats.layout import Decoded, Layout, record_chunks
 from trendtop.core.formats.lines import whole_lines
-from trendtop.core.formats.networks import twitter
+from trendtop.core.formats.networks import jetstream, twitter
 from trendtop.core.model.events import Event
 
 _BULK_DECODERS: dict[str, Callable[[bytes | memoryview], tuple[list[Event], int]]] = {
     twitter.NAME: twitter.decode_all,
     plain.NAME: plain.decode_all,
+    jetstream.NAME: jetstream.decode_all,
 }
 _LINE = re.compile(rb"\S[^\n]*")
 _NEWLINE = ord("\n")

@@ -5,6 +5,7 @@ from msgspec.json import encode
 
 from trendtop.core.enrich.attributes.inference import Inference
 from trendtop.core.formats import decode_lines
+from trendtop.core.formats.json.records import RecordDecoder
 from trendtop.core.formats.networks import jetstream, recording
 from trendtop.core.model.events import AccountGone, Card, Post
 from trendtop.core.model.settings import Settings
@@ -32,6 +33,23 @@ def test_both_versions_give_the_same_events():
         events = jetstream.decode(encode(jetstream_frame(item)))
         assert len(events) == 1
         assert jetstream.decode(encode(jetstream_frame(item, seq))) == events
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        b"",
+        b'{"did": "did:plc:ana", "time_us": 1700000000000000, "kind": "identity"}',
+        b'{"did": "did:plc:ana", "time_us": 17',
+        b'{"id": "1", "time": 1700000000, "author": "ana", "text": "plain"}',
+        recording.encode("arrived", None),
+    ],
+)
+def test_lines_give_the_same_together_as_one_by_one(odd):
+    items = enumerate(islice(traffic(1.7e9), 200))
+    lines = [encode(jetstream_frame(item, seq if seq % 2 else None)) for seq, item in items]
+    chunk = b"\n".join([*lines[:100], odd, *lines[100:]])
+    assert decode_lines(chunk) == RecordDecoder().add_chunk(chunk)
 
 
 def test_time_is_the_servers_and_not_the_clients():
