@@ -32,6 +32,8 @@ QUERIES = (
     '"of the"',
     "tariff* -canada",
     "musk OR tesla OR doge",
+    "musk OR tesla OR doge OR trump OR canada OR greenland OR ukraine OR putin OR gaza OR israel",
+    "s* OR t*",
     "#art",
     "@nytimes.com",
     "trump sentiment:negative",
@@ -75,7 +77,7 @@ def measure(engine: Engine) -> None:
         tracemalloc.start()
         total, peak = engine.find_posts(query).total, tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        print(f"{query or '(every post)':28}{times[0]:9.0f}{min(times):9.0f}{total:9,}{peak / 1e6:9.0f}")
+        print(f"{query[:27] or '(every post)':28}{times[0]:9.0f}{min(times):9.0f}{total:9,}{peak / 1e6:9.0f}")
 
 
 if __name__ == "__main__":

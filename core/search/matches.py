@@ -61,10 +61,17 @@ class _Matcher:
         if isinstance(query, Not):
             return wanted & ~self.where(query.part, wanted)
         undecided = wanted
+        if not isinstance(query, AllOf) and self._scans(wanted):
+            # A post that surely has one of the words need not be read for another.
+            for words in (part for part in query.parts if isinstance(part, Words)):
+                undecided = undecided & ~self._verdicts[words].certain[self._rows]
         for part in sorted(query.parts, key=lambda part: not isinstance(part, Value)):
             found = self.where(part, undecided)
             undecided = found if isinstance(query, AllOf) else undecided & ~found
         return undecided if isinstance(query, AllOf) else wanted & ~undecided
+
+    def _scans(self, wanted: Mask) -> bool:
+        return "_verdicts" in vars(self) or np.count_nonzero(wanted) >= MIN_SCANNED_POSTS
 
     def _with_value(self, term: Value) -> Mask:
         found = np.zeros(len(self._rows), np.bool_)
@@ -76,7 +83,7 @@ class _Matcher:
         return found
 
     def _with_words(self, term: Words, wanted: Mask) -> Mask:
-        if np.count_nonzero(wanted) < MIN_SCANNED_POSTS:
+        if not self._scans(wanted):
             found, doubtful = np.zeros_like(wanted), np.flatnonzero(wanted)
         else:
             possible, certain = (verdict[self._rows] for verdict in self._verdicts[term])

@@ -31,13 +31,12 @@ class PackedBlock:
         self.quads = np.ndarray(len(packed) - 3, "<u4", packed, strides=1)
         """The four bytes from each offset on, as `number_of` would give them."""
 
-    def offsets_where(self, test: Callable[[list[Bytes]], Mask]) -> Indices:
-        """Return the offsets that pass a test, which is given the bytes at them and at the next few."""
+    def offsets_where(self, test: Callable[[Bytes], Mask]) -> Indices:
+        """Return the offsets that pass a test, which is given their bytes and `LOOKAHEAD_BYTES` more."""
         found, end = [np.zeros(0, np.int64)], int(self.bounds[-1])
         for start in range(0, end, _SLICE_BYTES):
             stop = min(start + _SLICE_BYTES, end)
-            shifted = [self.data[start + ahead : stop + ahead] for ahead in range(LOOKAHEAD_BYTES)]
-            found.append(test(shifted).nonzero()[0] + start)
+            found.append(test(self.data[start : stop + LOOKAHEAD_BYTES]).nonzero()[0] + start)
         return np.concatenate(found)
 
     def posts_at(self, offsets: Indices) -> Indices:

@@ -20,6 +20,8 @@ from trendtop.core.search.packed import EMPTY_LIST, LOOKAHEAD_BYTES, Bytes, Pack
 from trendtop.core.search.spellings import odd_characters, variants_of
 
 _LINK_START = re.compile(r"(h|ht|htt|https?:?|p|pi|pic\.?)$")
+_OPENING_BYTES = 3
+"""So many of a term's bytes are looked for everywhere. One more costs more than it rules out."""
 _COMMON_SCRIPTS = (range(0x400, 0x1000), range(0x3040, 0x3100), range(0x4000, 0xA000))
 """Cyrillic to Tibetan, kana, and most ideographs. Few terms have an odd character among them."""
 
@@ -46,6 +48,8 @@ class Scanner:
 
     def __init__(self, terms: Sequence[Words]) -> None:
         self._needles = [_Needle(term) for term in terms]
+        self._openings = {needle.columns[:_OPENING_BYTES] for needle in self._needles if needle.columns}
+        self._free_bits = {free for columns in self._openings for free, _ in columns}
         self._odd_starts = np.zeros(1 << 16, np.bool_)
         for needle in self._needles:
             self._odd_starts[needle.odd & 0xFFFF] = True
@@ -60,16 +64,27 @@ class Scanner:
         codes = block.quads[leads]
         lengths = 2 + (codes & 0xFF >= 0xE0) + (codes & 0xFF >= 0xF0)
         characters = codes & (1 << 8 * lengths) - 1
-        verdicts = []
+        starts = block.offsets_where(self._may_start)
+        quads, verdicts = block.quads[starts], []
         for needle in self._needles:
-            possible, certain = needle.judge(block)
+            possible, certain = needle.judge(block, starts[quads | needle.free == needle.leading])
             possible[block.posts_at(leads[np.isin(characters, needle.odd)])] = True
             verdicts.append(Verdicts(possible, certain))
         return verdicts
 
-    def _may_be_odd(self, shifted: list[Bytes]) -> Mask:
+    def _may_start(self, data: Bytes) -> Mask:
+        """Mark where any term may start, by its first few bytes. The terms share the work of ignoring case."""
+        size, blurred = len(data) - LOOKAHEAD_BYTES, {free: data | free for free in self._free_bits}
+        marked = np.zeros(size, np.bool_)
+        for columns in self._openings:
+            marked |= reduce(
+                iand, (blurred[free][at : at + size] == byte for at, (free, byte) in enumerate(columns))
+            )
+        return marked
+
+    def _may_be_odd(self, data: Bytes) -> Mask:
         """Mark the first byte of each character beyond ASCII, less those of `_COMMON_SCRIPTS` if it can."""
-        first, second = shifted[:2]
+        first, second = data[:-LOOKAHEAD_BYTES], data[1 : 1 - LOOKAHEAD_BYTES]
         if not self._skips_common:
             return first >= 0xC2
         # Bytes wrap around, so one comparison tests a range.
@@ -97,18 +112,20 @@ class _Needle:
         self._variants = [None if each == " " else variants_of(each) for each in text]
         first_word = re.split(f"[ {APOSTROPHES}]", text)[0]
         columns = [column for each in first_word for column in zip(*variants_of(each), strict=True)]
-        self._leading = [
-            (np.uint8(reduce(or_, (byte ^ column[0] for byte in column))), np.uint8(reduce(or_, column)))
-            for column in columns[:LOOKAHEAD_BYTES]
-        ]
+        frees = [reduce(or_, (byte ^ column[0] for byte in column)) for column in columns[:LOOKAHEAD_BYTES]]
+        self.columns = tuple((free, column[0] | free) for free, column in zip(frees, columns, strict=False))
         """For each leading byte, the bits in which its variants differ, and the byte with those set."""
+        self.free = number_of(bytes(frees).ljust(LOOKAHEAD_BYTES, b"\xff"))
+        self.leading = number_of(bytes(byte for _, byte in self.columns).ljust(LOOKAHEAD_BYTES, b"\xff"))
+        """The same as two numbers, which let any byte pass after the last."""
 
-    def judge(self, block: PackedBlock) -> Verdicts:
+    def judge(self, block: PackedBlock, starts: Indices) -> Verdicts:
+        """Judge a block's posts, given the offsets that have the term's `leading` bytes."""
         size, data = len(block.bounds) - 1, block.data
         possible, certain = np.full(size, not self._text), np.zeros(size, np.bool_)
         if not self._text:
             return Verdicts(possible, certain)
-        starts, stops = self._spelled(block, block.offsets_where(self._may_start), possible)
+        starts, stops = self._spelled(block, starts, possible)
         if self._addressed:
             possible[block.posts_at(starts)] = True
             return Verdicts(possible, certain)
@@ -150,13 +167,6 @@ class _Needle:
         if link := _LINK_START.search(self._text):
             sure &= ~block.starts_link(stops - len(link[0]))
         return sure
-
-    def _may_start(self, shifted: list[Bytes]) -> Mask:
-        agreements = (
-            data | free == wanted for data, (free, wanted) in zip(shifted, self._leading, strict=False)
-        )
-        agree: Mask = reduce(iand, agreements)
-        return agree
 
     def _spelled(self, block: PackedBlock, starts: Indices, possible: Mask) -> tuple[Indices, Indices]:
         """Walk the whole term from each start, and return where those that spell it start and stop.

@@ -6,7 +6,7 @@ characters bring it about in another way: "𝐚" and "ﬁ" by folding, and an ac
 
 import unicodedata
 from collections import defaultdict
-from functools import cache
+from functools import cache, lru_cache
 
 from trendtop.core.common.text import fold
 from trendtop.core.enrich.matching import APOSTROPHES
@@ -17,6 +17,7 @@ _BLOCK = 256
 _DOT_ABOVE = "\u0307"
 
 
+@lru_cache(4096)
 def variants_of(character: str) -> list[bytes]:
     """Return the UTF-8 of a folded character and of its variants. An apostrophe has either form."""
     if character in APOSTROPHES:
