@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+import psutil
+
 from benchmarks.terminal import trendtop
 from trendtop.core.formats import decode_lines
 from trendtop.core.model.events import Post
@@ -41,6 +43,12 @@ def stop(process: subprocess.Popen[bytes]) -> None:
     process.terminate()
     if process.wait(180):
         raise RuntimeError(f"the service exited with status {process.returncode}")
+
+
+def cpu_seconds(pid: int) -> float:
+    """Add up a service's and its children's, those that have ended too."""
+    service = psutil.Process(pid)
+    return sum(sum(each.cpu_times()[:4]) for each in (service, *service.children(recursive=True)))
 
 
 def frame_where(store: Path, condition: Callable[[Frame], object], patience: float = 120) -> Frame:
