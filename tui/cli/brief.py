@@ -5,6 +5,7 @@ from pathlib import Path
 
 from rich.console import RenderableType
 from rich.padding import Padding
+from rich.table import Column, Table
 from rich.text import Text
 
 from trendtop.core.common.text import clean
@@ -63,8 +64,11 @@ def _lines(row: BriefRow) -> Iterator[RenderableType]:
         (", ".join(entry.marks), "yellow"),
         (row.note if entry.gap else "", "yellow"),
     ]
-    event = Text.assemble((row.time, "dim"), "  ", (entry.event, _EVENT_STYLES[entry.event]))
-    yield Text("  ").join([event, *(Text(clean(text), style) for text, style in parts if text)])
+    event = Text(entry.event, _EVENT_STYLES[entry.event])
+    facts = Text("  ").join([event, *(Text(clean(text), style) for text, style in parts if text)])
+    heading = Table.grid(Column(min_width=7), Column(overflow="fold"))
+    heading.add_row(Text(row.time, "dim"), facts)
+    yield heading
     if post:
         source = clean(" ".join(filter(None, [writer_of(post), post.link])))
         yield Padding(Text.assemble(headline_text(post), " ", (source, "dim")), (0, 0, 0, 7), expand=False)

@@ -88,7 +88,7 @@ class Candidate:
     @property
     def is_daily(self) -> bool:
         """Tell whether it is routine, and a store found it about as large a day before."""
-        yesterday = self.largest.storyline.yesterday
+        yesterday = self.story.yesterday
         return self.is_routine and yesterday is not None and yesterday < THRESHOLDS.min_growth
 
 

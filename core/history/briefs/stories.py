@@ -51,6 +51,12 @@ class FollowedStory:
         has_grown = most >= THRESHOLDS.min_growth * self.sightings[0].ceiling
         return has_grown or any(each.storyline.breaking or each.fills for each in opening)
 
+    @cached_property
+    def yesterday(self) -> float | None:
+        """Return how it mostly stood against the day before. At any one moment, that may be chance."""
+        known = [each.storyline.yesterday for each in self.sightings if each.storyline.yesterday is not None]
+        return sorted(known)[len(known) // 2] if known else None
+
     def headlines(self) -> list[list[Sighting]]:
         """Group its sightings by their headline. Those with none are left out, unless it was breaking."""
         groups: dict[object, list[Sighting]] = defaultdict(list)

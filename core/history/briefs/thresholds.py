@@ -50,6 +50,8 @@ class BriefThresholds(Struct, frozen=True):
     """Words that begin alike count as one: "hostage" and "hostages"."""
 
     # Fading and gaps
+    min_later_growth: float = 2.0
+    """A story that grew so many times after its last entry would otherwise seem smaller than it was."""
     max_faded_share: float = 0.1
     """A story has faded once it stays below this share of its busiest time."""
     min_fading_size: float = 0.25

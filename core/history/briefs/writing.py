@@ -61,7 +61,7 @@ class BriefWriter:
         )
         chosen = chosen[: most - len(gaps) - len(faded)]
         entries = [
-            *_news(chosen, self._since),
+            *_news(chosen, self._since, faded),
             *(_fading(story, candidates, chosen) for story in faded),
             *gaps,
         ]
@@ -98,10 +98,12 @@ def _candidates(story: FollowedStory, start: datetime) -> list[Candidate]:
     return [each for each in found if each.largest.storyline.headline or each.broke not in quoted]
 
 
-def _news(chosen: list[Candidate], since: datetime) -> list[BriefEntry]:
+def _news(chosen: list[Candidate], since: datetime, faded: list[FollowedStory]) -> list[BriefEntry]:
     """Call a headline the break if it is the first that is told of a new story, or of a sudden rise."""
     entries, told = [], set[tuple[FollowedStory, datetime | None]]()
-    for candidate in sorted(chosen, key=lambda each: each.time):
+    in_order = sorted(chosen, key=lambda each: each.time)
+    last = {each.story: each for each in in_order if each.story not in faded}
+    for candidate in in_order:
         story, broke = candidate.story, candidate.broke
         begins = (story, None) not in told and story.is_new and story.sightings[0].time > since
         surges = broke is not None and broke >= since and (story, broke) not in told
@@ -109,6 +111,9 @@ def _news(chosen: list[Candidate], since: datetime) -> list[BriefEntry]:
         # The post that tells a break best may have been written some minutes after it.
         time = min(candidate.time, broke) if begins and broke and broke >= since else candidate.time
         entries.append(_entry("broke" if begins or surges else "developed", time, candidate.largest))
+        later = max(each.storyline.authors for each in story.sightings if each.time >= candidate.largest.time)
+        if last.get(story) is candidate and later >= THRESHOLDS.min_later_growth * entries[-1].authors:
+            entries[-1].later_authors = later
     return entries
 
 

@@ -70,6 +70,14 @@ def test_a_story_breaks_develops_and_fades_and_nothing_is_told_twice():
     assert [entry.time for entry in entries if entry.event != "developed"] == [at(60), at(130), at(200)]
 
 
+def test_a_story_that_grew_after_its_last_entry_says_how_far():
+    sizes = {5: (20, CLOSED), 10: (60, CLOSED), 15: (900, AGAIN)}
+    snapshots = [snapshot(minute, row("Kestrel", *size, 4, broke=4)) for minute, size in sizes.items()]
+    snapshots[-1].storylines[0].headline = None
+    [entry] = brief(snapshots).entries
+    assert (entry.authors, entry.later_authors) == (60, 900)
+
+
 def test_what_broke_comes_before_what_is_larger_and_always_there():
     assert [(entry.event, entry.storyline) for entry in brief(night(), most=2).entries] == [
         ("broke", "Kestrel"),
