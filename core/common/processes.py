@@ -9,7 +9,11 @@ from contextlib import suppress
 from multiprocessing import reduction, resource_tracker
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
+from pkgutil import resolve_name
+from typing import Any, TypeAlias
+
+Target: TypeAlias = Callable[..., None] | str
+"""A function, or its name as "module:function" if the parent is not to import it."""
 
 
 class ChildProcess:
@@ -19,7 +23,7 @@ class ChildProcess:
     do so in good order, also if this process was killed.
     """
 
-    def __init__(self, target: Callable[..., None], *arguments: Any, grace: float, daemon: bool) -> None:
+    def __init__(self, target: Target, *arguments: Any, grace: float, daemon: bool) -> None:
         context = multiprocessing.get_context("spawn")
         requests, self.requests = context.Pipe(duplex=False)
         self.replies, replies = context.Pipe(duplex=False)
@@ -70,7 +74,7 @@ def descriptors_from_shell() -> list[Descriptor]:
     return found
 
 
-def _run(grace: float, target: Callable[..., None], *arguments: Connection) -> None:
+def _run(grace: float, target: Target, *arguments: Connection) -> None:
     def never_outlive_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
@@ -79,4 +83,4 @@ def _run(grace: float, target: Callable[..., None], *arguments: Connection) -> N
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=never_outlive_parent, daemon=True).start()
-    target(*arguments)
+    (resolve_name(target) if isinstance(target, str) else target)(*arguments)

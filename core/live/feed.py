@@ -3,7 +3,6 @@
 import time
 from collections import deque
 from collections.abc import Iterable, Sequence
-from multiprocessing.connection import Connection
 
 from msgspec.structs import replace
 
@@ -18,6 +17,8 @@ from trendtop.core.model.events import UNKNOWN_COUNT, Event, Post
 from trendtop.core.model.messages import Health
 from trendtop.core.model.settings import Settings
 
+_RECEIVE = "trendtop.core.live.receiver:receive"
+"""By name, so that this process loads no network library, and that one no analysis."""
 _MAX_POLL_BYTES = 2 << 20
 _LAG_SECONDS = 3.0
 _CLOSING_SECONDS = 10.0
@@ -38,7 +39,7 @@ class Feed:
         self._lags: deque[tuple[float, float]] = deque(maxlen=100)
         """The time and the lag of the latest polls."""
         self.pipeline = Pipeline(settings)
-        self._receiver = ChildProcess(_receive, source, grace=_CLOSING_SECONDS, daemon=True)
+        self._receiver = ChildProcess(_RECEIVE, source, grace=_CLOSING_SECONDS, daemon=True)
 
     def poll(self, timeout: float) -> Batch | None:
         """Return what has come, waiting up to `timeout` seconds. A failure is raised after all the data."""
@@ -116,9 +117,3 @@ def lookups_for(events: Sequence[Event]) -> LookupRequest:
 def _unknown(originals: Iterable[Post | None]) -> list[str]:
     # One that the resolver could not fill in is a bare reference, without even a list of mentions.
     return [original.id for original in originals if original and original.mentions is None]
-
-
-def _receive(requests: Connection, deliveries: Connection, source: LiveSource) -> None:
-    from trendtop.core.live.receiver import receive
-
-    receive(source, requests, deliveries)

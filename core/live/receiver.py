@@ -12,6 +12,7 @@ from pathlib import Path
 import aiohttp
 
 from trendtop.core.common.errors import TrendtopError
+from trendtop.core.common.memory import keep_heap_small
 from trendtop.core.live.bluesky import BlueskyClient
 from trendtop.core.live.connection import Client, Finished, stay_connected
 from trendtop.core.live.inbox import Inbox
@@ -27,10 +28,11 @@ SIGNAL_GRACE_SECONDS = 5.0
 """A signal to the whole run reaches the parent too, which has this long to ask for the stop."""
 
 
-def receive(source: LiveSource, requests: Connection, deliveries: Connection) -> None:
+def receive(requests: Connection, deliveries: Connection, source: LiveSource) -> None:
     """Receive a stream until `requests` ends, sending its lines and health through `deliveries`."""
     # The libraries' logs would be drawn over the console, and can quote headers.
     logging.disable()
+    keep_heap_small()
     health = Health()
     outbox = Outbox(health, source.queue_bytes)
     sender = threading.Thread(target=outbox.send_all, args=(deliveries,))

@@ -73,7 +73,7 @@ class Scanner:
         return verdicts
 
     def _may_start(self, data: Bytes) -> Mask:
-        """Mark where any term may start, by its first few bytes. The terms share the work of ignoring case."""
+        """Mark where any term may start, by its first few bytes. The terms share most of the work."""
         size, blurred = len(data) - LOOKAHEAD_BYTES, {free: data | free for free in self._free_bits}
         marked = np.zeros(size, np.bool_)
         for columns in self._openings:
