@@ -238,8 +238,12 @@ class Batch:
         values: dict[str, NDArray[np.int32]] = {}
         parts: dict[str, list[Records]] = {"topics": [], "mentions": [], "evidence": [], "controls": []}
         profiles: list[KnownProfile] = []
+        vocabulary = None
         for batch, start in zip(batches, starts, strict=False):
-            renumbered = np.array([numbers.setdefault(entry, len(numbers)) for entry in batch.vocabulary])
+            # Parts of one batch share its vocabulary.
+            if batch.vocabulary is not vocabulary:
+                vocabulary = batch.vocabulary
+                renumbered = np.array([numbers.setdefault(entry, len(numbers)) for entry in vocabulary])
             for name, column in batch.values.items():
                 if name not in values:
                     values[name] = np.zeros(starts[-1], np.int32)
@@ -253,7 +257,7 @@ class Batch:
             profiles += batch.profiles
         scores = [batch.word_scores for batch in batches if batch.word_scores is not None]
         return cls(
-            posts=np.concatenate([batch.posts for batch in batches]),
+            posts=np.concatenate([batch.posts for batch in batches], dtype=POST),
             strings=[packed for batch in batches for packed in batch.strings],
             vocabulary=list(numbers),
             values=values,
@@ -263,7 +267,7 @@ class Batch:
             other=sum(batch.other for batch in batches),
             bad=sum(batch.bad for batch in batches),
             withheld=tuple(sorted({name for batch in batches for name in batch.withheld})),
-            **{name: np.concatenate(part) for name, part in parts.items()},
+            **{name: np.concatenate(part, dtype=part[0].dtype) for name, part in parts.items()},
         )
 
 
@@ -275,6 +279,8 @@ def batch_of(rows: Sequence[BatchRow]) -> Batch:
 
 def _records_of(records: Records, chosen: Indices) -> Records:
     """Return the records of the chosen posts, with `post` renumbered to an index into `chosen`."""
+    if not len(records):
+        return records.copy()
     indices, posts = join_sorted(np.ascontiguousarray(records["post"]), chosen)
     kept = records[indices]
     kept["post"] = posts
