@@ -71,7 +71,7 @@ class _Matcher:
         return undecided if isinstance(query, AllOf) else wanted & ~undecided
 
     def _scans(self, wanted: Mask) -> bool:
-        return "_verdicts" in vars(self) or np.count_nonzero(wanted) >= MIN_SCANNED_POSTS
+        return "_verdicts" in vars(self) or int(np.count_nonzero(wanted)) >= MIN_SCANNED_POSTS
 
     def _with_value(self, term: Value) -> Mask:
         found = np.zeros(len(self._rows), np.bool_)
