@@ -56,6 +56,14 @@ class InterestThresholds:
     """Kept for each group, to tell its theme, and since some are unfit or repeat another."""
     min_theme_share: float = 0.3
     """A theme names a group if two or more of its cues have this share of the subjects' scores."""
+    min_local_share: float = 0.3
+    """A theme is one subgroup's, and not its whole group's, if that has this share of its voices."""
+    min_local_lift: float = 3.0
+    """The share must also be this many times the subgroup's share of the authors."""
+    min_wider_voices: float = 0.6
+    """A theme of the whole group then names it instead, if it has this share of that one's voices."""
+    leading_subjects: int = 5
+    """So many of a group's subjects cannot be what sets a second group of its theme apart."""
     min_name_score: float = 4.0
     """A lower score is three or four people mentioning what everybody does, which would be a false name."""
     min_score_per_voice: float = 0.45
