@@ -10,7 +10,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path, PurePath
 from typing import Self
 
@@ -22,6 +22,7 @@ from trendtop.core.formats.errors import NoPosts
 from trendtop.core.formats.json.companions import companion_names
 from trendtop.core.formats.tables import parquet
 from trendtop.core.formats.tables.workbook import OLD_OFFICE_MAGIC, is_office_file, unpack_sheets
+from trendtop.core.sources import bzip2
 
 STANDARD_INPUT = "-"
 USUAL_EXPANSION = 8
@@ -69,7 +70,11 @@ class File:
         """Open its bytes, decompressed. Raises `Unreadable` if it is missing or closed to us."""
         try:
             if self.zip_entry is None:
-                return Content(self.slice(0, self.size))
+                content = Content(self.slice(0, self.size))
+                if content.compression != "bzip2" or self.size < bzip2.MIN_BYTES:
+                    return content
+                content.close()
+                return bzip2.Bzip2Content(partial(self.slice, stop=self.size), self.size)
             archive = _open_zip(self.path, self.path.stat().st_mtime_ns)
             return Content(archive.open(archive.infolist()[self.zip_entry]))
         except (OSError, RuntimeError, zipfile.BadZipFile) as error:
