@@ -13,7 +13,7 @@ _ON_BLUESKY = re.compile(
     r"(?:at://|https?://bsky\.app/profile/)([^/\s]++)/(?:app\.bsky\.feed\.)?(post|repost)/([^/?#\s]+)"
 )
 _ON_MASTODON = re.compile(r"https?://([^/\s]++)/(?:@|users/)([\w.-]++)(@[^/\s]++)?/(?:statuses/)?\d+\b")
-_ON_X = re.compile(r"/(?:(?:i/web|i|(\w{1,50}))/)?status(?:es)?/(\d{1,20})\b", re.ASCII)
+_ON_X = re.compile(r"/(?:(?:i/web|i|@?(\w{1,50}))/)?status(?:es)?/(\d{1,20})\b", re.ASCII)
 _NO_HANDLE = (None, "undefined", "None", "null", "nan", "NA", "user", "anyuser", "twitter")
 """X opens a post under any name, so scripts that lack the author's write one of these."""
 _ELSEWHERE = re.compile(r"https?://(?:www\.)?(?:tiktok\.com|threads\.(?:net|com))/@([\w.]++)/\w++/([\w-]+)")

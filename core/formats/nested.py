@@ -6,6 +6,8 @@ from typing import Any
 
 import msgspec
 
+REFERENCE_LISTS = ("referenced_tweets", "referenced_posts")
+
 _MAX_DEPTH = 32
 """X's GraphQL responses, the deepest shapes in use, hold a quoted post's author at about half of this."""
 _MAX_PRINTED_CHARACTERS = 1 << 17
@@ -14,7 +16,8 @@ _MAX_PRINTED_CHARACTERS = 1 << 17
 def flattened(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     """Return every value in a record that is not null or an object, by its dotted name.
 
-    A list is one value. If it holds objects, the fields of its first are there too: "media.0.alt".
+    A list is one value. If it holds objects, the fields of its first are there too: "media.0.alt". The
+    posts that one on X refers to are named by their type: "referenced_tweets.quoted.text".
     """
     fields: dict[str, Any] = {}
     _flatten(record, prefix, fields, _MAX_DEPTH)
@@ -26,15 +29,14 @@ def cell_of(value: Any) -> str:
     return value if type(value) is str else "" if value is None else str(value)
 
 
-def printed_object(cell: str) -> dict[str, Any]:
-    """Return the object in a cell that holds JSON or Python's printout of a dictionary, or else {}."""
-    if cell.startswith("{") and len(cell) < _MAX_PRINTED_CHARACTERS:
+def printed_value(cell: str) -> Any:
+    """Return the object, or list of objects, in a cell of JSON or of Python's printout, or else None."""
+    if cell.startswith(("{", "[{")) and len(cell) < _MAX_PRINTED_CHARACTERS:
         with suppress(ValueError, RecursionError):
-            return msgspec.json.decode(cell, type=dict[str, Any])
+            return msgspec.json.decode(cell)
         with suppress(ValueError, SyntaxError, RecursionError, MemoryError):
-            if isinstance(found := _literal(ast.parse(cell, mode="eval").body), dict):
-                return found
-    return {}
+            return _literal(ast.parse(cell, mode="eval").body)
+    return None
 
 
 def _flatten(record: dict[str, Any], prefix: str, fields: dict[str, Any], depth: int) -> None:
@@ -47,8 +49,17 @@ def _flatten(record: dict[str, Any], prefix: str, fields: dict[str, Any], depth:
                 _flatten(value, f"{prefix}{key}.", fields, depth - 1)
         elif value is not None:
             fields[prefix + key] = value
-            if type(value) is list and value and type(value[0]) is dict and depth:
+            if type(value) is not list or not depth:
+                continue
+            if key in REFERENCE_LISTS:
+                typed = {item["type"]: item for item in value if type(item) is dict and _is_typed(item)}
+                _flatten(typed, f"{prefix}{key}.", fields, depth - 1)
+            elif value and type(value[0]) is dict:
                 _flatten(value[0], f"{prefix}{key}.0.", fields, depth - 1)
+
+
+def _is_typed(item: dict[str, Any]) -> bool:
+    return type(item.get("type")) is str
 
 
 def _literal(node: ast.expr | None) -> Any:

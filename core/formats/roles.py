@@ -14,7 +14,7 @@ _Parts: TypeAlias = tuple[str, ...]
 
 _OWN = "- tweet post status record post_record toot comment twitter x public_metrics"
 _ACCOUNT = """user author account post_author twitter_author twitter_user from_user creator owner author_meta
-    post_owner"""
+    post_owner x_author bluesky_author"""
 _POST = "- status tweet post status_result tweet_tweet"
 _HANDLE = "screen_name handle acct username unique_id"
 _ID = "id_str id rest_id did uid"
@@ -88,7 +88,7 @@ _NAMES: dict[str, list[_Parts]] = {
         ("tweet_location profile_location location city country",),
     ],
     "bio": [
-        (_ACCOUNT, "description profile_description bio note signature"),
+        (_ACCOUNT, "description raw_description profile_description bio note signature"),
         ("twitter_bio bio description",),
     ],
     "followers": [
@@ -96,7 +96,7 @@ _NAMES: dict[str, list[_Parts]] = {
     ],
     "posts": [
         (_ACCOUNT, "- public_metrics", "tweet_count statuses_count posts_count tweets posts"),
-        ("statuses_count twitter_tweets",),
+        ("statuses_count twitter_tweets x_posts",),
     ],
     "account_created": [(_ACCOUNT, "created_at creation_date created timestamp_utc")],
     "language": [(_OWN, "lang language langs languages language_guess language_code"), ("user_langs",)],
@@ -138,7 +138,8 @@ _NAMES: dict[str, list[_Parts]] = {
     "is_quote": [("is_quote is_quote_status is_quote_tweet",)],
     "is_reply": [("is_reply",)],
     "kind": [
-        ("imported_tweet_type engagement_type tweet_type post_type content_type relationship type kind",),
+        ("imported_tweet_type engagement_type thread_entry_type tweet_type post_type content_type",),
+        ("relationship type kind",),
     ],
     "target": [("vertex_2",)],
     "reposter": [(_REPOSTER, "- user", _HANDLE), (_REPOSTER,)],
@@ -146,7 +147,7 @@ _NAMES: dict[str, list[_Parts]] = {
     "reposted_at": [("repost reason", _TIME), ("reposted_at",)],
 }  # fmt: skip
 _NAMES["repost_author_id"] += [("user_rt_id",)]
-_NAMES["quote_url"] += [("embed embed_record record_embed_record", "uri")]
+_NAMES["quote_url"] += [("- record", "embed embed_record embed_record_record", "uri")]
 ROLES = tuple(_NAMES)
 
 WRAPPERS = frozenset(
@@ -168,6 +169,7 @@ WRAPPERS = frozenset(
 )
 """Names of objects that only hold a post's own fields, so that "data.legacy.lang" is "lang"."""
 
+_LAST_RESORT = 1 << 20
 _PUNCTUATION = re.compile(r"[\W_]+")
 _LEVELS = re.compile("[./]")
 
@@ -182,9 +184,13 @@ def roles_named(name: str) -> dict[str, int]:
     """Return the roles for which this is a usual name, each with the name's rank among that role's."""
     *levels, last = [level for level in _LEVELS.split(name) if level != "0"] or [""]
     unwrapped = "".join(level for level in levels if level.lower() not in WRAPPERS) + last
-    return _ranks().get(simplified(name)) or _ranks().get(
+    roles = _ranks().get(simplified(name)) or _ranks().get(
         simplified(unwrapped.replace("user_results", "user")), {}
     )
+    if levels and last == "name":
+        # "user.name" reads as "username" without its dot, but beside one it is a display name.
+        return {role: rank + _LAST_RESORT * role.endswith("author") for role, rank in roles.items()}
+    return roles
 
 
 @cache

@@ -5,6 +5,7 @@ A server's own numbers mean nothing elsewhere, so posts are named by `uri` and a
 
 import html
 import re
+import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 from math import inf
@@ -30,6 +31,7 @@ _LINK = re.compile(r'<a ([^<>]*?)href="(https?://[^"<>]++)"([^<>]*+)>(?:<[^<>]*+
 _NOT_A_LINK = re.compile(r"mention|hashtag|\btag\b")
 # For clients that cannot show a quote, a server adds a link to the quoted post.
 _QUOTE_LINK = re.compile(r'<(p|span) class="quote-inline">.{0,2000}?</a>', re.S)
+_ACCENTS = re.compile("[\u0300-\u036f]")
 _PLACE_FIELD = re.compile(
     r"\W*(?:📍|location|based in|home ?base|lives in|city|country|where|ort|wohnort|standort"
     r"|lieu|ville|localisation|ubicación|ciudad|localização|cidade|locatie|woonplaats|場所|居住地|所在地)\W*",
@@ -180,10 +182,10 @@ def _post(status: _Status) -> Post:
     post.likes, post.reposts = count_of(status.favourites_count), count_of(status.reblogs_count)
     post.tags = []
     if status.tags:
-        # The list is in lower case, so the text's own spelling is preferred.
-        lowered = post.text.lower()
+        # The list is in lower case and often without accents, so the text's own spelling is preferred.
+        lowered = _unaccented(post.text)
         tags = (f"#{tag.name}" for tag in status.tags if tag.name)
-        post.tags = [tag for tag in tags if tag.lower() not in lowered]
+        post.tags = [tag for tag in tags if _unaccented(tag) not in lowered]
     if status.quote and status.quote.quoted_status:
         post.quote_of = _post(status.quote.quoted_status)
     if (answered := status.in_reply_to_account_id) is not None and (
@@ -194,6 +196,11 @@ def _post(status: _Status) -> Post:
     link = (status.content and _first_link(status.content)) or (status.card and status.card.url)
     post.card = address_card(link) if link else None
     return post
+
+
+def _unaccented(text: str) -> str:
+    text = text.casefold()
+    return text if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
 
 
 def _first_link(markup: str) -> str:

@@ -30,6 +30,8 @@ KINDS = {
         ["tweet", "post", "original", "status", "socialpost", "mentions", "mentionsinreplyto"], ""
     ),
     "mentionsinretweet": "repost",
+    "mentionsinquote": "quote",
+    "mentionsinquotereply": "reply",
 }
 """The words for a kind of post, without case or punctuation, and the relation that each stands for."""
 

@@ -11,6 +11,7 @@ from trendtop.core.formats.roles import ROLES, roles_named, simplified
 from trendtop.core.formats.tables.cells import MISSING, cell_handle, cell_id, were_padded
 from trendtop.core.formats.tables.kinds import are_client_links, is_of_kind
 from trendtop.core.formats.tables.thresholds import THRESHOLDS
+from trendtop.core.formats.times import snowflake_time
 
 MAIN_ROLES = frozenset({"time", "clock", "text", "author", "author_id", "id", "url"})
 """The roles that every row fills, if any does."""
@@ -96,6 +97,14 @@ class ColumnChoice:
         posts = filter(None, map(linked_post, self.values("url") + self.values("id")))
         return any(post.author.id or post.author.handle for post in posts)
 
+    def links_tell_times(self) -> bool:
+        """Return whether no column could hold times, and the links are to posts on X, whose ids hold them."""
+        if "time" in self.closed or "time" in self.columns or not (links := self.values("url")):
+            return False
+        return all(
+            post and post.network == "x" and snowflake_time(post.id) for post in map(linked_post, links)
+        )
+
     def _choose(self, role: str) -> None:
         # A wrapper can have an id and a time of its own. The post's are beside its text.
         beside = self._header[self.columns["text"]].rpartition(".")[0] if "text" in self.columns else ""
@@ -135,7 +144,14 @@ class ColumnChoice:
         spaced = [
             at for at in values if sum(" " in cell_handle(cell) for cell in values[at]) * 4 > len(values[at])
         ]
-        handles = [at for at in values if at not in spaced]
+        linked = {post.author.handle.lower() for post in map(linked_post, self.values("url")) if post}
+        # Meltwater's "Twitter Screen Name" is a display name, which in many languages has no spaces.
+        agreeing = [
+            at
+            for at in values
+            if sum(cell_handle(cell).lower() in linked for cell in values[at]) * 2 > len(values[at])
+        ]
+        handles = [at for at in dict.fromkeys([*agreeing, *values]) if at not in spaced]
         return handles if "author_id" in self.columns or self.links_name_authors() else handles + spaced
 
     def _dated_columns(self) -> list[int]:

@@ -24,7 +24,7 @@ from trendtop.core.formats.tables.cells import (
     cell_text,
     ends_in_padding,
 )
-from trendtop.core.formats.times import DateOrder, cell_time, time_or_zero
+from trendtop.core.formats.times import DateOrder, cell_time, snowflake_time, time_or_zero
 from trendtop.core.model.events import Account, Card, Geotag, Network, Post
 
 Cells: TypeAlias = dict[str, str]
@@ -35,6 +35,8 @@ _REMOVED = ("[deleted]", "[removed]")
 """What Reddit leaves of an author or a text."""
 _REDDIT_KIND = re.compile(r"^t\d_")
 _FEDERATED_MENTION = re.compile(r"(?<![\w/])@(\w[\w.@-]*\w)")
+_TYPED_QUOTE = re.compile(r"QT @(\w+): ")
+"""How Meltwater opens the text of a quote."""
 _RELATIONS = ("repost", "quote", "reply")
 _RELATION_ROLES = frozenset(role for role in ROLES if role.startswith(("repost_", "quote_", "reply_"))) | {
     *("references", "kind", "is_repost", "is_quote", "is_reply")
@@ -58,6 +60,8 @@ class PostFiller:
     """Texts are in HTML, as Mastodon gives them."""
     has_titles: bool = False
     """A title is the start of its post, as on Reddit. Otherwise it only stands in for an empty text."""
+    times_from_ids: bool = False
+    """No column has the times, but the posts are X's, whose ids hold them."""
     only_author: str = ""
     """The id to give a post that names no author, where the user says that one account wrote them all."""
 
@@ -75,6 +79,10 @@ class PostFiller:
             post.author.id = self.only_author
         if "time" in cells:
             post.time = cell_time(cells["time"], cells.get("clock", ""), post.id, self.date_order)
+        elif self.times_from_ids:
+            post.time = snowflake_time(post.id)
+            if not post.time:
+                raise ValueError("a row with no time, and no id that holds one")
         if text := cells.get("full_text") or cells.get("text"):
             post.text = self._text(text)
         if "title" in cells and (self.has_titles or not post.text):
@@ -89,6 +97,9 @@ class PostFiller:
             post.geotag = _geotag(cells)
         if not _RELATION_ROLES.isdisjoint(cells):
             self._add_relations(post, cells)
+        if post.text.startswith("QT @") and (quoting := _TYPED_QUOTE.match(post.text)):
+            post.text = post.text[quoting.end() :]
+            post.quote_of = post.quote_of or Post("", 0.0, Account(handle=quoting[1]), "", post.network)
         _add_reception(post.repost_of or post, cells)
         if "reposter" not in cells and "reposter_id" not in cells:
             return post
@@ -152,7 +163,13 @@ class PostFiller:
         if "references" in cells:
             cells = cell_references(cells["references"]) | cells
         kind = KINDS.get(simplified(cells["kind"])) if "kind" in cells else None
+        if "target" in cells and cells.get("kind", "").startswith("Mentions"):
+            # NodeXL's row for a mention in a repost or quote names the mentioned account, not the author.
+            cells = cells | {"target": ""}
         reposted, quoted, answered = (self._referred(post, cells, each, kind) for each in _RELATIONS)
+        # X gives a quote whose text opens with a mention an addressee too, but lists no post that it answers.
+        if quoted and answered and not answered.id and "references" in cells:
+            answered = None
         if reposted and not post.repost_of:
             post.repost_of = with_text(reposted, post.text)
             post.repost_of.language = post.language

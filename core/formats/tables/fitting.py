@@ -8,7 +8,7 @@ from pathlib import PurePath
 from trendtop.core.common.errors import SettingsError, TrendtopError
 from trendtop.core.formats.errors import NoPosts, listed, quoted
 from trendtop.core.formats.limits import MAX_ATTRIBUTES, MAX_COLUMNS
-from trendtop.core.formats.nested import cell_of
+from trendtop.core.formats.nested import REFERENCE_LISTS, cell_of
 from trendtop.core.formats.roles import roles_named, simplified
 from trendtop.core.formats.tables.cells import cell_id, decimal_mark_of, were_padded
 from trendtop.core.formats.tables.columns import ColumnChoice, column_named, column_values
@@ -59,6 +59,7 @@ def fit_reader(
             raise NoPosts(f"{name} {describe_missing(header, missing)}")
     reader = _reader(name, header, rows, choice, settings, width)
     used = {header[at].partition(".")[0] for at in reader.used if at >= width}
+    used.update(REFERENCE_LISTS)
     objects = [at for at in objects if header[at] in used or roles_named(header[at] + ".id")]
     reader = replace(reader, objects=objects)
     if any(map(has_year_last, choice.values("time"))):
@@ -89,7 +90,7 @@ def describe_missing(header: Sequence[str], roles: Sequence[str]) -> str:
 
 def _missing_roles(choice: ColumnChoice, settings: Settings) -> list[str]:
     supplied = {
-        "time": "time" in choice.columns,
+        "time": "time" in choice.columns or choice.links_tell_times(),
         "author": choice.columns.keys() & {"author", "author_id"}
         or choice.links_name_authors()
         or _has_one_author(settings),
@@ -121,6 +122,7 @@ def _reader(
         padded_ids=were_padded(ids),
         escaped_newlines=width > 0 and "author.username" in header[:width],
         has_html=sum(text.startswith("<p>") for text in texts) * 2 > len(texts),
+        times_from_ids=choice.links_tell_times(),
         has_titles=choice.has_titles,
         only_author=f"the author of {PurePath(name).name}" if _has_one_author(settings) else "",
     )
@@ -157,6 +159,8 @@ def _network(header: Sequence[str], choice: ColumnChoice) -> Network:
 
 
 def _may_hold_objects(column: str, values: list[str]) -> bool:
+    if column in REFERENCE_LISTS:
+        return True
     if not values:
         return bool(roles_named(column + ".id"))
     return sum(cell.startswith(("{'", '{"')) for cell in values) * 2 > len(values)

@@ -13,7 +13,6 @@ from trendtop.core.formats.tables.cells import (
     cell_labels,
     cell_language,
     cell_point,
-    cell_references,
     decimal_mark_of,
 )
 from trendtop.core.formats.tables.thresholds import THRESHOLDS
@@ -107,7 +106,7 @@ _CHECKS: dict[str, Callable[[str], bool]] = {
     "language": lambda cell: bool(cell_language(cell)),
     "country": lambda cell: len(cell) == 2,
     "kind": lambda cell: simplified(cell) in KINDS,
-    "references": lambda cell: bool(cell_references(cell)),
+    "references": lambda cell: cell[0] in "[{<" and "type" in cell,
     "shared_url": lambda cell: "://" in cell or cell[0] in "[{",
 }
 """A role that is not here holds words."""

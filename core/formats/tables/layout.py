@@ -63,7 +63,8 @@ class TableLayout(Layout):
                     decoded.other += 1
                 else:
                     decoded.reject(line, str(error))
-        if any("\ufffd" in post.text for post in decoded.events if type(post) is Post):
+        texts = (post.text for post in decoded.events if type(post) is Post)
+        if not isinstance(self.dialect, Sheet) and any("\ufffd" in text for text in texts):
             decoded.remarks.add(STRAY_BYTES)
         return decoded
 

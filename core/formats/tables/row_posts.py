@@ -8,7 +8,7 @@ from typing import Any
 from trendtop.core.common.text import clean
 from trendtop.core.formats.errors import quoted
 from trendtop.core.formats.limits import MAX_NAMES
-from trendtop.core.formats.nested import cell_of, flattened, printed_object
+from trendtop.core.formats.nested import cell_of, flattened, printed_value
 from trendtop.core.formats.roles import roles_named
 from trendtop.core.formats.tables.cells import MISSING, cell_list, cell_number
 from trendtop.core.formats.tables.columns import MAIN_ROLES
@@ -78,6 +78,8 @@ class RowReader:
         notes = [f"columns: {clean(columns)}"]
         if order := self.filler.date_order:
             notes.append(f"dates are read {'day' if order == 'dmy' else 'month'} first")
+        if self.filler.times_from_ids:
+            notes.append("no column has the posts' times, so they are taken from X's ids")
         if self.filler.padded_ids or self.lost_ids:
             notes.append("a spreadsheet rounded the ids, so they are not used")
         return notes
@@ -94,7 +96,7 @@ class RowReader:
             fields = nested_fields(self.header, row, self.objects)
         row = self._extended(row, fields) if fields is not None else row
         cells = self._cells(row, fields)
-        if "time" not in cells:
+        if "time" not in cells and not self.filler.times_from_ids:
             raise ValueError("a row with no time")
         post = self.filler.filled(Post("", 0.0, Account()), cells)
         if not (post.author.id or post.author.handle):
@@ -167,7 +169,10 @@ class RowReader:
 
 def nested_fields(header: Sequence[str], row: Sequence[str], objects: Sequence[int]) -> dict[str, Any]:
     """Return, by dotted name, the fields of the objects that are printed in some of a row's cells."""
-    return flattened({header[at]: printed_object(row[at].strip()) for at in objects if at < len(row)})
+    fields = flattened({header[at]: printed_value(row[at].strip()) for at in objects if at < len(row)})
+    for at in objects:
+        fields.pop(header[at], None)  # A list is its column's own value.
+    return fields
 
 
 @lru_cache(1024)

@@ -115,3 +115,9 @@ def test_a_payload_may_be_wrapped_or_not():
 )
 def test_a_location_is_taken_only_where_it_is_stated(bio, location):
     assert stated_location(bio) == location
+
+
+def test_a_tag_that_the_server_lists_without_its_accents_is_not_a_second_tag():
+    tags = [{"name": "flache"}, {"name": "unseen"}]
+    (post,) = mastodon.decode(encode(STATUS | {"content": "<p>#Fläche</p>", "tags": tags}))[1:]
+    assert post.tags == ["#unseen"]

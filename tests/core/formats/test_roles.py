@@ -234,3 +234,42 @@ def test_the_advice_works_for_numbered_columns_and_for_one_accounts_posts():
         ("the author of the file", "up"),
         ("the author of the file", "down"),
     ]
+
+
+@pytest.mark.parametrize("printed", [str, json.dumps])
+def test_a_table_s_referenced_tweets_give_the_whole_originals(printed):
+    original = {"author": {"id": "7", "name": "Bo", "username": "bo"}, "text": "up #kite", "id": ID}
+    post = one(text="RT @bo: up…", referenced_tweets=printed([{"type": "retweeted"} | original]))
+    assert (post.repost_of.id, post.repost_of.text, post.repost_of.author.handle) == (ID, "up #kite", "bo")
+    post = one(in_reply_to_user_id="7", referenced_tweets=printed([{"type": "quoted"} | original]))
+    assert (post.quote_of.id, post.reply_to) == (ID, None)
+
+
+def test_the_author_is_the_column_that_the_links_agree_with():
+    link = f"https://x.example/Ana_S/status/{ID}"
+    post = one(**{"author": "", "Twitter Screen Name": "あな", "Influencer": "@ana_s", "URL": link})
+    assert post.author.handle == "ana_s"
+
+
+def test_meltwater_s_quotes():
+    post = one(text="QT @bo: so true ; up")
+    assert (post.text, post.quote_of.author.handle) == ("so true ; up", "bo")
+
+
+@pytest.mark.parametrize(("kind", "handle"), [("Retweet", "bo"), ("MentionsInRetweet", "")])
+def test_an_account_that_a_repost_mentions_is_not_its_author(kind, handle):
+    assert one(**{"Relationship": kind, "Vertex 2": "bo"}).repost_of.author.handle == handle
+
+
+@pytest.mark.parametrize("name", ["record_embed_record_record_uri", "record.embed.record.record.uri"])
+def test_a_quote_with_media_in_a_flattened_view(name):
+    assert one(**{name: URI}).quote_of.id == URI
+
+
+def test_without_a_column_of_times_the_links_to_x_give_them():
+    data = "url,tweet\nhttps://x.example/@ana/status/1768200393323450593,up\n"
+    (post,) = posts_of(data)
+    assert (post.time, post.author.handle) == (NINE, "ana")
+    assert "taken from X's ids" in layout_of(data).notes[1]
+    with pytest.raises(NoPosts, match="none for a post's time"):
+        layout_of(data.replace("1768200393323450593", "20"))
