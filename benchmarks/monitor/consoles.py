@@ -12,8 +12,12 @@ from statistics import median
 from benchmarks.monitor.service import cpu_seconds
 from benchmarks.terminal import Terminal, trendtop
 
-CHOICES = (["down"], ["r"], ["r", "r", "down", "down"], ["m", "down", "down"], [])
-"""Each console's keys: another row, two other rankings, and a mute. The last is suspended."""
+CROWDS: dict[str, list[list[str]]] = {
+    "one console": [[]],
+    "five on the first row": [[]] * 5,
+    "five with views of their own": [["down"], ["r"], ["r", "r", "down", "down"], ["m", "down", "down"], []],
+}
+"""Each console's keys. Their own views are another row, two other rankings, and a mute."""
 REST_SECONDS = 4
 """Before each `attach`, so that it finds a service with no analysis in hand."""
 
@@ -31,24 +35,25 @@ def time_attach(store: Path) -> None:
 
 
 def compare(services: Sequence[tuple[Path, int]], seconds: int) -> None:
-    """Give one of two like services a console and the other five, side by side, since costs drift.
+    """Give like services one of the `CROWDS` each, side by side, since costs drift.
 
-    Each service is a store and a process id.
+    Each service is a store and a process id. The last of five consoles is suspended.
     """
     with ExitStack() as stack:
-        groups = []
-        for (store, _), choices in zip(services, (CHOICES[:1], CHOICES), strict=True):
+        groups: list[list[Terminal]] = []
+        for (store, _), choices in zip(services, CROWDS.values(), strict=True):
             groups.append([stack.enter_context(Terminal(trendtop("attach", store))) for _ in choices])
             for terminal, keys in zip(groups[-1], choices, strict=True):
                 _wait_until_full(terminal)
                 terminal.press(*keys)
-        os.kill(groups[1][-1].process.pid, signal.SIGSTOP)
+            if len(choices) > 1:
+                os.kill(terminal.process.pid, signal.SIGSTOP)
         _watch(groups, 5)
         before = [cpu_seconds(pid) for _, pid in services]
         refreshes = _watch(groups, seconds)
-        one, five = ((cpu_seconds(pid) - at) / seconds for (_, pid), at in zip(services, before, strict=True))
-    print(f"the service's CPU: {one:.1%} with one console, {five:.1%} with five ({five / one - 1:+.0%})")
-    print(f"refreshes in {seconds} s: {refreshes[0]} with one, {refreshes[1]} with five", flush=True)
+        used = [(cpu_seconds(pid) - at) / seconds for (_, pid), at in zip(services, before, strict=True)]
+    for name, share, count in zip(CROWDS, used, refreshes, strict=True):
+        print(f"{name}: {share:.1%} of a core ({share / used[0] - 1:+.0%}), {count} refreshes in {seconds} s")
 
 
 def _wait_until_full(terminal: Terminal) -> None:

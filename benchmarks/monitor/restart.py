@@ -4,7 +4,7 @@ import re
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from itertools import count, islice
 from pathlib import Path
 
@@ -61,7 +61,7 @@ def _lookups(number: int, block: bytes) -> Iterator[bytes]:
 
 def run(folder: Path, corpus: Path, seconds: int, *, lookups: bool) -> None:
     """Print each figure as it is measured. `seconds` are those for which consoles are compared."""
-    store, twin, now = folder / "full", folder / "twin", time.time()
+    store, now = folder / "full", time.time()
     items = capture_from(corpus, now - HISTORY_SECONDS)
     fill(store, items, now, lookups=lookups)
     with JetstreamServer() as server:
@@ -77,14 +77,15 @@ def run(folder: Path, corpus: Path, seconds: int, *, lookups: bool) -> None:
             stop(process)
             print(f"a stop takes {time.monotonic() - began:.1f} s", flush=True)
         _report_sizes(store)
-        shutil.copytree(store, twin)
+        stores = [shutil.copytree(store, folder / f"copy{at}") for at in range(len(consoles.CROWDS))]
         with serving(server.url, store) as process:
             _time_start("after a stop", store, process.pid)
-        # Started together, the two find interests and rings at the same moments.
-        with serving(server.url, store) as process, serving(server.url, twin) as other:
-            for each in (store, twin):
+        # Started together, they find interests and rings at the same moments.
+        with ExitStack() as stack:
+            services = [(each, stack.enter_context(serving(server.url, each)).pid) for each in stores]
+            for each in stores:
                 frame_where(each, _is_present)
-            consoles.compare([(store, process.pid), (twin, other.pid)], seconds)
+            consoles.compare(services, seconds)
 
 
 def _is_present(frame: Frame) -> bool:

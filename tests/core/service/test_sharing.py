@@ -20,6 +20,10 @@ def filled(settings):
     return engine
 
 
+def told(storyline):
+    return storyline.rank, storyline.topics, storyline.authors, storyline.communities, storyline.authorities
+
+
 @pytest.fixture(scope="module")
 def shared():
     return filled(Settings())
@@ -30,6 +34,7 @@ def shared():
     [
         {"rank": "popularity", "top": 1, "pin": ("#always",)},
         {"mute": ("#BridgeClosed",), "mute_accounts": tuple(f"demo_{n}" for n in range(3600, 5000))},
+        {"mute": ("#BridgeClosed",)},
         {"group": ("language", ("en",))},
         {"min_authors": 200},
     ],
@@ -41,7 +46,7 @@ def test_a_console_sees_what_an_engine_of_its_own_would_show_and_changes_no_othe
     assert views.of(shared, viewer.settings) is views.of(shared, settings)
     seen, own = views.of(shared, settings).snapshot(), filled(settings).snapshot()
     assert seen.topics == own.topics != before.topics
-    assert [each.topics for each in seen.storylines] == [each.topics for each in own.storylines]
+    assert [*map(told, seen.storylines)] == [*map(told, own.storylines)]
     assert not {each.headline.handle for each in seen.storylines if each.headline} & {*settings.mute_accounts}
     shared.advance(shared.window.clock.latest)
     assert shared.snapshot() == before
