@@ -345,8 +345,8 @@ class Engine:
             self._storylines = self._ring_listing = None
             self._memory.start_refresh()
             words = self._late_tracks.count_words(rising_words(self.window, self._memory.post_words))
-            if not self.background and has_enough(self.window):
-                self._work_while_clustering()
+            if not self.background:
+                self._work_side_by_side()
             self._interests.apply(self._result_of(self._interests.periodic))
             running = self.background and not self._finished
             self._rings.apply(self._result_of(self._rings.periodic), keep_ids=running)
@@ -361,11 +361,14 @@ class Engine:
             self._listing = Listing(analysis, self._gatherer())
         return self._listing
 
-    def _work_while_clustering(self) -> None:
-        """Start on the interest groups, which leave the interpreter free, and do what does not need them."""
-        self._interests.periodic.latest(final=True)
-        self._rings.periodic.exact()
-        if not (self._interests.periodic.is_exact or self._interests.periodic.is_ready):
+    def _work_side_by_side(self) -> None:
+        """Start the slowest analysis, which mostly leaves the interpreter free, and do others meanwhile."""
+        clusters = has_enough(self.window)
+        slowest = self._interests.periodic if clusters else self._rings.periodic
+        slowest.latest(final=True)
+        if clusters:
+            self._rings.periodic.exact()
+        if slowest.is_running:
             self._memory.read_ahead()
 
     def _gatherer(self) -> Gatherer:

@@ -202,7 +202,7 @@ def _resolve_typed_reposts(posts: Records, reposts: Mask) -> None:
     typed = np.flatnonzero(reposts & (posts["origin_time"] == 0))
     typed = typed[posts["origin"][typed] == posts["origin_alias"][typed] ^ posts["text"][typed]]
     if len(typed):
-        own = posts[~reposts]
+        own = posts.compress(~reposts)
         written, first = np.unique(_pair_keys(own["author"], own["text"]), return_index=True)
         at = locate(written, _pair_keys(posts["origin_author"][typed], posts["text"][typed]))
         posts["origin"][typed[at >= 0]] = own["key"][first[at[at >= 0]]]

@@ -1,5 +1,6 @@
 """NumPy helpers for sorted arrays and for the ragged layout, which `Bounds` explains."""
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -116,3 +117,12 @@ def numbered(codes: Indices, span: int) -> tuple[Indices, Indices]:
     seen = np.zeros(span, np.bool_)
     seen[codes] = True
     return np.flatnonzero(seen), np.cumsum(seen).take(codes) - 1
+
+
+def joined(parts: Sequence[NDArray[np.void]]) -> NDArray[np.void]:
+    """Concatenate one or more arrays of one record type, as raw bytes.
+
+    `np.concatenate`, `copy` and indexing all copy records field by field, which is up to 70 times slower
+    than this, `take` and `compress`.
+    """
+    return np.concatenate([part.view(f"V{part.itemsize}") for part in parts]).view(parts[0].dtype)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import msgspec
 import numpy as np
 
+from trendtop.core.common.arrays import joined
 from trendtop.core.common.hashing import keys_of
 from trendtop.core.enrich.markup import handles_in
 from trendtop.core.enrich.sifting import Sifted, unresolved_follows
@@ -63,7 +64,7 @@ def separate(sifted: Sifted) -> Separated:
     if len(sifted.ties):
         resolved = np.flatnonzero(~unresolved_follows(sifted.ties))
         other += len(sifted.ties) - len(resolved)
-        records = np.concatenate([sifted.ties.take(resolved), records])
+        records = joined([sifted.ties.take(resolved), records])
         records = records.take(np.argsort(records["post"], kind="stable"))
     records["post"] = np.searchsorted(post_places, records["post"])
     return Separated(posts, records, profiles, gaps, other, sifted.bad)

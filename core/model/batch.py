@@ -13,7 +13,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from trendtop.core.common.arrays import Indices, bounds_of, join_sorted
+from trendtop.core.common.arrays import Indices, bounds_of, join_sorted, joined
 from trendtop.core.model.events import Gap, Network, ValuePath
 
 Records: TypeAlias = NDArray[Any]
@@ -211,7 +211,7 @@ class Batch:
         controls = _records_of(self.controls, np.append(chosen, len(self)) if last else chosen)
         return replace(
             self,
-            posts=self.posts[chosen],
+            posts=self.posts.take(chosen),
             strings=[self.strings[index] for index in chosen.tolist()],
             topics=_records_of(self.topics, chosen),
             mentions=_records_of(self.mentions, chosen),
@@ -249,7 +249,7 @@ class Batch:
                     values[name] = np.zeros(starts[-1], np.int32)
                 values[name][start : start + len(batch)] = renumbered[column]
             for name, part in parts.items():
-                part.append(getattr(batch, name).copy())
+                part.append(joined([getattr(batch, name)]))
                 part[-1]["post"] += start
             evidence, controls = parts["evidence"][-1], parts["controls"][-1]
             evidence["value"] = renumbered[evidence["value"]]
@@ -257,7 +257,7 @@ class Batch:
             profiles += batch.profiles
         scores = [batch.word_scores for batch in batches if batch.word_scores is not None]
         return cls(
-            posts=np.concatenate([batch.posts for batch in batches], dtype=POST),
+            posts=joined([batch.posts for batch in batches]),
             strings=[packed for batch in batches for packed in batch.strings],
             vocabulary=list(numbers),
             values=values,
@@ -267,7 +267,7 @@ class Batch:
             other=sum(batch.other for batch in batches),
             bad=sum(batch.bad for batch in batches),
             withheld=tuple(sorted({name for batch in batches for name in batch.withheld})),
-            **{name: np.concatenate(part, dtype=part[0].dtype) for name, part in parts.items()},
+            **{name: joined(part) for name, part in parts.items()},
         )
 
 
@@ -282,7 +282,7 @@ def _records_of(records: Records, chosen: Indices) -> Records:
     if not len(records):
         return records.copy()
     indices, posts = join_sorted(np.ascontiguousarray(records["post"]), chosen)
-    kept = records[indices]
+    kept = records.take(indices)
     kept["post"] = posts
     return kept
 

@@ -31,7 +31,7 @@ class Likes(RingBuffer):
         if withdraws.any() and (len(self) or is_like.any()):
             self._withdrawals.append((_names(controls[withdraws]), self.next + is_like.cumsum()[withdraws]))
         if is_like.any():
-            self.append(controls[is_like])
+            self.append(controls.compress(is_like))
 
     def evict(self, first_post: int) -> None:
         """Drop the likes from before the post with this sequence number, and apply the withdrawals."""

@@ -41,14 +41,14 @@ class RecentOriginals:
         )
         values = {name: nodes[batch.values[name][rows]] for name in TEXT_ATTRIBUTES if name in batch.values}
         topics, owners = join_sorted(np.ascontiguousarray(batch.topics["post"]), rows)
-        self.topics.append(batch.topics[topics], post=owners + self.posts.next)
-        self.posts.append(batch.posts[rows], sequence=sequences[rows], removed=_NEVER, **values)
+        self.topics.append(batch.topics.take(topics), post=owners + self.posts.next)
+        self.posts.append(batch.posts.take(rows), sequence=sequences[rows], removed=_NEVER, **values)
         self.strings.append([batch.strings[row] for row in rows.tolist()])
 
     def remove(self, controls: Records) -> None:
         """Note deletes and closed accounts, from `CONTROL` records whose `post` is a sequence number."""
         for column, kind in (("key", ControlEvent.DELETE), ("author", ControlEvent.ACCOUNT_GONE)):
-            events = controls[controls["kind"] == kind]
+            events = controls.compress(controls["kind"] == kind)
             rows, matches = self._matches(column, events["key"])
             after = self.posts["sequence"][rows] < events["post"][matches]
             np.minimum.at(self.posts["removed"], rows[after], events["post"][matches[after]])

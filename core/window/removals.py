@@ -10,17 +10,16 @@ from trendtop.core.window.ring import RingBuffer
 def removed_rows(posts: RingBuffer, controls: Records) -> Indices:
     """Return the rows of the posts that these `CONTROL` records remove, and of their reposts."""
     kinds = controls["kind"]
-    gone = controls[kinds == ControlEvent.ACCOUNT_GONE]
-    own = [_named(posts, "key", controls[kinds != ControlEvent.ACCOUNT_GONE]), _named(posts, "author", gone)]
-    referring = np.append(
-        _named(posts, "origin", controls[kinds == ControlEvent.DELETE]), _named(posts, "origin_author", gone)
-    )
+    is_gone = kinds == ControlEvent.ACCOUNT_GONE
+    gone, deleted = controls.compress(is_gone), controls.compress(kinds == ControlEvent.DELETE)
+    own = [_named(posts, "key", controls.compress(~is_gone)), _named(posts, "author", gone)]
+    referring = np.append(_named(posts, "origin", deleted), _named(posts, "origin_author", gone))
     return np.concatenate([*own, referring[posts["flags"][referring] & Flag.REPOST != 0]])
 
 
 def _named(posts: RingBuffer, column: str, controls: Records) -> Indices:
     """Return the rows whose key in this column is that of a control event which came after them."""
-    controls = controls[controls["key"] != 0]
+    controls = controls.compress(controls["key"] != 0)
     rows = among(posts[column], controls["key"])
     named = posts[column][rows]
     controls = controls[among(controls["key"], named)]

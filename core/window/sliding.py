@@ -13,6 +13,7 @@ from trendtop.core.common.arrays import (
     among,
     distinct,
     join_sorted,
+    joined,
 )
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.common.hashing import Keys, scramble
@@ -171,7 +172,7 @@ class Window:
             np.less_equal(posts["time"], horizon, out=expired)
         else:
             expired[: max(len(posts) - self.capacity, 0)] = True
-        removals = np.concatenate([np.zeros(0, CONTROL), *self._pending_removals])
+        removals = joined([np.zeros(0, CONTROL), *self._pending_removals])
         self._pending_removals = []
         self._originals.remove(removals)
         self._complete_reposts()
@@ -235,9 +236,9 @@ class Window:
         self.counts.other += batch.other + sum(by_kind[ControlEvent.FOLLOW :])
         self.counts.bad += batch.bad
         if any(by_kind[: ControlEvent.FOLLOW]):
-            self._pending_removals.append(controls[kinds < ControlEvent.FOLLOW])
+            self._pending_removals.append(controls.compress(kinds < ControlEvent.FOLLOW))
         chosen = (kinds == ControlEvent.FOLLOW) | (kinds == ControlEvent.UNFOLLOW)
-        self.follows.append(controls[chosen], time=times[chosen])
+        self.follows.append(controls.compress(chosen), time=times[chosen])
         if batch.profiles:
             chosen = kinds == ControlEvent.PROFILE
             self._add_profiles(batch, controls[chosen], times[chosen])

@@ -17,10 +17,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from trendtop.core.analysis.communities.cache import RefreshCache
-from trendtop.core.analysis.communities.records import ENTRY, LATEST_OPINIONS, NONE, Entries, join
+from trendtop.core.analysis.communities.records import ENTRY, LATEST_OPINIONS, NONE, Entries
 from trendtop.core.analysis.communities.space import AuthorGroups, SearchSpace
 from trendtop.core.analysis.communities.thresholds import reaches
-from trendtop.core.common.arrays import Indices, bounds_of, locate, numbered, run_starts
+from trendtop.core.common.arrays import Indices, bounds_of, joined, locate, numbered, run_starts
 from trendtop.core.common.hashing import Keys, scramble
 from trendtop.core.model.hierarchy import ROOT, Hierarchy, Nodes
 
@@ -79,7 +79,7 @@ class ValueCounts:
                 level["attribute"] = attribute
                 level["key"] = scramble(hierarchy.keys[level["node"]] + space.keys[attribute])
                 parts.append(level)
-        entries = join(parts)
+        entries = joined(parts)
         codes = self._encode(entries["group"], entries["attribute"], entries["node"])
         raw = entries.take(np.argsort(codes, kind="stable")).tobytes()
         bounds = bounds_of(np.bincount(entries["group"], minlength=len(authors))) * ENTRY.itemsize

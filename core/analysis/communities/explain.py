@@ -6,9 +6,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from trendtop.core.analysis.communities.contrast import Contrast
-from trendtop.core.analysis.communities.records import NONE, deepest, join
+from trendtop.core.analysis.communities.records import NONE, deepest
 from trendtop.core.analysis.communities.search import ClimbRound, CommunitySearch
 from trendtop.core.analysis.communities.space import SearchSpace
+from trendtop.core.common.arrays import joined
 from trendtop.core.common.text import clean
 from trendtop.core.model.events import ValuePath
 from trendtop.core.model.snapshot import Community
@@ -42,7 +43,7 @@ class ClimbExplainer:
             f"{_percent(anchor['expected'])} elsewhere; it needed {_percent(limits.support)}"
         )
 
-        kept = join([values[values["group"] == group] for values in (climb.companions, climb.sentiments)])
+        kept = joined([values[values["group"] == group] for values in (climb.companions, climb.sentiments)])
         steps += [f"Kept: {self._among_holders(value)}" for value in kept]
         shared = climb.shared[climb.shared["group"] == group]
         dropped = deepest(shared[~np.isin(shared["attribute"], kept["attribute"])])

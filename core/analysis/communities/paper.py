@@ -22,9 +22,9 @@ from trendtop.core.analysis.communities.anchored import AnchoredPolicy
 from trendtop.core.analysis.communities.bitsets import Bits, Bitsets, count
 from trendtop.core.analysis.communities.cache import RefreshCache
 from trendtop.core.analysis.communities.contrast import Contrast
-from trendtop.core.analysis.communities.records import NONE, TupleValue, Values, join, tuple_values
+from trendtop.core.analysis.communities.records import NONE, TupleValue, Values, tuple_values
 from trendtop.core.analysis.communities.thresholds import ROUNDING
-from trendtop.core.common.arrays import Indices, Mask
+from trendtop.core.common.arrays import Indices, Mask, joined
 from trendtop.core.model.hierarchy import ROOT
 
 Tuple: TypeAlias = list[TupleValue]
@@ -75,7 +75,7 @@ class PaperPolicy(AnchoredPolicy):
         ]
         shared = super().companions(in_holders, anchors)
         sentiments = shared[shared["attribute"] == in_holders.space.sentiment]
-        return join([in_holders.test(_parts(in_holders, values)), sentiments])
+        return joined([in_holders.test(_parts(in_holders, values)), sentiments])
 
 
 def _upwards(contrast: Contrast, value: TupleValue) -> Iterator[TupleValue]:

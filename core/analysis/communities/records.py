@@ -80,8 +80,3 @@ def deepest(values: Values) -> Values:
     """Keep the deepest value of each group and attribute, sorted by group and attribute."""
     values = values.take(np.lexsort((-values["depth"], values["attribute"], values["group"])))
     return values[run_starts(values[["group", "attribute"]])]
-
-
-def join(parts: list[NDArray[np.void]]) -> NDArray[np.void]:
-    """Concatenate arrays of one record type as raw bytes; `np.concatenate` copies field by field."""
-    return np.concatenate([part.view(f"V{part.itemsize}") for part in parts]).view(parts[0].dtype)

@@ -14,9 +14,9 @@ import numpy as np
 
 from trendtop.core.analysis.communities.background import Background
 from trendtop.core.analysis.communities.bitsets import Bitsets
-from trendtop.core.analysis.communities.records import NONE, join, tuple_values
+from trendtop.core.analysis.communities.records import NONE, tuple_values
 from trendtop.core.analysis.communities.search import ClimbRound
-from trendtop.core.common.arrays import Floats, bounds_of, distinct, group_sums, ranges, run_starts
+from trendtop.core.common.arrays import Floats, bounds_of, distinct, group_sums, joined, ranges, run_starts
 from trendtop.core.common.hashing import scramble
 
 MAX_LOG_ICF = 500
@@ -50,10 +50,10 @@ class ScoredCommunities:
         self._space, self.rounds = background.space, rounds
         self.round_of = np.repeat(np.arange(len(rounds)), [climb.accepted.sum() for climb in rounds])
         self.group_of = np.concatenate([np.flatnonzero(climb.accepted) for climb in rounds])
-        self.anchors = join([climb.anchors.compress(climb.accepted) for climb in rounds])
+        self.anchors = joined([climb.anchors.compress(climb.accepted) for climb in rounds])
         self.members = np.concatenate([climb.members[climb.accepted] for climb in rounds])
         tuples = [climb.tuples() for climb in rounds]
-        self.values = join(tuples)
+        self.values = joined(tuples)
         owners = np.cumsum(np.concatenate([run_starts(values["group"]) for values in tuples])) - 1
         self.values["group"], self.bounds = owners, bounds_of(np.bincount(owners))
 

@@ -11,9 +11,9 @@ from trendtop.core.analysis.communities.cache import RefreshCache
 from trendtop.core.analysis.communities.contrast import Contrast
 from trendtop.core.analysis.communities.counts import ValueCounts
 from trendtop.core.analysis.communities.matching import generalise, holders_of
-from trendtop.core.analysis.communities.records import NONE, Values, deepest, join
+from trendtop.core.analysis.communities.records import NONE, Values, deepest
 from trendtop.core.analysis.communities.thresholds import reaches
-from trendtop.core.common.arrays import Floats, Indices, Mask, locate, ranges, run_starts
+from trendtop.core.common.arrays import Floats, Indices, Mask, joined, locate, ranges, run_starts
 from trendtop.core.common.hashing import scramble
 
 
@@ -65,7 +65,7 @@ class ClimbRound:
 
     def tuples(self) -> Values:
         """Return the accepted tuples' values, sorted by group: the anchor, its companions, its sentiment."""
-        values = join([self.anchors, self.companions, self.sentiments])
+        values = joined([self.anchors, self.companions, self.sentiments])
         values["group"][: len(self.anchors)] = np.arange(len(self.anchors))
         order = np.argsort(values["group"], kind="stable")
         return values.take(order.compress(self.accepted[values["group"][order]]))
