@@ -31,6 +31,8 @@ class Membership:
     """The number of each one's ring; shape (members,)."""
     former_ids: Mapping[str, int] = field(default_factory=dict)
     """The rings' ids in earlier results of the same run, with the number that each one's ring has now."""
+    traders: Keys = field(default_factory=lambda: np.zeros(0, np.uint64))
+    """The accounts, ascending, that repost one another, if too seldom for a ring. They are never named."""
 
     def of(self, accounts: Keys) -> Indices:
         """Return the ring of each account key, or `NO_RING`."""
