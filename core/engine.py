@@ -190,10 +190,12 @@ class Engine:
         view.settings = settings
         if self._finds_alike(settings):
             analysis = storylines.listing.analysis.relisted(settings)
-            gatherer = storylines.listing.gatherer
-            if (settings.mute_accounts, settings.mute) != (self.settings.mute_accounts, self.settings.mute):
-                gatherer = view._gatherer()
-            view._listing = Listing(analysis, gatherer)
+            ours, theirs = (
+                (each.mute_accounts, analysis.rings.named(each.mute).tolist(), each.group)
+                for each in (self.settings, settings)
+            )
+            shared = storylines.listing if ours == theirs else None
+            view._listing = Listing(analysis, shared.gatherer if shared else view._gatherer(), shared)
             view._storylines = storylines.relisted(view._listing)
         elif earlier and earlier.window is self.window and earlier._finds_alike(settings):
             view._listing, view.finder, view._memory = None, earlier.finder, earlier._memory

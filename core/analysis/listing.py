@@ -26,10 +26,13 @@ MAX_RELATED_TOPICS = 8
 
 
 class Listing:
-    """Turns an analysis into `Topic` and `Detail` structs, and caches them until the window changes."""
+    """Turns an analysis into `Topic` and `Detail` structs, and caches them until the window changes.
 
-    def __init__(self, analysis: Analysis, gatherer: Gatherer) -> None:
-        self.analysis, self.gatherer = analysis, gatherer
+    `shared` lists the same findings for the same group and with the same gatherer, so its rows serve.
+    """
+
+    def __init__(self, analysis: Analysis, gatherer: Gatherer, shared: "Listing | None" = None) -> None:
+        self.analysis, self.gatherer, self.shared = analysis, gatherer, shared
         self._settings = analysis.settings
         self._order = analysis.order(self._settings.rank)
         self._scores = analysis.scores(self._settings.rank)
@@ -61,7 +64,10 @@ class Listing:
 
     def add_authorities(self, topic: Topic, among: Candidates, row: int) -> None:
         """Fill in the authorities of a topic, which is at `row` of `among`, unless it has them."""
-        if not (topic.authorities or topic.authority_note):
+        if self.shared and among is self.analysis.topics:
+            self.shared.add_authorities(known := self.shared.topic(row), among, row)
+            topic.authorities, topic.authority_note = known.authorities, known.authority_note
+        elif not (topic.authorities or topic.authority_note):
             posts = self.gatherer.gather(among.rows(row))
             topic.authorities, topic.authority_note = find_authorities(posts, self._settings)
 
@@ -96,7 +102,10 @@ class Listing:
 
     def topic(self, row: int) -> Topic:
         """Return a row of the topic list. It has its authorities only if they were asked for earlier."""
-        if row not in self._topics:
+        if row not in self._topics and self.shared:
+            own = {"rank": int(self._ranks[row]), "score": float(f"{self._scores[row]:.6g}")}
+            self._topics[row] = replace(self.shared.topic(row), aliases=self.analysis.aliases(row), **own)
+        elif row not in self._topics:
             topic = self.analysis.topic(row, int(self._ranks[row]), float(self._scores[row]))
             marks = self.marks(self.analysis.measures.breadth, self.analysis.topics, row)
             self._topics[row] = replace(topic, marks=marks)
