@@ -1,6 +1,7 @@
-"""Gives freed memory back to the system. Both functions concern glibc's allocator, and do nothing without."""
+"""Tunes how a process frees its memory. What concerns glibc's allocator does nothing without that."""
 
 import ctypes
+import gc
 import platform
 
 # Parameters of mallopt(3).
@@ -9,6 +10,12 @@ _LARGE_BYTES = 8 << 20
 """A column of the default window is smaller. Mapping each afresh would slow a refresh by a quarter."""
 _KEPT_BYTES = 96 << 20
 """Enough for a refresh's temporary arrays."""
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+
+
+def collect_seldom() -> None:
+    """Have the garbage collector look for cycles less often. We make next to none, and a look takes 30 ms."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def release_memory() -> None:
