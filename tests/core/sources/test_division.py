@@ -105,3 +105,10 @@ def test_a_tiny_file_is_not_taken_to_be_like_the_one_before_it(tmp_path):
     read = Read(tmp_path)
     assert read.events == [*range(1, 109), *range(110, 400), -1]
     assert (read.bad, read.notes) == (0, [f"{tmp_path}/105: its records are marked as synthetic"])
+
+
+def test_an_array_whose_items_share_no_keys_is_still_read_whole(tmp_path, monkeypatch):
+    shrink(monkeypatch, 3000)
+    items = [{"note": "saved today"}, *records(random.Random(1), decoys=False)]
+    read = Read(saved(tmp_path, json.dumps(items).encode()))
+    assert (len(read.events), read.bad, read.other) == (596, 3, 1)
