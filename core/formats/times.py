@@ -91,7 +91,7 @@ def cell_time(date: str, clock: str, post_id: str, order: DateOrder | None) -> f
     `clock` is the time of day if that has a column of its own, and otherwise empty. `post_id` supplies the
     time if the cell's zone is unknown.
     """
-    if _SPREADSHEET_DAYS.fullmatch(date):
+    if date[4:5] != "-" and _SPREADSHEET_DAYS.fullmatch(date):
         return float(round((float(date.replace(",", ".")) - _SPREADSHEET_EPOCH) * 86_400))
     if clock and ":" not in (day := _MIDNIGHT.sub("", date)) and not _NUMBER.fullmatch(day):
         date = f"{day} {clock}"

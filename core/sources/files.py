@@ -251,13 +251,15 @@ def archive_kind(head: bytes) -> str:
 
 def _with_companions(files: list[File]) -> list[File]:
     """Give each file of posts the files beside it that describe its authors, and take those off the list."""
-    by_path = {PurePath(file.name): file for file in files}
+    by_path = {PurePath(file.name.lower()): file for file in files}
     paired = []
     for file in files:
         paths = [PurePath(file.name).with_name(name) for name in companion_names(PurePath(file.name).name)]
         # To name the file of posts is to name its companions too.
         unlisted = {path: File.at(Path(path)) for path in paths if file.named and Path(path).is_file()}
-        found = tuple(filter(None, (by_path.get(path) or unlisted.get(path) for path in paths)))
+        found = tuple(
+            filter(None, (by_path.get(PurePath(str(path).lower())) or unlisted.get(path) for path in paths))
+        )
         paired.append(replace(file, companions=found) if found else file)
     taken = {companion for file in paired for companion in file.companions}
     return [file for file in paired if file not in taken]

@@ -7,6 +7,7 @@ results as `data_N.json`, and what X included with it as `users_N.json`.
 import io
 import re
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Protocol
@@ -16,14 +17,15 @@ import msgspec
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.common.streams import Content
 from trendtop.core.formats.json.objects import outermost_objects
+from trendtop.core.formats.json.records import repaired_json
 from trendtop.core.formats.nested import flattened
 from trendtop.core.formats.networks import twitter, x_api
 from trendtop.core.model.events import Event
 
 ARCHIVE_START = re.compile(rb"(?:\xef\xbb\xbf)?window\.YTD\.(?:tweets?|community_tweet)\.part")
 _COMPANIONS = {
-    re.compile(r"(?:community-)?tweets?(?:-part\d+)?\.js(\.\w+)?"): (r"account.js\1", r"profile.js\1"),
-    re.compile(r"data_(\w*\.json(?:\.\w+)?)"): (r"users_\1",),
+    re.compile(r"(?:community-)?tweets?(?:-part\d+)?\.js(\.\w+)?", re.I): (r"account.js\1", r"profile.js\1"),
+    re.compile(r"data_(\w*\.json(?:\.\w+)?)", re.I): (r"users_\1",),
 }
 _ARCHIVED_USER = {
     "id_str": "account.accountId",
@@ -34,6 +36,7 @@ _ARCHIVED_USER = {
     "description": "profile.description.bio",
 }
 """Where an archive has each field of a v1.1 user."""
+_read_object = msgspec.json.Decoder(dict[str, Any]).decode
 
 
 class Companion(Hashable, Protocol):
@@ -107,7 +110,10 @@ def _included(companion: Companion) -> x_api.Included:
 
 def _first_record(companion: Companion) -> dict[str, Any]:
     records = outermost_objects(io.BufferedReader(companion.open()), "utf-8")
-    try:
-        return next((msgspec.json.decode(raw, type=dict[str, Any]) for _, raw in records), {})
-    except (ValueError, RecursionError):
-        raise TrendtopError(f"{companion.name} is damaged; fetch it again, or move it away") from None
+    with suppress(ValueError, RecursionError):
+        for _, raw in records:
+            if raw.startswith(b"{"):
+                with suppress(ValueError):
+                    return _read_object(raw)
+                return _read_object(b"".join(repaired_json(raw)))
+    raise TrendtopError(f"{companion.name} is empty or damaged; fetch it again, or move it away")

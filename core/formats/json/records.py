@@ -142,7 +142,7 @@ class RecordDecoder:
         except ValueError as error:
             if raw.startswith(_EVENT_STREAM_FRAMING):
                 return []
-            if may_unwrap and (repaired := _repair(raw)):
+            if may_unwrap and (repaired := repaired_json(raw)):
                 if raw.decode(errors="ignore").encode() != raw:
                     self.decoded.remarks.add(STRAY_BYTES)
                 return repaired
@@ -190,7 +190,7 @@ class RecordDecoder:
             self.unread.append((self.decoded.lines + line, record))
 
 
-def _repair(raw: bytes) -> list[bytes]:
+def repaired_json(raw: bytes) -> list[bytes]:
     """Return strict JSON for what tools write: half an emoji, NaN, a last comma, records run together."""
     raw = raw.removeprefix(b"\xef\xbb\xbf").strip(b" \t\r\n\0,")
     if raw.startswith(b"data: "):

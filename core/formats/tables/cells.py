@@ -112,7 +112,7 @@ def cell_handle(cell: str) -> str:
     """Return the handle in "@ana", in a link to a profile, or in a script's printout of a user object."""
     if cell.startswith(("{", "[")) and cell.endswith(("}", "]")) and ":" in cell:
         return named[1] if (named := _NAMED_HANDLE.search(cell)) else ""
-    link = _PROFILE_LINK.fullmatch(cell)
+    link = "/" in cell and _PROFILE_LINK.fullmatch(cell)
     return link[1] if link else cell.removeprefix("@")
 
 

@@ -34,13 +34,15 @@ _NO_ID = ("", "0", "-1")
 _REMOVED = ("[deleted]", "[removed]")
 """What Reddit leaves of an author or a text."""
 _REDDIT_KIND = re.compile(r"^t\d_")
-_FEDERATED_MENTION = re.compile(r"(?<![\w/])@(\w[\w.@-]*\w)")
+_FEDERATED_MENTION = re.compile(r"@(?<![\w/]@)(\w[\w.@-]*\w)")
 _TYPED_QUOTE = re.compile(r"QT @(\w+): ")
 """How Meltwater opens the text of a quote."""
-_RELATIONS = ("repost", "quote", "reply")
-_RELATION_ROLES = frozenset(role for role in ROLES if role.startswith(("repost_", "quote_", "reply_"))) | {
-    *("references", "kind", "is_repost", "is_quote", "is_reply")
+_RELATIONS = {
+    relation: frozenset(role for role in ROLES if role.startswith(f"{relation}_") or role == f"is_{relation}")
+    for relation in ("repost", "quote", "reply")
 }
+_RELATION_IDS = frozenset(f"{relation}_id" for relation in _RELATIONS)
+_RELATION_ROLES = frozenset({"references", "kind"}).union(*_RELATIONS.values())
 _PROFILE_ROLES = frozenset({"name", "location", "bio", "followers", "posts", "account_created"})
 _WARNING_ROLES = frozenset({"sensitive", "adult", "labels", "author_labels"})
 _GEOTAG_ROLES = frozenset({"latitude", "point", "geojson", "country", "place"})
@@ -160,13 +162,17 @@ class PostFiller:
             author.created = time_or_zero(cells["account_created"], self.date_order)
 
     def _add_relations(self, post: Post, cells: Cells) -> None:
-        if "references" in cells:
+        # Where the list could be parsed its posts have columns, and a search would find those nested in them.
+        if "references" in cells and _RELATION_IDS.isdisjoint(cells):
             cells = cell_references(cells["references"]) | cells
         kind = KINDS.get(simplified(cells["kind"])) if "kind" in cells else None
         if "target" in cells and cells.get("kind", "").startswith("Mentions"):
             # NodeXL's row for a mention in a repost or quote names the mentioned account, not the author.
             cells = cells | {"target": ""}
-        reposted, quoted, answered = (self._referred(post, cells, each, kind) for each in _RELATIONS)
+        reposted, quoted, answered = [
+            None if kind != each and roles.isdisjoint(cells) else self._referred(post, cells, each, kind)
+            for each, roles in _RELATIONS.items()
+        ]
         # X gives a quote whose text opens with a mention an addressee too, but lists no post that it answers.
         if quoted and answered and not answered.id and "references" in cells:
             answered = None
@@ -210,7 +216,8 @@ def _add_reception(post: Post, cells: Cells) -> None:
     if "shared_url" in cells:
         post.link = cell_link(cells["shared_url"])
     if post.network in ("bluesky", "mastodon") and post.mentions is None:
-        post.mentions = [Account(handle=handle) for handle in _FEDERATED_MENTION.findall(post.text)]
+        handles = _FEDERATED_MENTION.findall(post.text) if "@" in post.text else ()
+        post.mentions = [Account(handle=handle) for handle in handles]
         link = post.link or first_whole_link(post.text)
         post.card = (
             Card(link, cells["shared_title"]) if link and "shared_title" in cells else address_card(link)

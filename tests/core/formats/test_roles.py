@@ -241,6 +241,7 @@ def test_a_table_s_referenced_tweets_give_the_whole_originals(printed):
     original = {"author": {"id": "7", "name": "Bo", "username": "bo"}, "text": "up #kite", "id": ID}
     post = one(text="RT @bo: up…", referenced_tweets=printed([{"type": "retweeted"} | original]))
     assert (post.repost_of.id, post.repost_of.text, post.repost_of.author.handle) == (ID, "up #kite", "bo")
+    original["referenced_tweets"] = [{"type": "replied_to", "id": OTHER}]
     post = one(in_reply_to_user_id="7", referenced_tweets=printed([{"type": "quoted"} | original]))
     assert (post.quote_of.id, post.reply_to) == (ID, None)
 

@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from contextlib import nullcontext
 from datetime import datetime, timedelta, timezone
 
 import pyarrow
@@ -212,3 +213,15 @@ def test_follows_in_a_pipe_are_refused_and_not_read_in_part(tmp_path):
     os.mkfifo(tmp_path / "edges")
     with pytest.raises(TrendtopError, match="is a pipe"):
         read_follows(tmp_path / "edges")
+
+
+@pytest.mark.parametrize("change", ["capitals", "NaN", "empty"])
+def test_an_untidy_file_of_users_is_joined_or_refused(tmp_path, change):
+    folder = shutil.copytree(SAMPLES / "academictwitteR", tmp_path / "pages")
+    for path in folder.glob("users_*"):
+        data = path.read_bytes().replace(b"{", b'{"score": NaN, ', change == "NaN")
+        path.write_bytes(b"" if change == "empty" else data)
+        path.rename(path.with_suffix(".JSON" if change == "capitals" else ".json"))
+    with pytest.raises(TrendtopError, match="is empty") if change == "empty" else nullcontext():
+        strings = Batch.join([*read_batches(folder)]).strings
+        assert len(strings) == 6 and all(unpack_strings(each).handle for each in strings)
