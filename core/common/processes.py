@@ -12,6 +12,8 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, TypeAlias
 
+from trendtop.core.common.memory import collect_seldom
+
 Target: TypeAlias = Callable[..., None] | str
 """A function, or its name as "module:function" if the parent is not to import it."""
 
@@ -81,6 +83,7 @@ def _run(grace: float, target: Target, *arguments: Connection) -> None:
             threading.Event().wait(grace)
             os._exit(1)
 
+    collect_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=never_outlive_parent, daemon=True).start()
     (resolve_name(target) if isinstance(target, str) else target)(*arguments)
