@@ -54,6 +54,7 @@ class Monitor(LiveInput):
         self._upkeep: ChildProcess | None = None
         self._upkept, self._upkept_at, self._room_at = 0, -inf, -inf
         self._engine: Engine | None = None
+        self._dropped = 0
         with ExitStack() as opened:
             self._lock = opened.enter_context(owning(plan.folder))
             self._manifest = _manifest_for(source, plan.folder, settings)
@@ -121,6 +122,12 @@ class Monitor(LiveInput):
                     self._note(f"The store is dropping its oldest posts before --keep says to: {reason}")
         with self.noting():
             self._tend_upkeep(now)
+        if (health := self.status.health) and health.dropped > self._dropped:
+            self._dropped = health.dropped
+            self._note(
+                "The analysis fell behind and passed over some events. The recording has them, and"
+                " `trendtop rebuild` would count them"
+            )
 
     def drain(self) -> Iterator[Batch]:
         """Stop receiving, and yield what had been received, unless the posts before it are still missing."""

@@ -69,7 +69,9 @@ class Candidate:
         """Return how much the headline matters, whatever it says."""
         until = self.time + THRESHOLDS.response
         after = [each for each in self.story.sightings if self.time < each.time <= until]
-        people = max((each.storyline.recent_authors for each in (*after, self.sightings[0])), default=0)
+        # A story that is always there gets people whatever its headline, so only those under this one count.
+        counted = (*after, self.sightings[0]) if self.story.is_new or self.broke else self.sightings
+        people = max(each.storyline.recent_authors for each in counted)
         rank = min(each.storyline.rank for each in self.sightings)
         weight = math.sqrt(people + 1) / (1 + (rank - 1) / THRESHOLDS.half_rank)
         post = self.largest.storyline.headline
