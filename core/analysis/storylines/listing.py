@@ -56,6 +56,8 @@ class StorylineListing:
     ) -> None:
         self._attributes, self._baseline, self._memory = attributes, baseline, memory
         self._found = FoundStorylines(listing.analysis, memory)
+        self._twins: dict[int, tuple[StorylineListing, int]] = {}
+        """For each storyline that a console's mutes leave as it is, where the shared listing has it."""
         self._list(listing, self._found.storylines, memory.finders)
 
     def relisted(self, listing: Listing) -> Self:
@@ -65,6 +67,12 @@ class StorylineListing:
         if any(getattr(ours, name) != getattr(theirs, name) for name in ("mute", "mute_accounts", "group")):
             stories = [story._replace(identity=copy(story.identity)) for story in self._found.storylines]
             other._list(listing, stories, {})
+            other._twins = {
+                index: (self, at)
+                for index, story in enumerate(other._stories if listing.shared else ())
+                if (at := self._index_of.get(story.identity.id)) is not None
+                and self._stories[at].members == story.members
+            }
         return other
 
     def any_risen(self, min_rise: float) -> bool:
@@ -172,7 +180,14 @@ class StorylineListing:
 
     def _build(self, indices: list[int]) -> None:
         """Make the rows of these storylines, without their authorities."""
-        missing = [index for index in indices if index not in self._rows]
+        for index in sorted((self._twins.keys() & indices) - self._rows.keys()):
+            shared, at = self._twins[index]
+            shared._build([at])
+            names = self._names(self._stories[index])
+            self._rows[index] = replace(shared._rows[at], rank=index + 1, topics=names)
+            self._topics[index] = replace(shared._as_topic(at), rank=index + 1)
+        if not (missing := [index for index in indices if index not in self._rows]):
+            return
         stories = [self._stories[index] for index in missing]
         contests = [
             Contest(
@@ -260,7 +275,8 @@ class StorylineListing:
 
     def _detail(self, index: int, *, running: bool) -> Detail:
         self._build([index])
-        story, (findings, number) = self._stories[index], self._audiences.of(index)
+        shared, at = self._twins.get(index, (self, index))
+        story, (findings, number) = self._stories[index], shared._audiences.of(at)
         among, row, topic = story.measured.topics, story.row, self._as_topic(index)
         rows, own = among.rows(row), [member for member in story.members if self._is_listed(member)]
         if earlier := running and self._memory.authorities.recall(topic.key, rows, self._analysis):
