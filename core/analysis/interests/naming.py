@@ -9,7 +9,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache
-from itertools import count
+from itertools import count, islice
 from typing import NamedTuple
 
 from trendtop.core.analysis.interests.grouping import FoundGroup
@@ -39,16 +39,21 @@ def names_of(groups: list[FoundGroup], spellings: Mapping[int, str], earlier: li
     """
     names: dict[int, Name] = {}
     taken: set[str] = set()
+    in_use: set[int] = set()
     # Parents come first and then, so that a newcomer cannot take a name in use, those that keep theirs.
     for is_top, keeping in ((True, True), (True, False), (False, True), (False, False)):
         for number, group in enumerate(groups):
             if (group.parent < 0) == is_top and number not in names:
-                namer = _Namer(group, names.get(group.parent, Name()), spellings)
+                subgroups = [each for each in groups if each.parent == number]
+                namer = _Namer(group, names.get(group.parent, Name()), subgroups, spellings, in_use)
                 old = earlier[group.predecessor] if group.predecessor >= 0 else Name()
                 choices = filter(namer.is_still_apt, [old]) if keeping else namer.choices()
-                if name := next((each for each in choices if not is_top or each.text not in taken), None):
+                barred = taken if is_top else {names.get(group.parent, Name()).text}
+                if name := next((each for each in choices if each.text not in barred), None):
                     names[number] = name
                     taken.add(name.text)
+                    if is_top and name.parts == (name.text,):
+                        in_use.update(each.key for each in group.subjects[: THRESHOLDS.leading_subjects])
     return [names.get(number, Name()) for number in range(len(groups))]
 
 
@@ -70,10 +75,20 @@ def paths_of(groups: list[FoundGroup], names: list[Name], *, adult: bool) -> lis
 
 
 class _Namer:
-    """Proposes names for one group, whose parent has the name `above`."""
+    """Proposes names for one group, whose parent has the name `above`.
 
-    def __init__(self, group: FoundGroup, above: Name, spellings: Mapping[int, str]) -> None:
-        self._spellings = spellings
+    `in_use` has the leading subjects of the groups that a theme alone names, which cannot set this one apart.
+    """
+
+    def __init__(
+        self,
+        group: FoundGroup,
+        above: Name,
+        subgroups: list[FoundGroup],
+        spellings: Mapping[int, str],
+        in_use: set[int],
+    ) -> None:
+        self._spellings, self._in_use = spellings, in_use
         self._language = "" if group.language == above.language else group.language
         subjects = [each for each in group.subjects if each.key in spellings]
         self._scores = defaultdict[str | int, float](float)
@@ -98,12 +113,31 @@ class _Namer:
             if each.key not in above.parts and _themes().get(each.key) not in above.parts
         ]
         enough = THRESHOLDS.min_theme_share * sum(subject.score for subject in subjects)
-        self._themes = [
+        themes = [
             theme
             for theme in sorted(cues, key=lambda theme: -self._scores[theme])
-            if cues[theme] > 1 and voices[theme] >= needed and self._scores[theme] >= enough
-            if theme not in above.parts
+            if cues[theme] > 1 and voices[theme] >= needed and theme not in (*above.parts, above.text)
         ]
+        self._themes = [theme for theme in themes if self._scores[theme] >= enough]
+        local = _local_themes(group, subjects, subgroups)
+        leading = [*self._themes, *(_themes().get(each.key, "") for each in self._subjects), ""][0]
+        if leading in local:
+            self._widen(leading, themes, local, voices)
+
+    def _widen(self, best: str, themes: list[str], local: list[str], voices: Counter[str]) -> None:
+        """Name a group by more than its best theme, which is only one subgroup's.
+
+        Another theme will do if it is nearly as strong and the whole group's, or stronger. Else a second
+        subgroup's is added.
+        """
+        scores, least = self._scores, THRESHOLDS.min_wider_voices * voices[best]
+        wider = [theme for theme in themes if theme not in local and voices[theme] >= least]
+        wider += [theme for theme in themes if scores[theme] > scores[best]]
+        pairs = [f"{best} & {theme}" for theme in local if theme != best and theme in themes]
+        has_own_kind = any(best in theme != best for theme in local)  # "art" covers "furry art".
+        if wider or (pairs and self._themes and not has_own_kind):
+            scores.update(dict.fromkeys(pairs, scores.pop(best)))
+            self._themes = wider or pairs
 
     def is_still_apt(self, name: Name) -> bool:
         """Tell whether a name from the last tick is nearly as good as the best new one."""
@@ -124,9 +158,14 @@ class _Namer:
         if self._themes:
             theme = self._themes[0]
             yield self._name(theme, (theme,))
-            for subject in self._subjects:
-                if _themes().get(subject.key) != theme and subject.voices >= THRESHOLDS.min_strong_voices:
-                    yield self._name(f"{theme} ({self._spelled(subject.key)})", (theme, subject.key))
+            # A tag or a theme's word lasts, where another name is the day's news.
+            apart = [each for each in self._subjects if each.voices >= THRESHOLDS.min_strong_voices]
+            apart = [each for each in apart if self._is_lasting(each) and each.key not in self._in_use]
+            apart.sort(key=lambda each: -each.voices)
+            for start, first in enumerate(apart):
+                others = (each for each in apart[start + 1 :] if self._stands_beside(first, each))
+                keys = tuple(each.key for each in (first, *islice(others, 1)))
+                yield self._name(f"{theme} ({', '.join(map(self._spelled, keys))})", (theme, *keys))
             yield from (self._name(f"{theme} {number}", (theme,)) for number in count(2))
         for start, first in enumerate(self._subjects):
             seconds = (each.key for each in self._subjects[start + 1 :] if self._adds_to(first, each))
@@ -148,7 +187,33 @@ class _Namer:
         """Tell whether a second subject is strong enough for the name, and no variant of the first."""
         one, other = (re.sub(r"\W", "", fold(self._spellings[each.key])) for each in (first, second))
         alike = one in other or other in one or one[:5] == other[:5]
-        return not alike and second.score >= THRESHOLDS.min_second_score * first.score
+        dilutes = first.key in _themes() and second.key not in _themes()
+        return not (alike or dilutes) and second.score >= THRESHOLDS.min_second_score * first.score
+
+    def _is_lasting(self, subject: Subject) -> bool:
+        return subject.key in _themes() or self._spellings[subject.key].startswith("#")
+
+    def _stands_beside(self, first: Subject, second: Subject) -> bool:
+        """Tell whether a second subject is of another theme than the first, and nearly as much used."""
+        differs = _themes().get(first.key, first.key) != _themes().get(second.key, second.key)
+        return differs and second.voices >= THRESHOLDS.min_wider_voices * first.voices
+
+
+def _local_themes(group: FoundGroup, subjects: list[Subject], subgroups: list[FoundGroup]) -> list[str]:
+    """Return the themes that one small subgroup accounts for, the largest subgroup's first."""
+    local = []
+    for subgroup in sorted(subgroups, key=lambda each: -each.authors):
+        own = {each.key: each.voices for each in subgroup.subjects}
+        inside, voices = Counter[str](), Counter[str]()
+        for subject in subjects:
+            if theme := _themes().get(subject.key):
+                inside[theme] += own.get(subject.key, 0)
+                voices[theme] += subject.voices
+        needed = max(THRESHOLDS.min_local_share, THRESHOLDS.min_local_lift * subgroup.authors / group.authors)
+        for theme, own_voices in inside.most_common(1):
+            if own_voices >= max(needed * voices[theme], THRESHOLDS.min_strong_voices):
+                local.append(theme)
+    return local
 
 
 @cache
