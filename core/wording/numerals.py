@@ -7,6 +7,9 @@ from trendtop.core.common.statistics import wilson
 from trendtop.core.model.settings import SECONDS_IN
 from trendtop.core.wording.zones import zone_label, zoned
 
+NEW_RISE = 99.0
+"""The greatest rise that a topic is given. It means that the topic has next to no past."""
+
 
 def short(number: float) -> str:
     """Format a count in at most five characters: 9,999, 12.3k, 456k, 7.8M."""
@@ -25,6 +28,11 @@ def percent_with_interval(share: float, known: int) -> str:
     """Format a share of `known` people with its 95% interval, rounded outwards: "68% (59–77%)"."""
     low, high = wilson(share, known)
     return f"{percent(share)} ({math.floor(low * 100)}–{math.ceil(high * 100)}%)"
+
+
+def risen(ratio: float, after: str = "") -> str:
+    """Format a topic's rise, as "↑2.5×" and then `after`; or as "new" if it has `NEW_RISE`."""
+    return "new" if ratio == NEW_RISE else f"↑{times(ratio)}{after}"
 
 
 def times(ratio: float) -> str:

@@ -17,7 +17,7 @@ from trendtop.core.analysis.authorities.thresholds import LIMITS
 from trendtop.core.analysis.authorities.votes import AccountStats, VoteWeights
 from trendtop.core.analysis.membership import NO_RING
 from trendtop.core.analysis.original_posts import OriginalPosts
-from trendtop.core.common.arrays import Floats, Indices, Mask
+from trendtop.core.common.arrays import Floats, Indices, Mask, among
 from trendtop.core.model.batch import Flag
 
 
@@ -69,12 +69,25 @@ class TopicAccounts:
     def votes(self) -> VoteWeights:
         """Return the weights of the topic's reposts and mentions."""
         automated = self.originals.flagged(Flag.AUTOMATED)
-        return VoteWeights(self.interactions.attention, self.stats, automated, self.rings)
+        traders = among(self.originals.accounts, self.originals.topic.rings.traders)
+        return VoteWeights(self.interactions.attention, self.stats, automated, self.rings, traders)
+
+    @cached_property
+    def _worth(self) -> Floats:
+        """Return what each account's audience and applause are worth, in votes."""
+        return self.votes.audience * self.votes.mean_weight + self._applause_votes
+
+    def backing(self, accounts: Indices) -> Floats:
+        """Return, from 0 to 1, what these credible accounts have of the votes that the topic calls for."""
+        leader = self._worth[self.credible[: LIMITS.leading_candidates][-1]]
+        return np.minimum(
+            self._worth[accounts] / min(LIMITS.min_leaders_share * leader, LIMITS.ample_votes), 1
+        )
 
     @cached_property
     def credible(self) -> Indices:
         """Return those of the noticed whose votes survive the penalties, most votes first."""
-        votes = (self.votes.audience * self.votes.mean_weight + self._applause_votes)[self.noticed]
+        votes = self._worth[self.noticed]
         kept = (votes >= self.min_audience * LIMITS.min_vote_ratio) & (self.rings[self.noticed] == NO_RING)
         honest = (self.votes.kept_share >= LIMITS.min_kept_share) | self._stands_on_applause
         chosen = np.flatnonzero(kept & honest[self.noticed])

@@ -52,6 +52,9 @@ def find_authorities(topic: TopicPosts, settings: Settings, limit: int = 10) -> 
     if not len(nameable):
         return [], "its authorities are muted or ask not to be shown"
     best = nameable[top(scores[nameable], in_cluster[nameable], limit)]
+    # In a short window, one tidy post with two reposters scores well. It is listed, but not first.
+    scores = scores * accounts.backing(candidates.accounts)
+    best = best[np.argsort(-scores[best], kind="stable")]
 
     notes = []
     rejected = np.setdiff1d(accounts.noticed, accounts.credible, assume_unique=True)

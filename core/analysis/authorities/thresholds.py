@@ -38,6 +38,12 @@ class AuthorityThresholds:
     """The votes must be worth this times the minimum audience, so that one doubtful voter is forgiven."""
     min_kept_share: float = 0.35
     """An audience that keeps less was mostly bought or traded, and its account is left out."""
+    leading_candidates: int = 5
+    """The votes of the last of so many show what attention is to be had on a topic."""
+    min_leaders_share: float = 0.5
+    """A listed account with under this share of that has its score cut in proportion."""
+    ample_votes: float = 15.0
+    """So many are always enough, so that a few celebrities cannot put the experts last."""
     max_candidates: int = 300
     """Only those with the most votes are ranked, which bounds the work for a huge topic."""
 
@@ -54,6 +60,8 @@ class AuthorityThresholds:
     """This is left of the vote of somebody with no followers, who may only be new."""
     automated_vote: float = 0.1
     """This is left if the voter only used automated apps, which repost without reading."""
+    traded_vote: float = 0.1
+    """This is left of a vote between two accounts that the search for rings saw trading reposts."""
     max_ring_share: float = 0.8
     """An account with more of its audience in rings is left out. Below it, a ring cannot unlist anybody."""
     min_established_followers: int = 200

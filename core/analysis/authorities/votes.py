@@ -3,7 +3,7 @@
 The slides count every repost and mention, so rings and bought reposts win. Here a person, or a whole ring,
 gives an account one vote at most, and each penalty leaves a part of it:
 
-    vote       = the product of the three penalties' factors
+    vote       = the product of the four penalties' factors
     kept share = the mean vote in the account's audience; 0 if it is in a ring, or its audience nearly all is
     weight     = vote * min(1, kept share / honest share)², the last factor only in a large audience
 """
@@ -25,6 +25,7 @@ class Penalty(Enum):
     MEMBER = "in a ring"
     RING = "many reposters are in a ring"
     FEW_FOLLOWERS = "many reposters have next to no followers"
+    TRADED = "reposts are traded within a circle"
     AUTOMATED = "many reposts come from automated apps"
     THROWAWAY = "few reposters are established accounts"
 
@@ -49,6 +50,8 @@ class VoteWeights:
         Whether each of the topic's posts came from an automated app.
     rings : shape (authors,)
         The ring of each account that has a post, or `NO_RING`.
+    traders : shape (n,)
+        The accounts that are among `Membership.traders`.
 
     Attributes
     ----------
@@ -61,7 +64,12 @@ class VoteWeights:
     """
 
     def __init__(
-        self, attention: Edges, stats: AccountStats, automated: Mask, rings: Indices | None = None
+        self,
+        attention: Edges,
+        stats: AccountStats,
+        automated: Mask,
+        rings: Indices | None = None,
+        traders: Indices | None = None,
     ) -> None:
         self._edges, self.audience = attention, attention.received()
         self._members = np.zeros(len(self.audience), np.bool_)
@@ -80,6 +88,9 @@ class VoteWeights:
             Penalty.FEW_FOLLOWERS: _follower_factors(stats.followers)[attention.actor],
             Penalty.AUTOMATED: np.where(by_app == attention.counts, LIMITS.automated_vote, 1),
         }
+        if traders is not None and len(traders):
+            is_traded = np.isin(attention.actor, traders) & np.isin(attention.target, traders)
+            self._factors[Penalty.TRADED] = np.where(is_traded, LIMITS.traded_vote, 1)
         votes: Floats = np.prod(list(self._factors.values()), axis=0)
         honest = self._mean(votes) >= LIMITS.min_honest_share
         self._factors[Penalty.THROWAWAY] = self._throwaway_factors(stats, honest)

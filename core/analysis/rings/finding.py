@@ -13,8 +13,10 @@ from trendtop.core.analysis.periodic import Periodic
 from trendtop.core.analysis.rings.evidence import Evidence, Examiner
 from trendtop.core.analysis.rings.grouping import ring_numbers
 from trendtop.core.analysis.rings.posts import RingPosts
+from trendtop.core.analysis.rings.repeats import reposting_one_another
 from trendtop.core.analysis.rings.texts import text_groups
 from trendtop.core.analysis.rings.thresholds import THRESHOLDS
+from trendtop.core.common.arrays import distinct
 from trendtop.core.common.hashing import key_of
 from trendtop.core.window.sliding import Window
 
@@ -58,14 +60,16 @@ def find_rings(posts: RingPosts) -> FoundRings:
     texts = text_groups(posts.text, posts.sketch)
     numbers = ring_numbers(posts, texts)
     members = np.flatnonzero(numbers != NO_RING)
-    if not len(members):
-        return FoundRings()
     keys, authors = posts.accounts
+    # One repost of each shows a thinly sampled ring, but friends too. So it only discounts their votes.
+    traders = distinct(posts.origin_author[reposting_one_another(posts, 1).rows])
+    if not len(members):
+        return FoundRings(Membership(traders=traders))
     examiner = Examiner(posts, texts, numbers[authors])
     busiest_first = members[np.argsort(-posts.account_posts[members], kind="stable")]
     busiest = busiest_first[np.unique(numbers[busiest_first], return_index=True)[1]]
     return FoundRings(
-        Membership(keys[members], numbers[members]),
+        Membership(keys[members], numbers[members], traders=traders),
         [*map(examiner.evidence, range(len(busiest)))],
         [*map(ring_id, keys[busiest].tolist())],
     )

@@ -23,9 +23,9 @@ def ring_numbers(posts: RingPosts, texts: Indices) -> Indices:
     `texts` are the posts' `text_groups`.
     """
     size, written = len(posts.accounts[0]), written_items(posts, texts)
+    trading = reposting_one_another(posts, THRESHOLDS.min_traded_reposts)
     cores = [
-        _connected(core, size)
-        for core in (*writing_alike(posts, written), *reposting_alike(posts), reposting_one_another(posts))
+        _connected(core, size) for core in (*writing_alike(posts, written), *reposting_alike(posts), trading)
     ]
     rings = _merged(Acts.join([*cores, *alike_accounts(posts, texts)]), size)
     members = np.flatnonzero(rings != NO_RING)

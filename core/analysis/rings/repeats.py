@@ -52,8 +52,9 @@ def reposting_alike(posts: RingPosts) -> list[Acts]:
     authors, rows = posts.accounts[1], np.flatnonzero(posts.is_repost)
     acts = Acts.shared(authors, rows, posts.origin[rows], THRESHOLDS.min_reposters)
     needed = np.maximum(THRESHOLDS.min_slow_items, THRESHOLDS.min_slow_share * np.bincount(authors[rows]))
-    slow = _core(acts, needed, THRESHOLDS.min_reposters)
-    cores = [_core(slow.only(_likeness(slow) >= THRESHOLDS.min_likeness), needed, THRESHOLDS.min_reposters)]
+    least = THRESHOLDS.min_slow_reposters
+    slow = _core(acts, needed, least)
+    cores = [_core(slow.only(_likeness(slow) >= THRESHOLDS.min_likeness), needed, least)]
 
     acts = acts.only(np.lexsort((posts.time[acts.rows], acts.items)))
     for gap in sorted({max(gap, posts.time_step) for gap in THRESHOLDS.burst_gaps}):
@@ -63,15 +64,15 @@ def reposting_alike(posts: RingPosts) -> list[Acts]:
     return cores
 
 
-def reposting_one_another(posts: RingPosts) -> Acts:
-    """Return the acts of the accounts that keep reposting one another, and are reposted by few others."""
+def reposting_one_another(posts: RingPosts, times: int) -> Acts:
+    """Return the acts of the accounts that repost one another so many `times`, and few others repost."""
     (keys, authors), rows = (
         posts.accounts,
         np.flatnonzero(posts.is_repost & (posts.origin_author != posts.author)),
     )
     acts = Acts.shared(authors, rows, posts.origin_author[rows], THRESHOLDS.min_writers)
     writers = locate(keys, posts.origin_author[acts.rows])
-    weights = (acts.times >= THRESHOLDS.min_traded_reposts) & (writers >= 0)
+    weights = (acts.times >= times) & (writers >= 0)
     return _core(acts, THRESHOLDS.min_items, THRESHOLDS.min_writers, weights, writers)
 
 

@@ -42,10 +42,12 @@ class RingThresholds:
     """A burst must have as many reposts as all within so many times its length before and after it."""
     min_slow_items: int = 5
     """Replaces `min_items` for reposts that are not within seconds, as an account's loyal readers' are."""
+    min_slow_reposters: int = 7
+    """Replaces `min_reposters` for those, since many writers have a handful of readers who repost it all."""
     min_slow_share: float = 0.4
     """Those must also be this share of the account's reposts, or the busiest reposters would all be tied."""
-    min_likeness: float = 0.3
-    """Two of a post's reposters must share this much of their reposts. A small, busy community's do not."""
+    min_likeness: float = 0.5
+    """Two of a post's reposters must share so much. Devoted readers, who repost every other, share 1/3."""
     min_traded_reposts: int = 2
     """Accounts repost one another if each reposts `min_items` of the others so many times."""
     min_joining_items: int = 2

@@ -10,6 +10,8 @@ from trendtop.core.common.hashing import key_of
 
 MAX_MERGED_IDS = 10_000
 """So many ids of storylines that merged into others still lead to those."""
+BREAKING_WEIGHT = 5
+"""In a merge, a breaking storyline counts as so many times its size. With a new id it would alert again."""
 _ALPHABET = "0123456789bcdfghjklmnpqrstvwxz"
 """Without vowels, an id spells no word."""
 _ID_CHARS = 6
@@ -47,11 +49,12 @@ class Identities:
         In a merge the larger part's id lasts, and in a split the larger part keeps it. A new id is made from
         the key of the largest topic, so it is the same on every run.
         """
+        weights = {key: BREAKING_WEIGHT if each.breaking else 1 for key, each in self._current.items()}
         overlaps: Counter[tuple[int, str]] = Counter()
         for index, topics in enumerate(storylines):
             for topic in topics:
                 if earlier := self._id_of_topic.get(keys[topic]):
-                    overlaps[index, earlier] += authors[topic]
+                    overlaps[index, earlier] += authors[topic] * weights[earlier]
         found: dict[int, Identity] = {}
         unclaimed, current = self._current, {}
         for (index, earlier), _ in overlaps.most_common():

@@ -32,7 +32,9 @@ def shared_names(topics: Candidates, pairs: Similarities) -> Indices:
     at = locate(pairs.ones << 32 | pairs.others, sides[first] << 32 | sides[second])
     # Two names alone are more often a family's, or two spellings.
     tagged = (topics.kinds[sides[first]] == TopicKind.TAG) | (topics.kinds[sides[second]] == TopicKind.TAG)
-    return names[first[tagged & (np.append(pairs.values, 0)[at] < THRESHOLDS.max_side_similarity)]]
+    unlike = np.append(pairs.values, 0)[at] < THRESHOLDS.max_side_similarity
+    shared: Indices = names[first[tagged & unlike]]
+    return shared
 
 
 def _seldom_meet(topics: Candidates, name: int, side: int) -> bool:

@@ -60,7 +60,7 @@ def test_experts_come_before_a_celebrity_a_newswire_and_a_spammer(ranking):
     assert set(stream.handles(authority_rank=ranking)[:3]) == EXPERTS
 
 
-@pytest.mark.parametrize("crowd", [50, 80, 400])
+@pytest.mark.parametrize("crowd", [30, 80, 400])
 def test_experts_who_share_a_small_crowd_are_no_farm(crowd):
     stream = Stream()
     people = stream.strangers(crowd)
@@ -224,3 +224,26 @@ def test_wrong_weights_are_refused(changed, words):
 def test_weights_are_checked_without_numpy():
     script = "import sys, trendtop.core.model.authority_weights; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_accounts_that_trade_single_reposts_are_left_out_but_are_no_ring():
+    stream = with_experts()
+    circle = [f"friend{number}" for number in range(12)]
+    for index, member in enumerate(circle):
+        stream.repost(stream.post(member), *(circle * 2)[index + 1 : index + 5])
+    for event in stream.events:
+        event.time += stream.random.expovariate(1 / 600) * bool(event.repost_of)
+    found, note = stream.authorities()
+    assert {one.handle for one in found} == EXPERTS
+    assert "12 accounts left out (reposts are traded within a circle)" in note
+    assert not len(stream.topic().rings.accounts)
+
+
+def test_a_tidy_post_with_few_reposters_is_listed_after_those_with_many():
+    stream = Stream()
+    for number in range(5):
+        stream.publish(f"desk{number}", 1, 40, elsewhere=30)
+    stream.publish("tidy", 3, 1)
+    found, _ = stream.authorities()
+    assert [one.handle for one in found][5:] == ["tidy"]
+    assert [one.score for one in found] == sorted((one.score for one in found), reverse=True)

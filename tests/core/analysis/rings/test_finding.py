@@ -222,3 +222,13 @@ def test_texts_with_a_word_changed_are_grouped_and_others_are_not(separator):
 @given(st.lists(st.text(max_size=60) | st.text("ab c", max_size=400), max_size=6))
 def test_a_sketch_depends_on_its_own_text_alone(texts):
     assert sketches_of(texts).tolist() == [sketches_of([text])[0].tolist() for text in texts]
+
+
+@pytest.mark.parametrize("experts", [1, 3])
+@pytest.mark.parametrize(("readers", "each_time"), [(30, 15), (6, 6)])
+def test_a_writers_devoted_readers_are_no_ring(experts, readers, each_time):
+    scene = Scene()
+    devoted = scene.accounts("reader", readers)
+    for expert in scene.accounts("expert", experts) * 15:
+        scene.repost(scene.random.sample(devoted, each_time), scene.post(expert))
+    assert scene.rings() == []
