@@ -9,6 +9,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 
+from trendtop.core.common.memory import collect_seldom
+
 _PIPE_BYTES = 1 << 20
 _CHILD_ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
@@ -52,6 +54,7 @@ def serve_parent(lifeline: "Connection[None, None]") -> None:
             lifeline.poll(None)
         os._exit(0)
 
+    collect_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     null = os.open(os.devnull, os.O_RDWR)
     for descriptor in range(3):
