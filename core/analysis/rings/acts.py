@@ -27,11 +27,13 @@ class Acts(NamedTuple):
 
         `authors` has each post's account. The post at each of `rows` has the item at that place in `keys`.
         """
-        _, items, posts = np.unique(keys, return_inverse=True, return_counts=True)
-        kept = np.flatnonzero(posts[items] >= min_accounts)
+        items, posts = np.unique(keys, return_inverse=True, return_counts=True)[1:]
+        kept = np.flatnonzero((posts >= min_accounts)[items])
         pairs = items[kept] << 32 | authors[rows[kept]]
         pairs, first, times = np.unique(pairs, return_index=True, return_counts=True)
-        acts = cls(pairs & 0xFFFF_FFFF, pairs >> 32, rows[kept[first]], times)
+        acts = cls(
+            pairs & 0xFFFF_FFFF, pairs >> 32, rows[kept[first]].astype(np.int32), times.astype(np.int32)
+        )
         return acts.only(acts.sizes() >= min_accounts)
 
     @classmethod

@@ -18,25 +18,23 @@ def text_groups(keys: Keys, sketches: NDArray[np.uint8]) -> Indices:
     Texts that agree in a band of their sketches lie together once sorted by it, and only neighbours are
     compared. So the time is linear however many are alike.
     """
-    distinct, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-    sketches = sketches[first]
-    long = np.flatnonzero(is_long(sketches))
-    sketches = sketches[long]
-    wrapped = np.hstack([sketches, sketches[:, :4]])
-    groups = np.arange(len(distinct))
+    first, inverse = np.unique(keys, return_index=True, return_inverse=True)[1:]
+    long = np.flatnonzero(is_long(sketches)[first])
+    sketches, groups = sketches.take(first[long], axis=0), np.arange(len(first))
     for start in range(sketches.shape[1]):
         # The band is in the high bytes, and the next byte puts the likest texts next to each other.
-        bands = np.ascontiguousarray(wrapped[:, start : start + 4]).view("<u4")[:, 0].astype(np.uint64)
-        ordered = np.sort(bands << np.uint64(32) | np.arange(len(long), dtype=np.uint64))
-        texts = (ordered & np.uint64(0xFFFF_FFFF)).astype(np.int64)
-        later = np.flatnonzero(~run_starts(ordered >> np.uint64(64 - 8 * _BAND_BYTES)))
+        bands = sketches.take(range(start, start + 4), axis=1, mode="wrap").view("<u4")
+        pairs = np.column_stack([np.arange(len(long), dtype="<u4"), bands])
+        pairs.view("<u8").ravel().sort()
+        texts, later = pairs[:, 0], np.flatnonzero(~run_starts(pairs[:, 1] >> 32 - 8 * _BAND_BYTES))
         one = np.tile(texts[later], len(_NEIGHBOURS))
         other = np.concatenate([texts[later - step] for step in _NEIGHBOURS])
         # Most pairs were joined by an earlier band. Keeping them all would take hundreds of megabytes.
         of_long = groups[long]
         apart = of_long[one] != of_long[other]
         one, other = one[apart], other[apart]
-        alike = (sketches[one] == sketches[other]).sum(axis=1) >= THRESHOLDS.min_agreeing_bytes
+        agree = np.bitwise_count((sketches.take(one, 0) == sketches.take(other, 0)).view(np.uint64))
+        alike = agree[:, 0] + agree[:, 1] >= THRESHOLDS.min_agreeing_bytes
         groups = components(groups.max(initial=-1) + 1, of_long[one[alike]], of_long[other[alike]])[groups]
     return groups[inverse]
 

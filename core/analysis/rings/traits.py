@@ -14,7 +14,7 @@ from trendtop.core.analysis.rings.acts import Acts
 from trendtop.core.analysis.rings.posts import RingPosts
 from trendtop.core.analysis.rings.texts import is_long
 from trendtop.core.analysis.rings.thresholds import THRESHOLDS
-from trendtop.core.common.arrays import Floats, Indices, Mask, distinct, run_starts
+from trendtop.core.common.arrays import Floats, Indices, Mask, distinct, locate, run_starts
 from trendtop.core.model.batch import Flag
 
 _Groups: TypeAlias = tuple[Indices, Indices]
@@ -81,24 +81,23 @@ def _marked(size: int, groups: list[_Groups]) -> Mask:
 
 def _batches(posts: RingPosts, acts: Acts) -> Iterator[_Groups]:
     """Yield the indices of acts whose accounts were made together, and a number for each one's batch."""
-    made, everyone = posts.account_created, posts.creation_dates
+    made, everyone, others = posts.account_created, posts.creation_dates, THRESHOLDS.min_accounts - 1
     left = np.flatnonzero(made[acts.accounts])
     left = left[np.argsort(acts.items[left] << 33 | made[acts.accounts[left]], kind="stable")]
     for _ in range(2):  # A second batch stands out only once the first is set aside.
-        items, dates = acts.items[left], made[acts.accounts[left]]
-        keys, sizes = items << 33 | dates, np.bincount(items)[items]
-        changes = np.zeros(len(left) + 1, np.int64)
+        keys = acts.items[left] << 33 | made[acts.accounts[left]]
+        sizes, changes = np.bincount(keys >> 33), np.zeros(len(left) + 1, np.int32)
         for span in THRESHOLDS.batch_spans:
-            stops = np.searchsorted(keys, keys + span, "right")
-            starts = np.flatnonzero(stops - np.arange(len(keys)) >= THRESHOLDS.min_accounts)
-            first, stops = dates[starts], stops[starts]
+            starts = np.flatnonzero(keys[others:] - keys[:-others] <= span)
+            stops = np.searchsorted(keys, keys[starts] + span, "right")
+            its_items, first = np.divmod(keys[starts], 1 << 33)
             usual = np.searchsorted(everyone, first + span, "right") - np.searchsorted(everyone, first)
-            found = _stands_out(stops - starts, sizes[starts], usual, len(everyone))
+            found = _stands_out(stops - starts, sizes[its_items], usual, len(everyone))
             np.add.at(changes, starts[found], 1)
             np.add.at(changes, stops[found], -1)
-        taken = np.cumsum(changes[:-1]) > 0
-        yield left[taken], np.cumsum(run_starts(items) | run_starts(taken), dtype=np.int64)[taken]
-        left = left[~taken & (np.bincount(items, taken)[items] > 0)]
+        taken, items = np.cumsum(changes[:-1], dtype=np.int32) > 0, np.right_shift(keys, 33, out=keys)
+        yield left[taken], np.cumsum((run_starts(items) | run_starts(taken))[taken])
+        left = left[~taken & (np.bincount(items[taken], minlength=len(sizes)) > 0)[items]]
 
 
 def _empty(posts: RingPosts, acts: Acts, eligible: Mask) -> Iterator[_Groups]:
@@ -119,11 +118,12 @@ def _on_one_app(posts: RingPosts, acts: Acts, eligible: Mask, is_topic: Mask) ->
     rows = np.flatnonzero(posts.client)
     users = Acts.shared(posts.accounts[1], rows, posts.client[rows], THRESHOLDS.min_accounts)
     clients, usual = np.unique(posts.client[users.rows], return_counts=True)
-    chosen = np.flatnonzero(eligible & np.isin(posts.client[acts.rows], clients))
+    chosen = np.flatnonzero(eligible & (locate(clients, posts.client) >= 0)[acts.rows])
     apps = np.searchsorted(clients, posts.client[acts.rows[chosen]])
     _, groups, sizes = np.unique(acts.items[chosen] << 32 | apps, return_inverse=True, return_counts=True)
-    found = _stands_out(sizes[groups], acts.sizes()[chosen], usual[apps], len(posts.accounts[0]))
-    found &= ~is_topic[chosen] | (sizes[groups] >= THRESHOLDS.min_topic_app_share * acts.sizes()[chosen])
+    whole = np.bincount(acts.items)[acts.items[chosen]]
+    found = _stands_out(sizes[groups], whole, usual[apps], len(posts.accounts[0]))
+    found &= ~is_topic[chosen] | (sizes[groups] >= THRESHOLDS.min_topic_app_share * whole)
     return chosen[found], groups[found]
 
 
