@@ -1,7 +1,9 @@
 """Writes found posts to standard output, for people or as JSON. There may be millions."""
 
 import os
+import shutil
 import sys
+import textwrap
 from collections.abc import Iterable
 
 import click
@@ -27,6 +29,8 @@ def print_posts(posts: Iterable[FoundPost]) -> int:
     """Write each post's time, author, reposts and link over its text, and return how many there were."""
     count, in_colour = 0, sys.stdout.isatty() and not os.environ.get("NO_COLOR")
 
+    width = shutil.get_terminal_size().columns - 2 if sys.stdout.isatty() else 0
+
     def styled(text: str, colour: str | None = None) -> str:
         return click.style(clean(text), colour, dim=not colour) if in_colour and text else clean(text)
 
@@ -37,6 +41,12 @@ def print_posts(posts: Iterable[FoundPost]) -> int:
             styled(counted(post.reposts, "repost") if post.reposts else "", "cyan"),
             styled(post.link),
         ]
-        lines = ["  ".join(filter(None, heading)), clean(post.text), styled(post.link_title)]
+        # In a pipe, a post's text stays one line, for grep.
+        text = (
+            textwrap.wrap(clean(post.text), width, break_long_words=False)
+            if width > 0
+            else [clean(post.text)]
+        )
+        lines = ["  ".join(filter(None, heading)), *text, styled(post.link_title)]
         sys.stdout.write("\n  ".join(filter(None, lines)) + "\n\n")
     return count
