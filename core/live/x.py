@@ -8,7 +8,6 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
 from typing import Any, NoReturn
 
 import aiohttp
@@ -33,6 +32,7 @@ from trendtop.core.live.x_budget import (
     least_budget,
     price_of,
 )
+from trendtop.core.live.x_counts import counted_rate
 
 API = "https://api.x.com"
 RULE_TAG = "trendtop"
@@ -48,8 +48,6 @@ FIELDS = {
     "place_fields": ["country_code", "full_name", "geo", "place_type"],
 }
 _LEAVE_WITHIN = 5.0
-_COUNTED = timedelta(minutes=5)
-"""A stream's pace is taken to be that of its rules' busiest minute in this time."""
 
 
 class _Identified(Struct):
@@ -73,15 +71,6 @@ class _Rule(Struct):
 class _Rules(Struct):
     data: list[_Rule] | None = None
     errors: list[dict[str, Any]] = []
-
-
-class _Count(Struct):
-    tweet_count: int = 0
-    post_count: int = 0
-
-
-class _Counts(Struct):
-    data: list[_Count]
 
 
 _read_line = msgspec.json.Decoder(_Line).decode
@@ -230,7 +219,9 @@ class XClient(Client):
         What X has sent is billed whether it is read or not, so too fast a stream must never be opened.
         """
         spending = self._spending
-        if spending.left >= least_budget(TOP_RATE) or (counted := await self._counted_rate()) is None:
+        if spending.left >= least_budget(TOP_RATE):
+            return TOP_RATE
+        if (counted := await counted_rate(self._api.request, self._delivering, spending)) is None:
             return TOP_RATE
         if spending.left < (needed := least_budget(counted)):
             raise Finished(
@@ -239,23 +230,6 @@ class XClient(Client):
                 " narrow the rules, or raise --budget"
             )
         return counted
-
-    async def _counted_rate(self) -> float | None:
-        """Ask how many posts a second the rules have had lately; None if X does not tell."""
-        since, rate = (datetime.now(UTC) - _COUNTED).strftime("%Y-%m-%dT%H:%M:%SZ"), 0.0
-        if self._sample or len(self._delivering) > self._spending.left:
-            return None
-        for rule in self._delivering:
-            query = {"query": rule, "granularity": "minute", "start_time": since}
-            try:
-                async with self._api.request("GET", "/2/tweets/counts/recent", params=query) as response:
-                    self._spending.add_count()
-                    self._spending.save()
-                    minutes = msgspec.json.decode(await response.read(), type=_Counts).data
-            except (Refused, ValueError):  # A search has not all of a stream's operators.
-                return None
-            rate += max((each.tweet_count or each.post_count for each in minutes), default=0) / 60
-        return min(rate, TOP_RATE)
 
     async def _keep_saving(self) -> None:
         """Keep the ledger ahead of an open stream. If it cannot be written, the next line ends the stream."""
