@@ -121,8 +121,9 @@ class Alerts:
 
     def check(self, engine: Engine, status: Status, *, stalls_only: bool = False) -> list[str]:
         """Return, in words, the alerts since the last call, checking first if the stream is live or over."""
-        if self._rules and status.mode == "live" and not stalls_only:
-            self._check(engine, status, self._wall())
+        if status.mode == "live":
+            if not stalls_only:
+                self.check_live(engine, status)
         elif self._unchecked and status.state == "ended":
             self._check(engine, status, engine.window.clock.now)
         now, posts = self._wall(), engine.window.counts.posts
@@ -133,6 +134,15 @@ class Alerts:
             waiting = status.progress is None and now >= self._last_arrival[1] + _seconds(rule.after)
             if rule.when == "stall" and waiting:
                 self._stall(rule, status, self._last_arrival[1])
+        return self.unshown()
+
+    def check_live(self, engine: Engine, status: Status) -> None:
+        """Check a live stream's rules now. The next `check` returns their alerts."""
+        if self._rules:
+            self._check(engine, status, self._wall())
+
+    def unshown(self) -> list[str]:
+        """Return, in words, the alerts that have not been returned yet."""
         shown, self._unshown = self._unshown, []
         return shown
 

@@ -1,6 +1,8 @@
 """A service's end of its connections to consoles. A slow, suspended or dead console delays nobody."""
 
+import os
 import queue
+import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -72,6 +74,8 @@ class Consoles:
         self.connected: list[ConnectedConsole] = []
         self._runner = runner
         self._events: Events = queue.SimpleQueue()
+        self._sockets: dict[ConnectedConsole, socket.socket] = {}
+        runner.before_closing.callback(self._hang_up)
 
     def add(self, viewer: Viewer, commands: Connection, replies: Connection) -> ConnectedConsole:
         """Take on a console, which is one of `connected` until its commands end."""
@@ -90,6 +94,8 @@ class Consoles:
                 if event == "gone":
                     console.close()
                     self.connected.remove(console)
+                    if opened := self._sockets.pop(console, None):
+                        opened.close()
                     self._runner.viewers.remove(console.viewer)
                 elif not isinstance(event, str):
                     console.has_joined = True
@@ -124,5 +130,13 @@ class Consoles:
             while self._runner.monitor:
                 accepted, _ = self._runner.monitor.listener.accept()
                 accepted.setblocking(True)
-                connection = Connection(accepted.detach())
-                self.add(Viewer(), connection, connection)
+                connection = Connection(os.dup(accepted.fileno()))
+                self._sockets[self.add(Viewer(), connection, connection)] = accepted
+
+    def _hang_up(self) -> None:
+        """Let attached consoles see at once that the service has stopped, since closing a store is slow."""
+        if self._runner.monitor:
+            self._runner.monitor.listener.close()
+        for opened in self._sockets.values():
+            with opened, suppress(OSError):
+                opened.shutdown(socket.SHUT_RDWR)

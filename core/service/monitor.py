@@ -1,13 +1,13 @@
 """A live stream with a store: it carries on from where the last run ended, and keeps what it finds."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from math import inf
 from pathlib import Path
 
-from trendtop.core.common.callbacks import OnNote
+from trendtop.core.common.callbacks import OnNote, ignore
 from trendtop.core.common.errors import SettingsError, TrendtopError
 from trendtop.core.common.processes import ChildProcess
 from trendtop.core.engine import Engine
@@ -55,6 +55,8 @@ class Monitor(LiveInput):
         self._upkept, self._upkept_at, self._room_at = 0, -inf, -inf
         self._engine: Engine | None = None
         self._dropped = 0
+        self.on_snapshot: Callable[[], None] = ignore
+        """Is called while the engine stands at a new snapshot of the results."""
         with ExitStack() as opened:
             self._lock = opened.enter_context(owning(plan.folder))
             self._manifest = _manifest_for(source, plan.folder, settings)
@@ -168,6 +170,8 @@ class Monitor(LiveInput):
     def _kept(self, frame: Frame) -> None:
         self.window = frame.snapshot.window
         self.review(frame)
+        if not self.restoring:
+            self.on_snapshot()
 
     def _tend_upkeep(self, now: float) -> None:
         if self._upkeep and self._upkeep.replies.poll():

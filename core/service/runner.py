@@ -4,7 +4,7 @@ import math
 import time
 from collections import deque
 from collections.abc import Collection, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from copy import copy
 
 from trendtop.core.common.callbacks import OnNote, OnProgress, ignore
@@ -54,6 +54,7 @@ class Runner:
         self.ended = False
         self.viewer = Viewer(snapshots_only=not interactive)
         self.viewers = [self.viewer]
+        self.before_closing = ExitStack()
         self._notes: deque[str] = deque()
         settings = with_matches_tracked(settings, rules)
         reference = read_reference_data(settings, self._notes.append)
@@ -74,6 +75,8 @@ class Runner:
             quoting=not (interactive or monitor),
             log=monitor,
         )
+        if monitor:  # However quickly a backlog passes, what the results call breaking is told.
+            monitor.on_snapshot = lambda: self._alerts.check_live(self.engine, copy(monitor.status))
         self._held: list[Batch] = []
         """With a store, posts wait for the next refresh, so that a key in a console costs no new analysis."""
         self._silence, self._pace, self._views = Silence(), RefreshPace(), Views()
@@ -131,6 +134,8 @@ class Runner:
         if not self._read_all and (was_seeking or not self._paused):
             self._take_in()
             rest = STEP_SECONDS if self._player and self._player.waiting else 0
+        if was_seeking:  # Posts that are passed over quickly are no part of the rate.
+            self._rate_since = (time.monotonic(), self.engine.window.counts.posts)
         has_news = self.engine.has_news or (self._settling and self.engine.is_settled)
         self._refresh_wanted |= (was_seeking and not self._seeking) or (self.idle and has_news)
         is_due = self._pace.is_due(behind=self._input.is_behind)
@@ -162,9 +167,9 @@ class Runner:
 
     def close(self) -> list[str]:
         """Close the source, and return the notes that no frame has carried."""
-        with closing(self._alerts), closing(self._input):
+        with closing(self._alerts), closing(self._input), self.before_closing:
             self._add_held()
-        return list(self._notes)
+        return [*self._notes, *(f"alert: {text}" for text in self._alerts.unshown())]
 
     def _handle_shared(self, command: Command, viewer: Viewer) -> None:
         """With a store, a console's settings are its own. Only what it tracks is tracked for all."""

@@ -3,16 +3,19 @@
 import os
 import signal
 import time
+from contextlib import closing
 
 import psutil
 import pytest
 
-from benchmarks.monitor.service import frame_where, serving
+from benchmarks.monitor import week
+from benchmarks.monitor.service import frame_where, serving, stop
 from tests.core.live.harness import SECRET as TOKEN
 from tests.core.live.harness import items, wait_until
 from tests.core.store.stores import SECRET, closure, deletion, files_holding, secret_post, ties_of
 from trendtop.core.store.folder import parts_in
 from trendtop.core.store.parts import index_of
+from trendtop.core.store.results import Results
 from trendtop.fixtures.loopback.bluesky import JetstreamServer
 from trendtop.fixtures.loopback.x import XServer
 
@@ -39,9 +42,9 @@ def test_what_is_withdrawn_leaves_the_disk_within_the_hour_though_the_stream_fal
     tmp_path, set_clock
 ):
     store, now = tmp_path / "store", time.time()
-    post, closing = secret_post(7, now - 5), secret_post(8, now - 5, 888_887)
+    post, closed = secret_post(7, now - 5), secret_post(8, now - 5, 888_887)
     with (
-        JetstreamServer([*items(200), post, closing, *ties_of(888_887, now - 5)], versions=(1,)) as server,
+        JetstreamServer([*items(200), post, closed, *ties_of(888_887, now - 5)], versions=(1,)) as server,
         serving(server.url, store, "--workers", 1) as process,
     ):
 
@@ -63,6 +66,22 @@ def test_what_is_withdrawn_leaves_the_disk_within_the_hour_though_the_stream_fal
         set_clock(45)
         wait_until(lambda: not files_holding(store, SECRET))
         assert process.poll() is None
+
+
+def test_a_story_that_came_and_went_in_a_backlog_is_told(tmp_path, monkeypatch):
+    monkeypatch.setenv("TRENDTOP_HOME", str(tmp_path))
+    (tmp_path / "config.toml").write_text('[[alerts]]\nwhen = "breaking"\n')
+    store, start = tmp_path / "store", time.time() - 11 * week.HOUR
+    [given] = week.stream(start, 1, seed=0, hours=(8.8, 9.8))
+    with JetstreamServer(given) as server, serving(server.url, store, "--backfill", "3h") as process:
+        wait_until(lambda: (store / "socket").exists() and last_snapshot(store) > given[-1].time - 400)
+        stop(process)
+    assert store.with_suffix(".log").read_text().count(f"alert: Breaking: {week.DAILY_TAG}") == 1
+
+
+def last_snapshot(store):
+    with closing(Results(store)) as results:
+        return (results.span() or (0, 0))[1]
 
 
 def test_a_crash_loop_on_x_ends_at_the_budget(tmp_path, monkeypatch):
