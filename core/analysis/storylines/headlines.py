@@ -58,7 +58,7 @@ class HeadlineChooser:
         """Return each contest's winner with the key of its text, or None where no post may be shown.
 
         A text that has won already is passed over, unless the rest are far worse. So is one that is nearer
-        to one of the `rivals`, which are the centres of the leading storylines.
+        to one of the `rivals`, which are the centres of the leading storylines, unless its own is breaking.
         """
         if not contests:
             return []
@@ -72,13 +72,11 @@ class HeadlineChooser:
         winners: list[tuple[int, HeadlinePost] | None] = []
         for contest, (own_rows, standing) in zip(contests, shortlists, strict=True):
             indices, texts = locate(rows, own_rows), self._window.posts["text"][own_rows]
-            merits = standing * _merits(
-                [wordings[index] for index in indices.tolist()], contest.centre, table
-            )
-            unlinked = self._window.posts["links"][own_rows] == 0
-            merits[unlinked & [wordings[index].has_link for index in indices.tolist()]] *= (
-                THRESHOLDS.link_standing
-            )
+            own = [wordings[index] for index in indices.tolist()]
+            merits = standing * _merits(own, contest.centre, table if contest.broke is None else _table([]))
+            # A link without its scheme is in no column.
+            uncounted = (self._window.posts["links"][own_rows] == 0) & [each.has_link for each in own]
+            merits[uncounted] *= THRESHOLDS.link_standing
             merits *= shown[originals.of_post[indices]]
             merits[texts == contest.incumbent] /= THRESHOLDS.min_kept_merit
             merits[np.isin(texts, [winner[0] for winner in winners if winner])] *= THRESHOLDS.repeated_merit
@@ -124,7 +122,7 @@ class HeadlineChooser:
         if contest.broke is not None:
             is_old = np.bincount(text_of, times >= contest.broke) == 0
             standing[is_old] *= THRESHOLDS.earlier_standing
-            standing *= (1 + carried) ** 0.25  # The posts that make the rise are the likeliest to say why.
+            standing *= np.sqrt(1 + carried)  # The posts that make the rise are the likeliest to say why.
         standing[flags[first] & (Flag.REPLY | Flag.REPOSTS_REPLY | Flag.AUTOMATED) != 0] /= 2
         standing[(flags[first] & Flag.HIDDEN != 0) | self.is_rings(rows[first])] = 0
         priority = np.where(texts == contest.incumbent, np.inf, standing)

@@ -198,3 +198,11 @@ def test_an_id_lasts_when_its_only_topic_becomes_an_alias():
     engine.feed(post(END, text.replace("#ferry", "")) for text in texts[2:6])
     (after,) = engine.snapshot().storylines
     assert (before.topics, after.topics, after.id) == (["#ferry"], ["Kestrel Bridge", "#ferry"], before.id)
+
+
+@pytest.mark.parametrize(("older", "keeps"), [(60, True), (600, False)])
+def test_a_breaking_storyline_keeps_its_id_unless_it_merges_into_a_far_larger_one(older, keeps):
+    identities, keys, authors = Identities(), [1, 2], [older, 40]
+    _, news = identities.assign([[0], [1]], keys, authors)
+    news.breaking = True
+    assert (identities.assign([[0, 1]], keys, authors)[0].id == news.id) == keeps
