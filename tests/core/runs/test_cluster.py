@@ -15,8 +15,10 @@ import psutil
 import pytest
 
 from benchmarks.speed.dask_cluster import loopback_cluster
+from tests.core.analysis.interests.circles import network
 from tests.core.runs.test_time import OPENING, gap_line, lines_of, steady, with_wild
 from tests.core.sources.captures import START, busy_lines, delete, tweet, tweets
+from trendtop.core import Like
 from trendtop.core.common.callbacks import ignore
 from trendtop.core.common.errors import SettingsError, TrendtopError
 from trendtop.core.model.settings import Settings
@@ -43,6 +45,7 @@ def assert_same(found, expected):
     assert [(one.time, one.window) for one in found] == [(one.time, one.window) for one in expected]
     assert [one.topics for one in found] == [one.topics for one in expected]
     assert [*map(storylines_of, found)] == [*map(storylines_of, expected)]
+    assert [one.rings for one in found] == [one.rings for one in expected]
     assert found[-1].input == expected[-1].input
 
 
@@ -138,6 +141,33 @@ def test_spans_give_what_one_machine_does(tmp_path, at_once, contents, window, e
         list(cluster_snapshots(tmp_path, settings, every, "")), on_one_machine(tmp_path, settings, every)
     )
     assert len(at_once.spans) > 2
+
+
+def jetstream_line(did, time, kind, key, **record):
+    commit = {"operation": "create", "collection": f"app.bsky.feed.{kind}", "rkey": key, "record": record}
+    return json.dumps({"did": did, "time_us": int(time * 1e6), "commit": commit}) + "\n"
+
+
+def test_interests_and_rings_are_those_of_one_machine(tmp_path, at_once):
+    lines, time = [], 0
+    for event in network(posts=2400):
+        if isinstance(event, Like):
+            uri = f"at://{event.author}/app.bsky.feed.post/{event.post[2:]}"
+            lines.append(jetstream_line(event.liker, time, "like", str(len(lines)), subject={"uri": uri}))
+            continue
+        time, key = event.time, event.id[2:]
+        lines.append(jetstream_line(event.author.id, time, "post", key, text=event.text))
+        if time % 50 == 0:
+            pasted = " ".join(
+                f"{word}{int(time) % 9973}" for word in ["so", "many", "people", "all", "say", "this", "now"]
+            )
+            lines += [jetstream_line(f"ring{n}", time, "post", key, text=pasted) for n in range(12)]
+    (tmp_path / "capture").write_text("".join(lines))
+    settings = Settings(window=10 * MINUTE)
+    expected = on_one_machine(tmp_path, settings, 600)
+    assert_same(cluster_snapshots(tmp_path, settings, 600, ""), expected)
+    assert len(at_once.spans) > 1
+    assert all(one.window.coverage["interest"] > 0.8 and one.rings for one in expected)
 
 
 def test_a_bare_repost_finds_an_original_from_before_its_span(tmp_path, at_once):
