@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from trendtop.core.common.text import json_line
 from trendtop.core.exports import markdown
 from trendtop.core.exports.page import render_page
 from trendtop.core.exports.provenance import Provenance
@@ -30,7 +31,7 @@ def _to_html(brief: Brief, provenance: Provenance) -> bytes:
 
 def _to_json(brief: Brief, provenance: Provenance) -> bytes:
     whole = {"provenance": provenance.record(), **msgspec.structs.asdict(brief)}
-    return msgspec.json.format(msgspec.json.encode(whole)) + b"\n"
+    return msgspec.json.format(json_line(whole)) + b"\n"
 
 
 def _to_markdown(brief: Brief, provenance: Provenance) -> bytes:

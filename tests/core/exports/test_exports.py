@@ -2,7 +2,7 @@ import csv
 import errno
 import io
 import json
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -13,6 +13,8 @@ from markdown_it import MarkdownIt
 from trendtop.core import Engine
 from trendtop.core.common.errors import SettingsError, TrendtopError
 from trendtop.core.exports import FORMATS, AlreadyExists, Provenance, check_target, export
+from trendtop.core.exports.briefs import export_brief
+from trendtop.core.model.brief import Brief, BriefEntry
 from trendtop.core.model.events import Account, Post
 from trendtop.core.model.settings import Settings
 from trendtop.core.model.snapshot import Snapshot
@@ -177,3 +179,11 @@ def test_a_failed_write_keeps_the_old_file_and_leaves_no_scrap(tmp_path, snapsho
     with pytest.raises(TrendtopError, match="No space left"):
         export(path, snapshots, PROVENANCE, overwrite=True)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["precious"]
+
+
+def test_a_brief_in_json_escapes_what_a_terminal_would_act_on(tmp_path):
+    text, now = "a\x9b2Jb\u202ec", datetime.now(UTC)
+    entries = [BriefEntry(time=now, event="broke", text=text)]
+    brief = Brief(start=now, end=now, entries=entries, storylines=1)
+    export_brief(path := tmp_path / "a.json", brief, Provenance(Settings(), []))
+    assert path.read_bytes().isascii() and json.loads(path.read_bytes())["entries"][0]["text"] == text
