@@ -111,9 +111,8 @@ def mute(view: View, item: object) -> None:
     """Mute a row's storyline or topic, a ring, or the account behind an authority, a driver or a post."""
     if isinstance(item, Row):
         at = view.rows.index(item)
-        neighbours = [row for row in view.rows[at + 1 :] if row.within != item.topic.key] or view.rows[:at][
-            -1:
-        ]
+        below = [row for row in view.rows[at + 1 :] if row.within != item.topic.key]
+        neighbours = below or view.rows[:at][-1:]
         view.choose(neighbours[0].topic.key if neighbours else None)
         if item.storyline and len(item.storyline.topics) > 1:
             _mute_storyline(view, item.topic.key, title_names(item.storyline))

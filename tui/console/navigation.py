@@ -1,6 +1,7 @@
 """Holds the actions that move the cursor and open pages and dialogs."""
 
 from functools import partial
+from typing import TypeAlias
 
 from msgspec.structs import asdict
 from textual.app import App
@@ -9,18 +10,23 @@ from trendtop.core.common.errors import TrendtopError
 from trendtop.core.history.ranks import Row
 from trendtop.core.history.storylines import is_storyline
 from trendtop.core.model.attributes import INTEREST
+from trendtop.core.model.brief import BriefEntry
 from trendtop.core.model.events import ValuePath
 from trendtop.core.model.rings import RingMember
 from trendtop.core.model.snapshot import Authority, Driver, Headline, HeadlinePost, InterestGroup, ShownPost
+from trendtop.core.wording.briefs import BriefRow
 from trendtop.tui.console import choices
 from trendtop.tui.console.screens import pickers, prompts, readers
 from trendtop.tui.console.screens.dialog import Dialog, TextDialog
+from trendtop.tui.console.screens.exporting import ExportPrompt, RingExportPrompt
 from trendtop.tui.console.screens.interests_page import InterestsPage
 from trendtop.tui.console.screens.pages import ComparePage, MainPage, Page, TopicPage
 from trendtop.tui.console.screens.posts_page import PostsPage
-from trendtop.tui.console.screens.rings_page import RingExportPrompt, RingsPage
+from trendtop.tui.console.screens.rings_page import RingsPage
 from trendtop.tui.console.screens.storyline_page import StorylinePage
 from trendtop.tui.console.view import View
+
+Linked: TypeAlias = Authority | BriefEntry | HeadlinePost | RingMember | ShownPost
 
 
 class PagedApp(App[None], inherit_bindings=False):
@@ -118,7 +124,9 @@ class PagedApp(App[None], inherit_bindings=False):
             item = item.storyline.headline
         elif isinstance(item, Row) and detail:
             item = next((post for post in detail.spread.posts if post.link), None)
-        if not (isinstance(item, Authority | HeadlinePost | RingMember | ShownPost) and item.link):
+        elif isinstance(item, BriefRow):
+            item = item.entry
+        if not (isinstance(item, Linked) and item.link):
             raise TrendtopError("There is no link to copy here")
         self.copy_to_clipboard(item.link)
         self.view.say(f"Sent to the clipboard: {item.link}")
@@ -175,7 +183,7 @@ class PagedApp(App[None], inherit_bindings=False):
     def action_export(self) -> None:
         """Ask for a file to export to."""
         ring = self.page.rings.cursor if isinstance(self.page, RingsPage) and not self.view.saved else None
-        self.push_screen(RingExportPrompt(self.view, ring) if ring else prompts.ExportPrompt(self.view))
+        self.push_screen(RingExportPrompt(self.view, ring) if ring else ExportPrompt(self.view))
 
     def action_pick_group(self) -> None:
         """Open the interest groups. From there, or if there are none, ask for any other group to list by."""

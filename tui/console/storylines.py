@@ -6,6 +6,7 @@ from trendtop.core.common.text import fold
 from trendtop.core.history.ranks import Row
 from trendtop.core.history.storylines import holder_of
 from trendtop.core.model.snapshot import Storyline, Topic, storyline_key
+from trendtop.core.wording.storylines import other_topics
 
 
 class StorylineChoices:
@@ -63,11 +64,8 @@ class StorylineChoices:
 
 def title_names(storyline: Storyline) -> list[str]:
     """Return those of a storyline's topics that make its title, and in any case its largest."""
-    return [
-        name
-        for name in storyline.topics
-        if name == storyline.topics[0] or f", {name}, " in f", {storyline.title}, "
-    ]
+    others = other_topics(storyline.title, storyline.topics[1:])
+    return [name for name in storyline.topics if name not in others]
 
 
 def name_only(name: str, key: str) -> Topic:

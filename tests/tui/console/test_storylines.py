@@ -113,6 +113,7 @@ async def test_a_muted_storyline_stays_hidden_as_it_grows_and_is_unmuted_at_once
         await user.give(story_frame(STORIES | {"a1": ("#barge", "#harbor")}, clock=NOON + 1))
         assert keys(user.view) == [QUILTS, MARKET] and stored() == ["#harbor", "#ferry"]
         assert user.view.settings.mute == (HARBOR,)
+        await user.sees("1 muted")
         await user.type(["e", "ctrl+u", *f"{tmp_path}/a.json", "enter"])
         await user.sees("Wrote")
         assert "wire_b2" in (written := (tmp_path / "a.json").read_text()) and "wire_a1" not in written

@@ -16,7 +16,7 @@ from trendtop.core.model.snapshot import HeadlinePost
 from trendtop.core.wording.briefs import TITLE, BriefRow, rows_of, summary_of
 from trendtop.core.wording.storylines import headline_text, writer_of
 from trendtop.tui.console import playback
-from trendtop.tui.console.draw.lines import GAP, Line, cell, hanging, joined, paragraph, wrap
+from trendtop.tui.console.draw.lines import GAP, Line, cell, hanging, joined, paragraph, width_of, wrap
 from trendtop.tui.console.screens.dialog import Bindings
 from trendtop.tui.console.screens.pages import Page
 from trendtop.tui.console.view import View
@@ -63,13 +63,15 @@ class BriefPane(ListPane[BriefRow]):
     def draw_item(self, item: BriefRow, width: int, height: int) -> list[Line]:
         """Draw an entry's time, storyline, size and community, and under them its post."""
         entry, post = item.entry, item.post
-        facts = [(entry.storyline, "strong"), (item.size, "text"), (item.community, "place")]
+        facts = [(entry.event, _ROLES[entry.event]), (entry.storyline, "strong"), (item.size, "text")]
         facts.append((", ".join(entry.marks), "warn"))
-        label = cell(item.time, 5, "dim")
-        event: Line = [(entry.event, _ROLES[entry.event])]
-        lines = [label + joined([event, *([fact] for fact in facts if fact[0])])]
+        opening = cell(item.time, 5, "dim") + joined([fact] for fact in facts if fact[0])
+        whole = joined([opening, [(item.community, "place")] * bool(item.community)])
+        fits = width_of(whole) <= width
         said = wrap([(headline_text(post), "text"), GAP, (writer_of(post), "dim")], width - 6) if post else []
-        lines += hanging(cell("", 5), said + paragraph(item.note, width - 6))
+        said += paragraph(item.note, width - 6)
+        said += [] if fits else paragraph(item.community, width - 6, "place")
+        lines = [whole if fits else opening, *hanging(cell("", 5), said)]
         return [[(item.day, "title")], *lines] if item.day else lines
 
 
@@ -80,7 +82,6 @@ class BriefPage(Page):
         Binding("enter", "go_to_entry"),
         Binding("+,=", "change_span(1)"),
         Binding("-,_", "change_span(-1)"),
-        Binding("y", "copy_link"),
         Binding("b", "app.back"),
     ]
 
@@ -113,13 +114,6 @@ class BriefPage(Page):
         """Reach further back, or with -1 less far."""
         beyond = (span for span in SPANS[::direction] if (span - self._span) * direction > 0)
         self._load(next(beyond, self._span))
-
-    def action_copy_link(self) -> None:
-        """Copy the link of the post under the cursor."""
-        if not ((row := self._pane.current) and row.entry.link):
-            raise TrendtopError("There is no link to copy here")
-        self.app.copy_to_clipboard(row.entry.link)
-        self.view.say(f"Sent to the clipboard: {row.entry.link}")
 
     def action_go_to_entry(self) -> None:
         """Close the page, and show the list as it was when the entry's post led its storyline."""

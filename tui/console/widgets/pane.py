@@ -19,6 +19,7 @@ from trendtop.tui.console.view import View
 Item = TypeVar("Item")
 
 NOTHING_SELECTED = "Appears when there is a topic."
+NO_SAVED_POSTS = "Saved snapshots hold no posts: replay the capture itself for this."
 STYLE_BYTES = 14
 """About how long the escape sequence is that changes a style, or moves to a line."""
 
@@ -85,7 +86,7 @@ class Pane(Widget):
         if self.view.topic is None:
             return NOTHING_SELECTED
         if self.view.saved:
-            return "Saved snapshots hold no posts: replay the capture itself for this."
+            return NO_SAVED_POSTS
         if self.view.held:
             return "This was kept only for the topic selected at the time."
         return "Looking…" if self.view.topic.authors else "It has no posts in the window."
@@ -106,10 +107,8 @@ class Pane(Widget):
                 # Textual writes a line from its start, but can stop short of an end that is as it was.
                 if changed := width - _same_ending_cells(old_strip, strip):
                     self._write_again(Region(0, y, changed, 1))
-                    self.view.bytes_written += (
-                        sum(len(part.text.encode()) + STYLE_BYTES for part in strip.crop(0, changed))
-                        + STYLE_BYTES
-                    )
+                    sent = sum(len(part.text.encode()) + STYLE_BYTES for part in strip.crop(0, changed))
+                    self.view.bytes_written += sent + STYLE_BYTES
 
     def _write_again(self, region: Region) -> None:
         """Refresh part of a line. Under a dialog Textual would write the whole screen, so ask the dialog."""

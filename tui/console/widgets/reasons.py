@@ -19,7 +19,7 @@ class TitleLine(Pane):
         parts: list[tuple[int, Line]] = [
             (9, [(topic.topic[: width // 3], "strong")]),
             (8, [(f"number {topic.rank} by {ranking}" if topic.rank else "not ranked", "text")]),
-            (7, [(numerals.counted(topic.authors, "person", "people"), "text")]),
+            (7, [(numerals.people(topic.authors), "text")]),
             (6, [(numerals.counted(topic.posts, "post"), "text")]),
             (5, [(f"↑{rise} its earlier rate", "good")] if topic.rise >= MIN_RISE else []),
             (4, [("also " + ", ".join(topic.aliases[:4]), "dim")] if topic.aliases else []),

@@ -17,7 +17,7 @@ from trendtop.tui.console.draw.lines import (
 )
 from trendtop.tui.console.view import name_of
 from trendtop.tui.console.widgets.detail import VolumePane
-from trendtop.tui.console.widgets.pane import ListPane, Pane
+from trendtop.tui.console.widgets.pane import NO_SAVED_POSTS, ListPane, Pane
 
 TREND_CELLS = 12
 
@@ -47,7 +47,7 @@ class RingsPane(ListPane[Ring]):
         if self.detail or not self.cursor:
             return ""
         if self.view.saved:
-            return "Saved snapshots hold no posts: replay the capture itself for this."
+            return NO_SAVED_POSTS
         return "Looking…" if self.current in self.view.live.snapshot.rings else "Known only for the present."
 
     def why_empty(self) -> str:

@@ -45,7 +45,7 @@ def _why_no_topics(view: View) -> str:
     if frame.settings.group and window.candidates:
         return "No topic stands out in this group. Esc shows everyone again."
     opening = "No topic has" if state == "ended" else "Warming up: no topic has yet"
-    people = numerals.counted(window.min_authors, "person", "people")
+    people = numerals.people(window.min_authors)
     posts = numerals.counted(window.posts, "post")
     return f"{opening} {people} among the window's {posts}. Press o to ask for fewer."
 
@@ -93,13 +93,11 @@ class TopicsPane(ListPane[Row]):
     def footing(self) -> Line:
         """Count the mutes, and the candidate topics if some are not listed."""
         muted = len(self.view.settings.mute) + len(self.view.settings.mute_accounts)
-        muted += len(self.view.storylines.muted)
         listed, candidates = len(self.view.rows), self.view.frame.snapshot.window.candidates
         unlisted = [(f"{listed} of {candidates:,}", "dim")] if candidates > listed else []
         if self.view.lists_storylines:
-            unlisted = [("r", "accent"), (f" lists {numerals.counted(candidates, 'topic')}", "dim")] * bool(
-                candidates
-            )
+            topics = numerals.counted(candidates, "topic")
+            unlisted = [("r", "accent"), (f" lists {topics}", "dim")] if candidates else []
         return joined([[(f"{muted} muted", "dim")] if muted else [], unlisted], " · ")
 
     def _fitted(self, width: int, height: int) -> RowLayout:
