@@ -44,7 +44,7 @@ def save_figure(path: Path, story: Story, provenance: Provenance, overwrite: boo
     if _head(table, len(numbers) + 1) != numbers:
         write_file(table, numbers, overwrite)
     write_file(path, picture, overwrite)
-    on_note(f"wrote {path} and {table}")
+    on_note(f"Wrote {path} and {table}")
     if not has_fonts:
         on_note(_NO_FONT)
 

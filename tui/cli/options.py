@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial, reduce
+from pathlib import Path
 from typing import Any, get_args
 
 import click
@@ -175,6 +176,16 @@ analysis_options = _all_of(
 
 ring_options = _all_of(_WINDOW, _HIDING, input_options)
 """Adds the options that bear on which rings are listed, and passes their values as `settings`."""
+
+
+def export_options(text: str) -> Decorator:
+    """Add `--export`, with `text` as its help, and `--force`. They are passed as `exports` and `force`."""
+    path = click.Path(dir_okay=False, path_type=Path)
+    return _all_of(
+        click.option("--export", "exports", type=path, multiple=True, help=text),
+        click.option("--force", is_flag=True, help="Let --export replace a file."),
+    )
+
 
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Write snapshots as JSON Lines on standard output."

@@ -17,6 +17,7 @@ from trendtop.core.model.events import Gap
 from trendtop.core.model.gaps import joined_gaps
 from trendtop.core.model.settings import Settings
 from trendtop.core.model.snapshot import InputCounts, Snapshot
+from trendtop.core.runs.input_span import has_pipe
 from trendtop.core.runs.intervals import run_intervals
 from trendtop.core.runs.saved_input import analyse
 from trendtop.core.wording.phrases import STOPPED_EARLY, slid_in_words, window_size
@@ -67,7 +68,7 @@ class Report:
 
     def _intervals(self, every: float) -> None:
         # A file may prove to need sorting and be read again, so its results wait for the end.
-        piped = not (self.cluster or all(Path(path).is_file() or Path(path).is_dir() for path in self.paths))
+        piped = has_pipe(self.paths) and not self.cluster
         given, span = self.settings, self.settings.span
         whole = given.changed(window=timedelta(seconds=every))
         # A standing window was chosen with no thought of this interval, so it may not leave posts out.

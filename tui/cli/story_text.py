@@ -1,6 +1,5 @@
 """Lays out a topic's story as text for `topic`."""
 
-import sys
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
@@ -25,11 +24,10 @@ CHART_ROWS = 6
 CHART_WIDTH = 72
 MAX_ROWS = 5
 MAX_POST_LENGTH = 200
-_TO_ASCII = str.maketrans("▁▂▃▄▅▆▇█─–", "...:::##--")
 
 
 def story_text(story: Story) -> str:
-    """Lay out a story in sections. The chart is in ASCII if standard output has no block characters."""
+    """Lay out a story in sections."""
     sections = {
         f"Posts per {story.volume.bin_in_words}": _volume(story),
         "Who drove it": _drivers(story),
@@ -41,8 +39,7 @@ def story_text(story: Story) -> str:
     for title, section in sections.items():
         if lines := list(section):
             parts += ["", Text(title, "bold"), *(Padding.indent(line, 2) for line in lines)]
-    text = render(*parts)
-    return text if "█".encode(sys.stdout.encoding, "ignore") else text.translate(_TO_ASCII)
+    return render(*parts)
 
 
 def _opening(story: Story) -> Iterator[RenderableType]:

@@ -24,6 +24,8 @@ from trendtop.tui.cli.storyline_text import episode_list, storyline_list
 WIDTH_WITHOUT_TERMINAL = 160
 MAX_STORYLINES_ON_SCREEN = 4
 _TOPIC_HEADINGS = ("#", "Topic", "People", "Who cares", "Share", "Background", "Whom to read")
+_TO_ASCII = str.maketrans("▁▂▃▄▅▆▇█─–", "...:::##--")
+"""For charts, where standard output has no block characters."""
 _NOUNS = {
     "duplicates": "repeat",
     "deletes": "delete",
@@ -100,7 +102,8 @@ def render(*parts: RenderableType) -> str:
     with console.capture() as captured:
         for part in parts:
             console.print(part)
-    return "".join(line.rstrip() + "\n" for line in captured.get().splitlines())
+    text = "".join(line.rstrip() + "\n" for line in captured.get().splitlines())
+    return text if "█".encode(sys.stdout.encoding, "ignore") else text.translate(_TO_ASCII)
 
 
 def _topic_row(topic: Topic) -> list[str | Text]:

@@ -1,3 +1,5 @@
+"""Declares `trendtop demo`, which plays or saves the synthetic stream."""
+
 from pathlib import Path
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""Declares `trendtop replay`, which opens the console on saved posts or snapshots."""
+
 from typing import Any
 
 import click

@@ -8,7 +8,13 @@ from click.core import ParameterSource
 
 from trendtop.core.common.errors import SettingsError
 from trendtop.core.model.settings import Settings, parse_duration
-from trendtop.tui.cli.options import SectionedCommand, analysis_options, json_option, paths_argument
+from trendtop.tui.cli.options import (
+    SectionedCommand,
+    analysis_options,
+    export_options,
+    json_option,
+    paths_argument,
+)
 from trendtop.tui.cli.parsing import Parsed
 
 
@@ -25,14 +31,7 @@ from trendtop.tui.cli.parsing import Parsed
 @click.option(
     "--cluster", metavar="local|ADDRESS", help="Run the intervals on dask: own workers, or a scheduler's."
 )
-@click.option(
-    "--export",
-    "exports",
-    type=click.Path(dir_okay=False, path_type=Path),
-    multiple=True,
-    help="Also save as .json, .csv, .md or .html; or as .storylines.csv.",
-)
-@click.option("--force", is_flag=True, help="Let --export replace a file.")
+@export_options("Also save as .json, .csv, .md or .html; or as .storylines.csv.")
 @analysis_options
 def command(
     paths: tuple[str, ...],
