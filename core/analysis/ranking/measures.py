@@ -10,6 +10,7 @@ from trendtop.core.analysis.ranking.breadth import Breadth
 from trendtop.core.common.arrays import Floats, Indices, group_sums, run_starts
 from trendtop.core.model.settings import Ranking
 from trendtop.core.window.slots import NO_SLOT
+from trendtop.core.wording.numerals import NEW_RISE
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class RiseThresholds:
     """The window is cut into this many parts, and the last is compared with the rest. More are noisier."""
     min_ratio: float = 1.25
     """A large topic's share drifts by less than this with the time of day, and yet by more than chance."""
-    max_ratio: float = 99.0
+    max_ratio: float = NEW_RISE
     """A topic with next to no past is new, and a greater ratio would only tell its size."""
     min_surprise: float = 7.0
     """The score for the `rising` headlines. Chance alone seldom gives it among a thousand topics."""
