@@ -42,13 +42,18 @@ def languages(posts: Sequence[Post]) -> list[ValuePath]:
 
 
 def tagged_texts(posts: Sequence[Post]) -> list[tuple[str, ValuePath]]:
-    """Return each post's text and the language in its tag. A repost gives its original's."""
+    """Return each post's text and the language in its tag or attributes. A repost gives its original's."""
     return [
-        (original.text, language_of(original.language or post.language))
+        (original.text, language_of(original.language or post.language or _given_tag(post)))
         if (original := post.repost_of) is not None and original.text
-        else (post.text, language_of(post.language) if post.language else ())
+        else (post.text, language_of(post.language or _given_tag(post)) if post.text else ())
         for post in posts
     ]
+
+
+def _given_tag(post: Post) -> str:
+    given = post.attributes and post.attributes.get("language")
+    return given if isinstance(given, str) else ""
 
 
 def _has_prose(text: str, language: ValuePath) -> bool:

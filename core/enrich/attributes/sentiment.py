@@ -123,5 +123,5 @@ def features_of(text: str) -> set[bytes]:
 def is_english(text: str) -> bool:
     """Guess whether untagged text is English: the model knows most of its words, and few are foreign."""
     words = words_in(NOT_WORDS.sub(" ", text[:MAX_READ_CHARS]))
-    known, foreign = sum(map(model().weights.__contains__, words)), sum(map(_FOREIGN.__contains__, words))
-    return known - THRESHOLDS.foreign_penalty * foreign > THRESHOLDS.min_english_share * len(words)
+    spare = sum(map(model().weights.__contains__, words)) - THRESHOLDS.min_english_share * len(words)
+    return spare > 0 and spare > THRESHOLDS.foreign_penalty * sum(map(_FOREIGN.__contains__, words))

@@ -41,7 +41,8 @@ def values_of(text="", inference=INFERENCE, author=None, **fields):
     ids=lambda value: str(value)[:20],
 )
 def test_sentiment(text, language, sentiment):
-    assert values_of(text, language=language).get("sentiment") == (sentiment and (sentiment,))
+    for stated in {"language": language}, {"attributes": {"language": language}}:
+        assert values_of(text, **stated).get("sentiment") == (sentiment and (sentiment,))
 
 
 @pytest.mark.parametrize(
