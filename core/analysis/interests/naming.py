@@ -148,6 +148,9 @@ class _Namer:
             return True
         if self._themes and not isinstance(name.parts[0], str):
             return False
+        is_numbered = name.text.removeprefix(f"{name.parts[0]} ").isdecimal()
+        if is_numbered and any(len(each.parts) > 1 for each in islice(self.choices(), 2)):
+            return False  # Something now sets it apart.
         scores = [self._scores[part] for part in name.parts]
         return all(scores) and scores[0] >= THRESHOLDS.min_kept_score * self._scores[(*best.parts, 0)[0]]
 
