@@ -15,13 +15,13 @@ class TitleLine(Pane):
         """Draw its name, rank, size, rise and aliases, as far as they fit."""
         if (topic := self.view.topic) is None:
             return []
-        ranking, rise = self.view.frame.settings.rank, numerals.times(topic.rise)
+        ranking, rise = self.view.frame.settings.rank, numerals.risen(topic.rise, " its earlier rate")
         parts: list[tuple[int, Line]] = [
             (9, [(topic.topic[: width // 3], "strong")]),
             (8, [(f"number {topic.rank} by {ranking}" if topic.rank else "not ranked", "text")]),
             (7, [(numerals.people(topic.authors), "text")]),
             (6, [(numerals.counted(topic.posts, "post"), "text")]),
-            (5, [(f"↑{rise} its earlier rate", "good")] if topic.rise >= MIN_RISE else []),
+            (5, [(rise, "good")] if topic.rise >= MIN_RISE else []),
             (4, [("also " + ", ".join(topic.aliases[:4]), "dim")] if topic.aliases else []),
         ]
         return [[GAP, *squeezed(parts, width - 2, " · ")]]

@@ -132,7 +132,7 @@ class HeadlinesLine(Pane):
         """Return a line for each of the largest topics, a gap, and a line for each rising one."""
         snapshot, width = self.view.frame.snapshot, self.size.width
         largest = [(topic.topic, numerals.short(topic.authors), "dim") for topic in snapshot.largest]
-        rising = [(topic.topic, f"↑{numerals.times(topic.rise)}", "good") for topic in snapshot.rising]
+        rising = [(topic.topic, numerals.risen(topic.rise), "good") for topic in snapshot.rising]
         right = _headlines("rising", rising, width * 9 // 20 + 1)
         left = _headlines("largest", largest, width - sum(map(width_of, right)))
         return [*left, fit([], width - sum(map(width_of, left + right))), *right]
