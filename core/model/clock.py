@@ -294,8 +294,21 @@ def absurd_distance(times: Floats) -> float:
     return max(THRESHOLDS.min_absurd_leap, _surprising_leap(times[-THRESHOLDS.pace_posts :].tolist()))
 
 
+def are_steady(times: Floats, span: float | None) -> bool:
+    """Return whether a few times are in order, and too close for any to be doubted. This is quick to tell."""
+    few = times[: THRESHOLDS.max_wild_run].tolist()
+    return (
+        0 < len(times) == len(few)
+        and few == sorted(few)
+        and few[0] > THRESHOLDS.max_missing_date
+        and few[-1] - few[0] <= min(span or inf, THRESHOLDS.min_leap)
+    )
+
+
 def first_time(head: Floats, span: float | None) -> float:
     """Return when a file that begins with these times starts, or minus infinity if there are none."""
+    if are_steady(head, span):
+        return float(head[0])
     clock = file_clock(span)
     times = np.minimum(clock.observe(head).times, clock.latest).tolist()
     return next((time for time in times if time > THRESHOLDS.max_missing_date), times[0] if times else -inf)

@@ -2,6 +2,7 @@
 
 import io
 import lzma
+import os
 import re
 import stat
 import tarfile
@@ -103,7 +104,7 @@ class InputFiles:
         self.cut_archives = 0
         self._on_note, self._on_progress = on_note, on_progress
         self._folder: tempfile.TemporaryDirectory[str] | None = None
-        self._seen: set[Path] = set()
+        self._seen: set[str] = set()
 
     def add(self, paths: Sequence[str]) -> None:
         """Add what these paths hold to `files` and `pipes`. "-" is standard input."""
@@ -117,7 +118,8 @@ class InputFiles:
                 if stat.S_ISDIR(mode):
                     self._add_folder(path)
                 elif stat.S_ISREG(mode) and not given.startswith(_OWN_DESCRIPTORS):
-                    self._add_file(path, named=True)
+                    if self._is_new(os.path.realpath(path)):
+                        self.files += self._expand(File.at(path, named=True), 0)
                 else:
                     self.pipes.append(Pipe(clean(given), path))
             except OSError as error:
@@ -131,25 +133,26 @@ class InputFiles:
             self._folder.cleanup()
 
     def _add_folder(self, folder: Path) -> None:
-        if self._is_new(folder):
-            for path in sorted(folder.iterdir(), key=lambda path: _natural(path.name)):
-                if _is_clutter(path.name):
+        if self._is_new(real := os.path.realpath(folder)):
+            with os.scandir(folder) as listing:
+                entries = sorted(listing, key=lambda entry: _natural(entry.name))
+            for entry in entries:
+                if _is_clutter(entry.name):
                     continue
-                if path.is_dir():
+                # An entry knows its kind without asking the system again, unless it is a link.
+                path = folder / entry.name
+                known = path if entry.is_symlink() else entry
+                if known.is_dir():
                     self._add_folder(path)
-                elif path.is_file():
-                    self._add_file(path, named=False)
-                else:
+                elif not known.is_file():
                     self._on_note(f"skipped {clean(str(path))}: it is a broken link, a pipe or a device")
+                elif self._is_new(os.path.realpath(path) if known is path else f"{real}{os.sep}{entry.name}"):
+                    self.files += self._expand(File.at(path), 0)
 
-    def _add_file(self, path: Path, *, named: bool) -> None:
-        if self._is_new(path):
-            self.files += self._expand(File.at(path, named=named), 0)
-
-    def _is_new(self, path: Path) -> bool:
+    def _is_new(self, real_path: str) -> bool:
         """A file reached twice is read once, and a link to a parent folder is no loop."""
         known = len(self._seen)
-        self._seen.add(path.resolve())
+        self._seen.add(real_path)
         return len(self._seen) > known
 
     def _expand(self, file: File, depth: int) -> list[File]:
@@ -251,6 +254,8 @@ def archive_kind(head: bytes) -> str:
 
 def _with_companions(files: list[File]) -> list[File]:
     """Give each file of posts the files beside it that describe its authors, and take those off the list."""
+    if not any(companion_names(os.path.basename(file.name)) for file in files):  # noqa: PTH119
+        return files
     by_path = {PurePath(file.name.lower()): file for file in files}
     paired = []
     for file in files:

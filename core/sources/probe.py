@@ -19,7 +19,7 @@ from trendtop.core.formats import NoPosts, recognise
 from trendtop.core.formats.layout import Layout
 from trendtop.core.formats.networks.recording import first_part, part_number, parts_of
 from trendtop.core.formats.recognition import decoded_alike
-from trendtop.core.model.clock import extremes, file_clock, first_time
+from trendtop.core.model.clock import are_steady, extremes, file_clock, first_time
 from trendtop.core.model.events import Post
 from trendtop.core.model.settings import Settings
 from trendtop.core.sources.executor import Executor
@@ -158,6 +158,8 @@ def _probe_alike(file: File, layout: Layout, settings: Settings) -> FileProbe | 
 
 def _judged(times: Floats, layout: Layout, settings: Settings) -> tuple[Order, Floats]:
     """Return the order of a file's sampled times, and their extremes without those that prove absurd."""
+    if are_steady(times, settings.span):
+        return Order.IN_TIME, times
     order = Order.IN_TIME if layout.keeps_order else order_of(times, settings)
     return order, extremes(
         file_clock(settings.span).observe(times).times if order is Order.IN_TIME else times
