@@ -7,7 +7,13 @@ import click
 
 from trendtop.core.model.brief import DEFAULT_ENTRIES
 from trendtop.core.model.settings import Settings
-from trendtop.tui.cli.options import SectionedCommand, input_options, mute_options, paths_argument
+from trendtop.tui.cli.options import (
+    SectionedCommand,
+    export_options,
+    input_options,
+    mute_options,
+    paths_argument,
+)
 
 MAX_ENTRIES = 200
 
@@ -23,14 +29,7 @@ MAX_ENTRIES = 200
     help="The most that it may have.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Write each entry as a line of JSON.")
-@click.option(
-    "--export",
-    "exports",
-    type=click.Path(dir_okay=False, path_type=Path),
-    multiple=True,
-    help="Also save as .md, .html or .json.",
-)
-@click.option("--force", is_flag=True, help="Let --export replace a file.")
+@export_options("Also save as .md, .html or .json.")
 @mute_options
 @input_options
 def command(
