@@ -21,10 +21,10 @@ from trendtop.core.search.shown import (
     is_about_author,
     is_repost,
     may_be_shown,
-    writers_of,
     written_at,
 )
 from trendtop.core.window.authors import original_keys
+from trendtop.core.window.rows import writers_of
 from trendtop.core.window.sliding import Window
 from trendtop.core.window.slots import NO_SLOT
 

@@ -15,6 +15,7 @@ from trendtop.core.model.settings import Settings
 from trendtop.core.model.topics import keys_meant
 from trendtop.core.search.matches import link_titles, writer_handle
 from trendtop.core.window.originals import TEXT_ATTRIBUTES
+from trendtop.core.window.rows import writers_of
 from trendtop.core.window.sliding import Window
 from trendtop.core.window.slots import NO_SLOT
 
@@ -23,12 +24,6 @@ def is_repost(window: Window, rows: Indices) -> Mask:
     """Tell for each row whether it is a repost."""
     reposts: Mask = window.posts["flags"][rows] & Flag.REPOST.value != 0
     return reposts
-
-
-def writers_of(window: Window, rows: Indices, column: str = "author") -> Keys:
-    """Return the `author` or the `alias` of whoever wrote each row's text."""
-    posts = window.posts
-    return np.where(is_repost(window, rows), posts[f"origin_{column}"][rows], posts[column][rows])
 
 
 def written_at(window: Window, rows: Indices) -> Floats:
