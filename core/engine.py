@@ -5,6 +5,7 @@ from copy import copy, deepcopy
 from functools import cached_property
 from typing import Any, Self
 
+import numpy as np
 from msgspec.structs import replace
 
 from trendtop.core.analysis.communities import CommunityFinder
@@ -29,6 +30,7 @@ from trendtop.core.model.posts import FindPosts, PostPage
 from trendtop.core.model.rings import RingDetail
 from trendtop.core.model.settings import Ranking, Settings
 from trendtop.core.model.snapshot import (
+    RING_ID,
     STORYLINE_PREFIX,
     Detail,
     Group,
@@ -42,6 +44,7 @@ from trendtop.core.search.late_tracks import LateTracks
 from trendtop.core.search.pages import page_of
 from trendtop.core.search.rising_words import rising_words
 from trendtop.core.window.authors import AuthorAttributes, in_hierarchies
+from trendtop.core.window.rows import writers_of
 from trendtop.core.window.sliding import Window
 
 FEED_BATCH = 2000
@@ -305,11 +308,15 @@ class Engine:
         ['Delays']
         """
         request = FindPosts(request) if isinstance(request, str) else request
-        if request.within is None:
-            self._settle()
-            return page_of(self.window, request, None, self.settings)
-        listing = self._read_storylines() if request.within.startswith(STORYLINE_PREFIX) else self._read()
-        return page_of(self.window, request, listing.rows_of(request.within), self.settings)
+        self._settle()
+        rows = np.arange(len(self.window.posts))
+        if request.within is not None:
+            listing = self._read_storylines() if request.within.startswith(STORYLINE_PREFIX) else self._read()
+            rows = listing.rows_of(request.within)
+        if any(map(RING_ID.fullmatch, self.settings.mute)):
+            rings = self._read().analysis.rings
+            rows = rows[~np.isin(rings.of(writers_of(self.window, rows)), rings.named(self.settings.mute))]
+        return page_of(self.window, request, rows, self.settings)
 
     def _settle(self) -> None:
         self._flush()

@@ -9,11 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trendtop.core.analysis.topic_posts import TopicPosts
+from trendtop.core.analysis.timeline import moment
+from trendtop.core.analysis.topic_posts import TopicPosts, post_link
 from trendtop.core.common.arrays import Floats, Indices, Mask, among, locate
 from trendtop.core.common.hashing import Keys
+from trendtop.core.common.text import clean
 from trendtop.core.model.batch import Flag
 from trendtop.core.model.events import Network
+from trendtop.core.model.snapshot import ShownPost
 
 
 class PostText(NamedTuple):
@@ -93,6 +96,19 @@ class OriginalPosts:
             author_id = post.origin_author_id or post.origin_handle
             return PostText(post.network, post.origin_id, author_id, post.origin_handle, post.text)
         return PostText(post.network, post.id, post.author_id or post.handle, post.handle, post.text)
+
+    def shown_post(self, original: int, reach: int) -> ShownPost:
+        """Return one original in the form in which it is displayed."""
+        post = self.text_of(original)
+        return ShownPost(
+            id=post.id,
+            time=moment(self.time[original]),
+            author_id=post.author_id,
+            handle=post.handle,
+            text=clean(post.text),
+            link=post_link(post.network, post.id, post.handle),
+            reach=reach,
+        )
 
     @cached_property
     def name_sources(self) -> Indices:

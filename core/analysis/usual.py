@@ -12,9 +12,9 @@ import numpy as np
 
 from trendtop.core.analysis.candidates import Candidates
 from trendtop.core.analysis.ranking.measures import Rise
-from trendtop.core.common.arrays import Floats, Indices, Mask, distinct, locate
+from trendtop.core.common.arrays import Floats, Indices, distinct, locate
 from trendtop.core.common.hashing import Keys
-from trendtop.core.model.batch import Flag
+from trendtop.core.window.rows import may_have_topics
 from trendtop.core.window.sliding import Window
 from trendtop.core.window.slots import NO_SLOT
 
@@ -55,7 +55,7 @@ class SpanCounts(NamedTuple):
 def count_span(window: Window, start: float) -> SpanCounts:
     """Count the span that begins at `start`, in a window that has been evicted."""
     times = window.posts["time"]
-    inside = (times >= start) & (times < start + THRESHOLDS.span_seconds) & _countable(window)
+    inside = (times >= start) & (times < start + THRESHOLDS.span_seconds) & may_have_topics(window)
     rows = window.occurrences["post"] - window.posts.first
     chosen = np.flatnonzero(inside[rows])
     pairs = window.occurrences["slot"][chosen].astype(np.int64) << 32 | window.posts["slot"][rows[chosen]]
@@ -135,12 +135,6 @@ def times_yesterday(keys: Keys, today: Sequence[SpanCounts], yesterday: Sequence
     return round(ratio, 3) if max(now, then) >= THRESHOLDS.min_compared_people else None
 
 
-def _countable(window: Window) -> Mask:
-    """A repost of an unseen post can have no topic, and there are more of them after a start."""
-    countable: Mask = (window.posts["slot"] != NO_SLOT) & (window.posts["flags"] & Flag.UNRESOLVED.value == 0)
-    return countable
-
-
 def _less_chance(people: Indices) -> Floats:
     sure: Floats = people - THRESHOLDS.noise_deviations * np.sqrt(people)
     return sure
@@ -166,7 +160,7 @@ def _recent_counts(topics: Candidates) -> tuple[Indices, Indices]:
     """Count the topics' people, shape (topics, spans), and all posts, in the last span, the last two..."""
     window, most = topics.window, max(THRESHOLDS.recent_spans)
     ages = (window.clock.latest - window.posts["time"]) / THRESHOLDS.span_seconds
-    spans = np.where(_countable(window), ages.clip(0, most), most).astype(np.int64)
+    spans = np.where(may_have_topics(window), ages.clip(0, most), most).astype(np.int64)
     rows = window.rows_of(topics.occurrences)
     cells = np.repeat(np.arange(len(topics)), topics.posts) * (most + 1) + spans[rows]
     visits = distinct((cells << 32 | window.posts["slot"][rows])[spans[rows] < most]) >> 32

@@ -9,12 +9,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.core.analysis.rings.scenes import Scene as RingScene
 from tests.core.analysis.scenes import START, crowd, names, post, snapshot_of
 from trendtop.core import Engine
 from trendtop.core.common.errors import SettingsError, TrendtopError
 from trendtop.core.enrich.enricher import Enricher
 from trendtop.core.model.attributes import BUILT_IN
 from trendtop.core.model.events import Account, Delete, Post, Profile
+from trendtop.core.model.posts import FindPosts
 from trendtop.core.model.settings import Settings
 from trendtop.core.runs.intervals import interval_snapshots, snapshots_between
 from trendtop.core.window import sliding as window_module
@@ -272,3 +274,14 @@ def test_an_accounts_posts_include_those_seen_only_in_reposts():
     for name in ("#a", "#b"):
         topic = engine.topic_posts(name)
         assert topic.window_posts(topic.posts["origin_author"][-1:]).tolist() == [2]
+
+
+def test_a_search_leaves_out_a_muted_rings_posts():
+    ringed = RingScene()
+    ringed.paste(ringed.accounts("ring", 60), 3, " #bridge")
+    for person in ringed.accounts("person", 20):
+        ringed.post(person, f"{ringed.text()} #bridge")
+    engine = ringed.engine()
+    assert engine.find_posts("#bridge").total == 200
+    engine.retune(engine.settings.changed(mute=(engine.rings()[0].id,)))
+    assert engine.find_posts("#bridge").total == engine.find_posts(FindPosts(within="#bridge")).total == 20
