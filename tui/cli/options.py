@@ -153,7 +153,7 @@ _HIDING = _all_of(mute_options, _general("--adult", bool, "List adult topics and
 analysis_options = _all_of(
     _general("--top", int, "Storylines, topics and rings listed; 0 for all."),
     _WINDOW,
-    _general("--rank", choice(*get_args(Ranking)), "List single topics, in this order."),
+    _general("--rank", choice(*get_args(Ranking)), "List single topics, in this order.", show_default=False),
     _general("--track", Parsed("query"), "A phrase, a query or NAME=QUERY: a topic that is always listed."),
     _HIDING,
     _general("--lang group", _LANGUAGE, "List the topics of one language's writers: ja, pt."),

@@ -56,5 +56,6 @@ class RingsPage(Page):
     def hints(self) -> list[KeyHint]:
         """Return the keys."""
         mute = (7, "m", "mute the ring" if self.active is self.rings else "mute the account")
-        others = [(4, "enter", "read"), (2, "y", "link")] * (self.active is not self.rings)
+        others = [(4, "enter", "read")] * isinstance(self.active, RingTextsPane)
+        others += [(2, "y", "link")] * (self.active is not self.rings)
         return [(9, "esc", "back"), (8, "tab", "pane"), mute, (6, "e", "export"), *others, *SUBPAGE_HINTS]

@@ -13,7 +13,6 @@ from trendtop.tui.console.draw.lines import (
     paragraph,
     squeezed,
     width_of,
-    wrap,
 )
 from trendtop.tui.console.view import name_of
 from trendtop.tui.console.widgets.detail import VolumePane
@@ -92,15 +91,19 @@ class EvidencePane(Pane):
         ring = self._rings.current
         return [(numerals.period(ring.start, ring.end), "dim")] if ring else []
 
+    def footing(self) -> Line:
+        """Name the accounts that it reposts, besides the one in its evidence."""
+        others = self.view.unmuted(ring.amplified[1:]).values() if (ring := self._rings.current) else ()
+        names = ", ".join(f"{name_of(each)} ({each.authors:,})" for each in others)
+        return [("also amplifies ", "dim"), (names, "text")] if names else []
+
     def draw(self, width: int, height: int) -> list[Line]:
-        """Draw a sentence for each kind of evidence, and then the other accounts that it reposts."""
-        if (ring := self._rings.current) is None:
-            return []
-        lines = [line for sentence in ring.evidence for line in paragraph(sentence, width, "warn")]
-        if others := [*self.view.unmuted(ring.amplified[1:]).values()]:
-            names = ", ".join(f"{name_of(each)} ({each.authors:,})" for each in others)
-            lines += wrap([("Also amplifies ", "dim"), (names, "text")], width)
-        return clipped(lines, height)
+        """Draw a sentence for each kind of evidence. Where they do not fit, each is cut to one line."""
+        sentences = ring.evidence if (ring := self._rings.current) else []
+        wrapped = [paragraph(sentence, width, "warn") for sentence in sentences]
+        if sum(map(len, wrapped)) > height:
+            wrapped = [clipped(lines, 1) for lines in wrapped]
+        return [line for lines in wrapped for line in lines]
 
 
 class RingVolumePane(VolumePane):
