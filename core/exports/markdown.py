@@ -52,8 +52,8 @@ def _snapshot(contents: ExportContents, snapshot: Snapshot) -> Iterator[str]:
         yield "\n".join(_storyline(storyline, snapshot) for storyline in leading)
         yield "### Topics"
     yield _table(topic_table(snapshot)) if snapshot.topics else phrases.NO_TOPICS
-    if headlines := phrases.headlines(snapshot):
-        yield labelled_list(headlines)
+    if others := phrases.largest_and_rising(snapshot):
+        yield labelled_list(others)
     if snapshot.rings:
         yield from ("### Rings", escaped(CAUTION), _table(TextTable(*ring_table(snapshot.rings))))
 

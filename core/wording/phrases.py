@@ -47,13 +47,13 @@ def members_in_words(members: int, known: int) -> str:
     return f"{members:,} of the {known:,} for whom it can be told"
 
 
-def headlines(snapshot: Snapshot) -> dict[str, str]:
+def largest_and_rising(snapshot: Snapshot) -> dict[str, str]:
     """List the largest and the fastest-rising topics, under "Largest" and "Rising" if there are any.
 
     These may have no community, and so rank too low for the table.
     """
     return {
-        name: ", ".join(f"{headline.topic} ({headline.authors:,})" for headline in topics)
+        name: ", ".join(f"{each.topic} ({each.authors:,})" for each in topics)
         for name, topics in (("Largest", snapshot.largest), ("Rising", snapshot.rising))
         if topics
     }

@@ -15,7 +15,7 @@ from trendtop.core.model.snapshot import Episode, InputCounts, Snapshot, Topic
 from trendtop.core.wording.attributes import describe
 from trendtop.core.wording.gaps import gaps_in_words
 from trendtop.core.wording.numerals import counted, percent
-from trendtop.core.wording.phrases import headlines, window_in_words
+from trendtop.core.wording.phrases import largest_and_rising, window_in_words
 from trendtop.core.wording.rings import notes_on, rings_in_words
 from trendtop.core.wording.tables import NUMERIC, episode_table, first_authorities
 from trendtop.core.wording.zones import zone_name
@@ -42,7 +42,7 @@ def snapshot_text(snapshot: Snapshot, *, by_topic: bool) -> str:
     if not (snapshot.topics or storylines):
         reason = f": no topic has {counted(window.min_authors, 'author')}" if window.posts else ""
         return render(heading + Text(reason, "not bold dim"), *gaps)
-    lines = [labelled(name, clean(topics)) for name, topics in headlines(snapshot).items()]
+    lines = [labelled(name, clean(topics)) for name, topics in largest_and_rising(snapshot).items()]
     rings = [labelled("Rings", rings_in_words(snapshot.rings))] if snapshot.rings else []
     if storylines:
         # A terminal shows the end of a long list, so the end says again what matters most.

@@ -17,7 +17,7 @@ from trendtop.tui.console.widgets.footer import KeyBar, KeyHint, TimelineBar
 from trendtop.tui.console.widgets.found import SearchablePostsPane
 from trendtop.tui.console.widgets.pane import ListPane, Pane
 from trendtop.tui.console.widgets.reasons import ScorePane, TitleLine, TrailPane
-from trendtop.tui.console.widgets.status import CaptionLine, HeadlinesLine, HealthLine, StatusLine
+from trendtop.tui.console.widgets.status import CaptionLine, HealthLine, LargestLine, StatusLine
 from trendtop.tui.console.widgets.storyline import PhrasesPane
 from trendtop.tui.console.widgets.topics import RankingPane, TopicsPane
 
@@ -118,7 +118,7 @@ class MainPage(Page):
 
     def __init__(self, view: View) -> None:
         super().__init__(view)
-        self._caption, self._largest = CaptionLine(view), HeadlinesLine(view)
+        self._caption, self._largest = CaptionLine(view), LargestLine(view)
         self._places, self._phrases = PlacesPane(view), PhrasesPane(view)
         self._charts = Horizontal(VolumePane(view), self._places, self._phrases, id="charts")
         self._posts, self._volume = SearchablePostsPane(view), VolumePane(view, "-for-posts")

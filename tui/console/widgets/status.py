@@ -1,4 +1,4 @@
-"""Draws the lines at the top of a page: the source, its connection's health, and the headlines."""
+"""Draws the lines at the top of a page: the source, its connection's health, and the largest topics."""
 
 from pathlib import PurePath
 
@@ -118,14 +118,14 @@ class HealthLine(Pane):
         return [[GAP, *squeezed(parts, width - 2)]]
 
 
-def _headlines(label: str, figures: list[tuple[str, str, str]], width: int) -> list[Line]:
+def _named_topics(label: str, figures: list[tuple[str, str, str]], width: int) -> list[Line]:
     """Give a line for each (name, figure, role), empty for those that do not fit in `width`."""
     lines = [[GAP, *shortened([(name, "text")], 24), (f" {figure} ", role)] for name, figure, role in figures]
     parts = [(0, line if index else [(f" {label} ", "dim"), *line]) for index, line in enumerate(lines)]
     return most_needed(parts, width, "")
 
 
-class HeadlinesLine(Pane):
+class LargestLine(Pane):
     """This line names the largest and rising topics, which rank low when they have no community."""
 
     def _parts(self) -> list[Line]:
@@ -133,8 +133,8 @@ class HeadlinesLine(Pane):
         snapshot, width = self.view.frame.snapshot, self.size.width
         largest = [(topic.topic, numerals.short(topic.authors), "dim") for topic in snapshot.largest]
         rising = [(topic.topic, numerals.risen(topic.rise), "good") for topic in snapshot.rising]
-        right = _headlines("rising", rising, width * 9 // 20 + 1)
-        left = _headlines("largest", largest, width - sum(map(width_of, right)))
+        right = _named_topics("rising", rising, width * 9 // 20 + 1)
+        left = _named_topics("largest", largest, width - sum(map(width_of, right)))
         return [*left, fit([], width - sum(map(width_of, left + right))), *right]
 
     def draw(self, width: int, height: int) -> list[Line]:
