@@ -175,14 +175,6 @@ def interval_of(snapshot: Snapshot, every: float | None) -> Interval | None:
     return Interval(min(start, end), end)
 
 
-def episodes_of(snapshots: Iterable[Snapshot], every: float | None = None) -> list[Episode]:
-    """Find the episodes in snapshots that are in time order, `every` seconds apart."""
-    episodes = Episodes(every)
-    for snapshot in snapshots:
-        episodes.add(snapshot)
-    return episodes.finish()
-
-
 def _order(episode: Episode) -> tuple[datetime, bool, int, str]:
     return episode.rise, not episode.breaking, -episode.authors, episode.key
 

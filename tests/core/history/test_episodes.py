@@ -4,7 +4,7 @@ import pytest
 from scipy.stats import binomtest
 
 from trendtop.core.common.statistics import wilson
-from trendtop.core.history.episodes import episodes_of
+from trendtop.core.history.episodes import Episodes
 from trendtop.core.model.snapshot import (
     Headline,
     HeadlinePost,
@@ -14,6 +14,13 @@ from trendtop.core.model.snapshot import (
     Topic,
     WindowSummary,
 )
+
+
+def episodes_of(snapshots, every=None):
+    episodes = Episodes(every)
+    for each in snapshots:
+        episodes.add(each)
+    return episodes.finish()
 
 
 def at(minute):
