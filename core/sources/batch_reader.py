@@ -140,7 +140,8 @@ class BatchReader:
 
     def _raw_chunks(self, probe: FileProbe) -> Iterator[RawChunk]:
         file, layout, size = probe.file, probe.layout, self._job_bytes(probe)
-        if probe.seekable and not layout.keeps_order:
+        # Where recordings take turns, their cuts must not depend on whether they are compressed.
+        if probe.seekable and not (layout.keeps_order and self._has_turns):
             for ends in pairwise([0, *range(size // 4, file.size, size), file.size]):
                 yield chunk_between(file, layout, *ends)
         else:
