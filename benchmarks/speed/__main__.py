@@ -21,15 +21,14 @@ SECTIONS = {
         headlines.tweets,
         headlines.others,
         headlines.small_files,
-        sections.headline,
+        sections.console,
         inside.stages,
-        inside.refresh,
         sections.compressed,
         dask_cluster.cluster,
         sections.memory,
         sections.linearity,
         sections.formats,
-        sections.interfaces,
+        sections.commands,
         sections.features,
     )
 }

@@ -2,7 +2,6 @@
 
 import json
 import sys
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -12,16 +11,6 @@ def parse(path: Path) -> None:
     with path.open("rb") as file:
         for line in file:
             json.loads(line)
-
-
-def count_hashtags(path: Path) -> None:
-    """Parse each line, and print the commonest hashtags."""
-    counts: Counter[str] = Counter()
-    with path.open("rb") as file:
-        for line in file:
-            for hashtag in json.loads(line).get("entities", {}).get("hashtags", ()):
-                counts[hashtag["text"].lower()] += 1
-    print(counts.most_common(20))
 
 
 def duckdb_tweets(path: Path) -> None:
@@ -62,5 +51,5 @@ def decompress(path: Path) -> None:
 
 
 if __name__ == "__main__":
-    JOBS = parse, count_hashtags, duckdb_tweets, duckdb_bluesky, decompress
+    JOBS = parse, duckdb_tweets, duckdb_bluesky, decompress
     {job.__name__: job for job in JOBS}[sys.argv[1]](Path(sys.argv[2]))

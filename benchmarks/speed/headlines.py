@@ -12,12 +12,13 @@ from benchmarks.speed.measure import Run, baseline, check_whole, counts_of, repo
 from tools.common import corpus
 
 RUNS = 5
+BLUESKY = "bluesky-2025-03/firehose.jsonl.zst"
 SMALL_FILES, POSTS_PER_SMALL_FILE = 10_000, 5
 
 
 def bluesky(folder: Path, posts: int) -> None:
     """Time `report` on the real Bluesky capture, uncompressed, beside the baselines."""
-    path = warmed(unpacked("bluesky-2025-03/firehose.jsonl.zst", folder / "bluesky"))
+    path = warmed(unpacked(BLUESKY, folder / "bluesky"))
     _beside_baselines(path, "duckdb_bluesky", 1)
 
 

@@ -1,4 +1,4 @@
-"""Holds the sections that time parts of the work, within this process."""
+"""Holds the section that times parts of the work, within this process."""
 
 import pickle
 import time
@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from benchmarks.refresh import time_refreshes, tweet_seconds
 from benchmarks.speed.inputs import made
 from benchmarks.speed.measure import show, warmed
 from trendtop.core import Engine, Settings
@@ -18,7 +17,6 @@ from trendtop.core.sources.files import File
 from trendtop.core.sources.jobs import RawChunk, decode, raw_chunks, run_job
 from trendtop.core.sources.probe import FileProbe, probe_file
 
-REFRESHES = 150
 _JOB_BYTES = 12 << 20
 
 
@@ -58,14 +56,9 @@ def stages(folder: Path, posts: int) -> None:
                 batch = pickle.loads(pickle.dumps(batch, pickle.HIGHEST_PROTOCOL))
             with timing("window"):
                 engine.add(batch)
-    with timing("communities and ranking, once"):
+    with timing("rings, communities and storylines, once"):
         engine.snapshot(authorities=False)
-    with timing("authorities of 20 topics, once"):
+    with timing("authorities, once"):
         engine.snapshot()
     for stage, spent in [*seconds.items(), ("all", seconds.total())]:
         show(stage, f"{spent:7.2f} s {spent / posts * 1e6:8.2f} µs a post")
-
-
-def refresh(folder: Path, posts: int) -> None:
-    """Time adding a second's posts to a full window, and working out all that the console draws."""
-    time_refreshes(tweet_seconds(), posts, REFRESHES)

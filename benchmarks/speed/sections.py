@@ -8,8 +8,8 @@ import time
 from pathlib import Path
 
 from benchmarks.speed.formats import FORMATS
-from benchmarks.speed.headlines import unpacked
-from benchmarks.speed.inputs import RATE, made
+from benchmarks.speed.headlines import BLUESKY, unpacked
+from benchmarks.speed.inputs import made
 from benchmarks.speed.measure import (
     Run,
     baseline,
@@ -23,6 +23,7 @@ from benchmarks.speed.measure import (
     warmed,
 )
 from benchmarks.terminal import Terminal, trendtop
+from tools.common import corpus
 
 _API = """
 import json, sys
@@ -44,7 +45,7 @@ def start(folder: Path, posts: int) -> None:
     helped = statistics.median(run(trendtop("--help")).seconds for _ in range(7))
     show("--help, median of 7", f"{helped:7.2f} s", "0.2 s", helped <= 0.2)
     full = statistics.median(_until_demo_is_full() for _ in range(5))
-    show("the demo's full panes, median of 5", f"{full:7.2f} s", "1.5 s", full <= 1.5)
+    show("the demo's full panes, median of 5", f"{full:7.2f} s", "1.2 s", full <= 1.2)
     show_run("report on 1,000 posts", report(made(folder, "twitter", 1000)), 1000)
     cashtags = unpacked("cashtags/stocknet.jsonl.gz", folder / "cashtags")
     result = report(warmed(cashtags), "--json")
@@ -65,14 +66,10 @@ def _until_demo_is_full() -> float:
     return seconds
 
 
-def headline(folder: Path, posts: int) -> None:
-    """Time `report` and the console on uncompressed tweets, beside the baselines."""
+def console(folder: Path, posts: int) -> None:
+    """Time a replay of uncompressed tweets at full speed in the console, beside `report`."""
     path = warmed(made(folder, "twitter", posts))
-    show("input", f"{path.stat().st_size / 1e6:,.0f} MB, with three delete notices a post")
-    show_run("json.loads loop", parsed := baseline("parse", path), posts)
-    show_run("json.loads loop with a hashtag counter", baseline("count_hashtags", path), posts)
-    ratio = parsed.seconds / (reported := report(path)).seconds
-    show_run("report", reported, posts, f"{ratio:.2f} x the loop", "3 x", ratio >= 3)
+    show_run("report", reported := report(path), posts)
     share = reported.seconds / (in_console := replay_in_console(path)).seconds
     show_run(
         "replay --speed max, in the console", in_console, posts, f"{share:.0%} of report", "70%", share >= 0.7
@@ -81,17 +78,26 @@ def headline(folder: Path, posts: int) -> None:
     show("most memory, all processes", f"{peak:,.0f} MB", "600 MB", peak < 600)
 
 
-def interfaces(folder: Path, posts: int) -> None:
-    """Time each command on the same tweets."""
-    path = warmed(made(folder, "twitter", posts))
-    results = _through_each_interface("", path, posts, [], {})
-    every = f"{max(posts // RATE // 10, 1)}s"
-    show_run(f"report --every {every}", report(path, "--every", every), posts)
-    for topic in last_snapshot(results)["largest"][:1]:
-        show_run("topic", run(trendtop("topic", topic["topic"], path)), posts)
-    show_run("inspect", run(trendtop("inspect", path)), posts)
-    piped = ["sh", "-c", 'file=$1; shift; cat "$file" | "$@"', "sh", path, *trendtop("report", "-")]
-    show_run("report on a pipe", run(piped), posts)
+def commands(folder: Path, posts: int) -> None:
+    """Time each command that reads saved input, and the Python API, on a small and a large real capture."""
+    for path in corpus() / "streams/sample-2015-08", warmed(unpacked(BLUESKY, folder / "bluesky")):
+        snapshot = last_snapshot(reported := report(path, "--json"))
+        read, topic = snapshot["input"]["posts"], snapshot["largest"][0]["topic"]
+        show_run(f"{path.name}: report", reported, read)
+        each = {
+            "report --every 1m": trendtop("report", path, "--every", "1m"),
+            "brief": trendtop("brief", path),
+            "posts": trendtop("posts", path, "--match", "news"),
+            "rings": trendtop("rings", path),
+            "topic": trendtop("topic", topic, path),
+            "inspect": trendtop("inspect", path),
+            "Python API": [sys.executable, "-c", _API, path, "{}"],
+        }
+        for name, command in each.items():
+            result = run(command)
+            show_run(
+                f"{path.name}: {name}", result, read, f"{result.seconds / reported.seconds:.1f} x report"
+            )
 
 
 def features(folder: Path, posts: int) -> None:
@@ -101,13 +107,12 @@ def features(folder: Path, posts: int) -> None:
         _through_each_interface(f"{name}: ", path, posts, options, settings)
 
 
-def _through_each_interface(label: str, path: Path, posts: int, options: list[str], settings: object) -> Run:
+def _through_each_interface(label: str, path: Path, posts: int, options: list[str], settings: object) -> None:
     show_run(f"{label}report", report(path, *options), posts)
     streamed = run(trendtop("replay", path, "--json", "--speed", "max", *options))
     show_run(f"{label}replay --json", streamed, posts)
     show_run(f"{label}console", replay_in_console(path, *options), posts)
     show_run(f"{label}Python API", run([sys.executable, "-c", _API, path, json.dumps(settings)]), posts)
-    return streamed
 
 
 def formats(folder: Path, posts: int) -> None:
