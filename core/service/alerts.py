@@ -170,6 +170,9 @@ class Alerts:
         if not may_hold(self._rules, engine.any_risen):
             return
         snapshot, holding = engine.snapshot(authorities=False, top=depth), set()
+        stream_time = snapshot.window.end.timestamp() if snapshot.window.end else now
+        if status.mode != "live":  # After a long gap, a story can rise before the clock believes its posts.
+            now = max(now, stream_time)
         for rule in self._rules:
             for finding in findings_of(rule, snapshot):
                 if lasting := _lasting_names(rule, finding):
@@ -196,9 +199,7 @@ class Alerts:
                     self._logged.add(names[0], now, None)
                     self._log.note_alerts(names, now)
                 if is_news:
-                    self._fire(
-                        rule, finding, status, snapshot.window.end.timestamp() if snapshot.window.end else now
-                    )
+                    self._fire(rule, finding, status, stream_time)
         self._holding = holding
 
     def _may_wait(self, storyline_id: str, now: float) -> bool:

@@ -4,6 +4,7 @@ import json
 import random
 import subprocess
 from datetime import UTC, datetime
+from itertools import islice
 
 import pytest
 
@@ -12,6 +13,7 @@ from trendtop.core import Account, Engine, Post, Settings
 from trendtop.core.enrich.enricher import Enricher
 from trendtop.core.history.removals import only_showing
 from trendtop.core.model.messages import Status
+from trendtop.core.service import alerts as alerting
 from trendtop.core.service.alerts import Alerts
 from trendtop.core.service.delivery import AlertSender, chat_fields
 from trendtop.core.service.rules import parse_rules, with_matches_tracked
@@ -64,6 +66,17 @@ def test_a_storyline_breaks_once_with_its_headline_and_at_its_own_time(replayed)
     assert BREAKS < alert["time"].timestamp() <= BREAKS + 180
     assert alert["text"].startswith("Breaking: ") and "barge" in headline.text
     assert alert["text"].endswith(f"{headline.text} https://x.com/{headline.handle}/status/{headline.id}")
+
+
+def test_a_story_that_ends_a_long_gap_is_told_once(replayed, monkeypatch):
+    # A check then comes while the clock still doubts the posts after the gap.
+    monkeypatch.setattr(alerting, "THRESHOLDS", alerting.AlertThresholds(min_check_posts=14))
+    posts = list(islice(stream(), 0, 2900, 100))
+    for n in range(60):
+        text, time = f"{REPORTS[n % 2 + 1]} {n}", START + 40 * 86_400 + 5 * n
+        posts.append(Post(f"s{n}", time, Account(f"s{n}"), text, "x", "en"))
+    sent = replayed([{"when": "volume"}], posts)
+    assert sum("#BridgeClosed" in alert["storyline"].topics for alert in sent) == 1
 
 
 def test_the_alerts_do_not_depend_on_how_fast_the_posts_come(replayed):
