@@ -31,7 +31,10 @@ def run(folder: Path, corpus: Path, seconds: int, *, lookups: bool) -> None:
 
 
 def _fast(store: Path, service: psutil.Process, player: Player) -> None:
-    """Watch as a console does. Lag is from when a frame's newest post was due to leave the server."""
+    """Watch as a console does. Lag is from when a frame's newest post was due to leave the server.
+
+    The service takes such old events for a backlog, which waits at the server. So trouble shows as lag.
+    """
     lags, began, before = [], time.monotonic(), _cpu(service)
     with closing(Reconnecting(store, Join())) as console:
         while True:

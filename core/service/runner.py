@@ -31,6 +31,7 @@ COMPLETE_SECONDS = 10.0
 """Between the frames that have every topic's authorities."""
 STEP_SECONDS = 0.05
 MAX_HELD_POSTS = 5000
+MAX_STALE_SECONDS = 0.4
 
 
 class Runner:
@@ -80,7 +81,7 @@ class Runner:
         self._held: list[Batch] = []
         """With a store, posts wait for the next refresh, so that a key in a console costs no new analysis."""
         self._silence, self._pace, self._views = Silence(), RefreshPace(), Views()
-        self._refresh_wanted = self._complete = self._settling = False
+        self._refresh_wanted = self._complete = self._settling = self._was_put_off = False
         self._rate_since = (time.monotonic(), 0)
         self._complete_due = 0.0
 
@@ -130,7 +131,7 @@ class Runner:
 
     def work(self) -> float:
         """Do a little work, which may leave viewers due a frame. Return the seconds that one may rest."""
-        was_seeking, rest = self._seeking, STEP_SECONDS
+        was_seeking, rest, began = self._seeking, STEP_SECONDS, time.monotonic()
         if not self._read_all and (was_seeking or not self._paused):
             self._take_in()
             rest = STEP_SECONDS if self._player and self._player.waiting else 0
@@ -140,7 +141,12 @@ class Runner:
         self._refresh_wanted |= (was_seeking and not self._seeking) or (self.idle and has_news)
         is_due = self._pace.is_due(behind=self._input.is_behind)
         if self._refresh_wanted or (is_due and not self.idle and not self._restoring):
-            self._refresh()
+            self._add_held()
+            # A stored snapshot is slow. The posts that came meanwhile need not wait for a refresh as well.
+            is_stale = bool(self.monitor) and time.monotonic() > began + MAX_STALE_SECONDS
+            self._was_put_off = is_stale and not self._was_put_off
+            if not self._was_put_off:
+                self._refresh()
         return rest
 
     def frame_for(self, viewer: Viewer) -> Frame:
