@@ -38,7 +38,7 @@ def story_text(story: Story) -> str:
     parts: list[RenderableType] = [*_opening(story), *gap_lines(story.gaps)]
     for title, section in sections.items():
         if lines := list(section):
-            parts += ["", Text(title, "bold"), *(Padding.indent(line, 2) for line in lines)]
+            parts += ["", Text(title, "bold"), *(Padding.indent(line or " ", 2) for line in lines)]
     return render(*parts)
 
 
