@@ -1,6 +1,5 @@
 """Lays out rings as text for `trendtop rings`."""
 
-import sys
 from collections.abc import Iterator, Sequence
 
 from rich.console import RenderableType
@@ -22,7 +21,6 @@ MAX_NAMES = 6
 MAX_TEXTS = 2
 MAX_TEXT_LENGTH = 130
 TIMELINE_WIDTH = 60
-_TO_ASCII = str.maketrans("▁▂▃▄▅▆▇█", "...:::##")
 
 
 def rings_text(rings: Sequence[RingDetail], window: WindowSummary, *, all_accounts: bool) -> str:
@@ -37,8 +35,7 @@ def rings_text(rings: Sequence[RingDetail], window: WindowSummary, *, all_accoun
     accounts = counted(sum(detail.ring.accounts for detail in rings), "account")
     advice = "" if all_accounts else " --ring ID shows one ring with all its accounts."
     ending = f"{counted(len(rings), 'ring')} of {accounts}. {CAUTION}{advice}"
-    text = render(*parts, Text(ending, "dim") if rings else NO_RINGS)
-    return text if "█".encode(sys.stdout.encoding, "ignore") else text.translate(_TO_ASCII)
+    return render(*parts, Text(ending, "dim") if rings else NO_RINGS)
 
 
 def _ring(detail: RingDetail, all_accounts: bool) -> Iterator[RenderableType]:

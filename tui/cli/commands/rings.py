@@ -11,7 +11,7 @@ from trendtop.core.model.attributes import BUILT_IN
 from trendtop.core.model.rings import RingDetail
 from trendtop.core.model.settings import Settings
 from trendtop.core.model.snapshot import RING_ID
-from trendtop.tui.cli.options import SectionedCommand, paths_argument, ring_options
+from trendtop.tui.cli.options import SectionedCommand, export_options, paths_argument, ring_options
 
 if TYPE_CHECKING:
     from trendtop.core.engine import Engine
@@ -27,14 +27,7 @@ _UNUSED = tuple(name for name in BUILT_IN if name != "device")
 )
 @click.option("--top", "most", type=click.IntRange(0), default=0, metavar="N", help="Only the N largest.")
 @click.option("--ring", "ids", metavar="ID", multiple=True, help="Only this ring, with all its accounts.")
-@click.option(
-    "--export",
-    "exports",
-    type=click.Path(dir_okay=False, path_type=Path),
-    multiple=True,
-    help="Also save accounts as .csv, posts as .posts.csv, both as .json, or the network as .graphml.",
-)
-@click.option("--force", is_flag=True, help="Let --export replace a file.")
+@export_options("Also save accounts as .csv, posts as .posts.csv, both as .json, or the network as .graphml.")
 @ring_options
 def command(
     paths: tuple[str, ...],
