@@ -79,7 +79,7 @@ def _names(accounts: list[int], analysis: Analysis, gatherer: Gatherer) -> dict[
     rows = rows[posts["slot"][rows] != NO_SLOT]
     if not len(rows):
         return {}
-    originals = OriginalPosts(gatherer.gather(rows))
+    originals = OriginalPosts(gatherer.gather(rows, follows=False))
     sources = np.append(originals.name_sources, -1)[locate(originals.accounts, wanted)]
     texts = {
         int(key): originals.text_of(at) for key, at in zip(wanted, sources.tolist(), strict=True) if at >= 0

@@ -33,7 +33,7 @@ def ring_numbers(posts: RingPosts, texts: Indices) -> Indices:
     rings[members[too_busy(posts, members, rings[members]) & ~in_core]] = NO_RING
     rings[np.bincount(rings + 1)[rings + 1] < THRESHOLDS.min_accounts] = NO_RING
     for items in written:
-        _add_followers(rings, items)
+        _add_stragglers(rings, items)
 
     members = np.flatnonzero(rings != NO_RING)
     _, first, inverse, sizes = np.unique(rings[members], True, True, True)
@@ -69,7 +69,7 @@ def _merged(groups: Acts, size: int) -> Indices:
     return rings
 
 
-def _add_followers(rings: Indices, written: Acts) -> None:
+def _add_stragglers(rings: Indices, written: Acts) -> None:
     """Add to each ring the accounts that posted its own texts or links, but too few for a core."""
     theirs = rings[written.accounts]
     inside = theirs != NO_RING

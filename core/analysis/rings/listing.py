@@ -6,6 +6,7 @@ from itertools import islice
 import numpy as np
 
 from trendtop.core.analysis.gather import Gatherer
+from trendtop.core.analysis.listing import VOLUME_SPANS
 from trendtop.core.analysis.original_posts import OriginalPosts
 from trendtop.core.analysis.rings.evidence import Common, split_by_ring
 from trendtop.core.analysis.rings.finding import FoundRings
@@ -20,8 +21,6 @@ from trendtop.core.model.topics import keys_meant, topic_key
 from trendtop.core.window.slots import NO_SLOT
 from trendtop.core.wording import rings as words
 from trendtop.core.wording.accounts import account_name
-
-VOLUME_SPANS = 120
 
 
 class RingListing:
@@ -50,7 +49,7 @@ class RingListing:
         for number in self._found.membership.named([name]).tolist():
             if not len(rows := self._posts[number]):
                 break
-            members, ring = RingMembers(self._gatherer.gather(rows)), self._row(number)
+            members, ring = RingMembers(self._gatherer.gather(rows, follows=False)), self._row(number)
             times = self._found.evidence[number].times
             return RingDetail(
                 ring=ring,
@@ -117,7 +116,7 @@ class RingListing:
     def _driver(self, account: Common, size: int) -> Driver | None:
         if (row := self._example_row(account)) is None:
             return None
-        originals = OriginalPosts(self._gatherer.gather(np.array([row])))
+        originals = OriginalPosts(self._gatherer.gather(np.array([row]), follows=False))
         if not originals.shown[0]:
             return None
         post = originals.text_of(0)

@@ -15,14 +15,14 @@ from trendtop.core.analysis.listing import Listing
 from trendtop.core.analysis.original_posts import OriginalPosts
 from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
 from trendtop.core.analysis.storylines.vectors import Centre
-from trendtop.core.analysis.storylines.voices import writers_of
-from trendtop.core.analysis.storylines.wording import Wording, Wordings, headline_text
+from trendtop.core.analysis.storylines.wording import Wording, Wordings, without_links
 from trendtop.core.analysis.timeline import moment
 from trendtop.core.analysis.topic_posts import post_link
 from trendtop.core.common.arrays import Floats, Indices, Mask, among, distinct, locate
 from trendtop.core.common.hashing import Keys
 from trendtop.core.model.batch import Flag
 from trendtop.core.model.snapshot import HeadlinePost
+from trendtop.core.window.rows import writers_of
 from trendtop.core.window.sliding import value_column
 from trendtop.core.window.slots import NO_SLOT
 
@@ -155,7 +155,7 @@ def _merits(wordings: list[Wording], centre: Centre, rivals: tuple[Indices, Floa
 def _headline(originals: OriginalPosts, original: int) -> HeadlinePost:
     post = originals.text_of(original)
     return HeadlinePost(
-        text=headline_text(post.text),
+        text=without_links(post.text),
         handle=post.handle,
         link=post_link(post.network, post.id, post.handle),
         time=moment(originals.time[original]),

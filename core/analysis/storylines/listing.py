@@ -226,7 +226,7 @@ class StorylineListing:
             rise=round(float(measured.surge.rise[row]), 3),
             breaking=story.breaking,
             since=moment(story.identity.broke or times.min()),
-            marks=self.listing.marks(measured.breadth, measured.topics, row),
+            marks=measured.breadth.marks(row),
             headline=headline,
             communities=findings.communities(number),
             trend=analysis.trend(times),

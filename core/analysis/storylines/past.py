@@ -9,7 +9,7 @@ from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
 from trendtop.core.analysis.timeline import charted_span
 from trendtop.core.common.arrays import Floats, Indices, distinct, locate
 from trendtop.core.common.hashing import Keys
-from trendtop.core.model.batch import Flag
+from trendtop.core.window.rows import may_have_topics
 from trendtop.core.window.sliding import Window
 from trendtop.core.window.slots import NO_SLOT
 
@@ -64,7 +64,7 @@ class Past:
 
 def _tally(window: Window) -> Tally:
     posts, occurrences = window.posts, window.occurrences
-    counted = (posts["slot"] != NO_SLOT) & (posts["flags"] & Flag.UNRESOLVED.value == 0)
+    counted = may_have_topics(window)
     spans = np.unique(posts["time"] // THRESHOLDS.span_seconds, return_inverse=True)[1]
     visit_of = np.unique(spans << 32 | posts["slot"], return_inverse=True)[1]
     chosen = np.flatnonzero(occurrences["slot"] != NO_SLOT)

@@ -25,10 +25,9 @@ from trendtop.core.common.arrays import (
     ranges,
     run_starts,
 )
-from trendtop.core.model.batch import Flag
 from trendtop.core.model.decency import ADULT
+from trendtop.core.window.rows import may_have_topics
 from trendtop.core.window.sliding import Window, value_column
-from trendtop.core.window.slots import NO_SLOT
 
 _UNSEEN_TEXTS = 10
 """Added to each language's sample, so that a word in two of its three texts is not taken for common."""
@@ -60,7 +59,7 @@ class WordBackground:
     def __init__(self, window: Window, reader: PostWords, names: Indices) -> None:
         posts, column = window.posts, value_column("language")
         languages = posts[column] if column in posts else np.zeros(len(posts), np.int32)
-        worded = (posts["slot"] != NO_SLOT) & (posts["flags"] & Flag.UNRESOLVED.value == 0)
+        worded = may_have_topics(window)
         sizes = np.bincount(np.compress(worded, languages), minlength=languages.max() + 1).clip(min=1)
         # A small language gets more than its share, or its "the" and "and" would pass for rare words.
         rates = np.minimum(THRESHOLDS.background_posts / np.sqrt(sizes * sizes.max()), 1)

@@ -8,8 +8,8 @@ from trendtop.core.analysis.storylines.memory import StorylineMemory
 from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
 from trendtop.core.analysis.storylines.vectors import WordBackground
 from trendtop.core.common.arrays import Floats, Indices, distinct, group_sums, run_starts
-from trendtop.core.common.hashing import Keys
 from trendtop.core.model.batch import Flag
+from trendtop.core.window.rows import writers_of
 from trendtop.core.window.sliding import Window
 
 
@@ -31,14 +31,6 @@ class Tenor(NamedTuple):
     """Whether several of them state the same thing."""
     readings: bool
     """Whether many are rows of numbers. Instruments post on the hour, and so rise together."""
-
-
-def writers_of(window: Window, rows: Indices) -> Keys:
-    """Return the account that wrote each row's text, which for a repost is the original's author."""
-    posts = window.posts
-    return np.where(
-        posts["flags"][rows] & Flag.REPOST.value, posts["origin_author"][rows], posts["author"][rows]
-    )
 
 
 class Witnesses:

@@ -78,14 +78,14 @@ class Wordings:
         )
 
 
-def headline_text(text: str) -> str:
+def without_links(text: str) -> str:
     """Return a post's text as one safe line, without its links."""
     return " ".join(without(LINK, clean(text)).split())
 
 
 def wording_of(text: str) -> Wording:
     """Judge a post's text."""
-    line = headline_text(text)
+    line = without_links(text)
     words = prose_words(line)
     prose, tags = _TAG.subn(" ", without(LINK_OR_MENTION, line))
     plain, numbers = max(len(words) - tags, 0), len(_NUMBER.findall(prose))
