@@ -9,7 +9,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache
-from itertools import count, islice
+from itertools import islice
 from typing import NamedTuple
 
 from trendtop.core.analysis.interests.grouping import FoundGroup
@@ -34,8 +34,8 @@ class Name(NamedTuple):
 def names_of(groups: list[FoundGroup], spellings: Mapping[int, str], earlier: list[Name]) -> list[Name]:
     """Name each group. One that carries on an `earlier` group keeps its name while that still describes it.
 
-    `spellings` has the topics that are fit to be in a name. No two groups get the same name. Subgroups of one
-    parent may, and are then one value. A subgroup's name repeats nothing of its parent's.
+    `spellings` has the topics that are fit to be in a name. Groups of one theme that nothing sets apart
+    share a name, and are then one value. A subgroup's name repeats nothing of its parent's.
     """
     names: dict[int, Name] = {}
     taken: set[str] = set()
@@ -49,7 +49,8 @@ def names_of(groups: list[FoundGroup], spellings: Mapping[int, str], earlier: li
                 old = earlier[group.predecessor] if group.predecessor >= 0 else Name()
                 choices = filter(namer.is_still_apt, [old]) if keeping else namer.choices()
                 barred = taken if is_top else {names.get(group.parent, Name()).text}
-                if name := next((each for each in choices if each.text not in barred), None):
+                twin = None if keeping else namer.by_theme()
+                if name := next((each for each in choices if each.text not in barred), twin):
                     names[number] = name
                     taken.add(name.text)
                     if is_top and name.parts == (name.text,):
@@ -148,11 +149,12 @@ class _Namer:
             return True
         if self._themes and not isinstance(name.parts[0], str):
             return False
-        is_numbered = name.text.removeprefix(f"{name.parts[0]} ").isdecimal()
-        if is_numbered and any(len(each.parts) > 1 for each in islice(self.choices(), 2)):
-            return False  # Something now sets it apart.
         scores = [self._scores[part] for part in name.parts]
         return all(scores) and scores[0] >= THRESHOLDS.min_kept_score * self._scores[(*best.parts, 0)[0]]
+
+    def by_theme(self) -> Name | None:
+        """Return the name that its best theme alone gives it, if it has one."""
+        return self._name(self._themes[0], (self._themes[0],)) if self._themes else None
 
     def choices(self) -> Iterator[Name]:
         """Yield names, best first. The later ones are for when a sibling has the earlier."""
@@ -169,7 +171,7 @@ class _Namer:
                 others = (each for each in apart[start + 1 :] if self._stands_beside(first, each))
                 keys = tuple(each.key for each in (first, *islice(others, 1)))
                 yield self._name(f"{theme} ({', '.join(map(self._spelled, keys))})", (theme, *keys))
-            yield from (self._name(f"{theme} {number}", (theme,)) for number in count(2))
+            return
         for start, first in enumerate(self._subjects):
             seconds = (each.key for each in self._subjects[start + 1 :] if self._adds_to(first, each))
             keys = (first.key, *filter(None, [next(seconds, 0)]))

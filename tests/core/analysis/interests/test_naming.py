@@ -37,6 +37,6 @@ def test_a_theme_of_one_small_subgroup_does_not_name_the_whole_group():
 def test_a_second_group_of_a_theme_is_set_apart_by_what_lasts():
     second = {"#photography": 70, "Harbour Fire": 30, "#macro": 25, "#landscape": 20}
     assert names((-1, 900, PHOTOS), (-1, 500, second)) == ["photography", "photography (#macro)"]
-    numbered = [Name(text, ("photography",)) for text in ("photography", "photography 2")]
-    assert names((-1, 900, PHOTOS), (-1, 500, second), earlier=numbered)[1] == "photography (#macro)"
-    assert names((-1, 900, PHOTOS), (-1, 500, PHOTOS), earlier=numbered)[1] == "photography 2"
+    twins = [Name("photography", ("photography",))] * 2
+    assert names((-1, 900, PHOTOS), (-1, 500, second), earlier=twins)[1] == "photography (#macro)"
+    assert names((-1, 900, PHOTOS), (-1, 500, PHOTOS), earlier=twins) == ["photography"] * 2
