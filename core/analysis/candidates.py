@@ -15,6 +15,7 @@ from trendtop.core.common.arrays import (
     Mask,
     bounds_of,
     group_sums,
+    paired,
     ranges,
     run_starts,
 )
@@ -272,8 +273,7 @@ class Candidates:
 
         Returns the number of distinct keys, and their effective number 1 / Σ share², both of shape (topics,).
         """
-        # A topic's number and the top of the hash fit one word, which sorts quickest.
-        pairs = np.sort(self.topic_of << 36 | (keys >> np.uint64(28)).view(np.int64))
+        pairs = np.sort(paired(self.topic_of, keys))
         starts = np.flatnonzero(run_starts(pairs))
         runs, bounds = np.diff(starts, append=len(pairs)), np.searchsorted(starts, self.bounds)
         return np.diff(bounds), self.authors**2 / np.maximum(group_sums(runs**2, bounds), 1)

@@ -7,7 +7,6 @@ from trendtop.core.analysis.authorities import find_authorities
 from trendtop.core.analysis.candidates import Candidates
 from trendtop.core.analysis.gather import Gatherer
 from trendtop.core.analysis.ranking import measures
-from trendtop.core.analysis.ranking.breadth import Breadth
 from trendtop.core.analysis.spread import TopicSpread
 from trendtop.core.analysis.timeline import charted_span, moment, volume
 from trendtop.core.analysis.topic_posts import TopicPosts
@@ -107,14 +106,8 @@ class Listing:
             self._topics[row] = replace(self.shared.topic(row), aliases=self.analysis.aliases(row), **own)
         elif row not in self._topics:
             topic = self.analysis.topic(row, int(self._ranks[row]), float(self._scores[row]))
-            marks = self.marks(self.analysis.measures.breadth, self.analysis.topics, row)
-            self._topics[row] = replace(topic, marks=marks)
+            self._topics[row] = replace(topic, marks=self.analysis.measures.breadth.marks(row))
         return self._topics[row]
-
-    def marks(self, breadth: Breadth, among: Candidates, row: int) -> list[str]:
-        """Say why the topic at `row` of `among`, whose breadth is given, was demoted."""
-        one_post = breadth.one_text[row] and TopicSpread(self.gatherer.gather(among.rows(row))).is_one_post
-        return breadth.marks(row, one_post=bool(one_post))
 
     def _find(self, name: str) -> tuple[Candidates, int] | None:
         """Find the topic of that very name or, failing that, its tag. An alias stands for its row."""

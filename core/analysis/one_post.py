@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from trendtop.core.common.arrays import Bounds, Indices, Mask, bounds_of, run_starts
+from trendtop.core.common.arrays import Bounds, Indices, Mask, bounds_of, paired, run_starts
 from trendtop.core.common.hashing import Keys
 from trendtop.core.model.batch import Flag
 from trendtop.core.window.authors import original_keys
@@ -38,7 +38,6 @@ def _is_mostly_one(keys: Keys, bounds: Bounds) -> Mask:
 
 def commonest(keys: Keys, bounds: Bounds) -> Indices:
     """Count the commonest key in each group, none of which may be empty."""
-    # A group's number and the top of the hash fit one word, which sorts quickest.
     groups = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
-    starts = np.flatnonzero(run_starts(np.sort(groups << 36 | (keys >> np.uint64(28)).view(np.int64))))
+    starts = np.flatnonzero(run_starts(np.sort(paired(groups, keys))))
     return np.maximum.reduceat(np.diff(starts, append=len(keys)), np.searchsorted(starts, bounds[:-1]))

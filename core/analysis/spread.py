@@ -10,11 +10,9 @@ from functools import cached_property
 import numpy as np
 
 from trendtop.core.analysis.original_posts import OriginalPosts
-from trendtop.core.analysis.timeline import moment
-from trendtop.core.analysis.topic_posts import TopicPosts, post_link
+from trendtop.core.analysis.topic_posts import TopicPosts
 from trendtop.core.common.arrays import Indices, locate
 from trendtop.core.common.hashing import handle_key, key_of
-from trendtop.core.common.text import clean
 from trendtop.core.model.snapshot import Authority, Driver, ShownPost, Spread
 
 MAX_LISTED = 10
@@ -36,11 +34,6 @@ class TopicSpread:
         self._reach = np.bincount(credited, minlength=len(originals.row))
         self._brought = np.bincount(originals.writer[credited], minlength=len(originals.accounts))
 
-    @property
-    def is_one_post(self) -> bool:
-        """Tell whether the topic is one post: one original and its reposts brought most of its authors."""
-        return self._originals.topic.one_post
-
     def spread(self) -> Spread:
         """Return the originals and the accounts that brought the most authors."""
         originals, reach = self._originals, self._reach
@@ -53,7 +46,7 @@ class TopicSpread:
             )
         return Spread(
             originals=len(reach),
-            one_post=self.is_one_post,
+            one_post=originals.topic.one_post,
             posts=self._show(self._by_reach[reach[self._by_reach] > 0][:MAX_LISTED]),
             drivers=drivers,
         )
@@ -101,15 +94,4 @@ class TopicSpread:
         return self._by_time[np.argsort(-self._reach[self._by_time], kind="stable")]
 
     def _show(self, chosen: Indices) -> list[ShownPost]:
-        return [
-            ShownPost(
-                id=post.id,
-                time=moment(self._originals.time[original]),
-                author_id=post.author_id,
-                handle=post.handle,
-                text=clean(post.text),
-                link=post_link(post.network, post.id, post.handle),
-                reach=int(self._reach[original]),
-            )
-            for original, post in zip(chosen, map(self._originals.text_of, chosen), strict=True)
-        ]
+        return [self._originals.shown_post(original, int(self._reach[original])) for original in chosen]

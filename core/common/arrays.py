@@ -19,6 +19,8 @@ The shape is (groups + 1,): it starts at 0, never falls, and ends at `len(values
 can share one `Bounds`. SciPy's CSR matrices call it `indptr`, and Arrow's lists `offsets`.
 """
 
+PAIRED_KEY_BITS = 36
+
 CACHED_KEYS = 1 << 15
 """So many keys stay in the processor's cache, and need no large temporary array."""
 
@@ -100,6 +102,15 @@ def distinct(values: NDArray[Any]) -> NDArray[Any]:
     """Return the distinct values, ascending. `np.unique` does so by hashing, which is many times slower."""
     ordered = np.sort(values)
     return np.compress(run_starts(ordered), ordered)
+
+
+def paired(groups: Indices, keys: NDArray[np.uint64]) -> Indices:
+    """Pack each group's number and the top of its key, a hash, into one word, which sorts quickest.
+
+    `pairs >> PAIRED_KEY_BITS` gives the groups back.
+    """
+    pairs: Indices = groups << PAIRED_KEY_BITS | (keys >> np.uint64(64 - PAIRED_KEY_BITS)).view(np.int64)
+    return pairs
 
 
 def ascending(values: NDArray[Any]) -> NDArray[Any]:

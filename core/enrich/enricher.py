@@ -181,10 +181,8 @@ def _packed_strings(post: Post, text: str, topics: list[ExtractedTopic]) -> byte
     author, original = post.author, post.repost_of or _NO_POST
     own_id, origin_id, writer = post.id, original.id, original.author
     if post.network == "bluesky":
-        own_id, origin_id = (
-            batch.short_uri(own_id, author.id),
-            origin_id and batch.short_uri(origin_id, writer.id),
-        )
+        own_id = batch.short_uri(own_id, author.id)
+        origin_id = origin_id and batch.short_uri(origin_id, writer.id)
     shown = text[:MAX_SHOWN_CHARS]
     return _pack(
         (post.network, own_id, author.id, author.handle, shown, names, origin_id, writer.id, writer.handle)

@@ -48,10 +48,8 @@ class KeyedBatch:
     def split(self, key: SortKey) -> tuple[Self, Self]:
         """Sort the events, and return those up to and including `key`, and the rest."""
         time, serial = key
-        order, count = (
-            self.order(),
-            np.where(self.times == time, self.serials <= serial, self.times < time).sum(),
-        )
+        order = self.order()
+        count = np.where(self.times == time, self.serials <= serial, self.times < time).sum()
         return self.take(order[:count], counts=True), self.take(order[count:], counts=False)
 
     @classmethod

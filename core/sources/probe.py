@@ -145,14 +145,19 @@ def _probe_alike(file: File, layout: Layout, settings: Settings) -> FileProbe | 
             return None
     if not (posts := [event for event in decoded.events if type(event) is Post]):
         return None
-    times, seekable = (
-        np.array([post.time for post in posts]),
-        not content.compression and file.zip_entry is None,
-    )
-    first, numbers = first_time(times, settings.span), row_numbers(posts[:_HEAD_POSTS])
+    times = np.array([post.time for post in posts])
     order, sample = _judged(times, layout, settings)
     return FileProbe(
-        file, layout, order, first, sample, len(whole) / len(posts), len(posts), seekable, numbers, True
+        file,
+        layout,
+        order,
+        first=first_time(times, settings.span),
+        extremes=sample,
+        bytes_per_post=len(whole) / len(posts),
+        estimated_posts=len(posts),
+        seekable=not content.compression and file.zip_entry is None,
+        row_numbers=row_numbers(posts[:_HEAD_POSTS]),
+        is_tiny=True,
     )
 
 
@@ -213,14 +218,14 @@ def probe_file(file: File, settings: Settings) -> FileProbe | NoPosts:
         file,
         layout,
         order,
-        first,
-        sample,
-        bytes_per_post,
-        estimated_posts,
-        seekable,
-        numbers,
-        is_tiny,
-        is_plain and layout.by_range and not layout.needs_resolver,
+        first=first,
+        extremes=sample,
+        bytes_per_post=bytes_per_post,
+        estimated_posts=estimated_posts,
+        seekable=seekable,
+        row_numbers=numbers,
+        is_tiny=is_tiny,
+        divisible=is_plain and layout.by_range and not layout.needs_resolver,
     )
 
 

@@ -225,28 +225,28 @@ class Reading:
     def _runs(self, reader: BatchReader, owned: ExitStack) -> Iterator[SortedRun]:
         """Return a run for each pipe, each ordered file and the sorted files together, by their starts."""
 
-        def sorted_batches(name: str, store: ExternalSort, last: float) -> Iterator[Batch]:
+        def sorted_batches(name: str, sorter: ExternalSort, last: float) -> Iterator[Batch]:
             size = sum(probe.stored_bytes for probe in self._unordered)
-            for keyed in store.batches():
-                reader.stored_bytes += size * len(keyed.batch) // max(store.posts, 1)
+            for keyed in sorter.batches():
+                reader.stored_bytes += size * len(keyed.batch) // max(sorter.posts, 1)
                 # Sorting gathers the posts that are dated far ahead, where no later post contradicts them.
                 for stated in keyed.batch.times[keyed.batch.times > last][:1]:
                     self.notes.corrected(name, stated, last)
                     np.minimum(keyed.batch.times, last, out=keyed.batch.times)
                 yield keyed.batch
 
-        store, others = self._sorted_files(), []
+        sorter, others = self._sorted_files(), []
         # At equal times, the files that are merged as they are come first.
         serials = count((len(self._numbers) + 1) * SERIALS_PER_FILE, SERIALS_PER_FILE)
         for source in self._streams:
             queue = read_in_thread(source, self._settings, self._note_growth)
             owned.callback(queue.close, timeout=0)
             others.append(self._run(source.name, (-inf, next(serials)), reader.pipe(queue)))
-        if store:
+        if sorter:
             name = self._unordered[0].file.name if len(self._unordered) == 1 else "the sorted files"
-            first, last = plausible_range(store.extremes, store.posts)
+            first, last = plausible_range(sorter.extremes, sorter.posts)
             others.append(
-                self._run(name, (min(first, last), next(serials)), sorted_batches(name, store, last))
+                self._run(name, (min(first, last), next(serials)), sorted_batches(name, sorter, last))
             )
         ordered = (
             self._run(
@@ -280,11 +280,11 @@ class Reading:
                 probe: RunCorrector(partial(self.notes.corrected, probe.file.name))
                 for probe in self._unordered
             }
-            store = self._sort_files(correctors)
+            sorter = self._sort_files(correctors)
             if any(corrector.found_runs for corrector in correctors.values()):
-                store.close()
-                store = self._sort_files(correctors)
-            self._sorted = store
+                sorter.close()
+                sorter = self._sort_files(correctors)
+            self._sorted = sorter
         return self._sorted
 
     def _sort_files(self, correctors: dict[FileProbe, RunCorrector]) -> ExternalSort:
@@ -302,12 +302,12 @@ class Reading:
     def _sort(
         self, batches: Iterable[KeyedBatch], owner: ExitStack, progress: Callable[[], float | None]
     ) -> ExternalSort:
-        store = owner.enter_context(closing(ExternalSort()))
+        sorter = owner.enter_context(closing(ExternalSort()))
         for keyed in batches:
             self._report(Stage.SORTING, progress())
-            store.add(keyed)
-        store.finish()
-        return store
+            sorter.add(keyed)
+        sorter.finish()
+        return sorter
 
     def _report(self, stage: Stage, fraction: float | None) -> None:
         if self._interrupted:

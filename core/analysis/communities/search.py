@@ -53,10 +53,8 @@ class ClimbRound:
 
         shared = policy.companions(self.in_holders, anchors)
         self.shared = shared = shared[shared["attribute"] != anchors["attribute"][shared["group"]]]
-        passed, sentiment = (
-            shared["significant"] & shared["beats_parent"],
-            shared["attribute"] == space.sentiment,
-        )
+        passed = shared["significant"] & shared["beats_parent"]
+        sentiment = shared["attribute"] == space.sentiment
         passed &= space.is_an_answer(shared)
         self.companions, self.members = generalise(space, anchors, self.holders, shared[passed & ~sentiment])
         one_sided = (shared["size"] == 1) & (shared["nodes"][:, 0] != space.neutral)

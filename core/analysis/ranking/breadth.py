@@ -14,6 +14,7 @@ from trendtop.core.common.arrays import Floats, Mask, group_sums
 from trendtop.core.model.batch import Flag
 from trendtop.core.model.population import Population
 from trendtop.core.model.snapshot import Mark
+from trendtop.core.window.rows import writers_of
 
 
 @dataclass(frozen=True)
@@ -64,12 +65,12 @@ class Breadth:
         """Tell which topics have any mark."""
         return self.one_text | self.one_writer | self.artificial
 
-    def marks(self, topic: int, *, one_post: bool = True) -> list[str]:
-        """Say why a topic was demoted, if it was. `one_post` matters only for a topic with `one_text`."""
+    def marks(self, topic: int) -> list[str]:
+        """Say why a topic was demoted, if it was."""
         if self.ring[topic]:
             return [Mark.RING.value]
         marks = {
-            Mark.ONE_POST if one_post and self.one_post[topic] else Mark.SAME_TEXT: self.one_text[topic],
+            Mark.ONE_POST if self.one_post[topic] else Mark.SAME_TEXT: self.one_text[topic],
             Mark.ONE_ACCOUNT: self.one_writer[topic] and not self.one_text[topic],
             Mark.ONE_APP if self.one_app[topic] else Mark.APPS: self.apps[topic],
             Mark.EMPTY_ACCOUNTS: self.empty_accounts[topic] and not self.apps[topic],
@@ -84,7 +85,7 @@ def breadth_of(topics: Candidates, authors: Population, in_community: Mask) -> B
     """
     posts, rows = topics.window.posts, topics.latest_rows
     flags, followers = posts["flags"][rows], posts["followers"][rows]
-    writers = np.where(flags & Flag.REPOST, posts["origin_author"][rows], posts["author"][rows])
+    writers = writers_of(topics.window, rows)
     by_writer, by_text = topics.voices(writers)[1], topics.voices(posts["text"][rows])[1]
     voices = np.minimum(by_writer, by_text)
     automated, empty = flags & Flag.AUTOMATED != 0, (followers >= 0) & (followers < THRESHOLDS.min_followers)
@@ -93,10 +94,8 @@ def breadth_of(topics: Candidates, authors: Population, in_community: Mask) -> B
         return np.asarray(group_sums(chosen, topics.bounds) / topics.authors)
 
     # An app's users make a perfect community even in a topic that is mostly other people's.
-    unusual, members = (
-        automated | empty | topics.in_ring,
-        np.maximum(group_sums(in_community, topics.bounds), 1),
-    )
+    unusual = automated | empty | topics.in_ring
+    members = np.maximum(group_sums(in_community, topics.bounds), 1)
     ordinary = 1 - np.maximum(share(unusual), group_sums(unusual & in_community, topics.bounds) / members)
     one_post = is_one_post(topics.window, topics.first_rows, topics.bounds)
     one_text, one_writer = one_post | (by_text < THRESHOLDS.min_voices), by_writer < THRESHOLDS.min_voices

@@ -99,10 +99,8 @@ def _with_added_fields(
     except SettingsError:
         # The options may be meant for a table beside this file.
         settings = settings.changed(columns=(), topic_columns=(), attribute_columns=())
-        added, notes = (
-            fit_added_fields(name, sample, base, settings),
-            ["it lacks a field that the column options name, so they are not applied"],
-        )
+        added = fit_added_fields(name, sample, base, settings)
+        notes = ["it lacks a field that the column options name, so they are not applied"]
     if added.reader.choices():
         notes = [*added.reader.notes(), *notes]
     is_used = added.reader.choices() or base == plain.NAME
