@@ -83,8 +83,6 @@ class FramePrinter:
         if status.health and status.clock and status.health.state != self._state:
             self._state = status.health.state
             if self._state == "live":
-                posts, until = (
-                    counted(frame.snapshot.window.posts, "post"),
-                    stamp(status.clock, "%Y-%m-%d %H:%M:%S"),
-                )
+                posts = counted(frame.snapshot.window.posts, "post")
+                until = stamp(status.clock, "%Y-%m-%d %H:%M:%S")
                 note(f"Connected to {status.source}; the window has {posts}, up to {until}")
