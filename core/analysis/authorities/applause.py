@@ -9,7 +9,7 @@ import numpy as np
 from trendtop.core.analysis.authorities.interactions import sum_by
 from trendtop.core.analysis.authorities.thresholds import LIMITS
 from trendtop.core.analysis.original_posts import OriginalPosts
-from trendtop.core.common.arrays import Floats, distinct, locate
+from trendtop.core.common.arrays import PAIRED_KEY_BITS, Floats, distinct, locate, paired
 
 
 class Applause:
@@ -35,8 +35,8 @@ class Applause:
         liked = order[locate(keys[order], liked_keys)]
         others = likers != originals.accounts[writers[liked]]
         likers, liked = likers[others], liked[others]
-        pairs = distinct(writers[liked] << 36 | (likers >> np.uint64(28)).view(np.int64))
-        self.likers: Floats = sum_by(pairs >> 36, None, count)
+        pairs = distinct(paired(writers[liked], likers))
+        self.likers: Floats = sum_by(pairs >> PAIRED_KEY_BITS, None, count)
 
         seen = sum_by(liked, None, len(keys)), sum_by(originals.of_post[originals.reposts], None, len(keys))
         likes, reposts = np.zeros((2, len(keys)))
@@ -46,10 +46,8 @@ class Applause:
             if stated:
                 np.maximum.at(counts, originals.of_post, posts[column].astype(np.float64))
                 counts[counts <= observed] = 0
-        self.stated_likes, self.stated_reposts = (
-            sum_by(writers, likes, count),
-            sum_by(writers, reposts, count),
-        )
+        self.stated_likes = sum_by(writers, likes, count)
+        self.stated_reposts = sum_by(writers, reposts, count)
         unseen_likes, unseen_reposts = (likes - seen[0]).clip(min=0), (reposts - seen[1]).clip(min=0)
         self._unseen = sum_by(writers, LIMITS.like_vote * unseen_likes + unseen_reposts, count)
         self.of_originals: Floats = LIMITS.like_vote * (seen[0] + unseen_likes) + unseen_reposts

@@ -30,7 +30,7 @@ Reading order
 `finder` runs the steps, each for all topics at once. `counts` counts the values, and `contrast` tests
 them against the `background`. A policy (`anchored` or `paper`) proposes anchors and companions, which
 `search` makes into tuples. `scoring` scores those, and `findings` hands them out. The thresholds are in
-`rules`, and the array layouts in `records`.
+`thresholds`, and the array layouts in `records`.
 """
 
 from trendtop.core.analysis.communities.finder import CommunityFinder

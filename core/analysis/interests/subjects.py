@@ -8,7 +8,7 @@ from trendtop.core.analysis.interests.clustering import NO_GROUP
 from trendtop.core.analysis.interests.inputs import Writing
 from trendtop.core.analysis.interests.network import Numbers
 from trendtop.core.analysis.interests.thresholds import THRESHOLDS
-from trendtop.core.common.arrays import Floats, Indices, Mask, distinct, run_starts
+from trendtop.core.common.arrays import PAIRED_KEY_BITS, Floats, Indices, Mask, distinct, paired, run_starts
 from trendtop.core.common.hashing import Keys
 from trendtop.core.model.batch import Flag
 from trendtop.core.model.topics import TopicKind
@@ -101,7 +101,7 @@ def known_accounts(
 
 def _different(cells: Indices, keys: Keys) -> Indices:
     """Count the different keys in each cell."""
-    return np.bincount(distinct(cells << 36 | (keys >> np.uint64(28)).view(np.int64)) >> 36)
+    return np.bincount(distinct(paired(cells, keys)) >> PAIRED_KEY_BITS)
 
 
 def _best_of_each(groups: Indices, scores: Floats, allowed: Mask, most: int) -> list[int]:

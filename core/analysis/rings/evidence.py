@@ -86,10 +86,8 @@ class Examiner:
         posts, sentences = self._posts, []
         written, reposts = rows[~posts.is_repost[rows]], rows[posts.is_repost[rows]]
         linking = rows[posts.link[rows] != 0]
-        texts, copies = (
-            self._shared(written, self._texts[written]),
-            self._shared(reposts, posts.origin[reposts]),
-        )
+        texts = self._shared(written, self._texts[written])
+        copies = self._shared(reposts, posts.origin[reposts])
         links = self._shared(linking, posts.link[linking])
         posted, copied, linked = map(_counts, (texts, copies, links))
         if posted.accounts >= least:

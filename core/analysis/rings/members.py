@@ -54,21 +54,8 @@ class RingMembers:
         acts = Acts.shared(originals.author, rows, self._texts[rows], 1)
         starts = np.flatnonzero(run_starts(acts.items))
         sizes, firsts = np.diff(starts, append=len(acts.items)), np.minimum.reduceat(acts.rows, starts)
-        shown = []
-        for at in np.lexsort((firsts, -sizes))[:MAX_TEXTS].tolist():
-            original = originals.of_post[firsts[at]]
-            post = originals.text_of(original)
-            shown.append(
-                ShownPost(
-                    id=post.id,
-                    time=moment(originals.time[original]),
-                    author_id=post.author_id,
-                    handle=post.handle,
-                    text=clean(post.text),
-                    link=post_link(post.network, post.id, post.handle),
-                    reach=int(sizes[at]),
-                )
-            )
+        commonest = np.lexsort((firsts, -sizes))[:MAX_TEXTS].tolist()
+        shown = [originals.shown_post(originals.of_post[firsts[at]], int(sizes[at])) for at in commonest]
         return [post for post in shown if post.text and (post.reach > 1 or shown[0].reach == 1)]
 
     def posts(self) -> list[RingPost]:

@@ -7,7 +7,15 @@ import numpy as np
 from trendtop.core.analysis.storylines.memory import StorylineMemory
 from trendtop.core.analysis.storylines.thresholds import THRESHOLDS
 from trendtop.core.analysis.storylines.vectors import WordBackground
-from trendtop.core.common.arrays import Floats, Indices, distinct, group_sums, run_starts
+from trendtop.core.common.arrays import (
+    PAIRED_KEY_BITS,
+    Floats,
+    Indices,
+    distinct,
+    group_sums,
+    paired,
+    run_starts,
+)
 from trendtop.core.model.batch import Flag
 from trendtop.core.window.rows import writers_of
 from trendtop.core.window.sliding import Window
@@ -57,10 +65,11 @@ class Witnesses:
         texts, origins = posts["text"][rows], posts["origin"][rows]
         accounts, reposts = posts["origin_author"][rows], posts["flags"][rows] & Flag.REPOST.value != 0
         sources = np.where(accounts != 0, accounts, np.where(reposts | (origins == 0), texts, origins))
-        # A topic's number, the top of the hash and whether the post refers to another fit one word.
-        packed = np.sort((topics << 36 | (sources >> np.uint64(28)).view(np.int64)) << 1 | (origins != 0))
+        # The lowest bit says whether the post refers to another.
+        packed = np.sort(paired(topics, sources) << 1 | (origins != 0))
         bounds = np.append(np.flatnonzero(run_starts(packed >> 1)), len(packed))
-        return packed[bounds[:-1]] >> 37, np.sqrt(group_sums(packed & 1, bounds).clip(min=1)), np.diff(bounds)
+        voices = np.sqrt(group_sums(packed & 1, bounds).clip(min=1))
+        return packed[bounds[:-1]] >> (PAIRED_KEY_BITS + 1), voices, np.diff(bounds)
 
     def tenor(self, rows: Indices) -> Tenor:
         """Read a sample of the different texts in these rows."""
