@@ -13,6 +13,8 @@ from trendtop.core.common.memory import release_memory
 Graph: TypeAlias = Any
 """A symmetric SciPy CSR array of shape (accounts, accounts)."""
 NO_GROUP = -1
+_MANY_TIES = 500_000
+"""Clustering so many takes enough memory to be worth giving back at once."""
 
 
 def graph_of(actors: Numbers, targets: Numbers, count: int) -> Graph:
@@ -53,12 +55,13 @@ def clusters_of(graph: Graph, earlier: Numbers, resolution: float, seed: int) ->
             core.indices.astype(np.int32, copy=False),
             core.data.astype(float),
         )
+        tidy = release_memory if core.nnz > _MANY_TIES else lambda: None
         del core
-        release_memory()
+        tidy()
         _, of_node = leiden_csr(*parts, len(found), resolution=resolution, seed=seed)
         found[np.fromiter(of_node.keys(), np.int64)] = np.fromiter(of_node.values(), np.int64)
         del of_node, parts
-        release_memory()
+        tidy()
     clusters[inner] = found[: len(inner)]
     clusters[leaves] = clusters[neighbours]
     return clusters
@@ -77,13 +80,13 @@ def large_enough(graph: Graph, clusters: Indices, is_author: Mask) -> Indices:
 
 
 def subgroups_of(graph: Graph, groups: Indices, earlier: Numbers, is_author: Mask, seed: int) -> Indices:
-    """Divide each large group. The subgroups of all groups are numbered together."""
+    """Divide each group that could be a blend. The subgroups of all groups are numbered together."""
 
     def divided(members: Indices) -> Indices:
         return clusters_of(graph[members][:, members], earlier[members], THRESHOLDS.subgroup_resolution, seed)
 
     clusters, count = np.full(len(groups), NO_GROUP), 0
-    large = np.flatnonzero(np.bincount(groups[is_author] + 1)[1:] >= THRESHOLDS.min_divided_authors)
+    large = np.flatnonzero(np.bincount(groups[is_author] + 1)[1:] >= 2 * THRESHOLDS.min_parted_authors)
     each = [np.flatnonzero(groups == group) for group in large]
     # The largest group takes about as long as all the rest.
     with ThreadPoolExecutor(2) as pool:

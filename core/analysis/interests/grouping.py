@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trendtop.core.analysis.interests import clustering, subjects
+from trendtop.core.analysis.interests.blends import unblended
 from trendtop.core.analysis.interests.clustering import NO_GROUP
 from trendtop.core.analysis.interests.inputs import Copies
 from trendtop.core.analysis.interests.network import InteractionNetwork
@@ -74,7 +75,8 @@ def find_groups(copies: list[Copies], earlier: InterestGrouping | None, seed: in
     )
     graph = clustering.graph_of(*network.pairs(), count)
     top = clustering.large_enough(graph, top, is_author)
-    sub = clustering.subgroups_of(graph, top, pull[1], is_author, seed)
+    sub = clustering.subgroups_of(graph, top, pull.max(0), is_author, seed)
+    top, sub = unblended(graph, top, sub, pull[0], is_author)
     support = support_of(graph, [top, sub], network)
     del graph
 

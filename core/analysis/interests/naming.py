@@ -34,8 +34,8 @@ class Name(NamedTuple):
 def names_of(groups: list[FoundGroup], spellings: Mapping[int, str], earlier: list[Name]) -> list[Name]:
     """Name each group. One that carries on an `earlier` group keeps its name while that still describes it.
 
-    `spellings` has the topics that are fit to be in a name. Groups of one theme that nothing sets apart
-    share a name, and are then one value. A subgroup's name repeats nothing of its parent's.
+    `spellings` has the topics that are fit to be in a name. Groups of one theme or language that nothing sets
+    apart share a name, and are then one value. A subgroup's name repeats nothing of its parent's.
     """
     names: dict[int, Name] = {}
     taken: set[str] = set()
@@ -49,7 +49,7 @@ def names_of(groups: list[FoundGroup], spellings: Mapping[int, str], earlier: li
                 old = earlier[group.predecessor] if group.predecessor >= 0 else Name()
                 choices = filter(namer.is_still_apt, [old]) if keeping else namer.choices()
                 barred = taken if is_top else {names.get(group.parent, Name()).text}
-                twin = None if keeping else namer.by_theme()
+                twin = None if keeping else namer.plainest()
                 if name := next((each for each in choices if each.text not in barred), twin):
                     names[number] = name
                     taken.add(name.text)
@@ -152,9 +152,9 @@ class _Namer:
         scores = [self._scores[part] for part in name.parts]
         return all(scores) and scores[0] >= THRESHOLDS.min_kept_score * self._scores[(*best.parts, 0)[0]]
 
-    def by_theme(self) -> Name | None:
-        """Return the name that its best theme alone gives it, if it has one."""
-        return self._name(self._themes[0], (self._themes[0],)) if self._themes else None
+    def plainest(self) -> Name | None:
+        """Return the name that its language or its best theme alone gives it, if it has either."""
+        return next(self.choices()) if self._language or self._themes else None
 
     def choices(self) -> Iterator[Name]:
         """Yield names, best first. The later ones are for when a sibling has the earlier."""

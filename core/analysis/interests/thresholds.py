@@ -33,13 +33,25 @@ class InterestThresholds:
     min_ties_per_author: float = 2.0
     """With fewer, a cluster is only some posts' reposters, chained by a few who reposted two of them."""
     min_divided_authors: int = 1000
-    """A group with this many authors is divided into subgroups."""
+    """A group with this many authors has subgroups."""
     pull: float = 0.07
     """The tie to one's last group, as a share of one's other ties. At 0.25, early mistakes stay for good."""
     max_pulled_growth: float = 1.3
     """If the interactions have grown by more since the last tick, its groups are too rough to pull."""
     min_matched_share: float = 1 / 3
     """A group carries on an earlier one if they share this much of the smaller."""
+
+    # Blends
+    min_joining_share: float = 0.045
+    """Two parts of a group belong together if one has this share of its ties with the other."""
+    min_kept_share: float = 0.005
+    """It is this for parts that were in one group at the last tick, so that groups stay steady."""
+    min_regained_share: float = 0.065
+    """And it is this for parts that were not."""
+    min_parted_authors: int = 50
+    """A part that belongs with no other becomes a group if it has this many authors, enough for a name."""
+    min_main_share: float = 0.75
+    """The smaller parts stay with one that has this share of the authors. They would blur a lesser one."""
 
     # Support, which guards against circularity
     min_established_ties: int = 3
