@@ -34,10 +34,10 @@ from trendtop.core.model.snapshot import (
     STORYLINE_PREFIX,
     Detail,
     Group,
-    Headline,
     InterestGroup,
     Ring,
     Snapshot,
+    TopicSummary,
     WindowSummary,
 )
 from trendtop.core.search.late_tracks import LateTracks
@@ -48,7 +48,7 @@ from trendtop.core.window.rows import writers_of
 from trendtop.core.window.sliding import Window
 
 FEED_BATCH = 2000
-HEADLINES = 5
+MAX_SUMMARIES = 5
 LISTING_SETTINGS = ("top", "rank", "pin", "mute", "mute_accounts", "group")
 """These choose among the findings, and change none."""
 
@@ -226,8 +226,8 @@ class Engine:
             topics=listing.topics(top, search, authorities=authorities),
             storylines=storylines,
             rings=self.rings(top),
-            largest=self.headlines("popularity", HEADLINES),
-            rising=listing.rising(HEADLINES),
+            largest=self.summaries("popularity", MAX_SUMMARIES),
+            rising=listing.rising(MAX_SUMMARIES),
         )
 
     def summary(self) -> WindowSummary:
@@ -254,16 +254,18 @@ class Engine:
             self._listing = None
         return self._read_storylines().any_risen(min_rise)
 
-    def headlines(self, ranking: Ranking, most: int) -> list[Headline]:
+    def summaries(self, ranking: Ranking, most: int) -> list[TopicSummary]:
         """Return the names and sizes of the first `most` topics under a ranking."""
         analysis = self._read().analysis
-        return [analysis.headline(row) for row in analysis.order(ranking)[:most].tolist()]
+        return [analysis.summary_of(row) for row in analysis.order(ranking)[:most].tolist()]
 
-    def compared(self, ranking: Ranking, most: int) -> list[Headline]:
-        """Return `headlines`, each with its community, for showing two rankings side by side."""
+    def compared(self, ranking: Ranking, most: int) -> list[TopicSummary]:
+        """Return `summaries`, each with its community, for showing two rankings side by side."""
         analysis = self._read().analysis
         rows = analysis.order(ranking)[:most].tolist()
-        return [replace(analysis.headline(row), community=analysis.findings.best_values(row)) for row in rows]
+        return [
+            replace(analysis.summary_of(row), community=analysis.findings.best_values(row)) for row in rows
+        ]
 
     def groups(self, most: int = 120) -> list[Group]:
         """Return, for each attribute, the `most` values that the most authors in the window share."""

@@ -13,7 +13,7 @@ from trendtop.core.analysis.topic_posts import TopicPosts
 from trendtop.core.analysis.window_analysis import Analysis
 from trendtop.core.common.arrays import Indices, group_sums
 from trendtop.core.common.text import fold
-from trendtop.core.model.snapshot import Detail, Headline, Topic
+from trendtop.core.model.snapshot import Detail, Topic, TopicSummary
 from trendtop.core.model.topics import keys_meant
 from trendtop.core.model.tracks import tracks_of
 from trendtop.core.window.slots import NO_SLOT
@@ -70,12 +70,12 @@ class Listing:
             posts = self.gatherer.gather(among.rows(row))
             topic.authorities, topic.authority_note = find_authorities(posts, self._settings)
 
-    def rising(self, most: int) -> list[Headline]:
+    def rising(self, most: int) -> list[TopicSummary]:
         """Return the topics that are clearly rising, the unmarked ones first."""
         measured, rows = self.analysis.measures, self.analysis.order("rising")
         rows = rows[measured.rise.surprise[rows] >= measures.THRESHOLDS.min_surprise]
         broad_first = rows[np.argsort(measured.breadth.narrow[rows], kind="stable")]
-        return [self.analysis.headline(row) for row in broad_first[:most].tolist()]
+        return [self.analysis.summary_of(row) for row in broad_first[:most].tolist()]
 
     def topic_posts(self, name: str) -> TopicPosts | None:
         """Return the posts of any topic in the window, or None if no post has it."""
@@ -152,7 +152,7 @@ class Listing:
             reach=analysis.reach(among, row),
         )
 
-    def _related(self, slots: Indices, own: list[int]) -> list[Headline]:
+    def _related(self, slots: Indices, own: list[int]) -> list[TopicSummary]:
         """Rank other topics by the cosine of their authors and these, or the largest would relate to all."""
         topics = self.analysis.topics
         theirs = np.zeros(len(self.analysis.authors.keys), np.bool_)
@@ -161,7 +161,7 @@ class Listing:
         shared[own] = 0
         nearest = np.argsort(-shared / np.sqrt(topics.authors), kind="stable")[:MAX_RELATED_TOPICS]
         rows = [row for row in nearest.tolist() if shared[row] > 1]
-        return [replace(self.analysis.headline(row), authors=int(shared[row])) for row in rows]
+        return [replace(self.analysis.summary_of(row), authors=int(shared[row])) for row in rows]
 
 
 def unranked_topic(name: str, posts: int = 0, authors: int = 0) -> Topic:

@@ -27,7 +27,7 @@ from trendtop.core.model.attributes import INTEREST, SENTIMENT, is_named_interes
 from trendtop.core.model.batch import Flag
 from trendtop.core.model.population import Population
 from trendtop.core.model.settings import Ranking, Settings
-from trendtop.core.model.snapshot import Group, Headline, Reach, Topic, WindowSummary
+from trendtop.core.model.snapshot import Group, Reach, Topic, TopicSummary, WindowSummary
 from trendtop.core.model.topics import keys_meant, topic_key
 from trendtop.core.model.tracks import tracks_of
 from trendtop.core.window.authors import AuthorAttributes
@@ -190,10 +190,10 @@ class Analysis:
         """Return the names of the topics that were merged into a row, less the muted ones."""
         return sorted(map(self._candidates.name, self._aliases[self._row_of[self._aliases] == row].tolist()))
 
-    def headline(self, row: int) -> Headline:
+    def summary_of(self, row: int) -> TopicSummary:
         """Return a row in brief."""
         name, rise = self.name(row), round(float(self.measures.rise.ratio[row]), 3)
-        return Headline(topic=name, key=fold(name), authors=int(self.topics.authors[row]), rise=rise)
+        return TopicSummary(topic=name, key=fold(name), authors=int(self.topics.authors[row]), rise=rise)
 
     def topic(self, row: int, rank: int, score: float) -> Topic:
         """Return a row in full, but for its marks and authorities, which need its posts."""

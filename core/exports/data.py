@@ -16,7 +16,7 @@ from trendtop.core.exports.provenance import Provenance, json_text
 from trendtop.core.history.episodes import EpisodeCourse, Episodes, time_of
 from trendtop.core.model.events import Gap
 from trendtop.core.model.snapshot import Snapshot, Storyline, Topic
-from trendtop.core.wording.attributes import brief
+from trendtop.core.wording.attributes import describe_briefly
 from trendtop.core.wording.gaps import gaps_in_words
 
 Row = tuple[object, ...]
@@ -134,7 +134,7 @@ def _audience_cells(listed: Storyline | Topic) -> Row:
         return authorities, *_blank(_COMMUNITY)
     best = listed.communities[0]
     shares = (best.support, *wilson(best.support, best.known), best.expected)
-    return authorities, brief(best.values), best.members, best.known, *shares, best.p
+    return authorities, describe_briefly(best.values), best.members, best.known, *shares, best.p
 
 
 def _blank(columns: Sequence[str]) -> Row:

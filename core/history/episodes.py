@@ -9,9 +9,9 @@ from typing import NamedTuple, TypeAlias
 from msgspec import Struct, structs
 
 from trendtop.core.common.text import fold
-from trendtop.core.model.snapshot import Episode, Headline, Snapshot, Storyline, Topic
+from trendtop.core.model.snapshot import Episode, Snapshot, Storyline, Topic, TopicSummary
 
-Listed: TypeAlias = Storyline | Topic | Headline
+Listed: TypeAlias = Storyline | Topic | TopicSummary
 Weights: TypeAlias = dict[str, float]
 """The keys of a story's topics, each with its part in the story. The parts add up to 1 at most."""
 
@@ -193,7 +193,7 @@ def _heirs(rows: Sequence[Listed], overlaps: Iterable[_Overlap]) -> dict[int, Ep
     taken: set[EpisodeCourse] = set()
     for row, course, *_ in overlaps:
         # Several of the largest topics may be of one storyline that is below the list.
-        if row not in heirs and (course not in taken or isinstance(rows[row], Headline)):
+        if row not in heirs and (course not in taken or isinstance(rows[row], TopicSummary)):
             heirs[row] = course
             taken.add(course)
     return heirs
@@ -219,7 +219,7 @@ def _episode_of_a_moment(row: Listed, interval: Interval) -> Episode:
     episode = Episode(
         topic=topic, key=key, rise=start, peak=start, end=end, best_rank=None, authors=row.authors
     )
-    if not isinstance(row, Headline):
+    if not isinstance(row, TopicSummary):
         episode.best_rank, episode.posts, episode.marks = row.rank, row.posts, row.marks
         episode.community = next(iter(row.communities), None)
         episode.authorities = [authority.handle or authority.id for authority in row.authorities[:3]]

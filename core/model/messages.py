@@ -7,7 +7,7 @@ from msgspec import Struct, field
 from trendtop.core.model.questions import Answer, Question
 from trendtop.core.model.rings import RingDetail
 from trendtop.core.model.settings import Settings
-from trendtop.core.model.snapshot import Detail, Group, Headline, InterestGroup, Snapshot, Topic
+from trendtop.core.model.snapshot import Detail, Group, InterestGroup, Snapshot, Topic, TopicSummary
 
 CHAPTER_SLACK_SECONDS = 2.0
 """After a seek the clock stands at the last post, a little short of the chapter's time."""
@@ -110,8 +110,8 @@ class Frame(Struct, kw_only=True, tag=True):
     """The topics of the storylines that `Unfold` named."""
     coordinates: list[tuple[float, float, int]] = []
     """The latitude, longitude and number of authors of each of the detail's places, for the map."""
-    by_community: list[Headline] = []
-    by_popularity: list[Headline] = []
+    by_community: list[TopicSummary] = []
+    by_popularity: list[TopicSummary] = []
     groups: list[Group] = []
     """The largest groups in the window, to choose `Settings.group` from."""
     interests: list[InterestGroup] | None = None

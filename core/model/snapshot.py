@@ -113,7 +113,7 @@ class Topic(Struct, kw_only=True):
     """The share of its accounts that are in rings. In `authors`, each ring counts as one."""
 
 
-class Headline(Struct, kw_only=True):
+class TopicSummary(Struct, kw_only=True):
     """Names a topic in a short list, such as the largest or the fastest rising."""
 
     topic: str
@@ -265,8 +265,8 @@ class Snapshot(Struct, kw_only=True):
     """Best first."""
     rings: list[Ring] = []
     """Largest first."""
-    largest: list[Headline] = []
-    rising: list[Headline] = []
+    largest: list[TopicSummary] = []
+    rising: list[TopicSummary] = []
 
 
 class ShownPost(Struct, kw_only=True):
@@ -317,7 +317,7 @@ class InterestGroup(Struct, kw_only=True):
     path: ValuePath
     """Its value of `interest`: its name, after its parent's if it is a subgroup."""
     authors: int
-    storylines: list[Headline]
+    storylines: list[TopicSummary]
     """Those that it cares about more than others do. `authors` counts its own."""
     accounts: list[Driver]
     """Those that most of it liked, reposted or followed, whether or not they are in it."""
@@ -341,7 +341,7 @@ class Detail(Struct, kw_only=True):
     """The steps from a seed to the best community, in words."""
     places: list[Group]
     """Where its authors are, each as exactly as known, commonest first."""
-    related: list[Headline]
+    related: list[TopicSummary]
     """Topics that share its authors; `authors` counts those shared."""
     reach: list[Reach] = []
     """The interest groups that it has reached, in that order."""

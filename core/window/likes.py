@@ -5,13 +5,13 @@ import numpy as np
 from trendtop.core.common.arrays import Indices, among, join_sorted
 from trendtop.core.common.hashing import Keys
 from trendtop.core.model.batch import ControlEvent, Records
-from trendtop.core.window.ring import RingBuffer
+from trendtop.core.window.buffers import RowBuffer
 
 MAX_LIKES = 2_000_000
 """Only the latest are kept, which take 72 MB. Bluesky has three for each post or repost."""
 
 
-class Likes(RingBuffer):
+class Likes(RowBuffer):
     """Stores a row for each like, in order of arrival. A like leaves with the post that came after it.
 
     The columns are those of a `LIKE` control record: `key` likes the post `liked` by the account `other`.

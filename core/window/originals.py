@@ -7,7 +7,7 @@ from trendtop.core.common.hashing import Keys
 from trendtop.core.model.attributes import SENTIMENT
 from trendtop.core.model.batch import POST, TOPIC, Batch, ControlEvent, Flag, Records
 from trendtop.core.model.hierarchy import Hierarchy
-from trendtop.core.window.ring import BytesRingBuffer, RingBuffer
+from trendtop.core.window.buffers import BytesBuffer, RowBuffer
 from trendtop.core.window.slots import NO_SLOT
 
 MAX_ORIGINAL_AGE = 100_000
@@ -26,10 +26,10 @@ class RecentOriginals:
 
     def __init__(self, max_age: int) -> None:
         fields = {name: POST[name] for name in POST.names or ()} | dict.fromkeys(TEXT_ATTRIBUTES, "i4")
-        self.posts = RingBuffer(fields | {"sequence": "i8", "removed": "i8"})
+        self.posts = RowBuffer(fields | {"sequence": "i8", "removed": "i8"})
         """`POST` fields, nodes of `values`, and the sequence numbers of each one's arrival and removal."""
-        self.topics = RingBuffer({name: TOPIC[name] for name in TOPIC.names or ()})
-        self.strings = BytesRingBuffer()
+        self.topics = RowBuffer({name: TOPIC[name] for name in TOPIC.names or ()})
+        self.strings = BytesBuffer()
         self.values = Hierarchy()
         self._max_age = max_age
 
@@ -65,7 +65,7 @@ class RecentOriginals:
         reposts, first = np.unique(reposts[usable][order], return_index=True)
         return reposts, rows[usable][order][first]
 
-    def complete(self, posts: RingBuffer) -> tuple[Indices, Indices]:
+    def complete(self, posts: RowBuffer) -> tuple[Indices, Indices]:
         """Fill in the `POST` fields of a window's unresolved reposts whose original has become known.
 
         Returns their rows there, ascending, and each original's row in `self.posts`.

@@ -4,10 +4,10 @@ import numpy as np
 
 from trendtop.core.common.arrays import Indices, Mask, among, locate
 from trendtop.core.model.batch import ControlEvent, Flag, Records
-from trendtop.core.window.ring import RingBuffer
+from trendtop.core.window.buffers import RowBuffer
 
 
-def removed_rows(posts: RingBuffer, controls: Records) -> Indices:
+def removed_rows(posts: RowBuffer, controls: Records) -> Indices:
     """Return the rows of the posts that these `CONTROL` records remove, and of their reposts."""
     kinds = controls["kind"]
     is_gone = kinds == ControlEvent.ACCOUNT_GONE
@@ -17,7 +17,7 @@ def removed_rows(posts: RingBuffer, controls: Records) -> Indices:
     return np.concatenate([*own, referring[posts["flags"][referring] & Flag.REPOST != 0]])
 
 
-def _named(posts: RingBuffer, column: str, controls: Records) -> Indices:
+def _named(posts: RowBuffer, column: str, controls: Records) -> Indices:
     """Return the rows whose key in this column is that of a control event which came after them."""
     controls = controls.compress(controls["key"] != 0)
     rows = among(posts[column], controls["key"])

@@ -31,11 +31,11 @@ from trendtop.core.model.clock import Clock
 from trendtop.core.model.events import Gap
 from trendtop.core.model.hierarchy import Hierarchy
 from trendtop.core.model.snapshot import InputCounts
+from trendtop.core.window.buffers import RowBuffer
 from trendtop.core.window.likes import Likes
 from trendtop.core.window.originals import MAX_ORIGINAL_AGE, TEXT_ATTRIBUTES, RecentOriginals
 from trendtop.core.window.profiles import Profiles
 from trendtop.core.window.removals import removed_rows
-from trendtop.core.window.ring import RingBuffer
 from trendtop.core.window.slots import NO_SLOT, Slots, grown
 from trendtop.core.window.texts import Texts
 
@@ -81,17 +81,17 @@ class Window:
         self.clock = Clock(span)
         self.counts = InputCounts()
         fields = {name: POST[name] for name in POST.names or ()}
-        self.posts = RingBuffer(fields | {"slot": "i4", "id_slot": "i4"})
+        self.posts = RowBuffer(fields | {"slot": "i4", "id_slot": "i4"})
         """The `POST` fields, the slots of the author and of the id, and a `value_column` for each attribute.
 
         A post without an id gets a made-up `key`, and has no `id_slot`.
         """
-        self.occurrences = RingBuffer({"post": "i8", "slot": "i4", "spelling": "u4", "kind": "u1"})
+        self.occurrences = RowBuffer({"post": "i8", "slot": "i4", "spelling": "u4", "kind": "u1"})
         """The topic occurrences: `TOPIC` records, with the topic's slot for its key."""
-        self.mentions = RingBuffer({"post": "i8", "account": "u8"})
-        self.evidence = RingBuffer({"post": "i8", "attribute": "u2", "node": "i4", "weight": "f4"})
+        self.mentions = RowBuffer({"post": "i8", "account": "u8"})
+        self.evidence = RowBuffer({"post": "i8", "attribute": "u2", "node": "i4", "weight": "f4"})
         """`EVIDENCE` records. `attribute` is an index into `hierarchies`, and `node` is in that hierarchy."""
-        self.follows = RingBuffer({"post": "i8", "time": "f8", "kind": "u1", "key": "u8", "other": "u8"})
+        self.follows = RowBuffer({"post": "i8", "time": "f8", "kind": "u1", "key": "u8", "other": "u8"})
         """The `CONTROL` records of follows and unfollows, with the stream time at which each came."""
         self.likes = Likes()
         self.withheld: set[str] = set()

@@ -6,7 +6,7 @@ import numpy as np
 
 from trendtop.core.common.arrays import Bounds, Indices, bounds_of
 from trendtop.core.model.batch import Strings, unpack_strings
-from trendtop.core.window.ring import BytesRingBuffer, RingBuffer
+from trendtop.core.window.buffers import BytesBuffer, RowBuffer
 
 _ORIGINAL = "original"
 """The column of the posts that holds the original's packed `Strings`, for a repost that came without them."""
@@ -15,8 +15,8 @@ _ORIGINAL = "original"
 class Texts:
     """Stores a packed `Strings` for each row of `posts`, which is the window's table."""
 
-    def __init__(self, posts: RingBuffer) -> None:
-        self._posts, self._packed = posts, BytesRingBuffer()
+    def __init__(self, posts: RowBuffer) -> None:
+        self._posts, self._packed = posts, BytesBuffer()
 
     def append(self, packed: list[bytes]) -> None:
         """Add the strings of the posts that were just appended."""

@@ -46,7 +46,7 @@ def value_name(attribute: str, path: ValuePath) -> str:
     return clean(name)
 
 
-def brief(values: Values) -> str:
+def describe_briefly(values: Values) -> str:
     """Name a community in few enough words for a table's cell: "Canada, iPad"."""
     parts = []
     for attribute, paths in in_order(values):
@@ -66,8 +66,8 @@ def brief(values: Values) -> str:
 
 
 def facet_name(facet: Facet) -> str:
-    """Name a facet's value as `brief` does: "Ottawa", "Bruins fans"."""
-    return brief({facet.attribute: facet.paths})
+    """Name a facet's value as `describe_briefly` does: "Ottawa", "Bruins fans"."""
+    return describe_briefly({facet.attribute: facet.paths})
 
 
 def describe(values: Values, support: float = 1.0) -> str:

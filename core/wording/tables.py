@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from trendtop.core.model.snapshot import Community, Episode, HeadlinePost, Snapshot, Storyline, Topic
 from trendtop.core.wording.accounts import account_name
-from trendtop.core.wording.attributes import brief
+from trendtop.core.wording.attributes import describe_briefly
 from trendtop.core.wording.numerals import minute, percent, percent_with_interval
 from trendtop.core.wording.rings import notes_on
 from trendtop.core.wording.storylines import title_and_count
@@ -94,5 +94,5 @@ def _row(listed: Storyline | Topic, name: str | Titled) -> tuple[str | Titled, .
 
 
 def _community_cell(community: Community | None, marks: Sequence[str]) -> str:
-    words = brief(community.values) if community else "none"
+    words = describe_briefly(community.values) if community else "none"
     return f"{words} ({', '.join(marks)})" if marks else words

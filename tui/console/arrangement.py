@@ -82,7 +82,7 @@ class Arrangement:
             return chosen
         if self.by_storyline(frame) and (holder := holder_of(chapter.topic, storylines.values())):
             return storyline_key(holder.id)
-        in_sight = {*rows, *(headline.key for headline in (*snapshot.largest, *snapshot.rising))}
+        in_sight = {*rows, *(each.key for each in (*snapshot.largest, *snapshot.rising))}
         return chapter.topic if chapter.topic in in_sight else None
 
 

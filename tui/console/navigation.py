@@ -13,7 +13,14 @@ from trendtop.core.model.attributes import INTEREST
 from trendtop.core.model.brief import BriefEntry
 from trendtop.core.model.events import ValuePath
 from trendtop.core.model.rings import RingMember
-from trendtop.core.model.snapshot import Authority, Driver, Headline, HeadlinePost, InterestGroup, ShownPost
+from trendtop.core.model.snapshot import (
+    Authority,
+    Driver,
+    HeadlinePost,
+    InterestGroup,
+    ShownPost,
+    TopicSummary,
+)
 from trendtop.core.wording.briefs import BriefRow
 from trendtop.tui.console import choices
 from trendtop.tui.console.screens import pickers, prompts, readers
@@ -98,8 +105,8 @@ class PagedApp(App[None], inherit_bindings=False):
             self.push_screen(readers.AccountDialog(view, item))
         elif isinstance(item, InterestGroup):
             self.action_set_group((INTEREST, item.path))
-        elif isinstance(item, Row | Headline):
-            view.choose(item.key if isinstance(item, Headline) else view.chosen or view.selected)
+        elif isinstance(item, Row | TopicSummary):
+            view.choose(item.key if isinstance(item, TopicSummary) else view.chosen or view.selected)
             if not isinstance(self.page, StorylinePage | TopicPage):
                 self._open_page(self._page_of_selection)
 

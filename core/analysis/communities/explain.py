@@ -13,7 +13,7 @@ from trendtop.core.common.arrays import joined
 from trendtop.core.common.text import clean
 from trendtop.core.model.events import ValuePath
 from trendtop.core.model.snapshot import Community
-from trendtop.core.wording.attributes import brief, describe, value_name
+from trendtop.core.wording.attributes import describe, describe_briefly, value_name
 
 MAX_TRIED_SHOWN = 3
 
@@ -101,7 +101,7 @@ class ClimbExplainer:
 
     def _name(self, value: np.void) -> str:
         space, attribute = self._space, int(value["attribute"])
-        return brief({space.names[attribute]: paths_of(space, attribute, value["nodes"].tolist())})
+        return describe_briefly({space.names[attribute]: paths_of(space, attribute, value["nodes"].tolist())})
 
     def _among_holders(self, value: np.void) -> str:
         whom = "their texts" if value["attribute"] == self._space.sentiment else "them"

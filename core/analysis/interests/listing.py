@@ -13,7 +13,7 @@ from trendtop.core.analysis.window_analysis import Analysis
 from trendtop.core.common.arrays import among, distinct, locate
 from trendtop.core.model.attributes import INTEREST, is_named_interest
 from trendtop.core.model.batch import Flag
-from trendtop.core.model.snapshot import Driver, Headline, InterestGroup
+from trendtop.core.model.snapshot import Driver, InterestGroup, TopicSummary
 from trendtop.core.window.slots import NO_SLOT
 
 TitleOf = Callable[[int], tuple[str, str] | None]
@@ -48,11 +48,11 @@ def interest_groups(
         size, own = int(sizes[nodes[path]]), inside[:, nodes[path]]
         # As for subjects: many of the group, and more than its size would give.
         scores = own * np.sqrt((own / analysis.topics.authors[rows] - size / authors.size).clip(min=0))
-        storylines: dict[str, Headline] = {}
+        storylines: dict[str, TopicSummary] = {}
         for at in np.argsort(-scores, kind="stable")[: 3 * THRESHOLDS.listed_storylines].tolist():
             if scores[at] and own[at] >= MIN_GROUP_SIZE and (story := title_of(int(rows[at]))):
                 storylines.setdefault(
-                    story[0], Headline(key=story[0], topic=story[1], authors=int(own[at]), rise=1)
+                    story[0], TopicSummary(key=story[0], topic=story[1], authors=int(own[at]), rise=1)
                 )
         accounts = [
             Driver(

@@ -24,7 +24,7 @@ class RiseThresholds:
     max_ratio: float = NEW_RISE
     """A topic with next to no past is new, and a greater ratio would only tell its size."""
     min_surprise: float = 7.0
-    """The score for the `rising` headlines. Chance alone seldom gives it among a thousand topics."""
+    """The score for the `rising` list. Chance alone seldom gives it among a thousand topics."""
 
 
 THRESHOLDS = RiseThresholds()

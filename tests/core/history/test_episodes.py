@@ -6,12 +6,12 @@ from scipy.stats import binomtest
 from trendtop.core.common.statistics import wilson
 from trendtop.core.history.episodes import Episodes
 from trendtop.core.model.snapshot import (
-    Headline,
     HeadlinePost,
     InputCounts,
     Snapshot,
     Storyline,
     Topic,
+    TopicSummary,
     WindowSummary,
 )
 
@@ -85,7 +85,7 @@ def test_in_a_long_window_an_episode_rises_with_its_interval():
 def test_big_news_has_an_episode_even_below_the_list():
     snapshots = [snapshot(5, news=40), snapshot(10, a=10), snapshot(15, a=10)]
     for each, size in zip(snapshots, (40, 900, 300), strict=True):
-        each.largest = [Headline(topic="news", key="news", authors=size, rise=1)]
+        each.largest = [TopicSummary(topic="news", key="news", authors=size, rise=1)]
     news = episodes_of(snapshots)[0]
     assert (news.peak, news.end, news.authors, news.best_rank, news.posts) == (at(5), at(14), 900, 1, None)
 
@@ -149,7 +149,7 @@ def test_a_piece_keeps_its_own_episode_if_it_lasts_or_breaks():
 def test_a_large_storyline_that_drops_below_the_list_is_still_one_episode():
     snapshots = told([("bridge barge tug", 80, "The bridge is closed")], [("jam", 9)])
     names = ("bridge", "barge", "tug")
-    snapshots[1].largest = [Headline(topic=name, key=name, authors=90, rise=1) for name in names]
+    snapshots[1].largest = [TopicSummary(topic=name, key=name, authors=90, rise=1) for name in names]
     bridge, jam = episodes_of(snapshots, 300)
     assert (bridge.end, bridge.authors, bridge.headline.text) == (at(9), 90, "The bridge is closed")
     assert jam.topic == "jam"

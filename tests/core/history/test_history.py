@@ -9,7 +9,7 @@ from trendtop.core.history import breakouts, frames
 from trendtop.core.history.breakouts import Breakouts
 from trendtop.core.history.courses import Courses
 from trendtop.core.history.frames import History, Trails
-from trendtop.core.model.snapshot import Headline
+from trendtop.core.model.snapshot import TopicSummary
 
 DAY = 86_400
 EMPTY = frame([])
@@ -86,7 +86,7 @@ def test_a_topic_breaks_out_again_after_sixty_snapshots(absent, moments):
 def test_breaking_out_takes_third_place_or_a_fourfold_rise(names, rise, expected):
     found, snapshot = Breakouts(), frame(names).snapshot
     found.add(0, frame("abc").snapshot, comparable=False)
-    snapshot.rising = [Headline(topic="x", key="x", authors=50, rise=rise)]
+    snapshot.rising = [TopicSummary(topic="x", key="x", authors=50, rise=rise)]
     assert found.add(1, snapshot) == expected
 
 

@@ -68,7 +68,7 @@ def fed(events, **settings):
 
 
 def rising(snapshot):
-    return [headline.topic for headline in snapshot.rising]
+    return [each.topic for each in snapshot.rising]
 
 
 def spans_of(snapshot):

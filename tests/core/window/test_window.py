@@ -11,7 +11,7 @@ from trendtop.core.enrich.enricher import Enricher
 from trendtop.core.model.clock import Clock
 from trendtop.core.model.events import Account, AccountGone, Delete, Post
 from trendtop.core.model.settings import Settings
-from trendtop.core.window.ring import RingBuffer
+from trendtop.core.window.buffers import RowBuffer
 from trendtop.core.window.sliding import Window
 from trendtop.core.window.slots import Slots
 
@@ -121,9 +121,9 @@ def test_the_default_window_holds_500_000_posts():
 
 
 @given(st.integers(0, 10**6))
-def test_a_ring_buffer_holds_what_a_list_would(seed):
+def test_a_row_buffer_holds_what_a_list_would(seed):
     rng = random.Random(seed)
-    buffer, rows = RingBuffer({"field": "i8", "argument": "i8", "neither": "i8"}), []
+    buffer, rows = RowBuffer({"field": "i8", "argument": "i8", "neither": "i8"}), []
     for _ in range(40):
         new = np.arange(buffer.next, buffer.next + rng.choice([0, 1, 3, 50]))
         buffer.append(new.view([("field", "i8")]), argument=-new)
@@ -135,8 +135,8 @@ def test_a_ring_buffer_holds_what_a_list_would(seed):
         assert not buffer["neither"].any()
 
 
-def test_a_ring_buffer_that_slides_keeps_its_rows_in_little_more_room():
-    buffer = RingBuffer({"number": "i8", "pair": ("i8", 2), "thing": object})
+def test_a_row_buffer_that_slides_keeps_its_rows_in_little_more_room():
+    buffer = RowBuffer({"number": "i8", "pair": ("i8", 2), "thing": object})
     for _ in range(300):
         new = np.arange(buffer.next, buffer.next + 10)
         buffer.append(new.view([("number", "i8")]), pair=np.c_[new, -new], thing=new)

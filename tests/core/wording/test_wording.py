@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from trendtop.core.model.events import Gap
-from trendtop.core.wording.attributes import brief, describe
+from trendtop.core.wording.attributes import describe, describe_briefly
 from trendtop.core.wording.gaps import gaps_in_brief, gaps_in_words
 from trendtop.core.wording.numerals import times
 
@@ -47,5 +47,5 @@ def test_a_ratio_is_rounded_and_never_capped(ratio, shown):
 def test_interest_groups_of_one_theme_are_named_once_and_a_subgroup_with_its_group():
     politics = [("US politics",), ("US politics (Gaza)",), ("art 2",)]
     assert describe({"interest": politics}) == "mostly people in the US politics or art 2 group"
-    assert brief({"interest": [("art", "#oc")]}) == "art: #oc"
-    assert brief({"interest": [("German-language",)], "language": [("de",)]}) == "German-language"
+    assert describe_briefly({"interest": [("art", "#oc")]}) == "art: #oc"
+    assert describe_briefly({"interest": [("German-language",)], "language": [("de",)]}) == "German-language"

@@ -16,7 +16,6 @@ from trendtop.core.model.snapshot import (
     Driver,
     Facet,
     Group,
-    Headline,
     HeadlinePost,
     InputCounts,
     Phrase,
@@ -25,6 +24,7 @@ from trendtop.core.model.snapshot import (
     Spread,
     Storyline,
     Topic,
+    TopicSummary,
     WindowSummary,
 )
 
@@ -58,9 +58,9 @@ def topic(name, rank, *, place=OTTAWA, attribute="location", writer=None):
     )  # fmt: skip
 
 
-def headline(about):
+def summary_of(about):
     values = about.communities[0].values if about.communities else {}
-    return Headline(topic=about.topic, key=about.key, authors=about.authors, rise=2.5, community=values)
+    return TopicSummary(topic=about.topic, key=about.key, authors=about.authors, rise=2.5, community=values)
 
 
 def detail(about, clock, related, text="The bridge is closed"):
@@ -75,7 +75,7 @@ def detail(about, clock, related, text="The bridge is closed"):
         latest=[post],
         volume=[1, 4, 9, 3], start=when(clock - 600), end=when(clock), climb=["Seed: " + text],
         places=[Group(attribute="location", path=OTTAWA, authors=237)],
-        related=list(map(headline, related)),
+        related=list(map(summary_of, related)),
     )  # fmt: skip
 
 
@@ -85,7 +85,7 @@ def frame(names=NAMES, *, clock=NOON, topics=None, settings=None, text="The brid
         posts=25_301, authors=20_000, start=when(clock - 600), end=when(clock), min_authors=10,
         candidates=len(topics), coverage={"location": 0.4, "age": 0.02, "device": 1.0},
     )  # fmt: skip
-    headlines = list(map(headline, topics))
+    summaries = list(map(summary_of, topics))
     defaults = {"mode": "replay", "source": "events", "state": "playing", "speed": 60.0, "seekable": True}
     return Frame(
         status=Status(**defaults | {"clock": clock, "first": NOON - 3600, "last": NOON + 3600} | status),
@@ -94,14 +94,14 @@ def frame(names=NAMES, *, clock=NOON, topics=None, settings=None, text="The brid
             window=window,
             input=InputCounts(posts=25_301),
             topics=topics,
-            largest=headlines[-2:],
-            rising=headlines[:1],
+            largest=summaries[-2:],
+            rising=summaries[:1],
         ),
         complete=True,
         detail=detail(topics[0], clock, topics[1:3], text) if topics else None,
         coordinates=[(45.4, -75.7, 237)] if topics else [],
-        by_community=headlines,
-        by_popularity=headlines[::-1],
+        by_community=summaries,
+        by_popularity=summaries[::-1],
         groups=[
             Group(attribute="language", path=("ja",), authors=90),
             Group(attribute="location", path=("CA",), authors=900),

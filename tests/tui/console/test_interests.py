@@ -5,13 +5,13 @@ from msgspec.structs import replace
 
 from tests.tui.console.fakes import frame
 from trendtop.core.model.messages import ListInterests, Retune
-from trendtop.core.model.snapshot import Driver, Headline, InterestGroup, Reach
+from trendtop.core.model.snapshot import Driver, InterestGroup, Reach, TopicSummary
 
 GROUPS = [
     InterestGroup(
         path=("photography",),
         authors=4200,
-        storylines=[Headline(topic="#LumenPrices", key="k", authors=150, rise=1)],
+        storylines=[TopicSummary(topic="#LumenPrices", key="k", authors=150, rise=1)],
         accounts=[Driver(id="1", handle="demo_lens", authors=90, share=0.02)],
     ),
     InterestGroup(path=("photography", "books"), authors=300, storylines=[], accounts=[]),

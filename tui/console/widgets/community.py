@@ -3,7 +3,7 @@
 from trendtop.core.model.attributes import BUILT_IN, INTEREST
 from trendtop.core.model.snapshot import Community, Facet, Mark, Topic
 from trendtop.core.wording import numerals
-from trendtop.core.wording.attributes import brief, describe, value_name
+from trendtop.core.wording.attributes import describe, describe_briefly, value_name
 from trendtop.core.wording.rings import MIN_NOTED_SHARE, share_in_words
 from trendtop.tui.console.draw.charts import bar
 from trendtop.tui.console.draw.lines import (
@@ -33,7 +33,7 @@ _MARK_MEANINGS: dict[str, str] = {
 def _facet_name(facet: Facet, *, alone: bool) -> str:
     """Name a value. Without its attribute beside it, "23-29" must read "age 23-29"."""
     if alone:
-        return brief({facet.attribute: facet.paths})
+        return describe_briefly({facet.attribute: facet.paths})
     return " or ".join(value_name(facet.attribute, path) for path in facet.paths)
 
 
@@ -151,7 +151,7 @@ class CommunityPane(Pane):
         remarks: list[Line] = []
         for other in topic.communities[1:]:
             shares = f": {numerals.percent(other.support)} against {numerals.percent(other.expected)}"
-            remarks.append([("Also ", "dim"), (brief(other.values), "text"), (shares, "dim")])
+            remarks.append([("Also ", "dim"), (describe_briefly(other.values), "text"), (shares, "dim")])
         if topic.marks:
             reasons = "; ".join(_MARK_MEANINGS.get(mark, mark) for mark in topic.marks)
             remarks.append([("Demoted: ", "bad"), (reasons, "dim")])

@@ -1,6 +1,6 @@
 """Draws the selected topic's detail: its volume, its places, its community's climb, and related topics."""
 
-from trendtop.core.model.snapshot import Headline
+from trendtop.core.model.snapshot import TopicSummary
 from trendtop.core.wording import numerals
 from trendtop.core.wording.attributes import value_name
 from trendtop.tui.console.draw.charts import columns, merged, share_row
@@ -88,14 +88,14 @@ class ClimbPane(Pane):
         return [line for n, step in enumerate(steps, 1) for line in hanging([(f"{n} ", "accent")], step)]
 
 
-class RelatedPane(ListPane[Headline]):
+class RelatedPane(ListPane[TopicSummary]):
     """This pane lists the topics that share the selected topic's people."""
 
     TITLE = "Related"
     SUBTITLE = "by shared people"
     SHOWS_DETAIL = True
 
-    def items(self) -> dict[str, Headline]:
+    def items(self) -> dict[str, TopicSummary]:
         """Return the related topics by key."""
         return {topic.key: topic for topic in (self.view.detail.related if self.view.detail else [])}
 
@@ -103,7 +103,7 @@ class RelatedPane(ListPane[Headline]):
         """Say that there are none, or why that is not known."""
         return self.why_no_detail() or "No other topic shares its people."
 
-    def draw_rows(self, items: list[Headline], width: int) -> list[Line]:
+    def draw_rows(self, items: list[TopicSummary], width: int) -> list[Line]:
         """Draw the share of the selected topic's people that each topic has."""
         name_width = column_width((topic.topic for topic in self.items().values()), width // 2)
         people = max(self.view.detail.topic.authors if self.view.detail else 0, 1)

@@ -1,7 +1,7 @@
 """Draws why the selected topic has its rank, and how its community has moved."""
 
 from trendtop.core.wording import numerals
-from trendtop.core.wording.attributes import brief
+from trendtop.core.wording.attributes import describe_briefly
 from trendtop.tui.console.draw.lines import GAP, Line, cell, paragraph, squeezed
 from trendtop.tui.console.widgets.community import numbers_of
 from trendtop.tui.console.widgets.pane import NOTHING_SELECTED, Pane
@@ -42,7 +42,7 @@ class TrailPane(Pane):
         lines: list[Line] = []
         for stage in reversed(stages):
             when = numerals.stamp_within(stage.time, clock - stages[0].time)
-            community = (brief(stage.values) or "no community", "text" if lines else "strong")
+            community = (describe_briefly(stage.values) or "no community", "text" if lines else "strong")
             lines.append([(f"{when} ", "dim"), (f"{numerals.short(stage.authors):>5} ", "text"), community])
         return lines
 

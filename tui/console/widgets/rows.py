@@ -9,7 +9,7 @@ from trendtop.core.model.settings import SECONDS_IN
 from trendtop.core.model.snapshot import Storyline, Topic
 from trendtop.core.wording import numerals
 from trendtop.core.wording.accounts import account_name
-from trendtop.core.wording.attributes import Values, brief, in_order
+from trendtop.core.wording.attributes import Values, describe_briefly, in_order
 from trendtop.core.wording.rings import notes_on
 from trendtop.core.wording.storylines import against_yesterday
 from trendtop.tui.console.draw.charts import sparkline
@@ -56,7 +56,10 @@ class RowLayout(NamedTuple):
 def community_in_brief(values: Values, width: int, *, dim: bool = False) -> Line:
     """Give each attribute its colour. Those that do not fit go, the language first: a place implies it."""
     parts: list[tuple[int, Line]] = [
-        (index == 0 or name != "language", [(brief({name: paths}), "dim" if dim else role_of(name))])
+        (
+            index == 0 or name != "language",
+            [(describe_briefly({name: paths}), "dim" if dim else role_of(name))],
+        )
         for index, (name, paths) in enumerate(in_order(values))
     ]
     return squeezed(parts, width, ", ") or [("no community", "dim")]

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from trendtop.core.history.ranks import Row
-from trendtop.core.model.snapshot import Headline
+from trendtop.core.model.snapshot import TopicSummary
 from trendtop.core.wording import numerals
 from trendtop.core.wording.attributes import value_name
 from trendtop.tui.console.draw.lines import GAP, Line, cell, joined
@@ -156,7 +156,7 @@ class TopicsPane(ListPane[Row]):
         return super().draw(width, height)
 
 
-class RankingPane(ListPane[Headline]):
+class RankingPane(ListPane[TopicSummary]):
     """This pane lists the topics by community or by popularity, each with its rank in the other list."""
 
     HEADER_ROWS = 1
@@ -176,7 +176,7 @@ class RankingPane(ListPane[Headline]):
         own, other = (list(ranks)[:COMPARED_TOPICS] for ranks in self._ranks())
         return {*own} - {*other}
 
-    def items(self) -> dict[str, Headline]:
+    def items(self) -> dict[str, TopicSummary]:
         """Return the ranking's topics by key."""
         frame = self.view.frame
         return {one.key: one for one in (frame.by_community if self._by_community else frame.by_popularity)}
@@ -190,7 +190,7 @@ class RankingPane(ListPane[Headline]):
         top = min(len(self.items()), COMPARED_TOPICS)
         return [(f"{len(self._only_here())} of its top {top} only here", "warn")] if top else []
 
-    def draw_rows(self, items: list[Headline], width: int) -> list[Line]:
+    def draw_rows(self, items: list[TopicSummary], width: int) -> list[Line]:
         """Draw a header, and each topic's two ranks, people and community."""
         (own, other), only_here = self._ranks(), self._only_here()
         name_width = min(max(width * 3 // 10, 14), 24)

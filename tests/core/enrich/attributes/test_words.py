@@ -1,6 +1,6 @@
 import pytest
 
-from trendtop.core.wording.attributes import brief, describe, value_name
+from trendtop.core.wording.attributes import describe, describe_briefly, value_name
 
 BOSTON = ("US", "Massachusetts", "Boston")
 
@@ -47,7 +47,7 @@ BOSTON = ("US", "Massachusetts", "Boston")
     ],
 )
 def test_communities_in_words(values, short, long):
-    assert (brief(values), describe(values)) == (short, long)
+    assert (describe_briefly(values), describe(values)) == (short, long)
 
 
 def test_a_minority_is_not_called_most():

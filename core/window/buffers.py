@@ -16,7 +16,7 @@ from trendtop.core.model.batch import Records
 from trendtop.core.window.slots import grown
 
 
-class RingBuffer:
+class RowBuffer:
     """Stores a table as named columns, adding rows at one end and dropping them at the other.
 
     It never wraps around, so a column is always one array: when the spare room runs out, the rows move to
@@ -89,7 +89,7 @@ class RingBuffer:
         self.first += count
 
 
-class BytesRingBuffer:
+class BytesBuffer:
     """Stores byte strings by sequence number. Those appended together are joined, to save an object each."""
 
     def __init__(self) -> None:
