@@ -11,7 +11,7 @@ from collections import Counter
 from itertools import islice
 
 from tools.common import captured_lines
-from trendtop.core.formats import decode_lines
+from trendtop.core.formats.json.layout import decode_lines
 from trendtop.core.model.events import Account, Post
 from trendtop.core.model.settings import Settings
 from trendtop.core.model.tables import TABLES

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from trendtop.core.common.streams import open_file
 from trendtop.core.enrich.topics.bursts import BurstDetector
-from trendtop.core.formats import decode_lines
+from trendtop.core.formats.json.layout import decode_lines
 from trendtop.core.model.events import Post
 
 SHARES = (0.005, 0.02, 0.05)

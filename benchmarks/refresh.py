@@ -19,9 +19,9 @@ import numpy as np
 
 from benchmarks.speed.inputs import POSTS_PER_FILE, RATE, record_chunks
 from trendtop.core import Engine, Settings
-from trendtop.core.common.memory import collect_seldom, keep_heap_small
+from trendtop.core.common.memory import tune_memory
 from trendtop.core.enrich.pipeline import Pipeline
-from trendtop.core.formats import decode_lines
+from trendtop.core.formats.json.layout import decode_lines
 from trendtop.core.live import lookups
 from trendtop.core.live.feed import lookups_for
 from trendtop.core.model.batch import Batch
@@ -59,8 +59,7 @@ def bluesky_seconds(capture: Path) -> Iterator[Batch]:
 
 def time_refreshes(seconds: Iterator[Batch], window: int, refreshes: int) -> None:
     """Fill a window, and then print how long each further batch takes to add and to show."""
-    collect_seldom()
-    keep_heap_small()
+    tune_memory()
     engine, viewer = Engine(Settings(window=window), background=True), Viewer()
     status, taken = Status(mode="live", source="benchmark"), defaultdict(list)
     while not engine.window.has_slid:

@@ -11,7 +11,7 @@ import pytest
 
 from benchmarks.terminal import trendtop
 from trendtop.core import Engine, Settings, analyse
-from trendtop.core.formats import decode_lines
+from trendtop.core.formats.json.layout import decode_lines
 from trendtop.core.sources.reading import read_batches
 from trendtop.fixtures.loopback.bluesky import jetstream_frame
 from trendtop.fixtures.loopback.mastodon import mastodon_frame

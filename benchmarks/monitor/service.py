@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.terminal import trendtop
-from trendtop.core.formats import decode_lines
+from trendtop.core.formats.json.layout import decode_lines
 from trendtop.core.model.events import Post
 from trendtop.core.model.messages import Frame, Join
 from trendtop.core.service.attached import Reconnecting

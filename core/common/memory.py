@@ -13,22 +13,19 @@ _KEPT_BYTES = 96 << 20
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
-def collect_seldom() -> None:
-    """Have the garbage collector look for cycles less often. We make next to none, and a look takes 30 ms."""
+def tune_memory() -> None:
+    """Suit the allocator and the garbage collector to this work. Call it only in a process of our own.
+
+    Very large arrays go back to the system as they are freed, so they leave no holes, and all threads share
+    one heap. Cycles are looked for less often: we make next to none, and a full search takes 30 ms.
+    """
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    if platform.libc_ver()[0] == "glibc":
+        for setting in (_MMAP_THRESHOLD, _LARGE_BYTES), (_TRIM_THRESHOLD, _KEPT_BYTES), (_ARENA_MAX, 1):
+            ctypes.CDLL(None).mallopt(*setting)
 
 
 def release_memory() -> None:
     """Return the free parts of the heap. glibc otherwise keeps what a large job once needed, for good."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)
-
-
-def keep_heap_small() -> None:
-    """Have this process return each very large array as it is freed, and share one heap among its threads.
-
-    It suits a process that runs for hours: such arrays take longer to make, but leave no holes.
-    """
-    if platform.libc_ver()[0] == "glibc":
-        for setting in (_MMAP_THRESHOLD, _LARGE_BYTES), (_TRIM_THRESHOLD, _KEPT_BYTES), (_ARENA_MAX, 1):
-            ctypes.CDLL(None).mallopt(*setting)

@@ -12,7 +12,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, TypeAlias
 
-from trendtop.core.common.memory import collect_seldom
+from trendtop.core.common.memory import tune_memory
 
 Target: TypeAlias = Callable[..., None] | str
 """A function, or its name as "module:function" if the parent is not to import it."""
@@ -83,7 +83,7 @@ def _run(grace: float, target: Target, *arguments: Connection) -> None:
             threading.Event().wait(grace)
             os._exit(1)
 
-    collect_seldom()
+    tune_memory()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=never_outlive_parent, daemon=True).start()
     (resolve_name(target) if isinstance(target, str) else target)(*arguments)

@@ -13,7 +13,7 @@ from trendtop.core.enrich.enricher import Enricher
 from trendtop.core.enrich.references import Resolver
 from trendtop.core.enrich.separation import Separated, separate
 from trendtop.core.enrich.sifting import Sifted, sift
-from trendtop.core.formats import decode_lines
+from trendtop.core.formats.json.layout import decode_lines
 from trendtop.core.formats.layout import Decoded
 from trendtop.core.model.batch import Batch
 from trendtop.core.model.events import Event, Post

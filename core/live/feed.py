@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.common.processes import ChildProcess
 from trendtop.core.enrich.pipeline import Pipeline
-from trendtop.core.formats import decode_lines
+from trendtop.core.formats.json.layout import decode_lines
 from trendtop.core.live.outbox import KILLED, Delivery, LookupRequest, is_sampled
 from trendtop.core.live.services import LiveSource
 from trendtop.core.model.batch import Batch

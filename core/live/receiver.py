@@ -12,7 +12,6 @@ from pathlib import Path
 import aiohttp
 
 from trendtop.core.common.errors import TrendtopError
-from trendtop.core.common.memory import keep_heap_small
 from trendtop.core.live.bluesky import BlueskyClient
 from trendtop.core.live.connection import Client, Finished, stay_connected
 from trendtop.core.live.inbox import Inbox
@@ -32,7 +31,6 @@ def receive(requests: Connection, deliveries: Connection, source: LiveSource) ->
     """Receive a stream until `requests` ends, sending its lines and health through `deliveries`."""
     # The libraries' logs would be drawn over the console, and can quote headers.
     logging.disable()
-    keep_heap_small()
     health = Health()
     outbox = Outbox(health, source.queue_bytes)
     sender = threading.Thread(target=outbox.send_all, args=(deliveries,))

@@ -9,7 +9,6 @@ from copy import copy
 
 from trendtop.core.common.callbacks import OnNote, OnProgress, ignore
 from trendtop.core.common.errors import TrendtopError
-from trendtop.core.common.memory import keep_heap_small
 from trendtop.core.engine import Engine
 from trendtop.core.model.batch import Batch
 from trendtop.core.model.messages import Command, Frame, Retune, Seek
@@ -51,7 +50,6 @@ class Runner:
         interactive: bool,
         on_opening: OnProgress = ignore,
     ) -> None:
-        keep_heap_small()
         self.ended = False
         self.viewer = Viewer(snapshots_only=not interactive)
         self.viewers = [self.viewer]

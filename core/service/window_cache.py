@@ -24,7 +24,7 @@ from trendtop.core.enrich.bare import BareBatch, BareEnricher
 from trendtop.core.enrich.references import Resolver
 from trendtop.core.enrich.separation import separate
 from trendtop.core.enrich.sifting import sift
-from trendtop.core.formats import decode_lines
+from trendtop.core.formats.json.layout import decode_lines
 from trendtop.core.model.batch import Batch, ControlEvent
 from trendtop.core.model.clock import plausible_range
 from trendtop.core.model.events import Post

@@ -11,9 +11,10 @@ from trendtop.core.common.errors import SettingsError, TrendtopError, unreadable
 from trendtop.core.common.queues import POLL_SECONDS, BoundedQueue
 from trendtop.core.common.streams import BLOCK_BYTES, Content, Prefixed, Reader
 from trendtop.core.common.text import clean
-from trendtop.core.formats import NoPosts, recognise
+from trendtop.core.formats.errors import NoPosts
 from trendtop.core.formats.layout import Layout
 from trendtop.core.formats.networks.recording import first_part, part_number, parts_of
+from trendtop.core.formats.recognition import recognise
 from trendtop.core.model.settings import Settings
 from trendtop.core.sources.files import File, Pipe, archive_kind
 from trendtop.core.sources.jobs import RawChunk, blocks_of

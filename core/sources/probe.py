@@ -15,10 +15,10 @@ import numpy as np
 from trendtop.core.common.arrays import Floats
 from trendtop.core.common.callbacks import OnProgress, Stage
 from trendtop.core.common.streams import BLOCK_BYTES
-from trendtop.core.formats import NoPosts, recognise
+from trendtop.core.formats.errors import NoPosts
 from trendtop.core.formats.layout import Layout
 from trendtop.core.formats.networks.recording import first_part, part_number, parts_of
-from trendtop.core.formats.recognition import decoded_alike
+from trendtop.core.formats.recognition import decoded_alike, recognise
 from trendtop.core.model.clock import are_steady, extremes, file_clock, first_time
 from trendtop.core.model.events import Post
 from trendtop.core.model.settings import Settings

@@ -9,16 +9,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 
-from trendtop.core.common.memory import collect_seldom
+from trendtop.core.common.memory import tune_memory
 
 _PIPE_BYTES = 1 << 20
 _CHILD_ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
-    # Receiving a job takes buffers of several megabytes, which glibc would map afresh each time.
-    "MALLOC_MMAP_THRESHOLD_": str(16 << 20),
-    "MALLOC_TRIM_THRESHOLD_": str(32 << 20),
     # A file in the working folder must not be imported in place of a library.
     "PYTHONSAFEPATH": "1",
     # Resource trackers would warn on the terminal as they clean up after a killed parent.
@@ -54,7 +51,7 @@ def serve_parent(lifeline: "Connection[None, None]") -> None:
             lifeline.poll(None)
         os._exit(0)
 
-    collect_seldom()
+    tune_memory()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     null = os.open(os.devnull, os.O_RDWR)
     for descriptor in range(3):

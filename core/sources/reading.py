@@ -16,7 +16,7 @@ import numpy as np
 
 from trendtop.core.common.callbacks import OnNote, OnProgress, Paths, Stage, ignore, log_note
 from trendtop.core.common.errors import SettingsError, TrendtopError
-from trendtop.core.formats import NoPosts
+from trendtop.core.formats.errors import NoPosts
 from trendtop.core.formats.layout import Layout
 from trendtop.core.model.batch import Batch, empty_batch
 from trendtop.core.model.clock import plausible_range

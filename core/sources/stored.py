@@ -6,7 +6,7 @@ from pathlib import Path
 
 from trendtop.core.common.streams import Content, Reader
 from trendtop.core.common.text import clean
-from trendtop.core.formats import NoPosts
+from trendtop.core.formats.errors import NoPosts
 from trendtop.core.formats.withdrawals import Withdrawals
 from trendtop.core.sources.files import File
 from trendtop.core.store.erasure import visible_frames, withdrawals_in

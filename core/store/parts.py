@@ -16,7 +16,7 @@ from trendtop.core.common.arrays import Indices, bounds_of, distinct, ranges
 from trendtop.core.common.files import atomic_write
 from trendtop.core.common.hashing import Keys
 from trendtop.core.common.streams import zstd
-from trendtop.core.formats import decode_lines
+from trendtop.core.formats.json.layout import decode_lines
 from trendtop.core.formats.json.records import RecordDecoder
 from trendtop.core.formats.withdrawals import Withdrawals, events_of, keys_held
 from trendtop.core.model.clock import plausible_range

@@ -11,7 +11,7 @@ from pathlib import Path
 import click
 
 from trendtop.core.common.errors import SettingsError, TrendtopError
-from trendtop.core.common.memory import collect_seldom
+from trendtop.core.common.memory import tune_memory
 from trendtop.core.common.text import clean
 from trendtop.tui.cli.config import option_defaults
 
@@ -65,7 +65,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Otherwise the exit searches every table for cycles, which takes a third of a second.
     atexit.register(gc.freeze)
-    collect_seldom()
+    tune_memory()
     if sys.stdout is None:  # It was closed before the start, which should cost no export.
         sys.stdout = Path(os.devnull).open("w")  # noqa: SIM115 (it is needed until the exit)
     if isinstance(sys.stdout, io.TextIOWrapper):

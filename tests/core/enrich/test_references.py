@@ -9,7 +9,7 @@ from trendtop.core.enrich.follows import RecentFollows
 from trendtop.core.enrich.pipeline import Pipeline
 from trendtop.core.enrich.references import Resolver
 from trendtop.core.enrich.sifting import sift
-from trendtop.core.formats import decode_lines
+from trendtop.core.formats.json.layout import decode_lines
 from trendtop.core.formats.networks import recording
 from trendtop.core.formats.unresolved import FollowEnded, FollowMade, LocalId, LookedUpPost
 from trendtop.core.model.batch import ControlEvent, Flag

@@ -5,8 +5,8 @@ import json
 import pickle
 from pathlib import Path
 
-from trendtop.core.formats import recognise
 from trendtop.core.formats.layout import Decoded
+from trendtop.core.formats.recognition import recognise
 from trendtop.core.model.events import Post
 from trendtop.core.model.settings import Settings
 

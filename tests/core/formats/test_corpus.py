@@ -11,7 +11,7 @@ import pytest
 from xopen import xopen
 
 from tests.core.formats.loading import load, posts_in
-from trendtop.core.formats import NoPosts
+from trendtop.core.formats.errors import NoPosts
 
 FOLDERS = ["csv-538", "csv-rtweet", "csv-twint", "gnip", "gnip-gnacs", "insight-2015", "mastodon-rtoot"]
 FOLDERS += ["snscrape", "tweepy-responses", "v2-twarc"]

@@ -14,7 +14,7 @@ from tests.core.formats.loading import SAMPLE_NAMES, as_lines, load, posts_in, r
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.enrich.enricher import Enricher
 from trendtop.core.enrich.references import Resolver
-from trendtop.core.formats import decode_lines
+from trendtop.core.formats.json.layout import decode_lines
 from trendtop.core.formats.times import END_OF_TIME
 from trendtop.core.model.settings import Settings
 

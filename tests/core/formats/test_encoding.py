@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from tests.core.formats.loading import SAMPLES, layout_of, load, posts_of
 from trendtop.core.common.errors import SettingsError, TrendtopError
-from trendtop.core.formats import NoPosts, encoding
+from trendtop.core.formats import encoding
+from trendtop.core.formats.errors import NoPosts
 
 LEGACY = [
     ("cp1252", "Windows-1252", "Crème brûlée à la fête, c’est très réussi"),

@@ -4,7 +4,7 @@ import pytest
 from msgspec.json import encode
 
 from trendtop.core.enrich.attributes.inference import Inference
-from trendtop.core.formats import decode_lines
+from trendtop.core.formats.json.layout import decode_lines
 from trendtop.core.formats.json.records import RecordDecoder
 from trendtop.core.formats.networks import jetstream, recording
 from trendtop.core.model.events import AccountGone, Card, Post

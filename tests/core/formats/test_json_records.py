@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.core.formats.loading import as_lines, layout_of, posts_in, posts_of, records_of, sample
-from trendtop.core.formats import decode_lines
+from trendtop.core.formats.json.layout import decode_lines
 from trendtop.core.formats.json.records import RecordDecoder
 from trendtop.core.model.events import Account, AccountGone, Delete, Geotag
 

@@ -6,7 +6,8 @@ import pytest
 
 from tests.core.formats.loading import as_lines, layout_of, load, posts_in, posts_of
 from trendtop.core.common.errors import TrendtopError
-from trendtop.core.formats import NoPosts, decode_lines
+from trendtop.core.formats.errors import NoPosts
+from trendtop.core.formats.json.layout import decode_lines
 
 POST = {"time": 60, "author": "ana", "text": ""}
 LINE = as_lines(POST)

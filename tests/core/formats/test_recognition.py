@@ -7,7 +7,7 @@ import pytest
 
 from tests.core.formats.loading import as_lines, layout_of, load, posts_in, posts_of, records_of, sample
 from trendtop.core.common.errors import TrendtopError
-from trendtop.core.formats import NoPosts
+from trendtop.core.formats.errors import NoPosts
 from trendtop.core.formats.json import objects
 from trendtop.core.formats.limits import MAX_RECORD_BYTES
 

@@ -7,7 +7,7 @@ import pytest
 from tests.core.formats.loading import as_lines, layout_of, load, posts_of
 from tests.core.formats.test_tables import LONG_IDS, NINE, table
 from trendtop.core.common.errors import TrendtopError
-from trendtop.core.formats import NoPosts
+from trendtop.core.formats.errors import NoPosts
 from trendtop.core.formats.recognition import row_reader_of
 from trendtop.core.model.events import Account, Card
 

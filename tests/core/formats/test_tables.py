@@ -5,7 +5,7 @@ import pytest
 
 from tests.core.formats.loading import layout_of, load, posts_in, posts_of, sample
 from trendtop.core.common.errors import SettingsError, TrendtopError
-from trendtop.core.formats import NoPosts
+from trendtop.core.formats.errors import NoPosts
 from trendtop.core.model.events import Account, Geotag
 
 ROWS = list(csv.reader(io.StringIO(sample("rtweet.csv").decode())))

@@ -5,7 +5,7 @@ from itertools import islice
 
 import psutil
 
-from trendtop.core.formats import decode_lines
+from trendtop.core.formats.json.layout import decode_lines
 from trendtop.core.live.connection import stay_connected
 from trendtop.core.live.inbox import Inbox
 from trendtop.core.live.policy import Backoff, RetryPolicy

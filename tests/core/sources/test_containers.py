@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from tests.core.sources.captures import START, Read, delete, saved, tweet, tweets, upto, zip_of
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.common.streams import Content, Prefixed, zstd
-from trendtop.core.formats import NoPosts
+from trendtop.core.formats.errors import NoPosts
 from trendtop.core.sources import batch_reader, jobs
 from trendtop.core.sources.lines import line_chunks
 from trendtop.core.sources.reading import Reading

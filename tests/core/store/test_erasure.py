@@ -22,7 +22,7 @@ from trendtop.core import Post, Settings, analyse
 from trendtop.core.analysis.timeline import moment
 from trendtop.core.common.callbacks import ignore
 from trendtop.core.common.streams import zstd
-from trendtop.core.formats import decode_lines
+from trendtop.core.formats.json.layout import decode_lines
 from trendtop.core.live.compact import compact
 from trendtop.core.live.recorder import Recorder, RecordingPlan
 from trendtop.core.sources.stored import files_of_store
