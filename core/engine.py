@@ -3,20 +3,18 @@
 from collections.abc import Iterable
 from copy import copy, deepcopy
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from msgspec.structs import replace
 
 from trendtop.core.analysis.communities import CommunityFinder
 from trendtop.core.analysis.gather import Gatherer
-from trendtop.core.analysis.interests import InterestTracker
-from trendtop.core.analysis.interests.inputs import has_enough
 from trendtop.core.analysis.interests.listing import interest_groups
 from trendtop.core.analysis.listing import Listing
-from trendtop.core.analysis.periodic import Periodic, Result
 from trendtop.core.analysis.reference import ReferenceData
-from trendtop.core.analysis.rings import RingListing, RingTracker
+from trendtop.core.analysis.rings import RingListing
+from trendtop.core.analysis.slow import SlowAnalyses
 from trendtop.core.analysis.storylines import StorylineListing, StorylineMemory
 from trendtop.core.analysis.topic_posts import TopicPosts
 from trendtop.core.analysis.usual import Usual
@@ -93,26 +91,24 @@ class Engine:
         self._baseline: Population | None = None
         self._memory = StorylineMemory(self.window)
         self._storylines: StorylineListing | None = None
-        self._interests = InterestTracker(self.window, self._attributes, self.settings)
-        self._rings = RingTracker(self.window)
+        self._slow = SlowAnalyses(self.window, self._attributes, self.settings)
         self._ring_listing: RingListing | None = None
-        self._periodic: list[Periodic[Any]] = [self._interests.periodic, self._rings.periodic]
         self._finished = False
 
     @property
     def is_settled(self) -> bool:
         """Tell whether the last snapshot had the exact results of the background analyses."""
-        return all(periodic.is_exact for periodic in self._periodic)
+        return self._slow.is_exact
 
     @property
     def is_busy(self) -> bool:
         """Tell whether a background analysis is under way."""
-        return any(periodic.is_running for periodic in self._periodic)
+        return self._slow.is_running
 
     @property
     def has_news(self) -> bool:
         """Tell whether a background analysis has a result that the next snapshot will take up."""
-        return any(periodic.is_ready for periodic in self._periodic)
+        return self._slow.is_ready
 
     def feed(self, events: Iterable[Event]) -> None:
         """Take `Post`, `Delete`, `Follow` and `Like` events in order of arrival, one or many at a time.
@@ -241,7 +237,7 @@ class Engine:
     def settle_rings(self) -> None:
         """Wait for the rings of the window as it is, rather than using those of the last tick."""
         self._settle()
-        self._rings.periodic.exact()
+        self._slow.rings.periodic.exact()
         self._listing = None
 
     def ring(self, ring_id: str, most: int | None = None, *, posts: bool = False) -> RingDetail | None:
@@ -275,7 +271,7 @@ class Engine:
         """Describe the window's interest groups, largest first, each followed by its subgroups."""
         storylines = self._read_storylines()
         listing = storylines.listing
-        return interest_groups(self._interests, listing.analysis, listing.gatherer, storylines.title_of)
+        return interest_groups(self._slow.interests, listing.analysis, listing.gatherer, storylines.title_of)
 
     def population(self) -> Population:
         """Return everyone in the window, to serve as the baseline of another engine."""
@@ -343,12 +339,6 @@ class Engine:
     def _intake_settings(self) -> Settings:
         return self.settings.changed(track=self._late_tracks.at_intake)
 
-    def _result_of(self, periodic: Periodic[Result]) -> Result:
-        # Two jobs at once would need the memory of both.
-        return (
-            periodic.latest(final=self._finished, wait=self.is_busy) if self.background else periodic.exact()
-        )
-
     def _read(self) -> Listing:
         self._settle()
         if self._listing is None:
@@ -356,14 +346,13 @@ class Engine:
             self._storylines = self._ring_listing = None
             self._memory.start_refresh()
             words = self._late_tracks.count_words(rising_words(self.window, self._memory.post_words))
-            if not self.background:
-                self._work_side_by_side()
-            self._interests.apply(self._result_of(self._interests.periodic))
-            running = self.background and not self._finished
-            self._rings.apply(self._result_of(self._rings.periodic), keep_ids=running)
+            if self.background:
+                self._slow.apply_latest(final=self._finished)
+            else:
+                self._slow.apply_exact(self._memory.read_ahead)
             baseline = self.reference.baseline
             self._baseline = baseline = baseline and in_hierarchies(baseline, self.window.hierarchies)
-            rings = self._rings.found.membership
+            rings = self._slow.rings.found.membership
             days = self.reference.earlier_days
             usual = days.usual(self.window.clock.now) if days else Usual()
             analysis = Analysis(
@@ -372,24 +361,14 @@ class Engine:
             self._listing = Listing(analysis, self._gatherer())
         return self._listing
 
-    def _work_side_by_side(self) -> None:
-        """Start the slowest analysis, which mostly leaves the interpreter free, and do others meanwhile."""
-        clusters = has_enough(self.window)
-        slowest = self._interests.periodic if clusters else self._rings.periodic
-        slowest.latest(final=True)
-        if clusters:
-            self._rings.periodic.exact()
-        if slowest.is_running:
-            self._memory.read_ahead()
-
     def _gatherer(self) -> Gatherer:
-        settings, rings = self.settings, self._rings.found.membership
+        settings, rings = self.settings, self._slow.rings.found.membership
         return Gatherer(self.window, self.reference.follows, settings.mute_accounts, rings, settings.mute)
 
     def _read_rings(self) -> RingListing:
         listing = self._read()
         if not (self._ring_listing and self._ring_listing.is_for(listing.analysis)):
-            self._ring_listing = RingListing(self._rings.found, listing.analysis, listing.gatherer)
+            self._ring_listing = RingListing(self._slow.rings.found, listing.analysis, listing.gatherer)
         return self._ring_listing
 
     def _read_storylines(self) -> StorylineListing:

@@ -120,7 +120,7 @@ def test_in_the_background_a_snapshot_never_waits_and_the_end_is_exact(monkeypat
 
 def test_a_group_keeps_its_name_from_tick_to_tick_and_a_filter_follows_a_new_one():
     engine = fed(network(), window=900)
-    before, groups = group_names(engine), engine._interests
+    before, groups = group_names(engine), engine._slow.interests
     quilts = next(path for path in groups.paths if "#" in path[0])
 
     def tick(seed, tags):
