@@ -1,4 +1,4 @@
-"""Finds the connected parts of a graph."""
+"""Finds the connected parts of a graph. SciPy could, but importing it takes 0.25 s and 30 MB."""
 
 import numpy as np
 
@@ -6,12 +6,15 @@ from trendtop.core.common.arrays import Indices
 
 
 def components(size: int, ones: Indices, others: Indices) -> Indices:
-    """Label `size` nodes, so that those joined by the edges from `ones` to `others` have the same label."""
-    if not len(ones):
-        return np.arange(size)
-    # SciPy takes a fifth of a second to import, and a small input seldom needs it.
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
+    """Label each of `size` nodes with the least that the edges from `ones` to `others` join it to.
 
-    edges = coo_array((np.ones(len(ones), np.bool_), (ones, others)), shape=(size, size))
-    return np.asarray(connected_components(edges, directed=False)[1], np.int64)
+    Each round hangs every part on its least neighbour, so the parts halve at least every second round.
+    """
+    labels = np.arange(size)
+    while (apart := ones != others).any():
+        ones, others = np.minimum(ones, others)[apart], np.maximum(ones, others)[apart]
+        np.minimum.at(labels, others, ones)
+        while not np.array_equal(above := labels.take(labels), labels):
+            labels = above
+        ones, others = labels.take(ones), labels.take(others)
+    return labels
