@@ -4,7 +4,7 @@ from typing import Literal, Protocol, TypeAlias
 
 from msgspec import Struct, field
 
-from trendtop.core.model.questions import Answer, Question
+from trendtop.core.model.posts import FindPosts, PostPage
 from trendtop.core.model.rings import RingDetail
 from trendtop.core.model.settings import Settings
 from trendtop.core.model.snapshot import Detail, Group, InterestGroup, Snapshot, Topic, TopicSummary
@@ -122,8 +122,8 @@ class Frame(Struct, kw_only=True, tag=True):
     """Messages since the last frame: skipped files, bad lines."""
     alerts: list[str] = []
     """Rules that fired since the last frame."""
-    answers: list[Answer] = []
-    """To the questions asked since the last frame."""
+    answers: list[PostPage] = []
+    """To the searches asked for since the last frame."""
     removed: Removed = field(default_factory=Removed)
     """What has gone since the last frame, and so must leave the earlier frames too."""
 
@@ -202,9 +202,9 @@ class OpenRing(Struct, tag=True):
 
 
 class Ask(Struct, tag=True):
-    """Put a question, which the next frame answers."""
+    """Ask for a page of posts, which the next frame brings."""
 
-    question: Question
+    request: FindPosts
 
 
 Command: TypeAlias = (

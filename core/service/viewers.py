@@ -22,16 +22,14 @@ from trendtop.core.model.messages import (
     Unfold,
     chapter_at,
 )
-from trendtop.core.model.questions import Question
+from trendtop.core.model.posts import FindPosts, PostPage
+from trendtop.core.model.query import QueryError
 from trendtop.core.model.settings import Settings
 from trendtop.core.model.snapshot import storyline_key
-from trendtop.core.service.questions import answer
 
 MIN_COMPARED_ROWS = 20
 MAX_RING_MEMBERS = 200
 MAX_WAITING_MESSAGES = 500
-MAX_WAITING_QUESTIONS = 1
-"""Earlier ones were typed over before they could be answered."""
 MAX_WAITING_REMOVALS = 200_000
 """A console that has been suspended for longer than these take to come is told to forget its past."""
 _MUTES = ("mute", "mute_accounts")
@@ -61,7 +59,8 @@ class Viewer:
         self._notes: deque[str] = deque(maxlen=MAX_WAITING_MESSAGES)
         self._alerts: deque[str] = deque(maxlen=MAX_WAITING_MESSAGES)
         self._removed = Removed()
-        self._questions: deque[Question] = deque(maxlen=MAX_WAITING_QUESTIONS)
+        self._request: FindPosts | None = None
+        """Only the latest waits, since earlier ones were typed over."""
 
     def handle(self, command: Command) -> None:
         """Apply what a command changes for this viewer alone."""
@@ -72,8 +71,8 @@ class Viewer:
                 self._unfolded = keys
             case Search(text):
                 self._search = text
-            case Ask(question):
-                self._questions.append(question)
+            case Ask(request):
+                self._request = request
             case OpenRing():
                 self._ring = command
             case ListInterests(wanted):
@@ -112,8 +111,8 @@ class Viewer:
         frame = Frame(status=status, settings=engine.settings, snapshot=snapshot, complete=complete)
         if not self.snapshots_only:
             self._add_console_parts(frame, engine)
-        frame.answers = [answer(question, engine) for question in self._questions]
-        self._questions.clear()
+        frame.answers = [answer(self._request, engine)] if self._request else []
+        self._request = None
         self.tracked, self._complete_wanted = engine.settings.track, False
         return self.with_news(frame)
 
@@ -147,6 +146,14 @@ class Viewer:
         if self._ring.id:
             whole = self._ring.whole
             frame.ring = engine.ring(self._ring.id, None if whole else MAX_RING_MEMBERS, posts=whole)
+
+
+def answer(request: FindPosts, engine: Engine) -> PostPage:
+    """Search the engine that has a console's own settings. A malformed query gets a page that says why."""
+    try:
+        return engine.find_posts(request)
+    except QueryError as error:
+        return PostPage(request=request, problem=str(error))
 
 
 class Views:

@@ -10,7 +10,7 @@ from tests.tui.console.fakes import NOON, frame, story_frame
 from trendtop.core import Account, Engine, Post
 from trendtop.core.common.text import key_of
 from trendtop.core.model.messages import Ask, Removed, Retune
-from trendtop.core.service.questions import answer
+from trendtop.core.service.viewers import answer
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +27,7 @@ def engine():
 async def answered(user, engine, *texts):
     """Answer each question as the analysis would, until the screen has the texts."""
     for _ in range(100):
-        asked = [command.question for command in user.session.sent if isinstance(command, Ask)]
+        asked = [command.request for command in user.session.sent if isinstance(command, Ask)]
         user.session.sent[:] = [command for command in user.session.sent if not isinstance(command, Ask)]
         await user.give(replace(frame(), answers=[answer(question, engine) for question in asked[-1:]]))
         if all(text in user.text for text in texts):
