@@ -65,6 +65,18 @@ _SLURS = _words(
 _OFFENSIVE_PART = re.compile(
     r"fuck|shit(?!ake)|nigg|fagg|bitch|whore|tranny|retard|(?:lib|trump|con)tard|^cunt"
 )
+_SWEARING_PART = re.compile(r"fuck|(?:bull|horse|bat|dip|dog|ape)shit|shit(?:show|hole|head|bag|stain)")
+"""Parts that no innocent word has. "shit" by itself would not do, since there is Matsushita."""
+
+
+@lru_cache(1 << 13)
+def is_unfit_word(word: str) -> bool:
+    """Tell whether a folded word is swearing, a slur or pornography.
+
+    >>> is_unfit_word("clusterfuck"), is_unfit_word("matsushita")
+    (True, False)
+    """
+    return word in ADULT or word in OFFENSIVE or _SWEARING_PART.search(word) is not None
 
 
 @lru_cache(1 << 13)

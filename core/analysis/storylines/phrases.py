@@ -10,7 +10,7 @@ import numpy as np
 from trendtop.core.analysis.storylines.words import LINK_OR_MENTION, stem_keys
 from trendtop.core.common.arrays import Floats, Indices
 from trendtop.core.common.text import clean, fold
-from trendtop.core.model.decency import ADULT, OFFENSIVE
+from trendtop.core.model.decency import is_unfit_word
 from trendtop.core.model.snapshot import Phrase
 
 MAX_PHRASES = 10
@@ -27,8 +27,7 @@ def phrases_in(texts: list[str], names: list[str], usual: Callable[[Indices], Fl
     already, so a phrase needs a word that is not in them.
     """
     spelled = [_TOKEN.findall(LINK_OR_MENTION.sub("|", clean(text))) for text in texts]
-    unfit = ADULT | OFFENSIVE
-    folded = [["" if word in unfit else word for word in map(fold, words)] for words in spelled]
+    folded = [["" if is_unfit_word(word) else word for word in map(fold, words)] for words in spelled]
     in_texts = Counter(word for words in folded for word in set(words) if len(word) > 2)
     recurring = sorted(word for word, count in in_texts.items() if count > 1)
     # A share was learned for "don", not for "don't".

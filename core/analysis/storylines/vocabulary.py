@@ -45,6 +45,7 @@ OPINION = _words(
     anyone nobody guy guys folks gonna wanna gotta kinda stuff thing things think thought feel guess hope
     hate love stupid dumb idiot idiots moron morons clown clowns evil crazy insane disgusting pathetic
     ridiculous awful amazing awesome cool don doesn didn isn aren wasn ain ll ve
+    someone somebody frankly honestly seriously maybe cuz coz oops ugh sure
     """
 )
 """Words of judgement and of casual talk. Contractions are listed by the part that tells them."""

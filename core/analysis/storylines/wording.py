@@ -11,7 +11,7 @@ from trendtop.core.analysis.storylines.words import LINK, LINK_OR_MENTION, prose
 from trendtop.core.common.arrays import Indices
 from trendtop.core.common.text import clean, fold
 from trendtop.core.model.batch import Flag
-from trendtop.core.model.decency import ADULT, OFFENSIVE
+from trendtop.core.model.decency import is_unfit_word
 from trendtop.core.window.sliding import Window
 
 MIN_SENTENCE_WORDS = 9
@@ -37,6 +37,10 @@ _SENTENCE_END = re.compile(r"(?<=[a-z]{4})[.!?] ")
 """A full stop after fewer letters often ends an abbreviation."""
 _NAME_AND_VERB = re.compile(r" [A-Z]\w+ (?:[a-z]+ly |just |has |have )?[a-z]{2,}(?:[^\We]ed|[^\Wsiua]s)\b")
 """Matches most of "… Mayor quietly resigned" and "… Mayor skips", whose verbs no list could hold."""
+_WONT = re.compile(r"\bwon['’]t\b", re.IGNORECASE)
+"""Cut at its apostrophe, it would be a report that somebody won."""
+_TRAILING_OFF = re.compile(r"(?:…|\. ?\.)[. ]*+(?=\w)")
+_EMOTICON = re.compile(r"(?<!\S)(?:[:;]-?[()DP]+|<3)(?!\w)")
 _QUOTATION = re.compile(r'"[^"]*"|“[^”]*”')
 
 
@@ -90,10 +94,10 @@ def wording_of(text: str) -> Wording:
     prose, tags = _TAG.subn(" ", without(LINK_OR_MENTION, line))
     plain, numbers = max(len(words) - tags, 0), len(_NUMBER.findall(prose))
     is_reading = numbers >= max(MIN_READING_NUMBERS, plain / MAX_WORDS_PER_READING)
-    unfit = not (ADULT.isdisjoint(words) and OFFENSIVE.isdisjoint(words))
-    if unfit or not plain or tags >= max(MIN_PILED_TAGS, plain):
+    if any(map(is_unfit_word, words)) or not plain or tags >= max(MIN_PILED_TAGS, plain):
         return Wording(is_reading=is_reading)
 
+    prose = _WONT.sub("will not", prose)
     # A report may quote somebody who says "I", and "US" is a country.
     own = _PLAIN_WORD.findall(fold(_QUOTATION.sub(" ", prose).replace("US", "U_S")))
     lead = set(own[:MAX_SEEN_WORDS])
@@ -141,10 +145,11 @@ def _typing_flaws(line: str, prose: str) -> float:
     return (
         ("!" in prose or "！" in prose)
         + min(line.count("@"), 4) / 2
-        + min(len(_PICTOGRAPH.findall(prose)), 4) / 2
+        + min(len(_PICTOGRAPH.findall(prose)) + 2 * len(_EMOTICON.findall(prose)), 4) / 2
+        + min(len(_TRAILING_OFF.findall(_QUOTATION.sub(" ", prose))), 3)
         + (line[:1].islower() or line[:1] == "@")
         + (sum(map(str.isupper, prose[:60])) > sum(map(str.islower, prose[:60])))
         + (not vocabulary.LEANING_OPENERS.isdisjoint(map(str.lower, _SHOUTED_WORD.findall(prose)))) / 2
         + ("&#" in line or "&amp;" in line)
-        + line.endswith(("…", "...", ":")) / 2
+        + line.endswith(("…", "..", ":")) / 2
     )

@@ -64,6 +64,7 @@ def test_a_deleted_headline_goes_at_once(late_reposts):
     [
         "#kestrel #barge #pier #river #traffic closed",
         f"{REPORT} fucking",
+        f"{REPORT} #fuckthebarge",
         f"{REPORT} onlyfans",
         "#kestrel https://x.example/1",
     ],
@@ -86,6 +87,9 @@ def test_some_texts_are_never_headlines(text):
         REPORT + " #one #two",
         REPORT + " 😂😂",
         REPORT + "…",
+        REPORT + " :((",
+        REPORT.replace(" and ", "... and "),
+        "The barge won’t leave the pier on the river before the traffic of the city #kestrel",
         REPORT.upper(),
         "@ana " + REPORT,
         "Wind 12.5 gust 18.25 rain 0.25 high 1013.25 low 1009.75 dew 11.5",
@@ -97,7 +101,7 @@ def test_a_plain_report_reads_best(text):
 
 
 def test_a_quotation_and_a_country_are_not_personal():
-    assert wording_of('The US engineer said "I saw my barge strike the pier" on Monday').form == 1
+    assert wording_of('The US engineer said "I saw my barge... strike the pier" on Monday').form == 1
 
 
 def test_a_popular_post_beside_the_point_is_passed_over():
