@@ -1,4 +1,4 @@
-"""This module puts our authority ranking, its ablations and Pal and Counts's baselines behind one call."""
+"""Puts our authority ranking, its ablations and Pal and Counts's baselines behind one call."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""This module gives streams of bytes that are decompressed, or cut from a larger file. It loads no NumPy."""
+"""Gives streams of bytes that are decompressed, or cut from a larger file. It loads no NumPy."""
 
 import bz2
 import io

@@ -1,4 +1,4 @@
-"""This module says what a file without posts holds instead. Each phrase follows the file's name."""
+"""Says what a file without posts holds instead. Each phrase follows the file's name."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""This module finds the character encoding of a file's text."""
+"""Finds the character encoding of a file's text."""
 
 import codecs
 import json

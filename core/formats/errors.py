@@ -1,4 +1,4 @@
-"""This module holds the errors that readers raise, and helpers that word their messages."""
+"""Holds the errors that readers raise, and helpers that word their messages."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""This module holds the conversions of single fields that several formats share."""
+"""Holds the conversions of single fields that several formats share."""
 
 import html
 import re

@@ -1,4 +1,4 @@
-"""This module sets the sizes past which input is refused. Each is far above real use."""
+"""Sets the sizes past which input is refused. Each is far above real use."""
 
 MAX_RECORD_BYTES = 64 << 20
 """One line, table row or JSON value. A full page of X search results takes about 4 MB."""

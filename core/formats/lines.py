@@ -1,4 +1,4 @@
-"""This module cuts bytes into runs of whole lines, for files and pipes alike."""
+"""Cuts bytes into runs of whole lines, for files and pipes alike."""
 
 from collections.abc import Callable, Iterator
 

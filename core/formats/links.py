@@ -1,4 +1,4 @@
-"""This module reads links: what a post's own address says of it, and which page a shared link names."""
+"""Reads links: what a post's own address says of it, and which page a shared link names."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""This module spreads nested records over columns with dotted names, such as "user.name"."""
+"""Spreads nested records over columns with dotted names, such as "user.name"."""
 
 import ast
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""This module tells a file's format from its content."""
+"""Tells a file's format from its content."""
 
 import io
 import json

@@ -1,4 +1,4 @@
-"""This module holds the usual names of the columns and JSON fields that fill each role.
+"""Holds the usual names of the columns and JSON fields that fill each role.
 
 A role is what a column means to trendtop, such as a post's time. Most names are put together from parts:
 "in_reply_to" + "user" + "id". Case and punctuation do not count. A new tool's names are added here.

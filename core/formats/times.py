@@ -1,4 +1,4 @@
-"""This module reads times, as services, scripts and spreadsheets write them, as Unix seconds.
+"""Reads times, as services, scripts and spreadsheets write them, as Unix seconds.
 
 A time is UTC unless it says otherwise. The common spellings are read without dateutil, which is many times
 slower.

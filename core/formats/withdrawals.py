@@ -1,4 +1,4 @@
-"""This module tells which records of a recording hold something that its author has since withdrawn."""
+"""Tells which records of a recording hold something that its author has since withdrawn."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any

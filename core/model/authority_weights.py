@@ -1,4 +1,4 @@
-"""This module names the features that rank authorities, and gives their weights.
+"""Names the features that rank authorities, and gives their weights.
 
 It does not import NumPy, so that a command can check `--weight` at once.
 """

@@ -1,4 +1,4 @@
-"""This module keeps an attribute's values as a tree, which grows as new values are seen."""
+"""Keeps an attribute's values as a tree, which grows as new values are seen."""
 
 from collections.abc import Iterable
 

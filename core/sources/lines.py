@@ -1,4 +1,4 @@
-"""This module reads whole lines from a stream, or from a range of a file's bytes."""
+"""Reads whole lines from a stream, or from a range of a file's bytes."""
 
 import io
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""This module counts attention that comes as no post: likes, and the counts that a source states.
+"""Counts attention that comes as no post: likes, and the counts that a source states.
 
 The slides know only reposts and mentions. Bluesky has six likes for each repost, and a Mastodon timeline or
 a table has no reposts at all, only their number. Both are turned into so many more reposters.

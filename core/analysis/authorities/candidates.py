@@ -1,4 +1,4 @@
-"""This module picks the accounts that could be a topic's authorities, and describes them.
+"""Picks the accounts that could be a topic's authorities, and describes them.
 
 The slides rank every author, which lets accounts that nobody noticed fill the list. Here a candidate
 needs an audience whose votes survive the penalties.

@@ -1,4 +1,4 @@
-"""This module derives the ten features from the 17 metrics.
+"""Derives the ten features from the 17 metrics.
 
 The first seven formulas are those of Pal and Counts, with log(x + 1) for log x so that 0 is allowed. The
 slides list OT2, OT3 and OT4 without a formula, and the last three features are made of those.

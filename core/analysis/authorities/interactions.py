@@ -1,4 +1,4 @@
-"""This module finds who reposted, mentioned and answered whom on a topic."""
+"""Finds who reposted, mentioned and answered whom on a topic."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""This module turns a topic's posts into its list of authorities, each with its reason in words."""
+"""Turns a topic's posts into its list of authorities, each with its reason in words."""
 
 import numpy as np
 

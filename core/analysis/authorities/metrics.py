@@ -1,4 +1,4 @@
-"""This module counts the 17 metrics of Pal and Counts, all within one topic.
+"""Counts the 17 metrics of Pal and Counts, all within one topic.
 
     OT1 to OT4   original posts; their links; their self-similarity; their hashtags
     CT1, CT2     replies to others; those to somebody who had not replied to the author first

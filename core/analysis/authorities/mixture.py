@@ -1,4 +1,4 @@
-"""This module fits a Gaussian mixture with full covariances by expectation-maximisation (EM).
+"""Fits a Gaussian mixture with full covariances by expectation-maximisation (EM).
 
 Pal and Counts fit two components. Here an information criterion chooses their number, where L is the
 log likelihood of n rows and p the number of parameters:

@@ -1,4 +1,4 @@
-"""This module orders the candidates: a mixture picks the authorities' cluster, and scores rank it.
+"""Orders the candidates: a mixture picks the authorities' cluster, and scores rank it.
 
 With z a standardised feature, w its weight (the weights sum to 1) and Φ the normal CDF, Pal and Counts's
 two scores are

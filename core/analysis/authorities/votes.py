@@ -1,4 +1,4 @@
-"""This module weighs each person's reposts and mentions of an account.
+"""Weighs each person's reposts and mentions of an account.
 
 The slides count every repost and mention, so rings and bought reposts win. Here a person, or a whole ring,
 gives an account one vote at most, and each penalty leaves a part of it:

@@ -1,4 +1,4 @@
-"""This module counts values among everybody else: the window without a topic's authors, or a baseline.
+"""Counts values among everybody else: the window without a topic's authors, or a baseline.
 
 The paper compares a topic with the whole window, which compares a large topic with itself.
 """

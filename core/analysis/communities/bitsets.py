@@ -1,4 +1,4 @@
-"""This module counts the authors who match a whole tuple, mostly by keeping sets of them as bits."""
+"""Counts the authors who match a whole tuple, mostly by keeping sets of them as bits."""
 
 from collections import defaultdict
 from collections.abc import Iterable

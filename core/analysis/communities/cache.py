@@ -1,4 +1,4 @@
-"""This module keeps what was computed from a topic's authors for as long as they stay the same."""
+"""Keeps what was computed from a topic's authors for as long as they stay the same."""
 
 from collections.abc import Callable
 from typing import Generic, TypeVar

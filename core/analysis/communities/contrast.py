@@ -1,4 +1,4 @@
-"""This module tests the values in groups of authors against the background.
+"""Tests the values in groups of authors against the background.
 
 The paper tests only the finished tuple. That tuple is chosen after looking, so here each value takes an
 exact test that is corrected for the search, and must also differ by enough to matter.

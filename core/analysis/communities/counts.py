@@ -1,4 +1,4 @@
-"""This module counts each node's holders, at every level, in all groups of authors at once.
+"""Counts each node's holders, at every level, in all groups of authors at once.
 
 The paper lets a missing value match anything, which would make a rare value of a mostly unknown attribute
 everybody's. Here shares are taken among the known, level by level. Authors known only to be in Canada

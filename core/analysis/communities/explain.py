@@ -1,4 +1,4 @@
-"""This module puts a topic's climb into words."""
+"""Puts a topic's climb into words."""
 
 import math
 from collections.abc import Iterable

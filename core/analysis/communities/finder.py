@@ -1,4 +1,4 @@
-"""This module is the entry point of the community search: it runs the steps in order."""
+"""Runs the steps of the community search in order."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""This module hands out a search's results: arrays to rank every topic, and objects for those shown."""
+"""Hands out a search's results: arrays to rank every topic, and objects for those shown."""
 
 import math
 import sys

@@ -1,4 +1,4 @@
-"""This module finds which authors of a group hold a value and which contradict it, for many at once."""
+"""Finds which authors of a group hold a value and which contradict it, for many at once."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""This module defines the two kinds of structured array that the steps of the search pass along.
+"""Defines the two kinds of structured array that the steps of the search pass along.
 
 An *entry* counts one node in one group of authors. A *value* is one entry or, if it is split, several,
 with the results of its tests against the background.

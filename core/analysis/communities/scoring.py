@@ -1,4 +1,4 @@
-"""This module scores communities by the paper's Equation 5.
+"""Scores communities by the paper's Equation 5.
 
     score = |P| * rp * icf
     rp    = members in the topic / members in topic and background together

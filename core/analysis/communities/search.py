@@ -1,4 +1,4 @@
-"""This module turns a policy's anchors into communities, for all topics at once.
+"""Turns a policy's anchors into communities, for all topics at once.
 
 Each round climbs from every topic's most significant open anchor, and then closes the anchors that
 overlap the community found. That stands in for Algorithm 1's skipping of covered seeds.

@@ -1,4 +1,4 @@
-"""This module computes Fisher's one-sided exact test, on arrays and in logarithms.
+"""Computes Fisher's one-sided exact test, on arrays and in logarithms.
 
 The paper uses chi-squared (section 4.4), which fails on the small counts that most topics have. For a
 table with a holders and b other authors in the topic, and c and d in the background,

@@ -1,4 +1,4 @@
-"""This module numbers one window's attributes, and arranges its authors in groups."""
+"""Numbers one window's attributes, and arranges its authors in groups."""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""This module holds every threshold of the community search, each with its reason."""
+"""Holds every threshold of the community search, each with its reason."""
 
 import math
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""This module parts the groups that are blends of small crowds with nothing to do with each other.
+"""Parts the groups that are blends of small crowds with nothing to do with each other.
 
 Modularity cannot see a crowd that is small beside the whole network, and joins such crowds on a handful of
 ties: Turkish speakers and biologists, say. Within their group they are subgroups that hardly touch.

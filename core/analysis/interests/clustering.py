@@ -1,4 +1,4 @@
-"""This module builds the graph of who attends to whom, and divides it into groups."""
+"""Builds the graph of who attends to whom, and divides it into groups."""
 
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeAlias

@@ -1,4 +1,4 @@
-"""This module runs the slow steps, from a copy of the interactions to groups that only lack their names."""
+"""Runs the slow steps, from a copy of the interactions to groups that only lack their names."""
 
 from dataclasses import dataclass
 from typing import NamedTuple

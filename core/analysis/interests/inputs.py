@@ -1,4 +1,4 @@
-"""This module copies from the window what the groups are found from, so that the window can move on."""
+"""Copies from the window what the groups are found from, so that the window can move on."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""This module describes the groups for users: each one's size, its storylines and whom it reads."""
+"""Describes the groups for users: each one's size, its storylines and whom it reads."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""This module names the groups: "photography", "#HazbinHotel & Alastor", "German-language".
+"""Names the groups: "photography", "#HazbinHotel & Alastor", "German-language".
 
 A group whose subjects largely belong to one of the built-in themes is named by that. Any other is named by
 its subjects themselves, so the table of themes can make a name plainer but is never needed.

@@ -1,4 +1,4 @@
-"""This module numbers the accounts in a copy of the interactions, and drops those that say nothing."""
+"""Numbers the accounts in a copy of the interactions, and drops those that say nothing."""
 
 from typing import NamedTuple, Self
 

@@ -1,4 +1,4 @@
-"""This module finds what tells each group from the others: its topics, its language, whom it reads."""
+"""Finds what tells each group from the others: its topics, its language, whom it reads."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""This module notes what each author's group rests on, so that no topic is its own evidence.
+"""Notes what each author's group rests on, so that no topic is its own evidence.
 
 A post's reposters become a group by reposting it. So within a topic, an author has their group only as deep
 as an interaction on some other post, or a follow, supports it.

@@ -1,4 +1,4 @@
-"""This module holds every threshold of the interest groups, each with its reason."""
+"""Holds every threshold of the interest groups, each with its reason."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""This module keeps the window's authors in their interest groups as the stream goes on."""
+"""Keeps the window's authors in their interest groups as the stream goes on."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""This module lets an array of JSON objects be read in ranges of its bytes, each by itself."""
+"""Lets an array of JSON objects be read in ranges of its bytes, each by itself."""
 
 import json
 import re

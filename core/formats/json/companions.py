@@ -1,4 +1,4 @@
-"""This module reads the files of posts whose authors are described in a file beside them.
+"""Reads the files of posts whose authors are described in a file beside them.
 
 A personal X archive has `account.js` and `profile.js` beside `tweets.js`. academictwitteR saves each page of
 results as `data_N.json`, and what X included with it as `users_N.json`.

@@ -1,4 +1,4 @@
-"""This module reads JSON records by the names of their fields, as a table is read by those of its columns."""
+"""Reads JSON records by the names of their fields, as a table is read by those of its columns."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""This module cuts a data frame that pandas saved as one large JSON object into small ones of its layout."""
+"""Cuts a data frame that pandas saved as one large JSON object into small ones of its layout."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""This module cuts a JSON file into chunks and decodes them, whether or not it has one record a line."""
+"""Cuts a JSON file into chunks and decodes them, whether or not it has one record a line."""
 
 import re
 from collections.abc import Callable, Iterator

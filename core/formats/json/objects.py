@@ -1,4 +1,4 @@
-"""This module finds the records in JSON that is not one record a line: arrays and pretty-printed objects.
+"""Finds the records in JSON that is not one record a line: arrays and pretty-printed objects.
 
 A streaming JSON parser would stop at the first syntax error. Here a damaged record costs only itself.
 """

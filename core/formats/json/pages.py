@@ -1,4 +1,4 @@
-"""This module finds the records inside a JSON value that holds many: a page of results, or a data frame."""
+"""Finds the records inside a JSON value that holds many: a page of results, or a data frame."""
 
 from collections.abc import Callable, Iterator
 from itertools import islice

@@ -1,4 +1,4 @@
-"""This module reads plain posts: trendtop's own JSON format, for streams of no known network."""
+"""Reads plain posts: trendtop's own JSON format, for streams of no known network."""
 
 from collections.abc import Sequence
 from functools import lru_cache

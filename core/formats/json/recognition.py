@@ -1,4 +1,4 @@
-"""This module tells, from a JSON file's first records, how its records are to be decoded."""
+"""Tells, from a JSON file's first records, how its records are to be decoded."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""This module decodes JSON records one by one, in any known format. A new format is added to `FORMATS`."""
+"""Decodes JSON records one by one, in any known format. A new format is added to `FORMATS`."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""This module finds the fields of a JSON file that change nothing in what is read from it.
+"""Finds the fields of a JSON file that change nothing in what is read from it.
 
 It takes each field away in turn and decodes again, so it is true of any format, with no list to keep up.
 """

@@ -1,4 +1,4 @@
-"""This module finds a location in a bio, since Bluesky and Mastodon profiles have no field for one."""
+"""Finds a location in a bio, since Bluesky and Mastodon profiles have no field for one."""
 
 import re
 

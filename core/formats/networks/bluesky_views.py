@@ -1,4 +1,4 @@
-"""This module reads what Bluesky's API answers: post views, feeds, threads and an account's own records.
+"""Reads what Bluesky's API answers: post views, feeds, threads and an account's own records.
 
 The Python SDK dumps the same shapes with snake_case names, and with null for whatever is absent.
 """

@@ -1,4 +1,4 @@
-"""This module reads Gnip's Activity Streams, in which Twitter sold its firehose and its history."""
+"""Reads Gnip's Activity Streams, in which Twitter sold its firehose and its history."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""This module reads Bluesky's Jetstream, versions 1 and 2, and the answers to look-ups.
+"""Reads Bluesky's Jetstream, versions 1 and 2, and the answers to look-ups.
 
 Posts are named by their at:// URI and accounts by their DID. Time is when the server saw the event:
 a record's own `createdAt` is whatever its client chose to write.

@@ -1,4 +1,4 @@
-"""This module reads Mastodon statuses, bare or inside the streaming API's frames.
+"""Reads Mastodon statuses, bare or inside the streaming API's frames.
 
 A server's own numbers mean nothing elsewhere, so posts are named by `uri` and accounts by their URL.
 """

@@ -1,4 +1,4 @@
-"""This module reads and writes the lines that trendtop adds to a recording, and names a recording's parts.
+"""Reads and writes the lines that trendtop adds to a recording, and names a recording's parts.
 
 Recordings must open in every later release: kinds and fields may be added here, and never changed.
 """

@@ -1,4 +1,4 @@
-"""This module reads posts from X as `snscrape --jsonl` writes them, under its old field names and its new."""
+"""Reads posts from X as `snscrape --jsonl` writes them, under its old field names and its new."""
 
 from collections.abc import Sequence
 from typing import Any

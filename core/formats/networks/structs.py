@@ -1,4 +1,4 @@
-"""This module holds the structs that several of X's formats share, and a forgiving way to decode them."""
+"""Holds the structs that several of X's formats share, and a forgiving way to decode them."""
 
 from collections.abc import Callable
 from contextlib import suppress

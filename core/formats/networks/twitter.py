@@ -1,4 +1,4 @@
-"""This module reads Twitter API v1.1 statuses and stream notices.
+"""Reads Twitter API v1.1 statuses and stream notices.
 
 This is the hottest code in the product. The structs name only what is used, so that the parser skips
 the rest; hashtags and mentions are read from the text later, which costs less than decoding them.

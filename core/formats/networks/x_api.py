@@ -1,4 +1,4 @@
-"""This module reads X API v2: stream lines, pages of results as twarc2 saves them, and flattened posts.
+"""Reads X API v2: stream lines, pages of results as twarc2 saves them, and flattened posts.
 
 X has renamed "tweet" to "post" in its schema but not in its guides, so both names of a field are read.
 """

@@ -1,4 +1,4 @@
-"""This module reads what X's own web client receives, as Zeeschuimer and scrapers save it.
+"""Reads what X's own web client receives, as Zeeschuimer and scrapers save it.
 
 That is GraphQL responses, single results from them, and the "adaptive" search responses before 2023. Each
 holds a v1.1 status under `legacy`, with some fields moved elsewhere, and is read as that status.

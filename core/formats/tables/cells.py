@@ -1,4 +1,4 @@
-"""This module reads single cells, undoing what scripts and spreadsheets do to their values."""
+"""Reads single cells, undoing what scripts and spreadsheets do to their values."""
 
 import re
 import unicodedata

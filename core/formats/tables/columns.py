@@ -1,4 +1,4 @@
-"""This module chooses a table's column for each role, by its usual names and its first values."""
+"""Chooses a table's column for each role, by its usual names and its first values."""
 
 import re
 from collections import defaultdict

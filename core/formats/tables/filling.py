@@ -1,4 +1,4 @@
-"""This module fills a post in from the cells of one row, given by role."""
+"""Fills a post in from the cells of one row, given by role."""
 
 import re
 from dataclasses import dataclass

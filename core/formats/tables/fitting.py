@@ -1,4 +1,4 @@
-"""This module fits a `RowReader` to a table's header, its first rows and the user's column options."""
+"""Fits a `RowReader` to a table's header, its first rows and the user's column options."""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence

@@ -1,4 +1,4 @@
-"""This module reads follow edges: two account ids a row, the first following the second.
+"""Reads follow edges: two account ids a row, the first following the second.
 
 A header that names the follower and the followed account overrides that order.
 """

@@ -1,4 +1,4 @@
-"""This module tells whether a column's cells are of the kind that a role needs."""
+"""Tells whether a column's cells are of the kind that a role needs."""
 
 import re
 from collections.abc import Callable, Sequence

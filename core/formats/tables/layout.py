@@ -1,4 +1,4 @@
-"""This module recognises a CSV or TSV file of posts, and decodes its rows."""
+"""Recognises a CSV or TSV file of posts, and decodes its rows."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""This module reads a Parquet file as a table, a few thousand rows at a time and only the columns in use."""
+"""Reads a Parquet file as a table, a few thousand rows at a time and only the columns in use."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

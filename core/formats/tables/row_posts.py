@@ -1,4 +1,4 @@
-"""This module turns one row of a table, or one JSON record with named fields, into a post."""
+"""Turns one row of a table, or one JSON record with named fields, into a post."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

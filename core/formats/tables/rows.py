@@ -1,4 +1,4 @@
-"""This module splits a table into rows as people save it: with any usual separator, quoting and encoding."""
+"""Splits a table into rows as people save it: with any usual separator, quoting and encoding."""
 
 import csv
 import io

@@ -1,4 +1,4 @@
-"""This module holds the thresholds by which a table's dialect, header and columns are recognised."""
+"""Holds the thresholds by which a table's dialect, header and columns are recognised."""
 
 from msgspec import Struct
 

@@ -1,4 +1,4 @@
-"""This module unpacks a workbook (xlsx, xlsb, xls or ods) into one file of rows for each sheet."""
+"""Unpacks a workbook (xlsx, xlsb, xls or ods) into one file of rows for each sheet."""
 
 import subprocess
 import sys
