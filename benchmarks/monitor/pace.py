@@ -26,8 +26,9 @@ def run(folder: Path, corpus: Path, seconds: int, *, lookups: bool) -> None:
         with serving(server.url, store, *options) as process:
             frame_where(store, lambda frame: frame.status.health and frame.status.health.state == "live")
             service, start = psutil.Process(process.pid), time.time() - (SPEED - 1) * FAST_SECONDS
-            _fast(store, service, Player(server, capture_from(corpus, start), SPEED))
-            _real(store, service, seconds, SPEED * FAST_SECONDS)
+            with closing(Player(server, capture_from(corpus, start), SPEED)) as player:
+                _fast(store, service, player)
+                _real(store, service, seconds, SPEED * FAST_SECONDS)
 
 
 def _fast(store: Path, service: psutil.Process, player: Player) -> None:

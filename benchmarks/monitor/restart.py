@@ -64,8 +64,7 @@ def run(folder: Path, corpus: Path, seconds: int, *, lookups: bool) -> None:
     store, now = folder / "full", time.time()
     items = capture_from(corpus, now - HISTORY_SECONDS)
     fill(store, items, now, lookups=lookups)
-    with JetstreamServer() as server:
-        Player(server, items)
+    with JetstreamServer() as server, closing(Player(server, items)):
         with serving(server.url, store) as process:
             _time_start("with no cache and no results", store, process.pid, 900)
             while not all(map(index_of, parts_in(store)[:-1])):

@@ -25,7 +25,14 @@ class Player:
     def __init__(self, server: JetstreamServer, items: Iterator[Item], speed: float = 1) -> None:
         self._server, self._items, self._speed = server, items, speed
         self._first, self._began = next(items).time, time.time()
-        threading.Thread(target=self._publish, daemon=True).start()
+        self._closed = threading.Event()
+        self._thread = threading.Thread(target=self._publish, daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        """Stop publishing. Call it before the server closes."""
+        self._closed.set()
+        self._thread.join()
 
     def due(self, stamp: float) -> float:
         """Return when the event of this time is to be published."""
@@ -38,5 +45,6 @@ class Player:
             islice(self._items, int(EVENTS_A_SECOND / 50 * (self._speed if self.due(stamp) > stamp else 1)))
         ):
             stamp = block[-1].time
-            time.sleep(max(self.due(stamp) - time.time(), 0))
+            if self._closed.wait(max(self.due(stamp) - time.time(), 0)):
+                return
             self._server.publish(block)
