@@ -15,7 +15,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from trendtop.core.common.streams import open_file
-from trendtop.core.enrich.topics.bursts import BurstDetector
+from trendtop.core.enrich.topics.bursts import BurstDetector, burst_input_of
 from trendtop.core.enrich.topics.terms import terms_of
 from trendtop.core.formats.json.layout import decode_lines
 from trendtop.core.model.events import Post
@@ -36,7 +36,9 @@ def originals(paths: list[Path]) -> list[Post]:
 
 def tags_given(posts: list[Post]) -> list[list[str]]:
     """Return the bursting words that a new detector gives each post."""
-    return [*map(BurstDetector().observe, posts, terms_of([post.text for post in posts]))]
+    return [
+        *map(BurstDetector().observe, map(burst_input_of, posts, terms_of([post.text for post in posts])))
+    ]
 
 
 def main() -> None:

@@ -50,7 +50,7 @@ def bluesky_seconds(capture: Path) -> Iterator[Batch]:
         lines = [_TIME.sub(b"%d" % (item.time * 1e6), item.captured, 1) for item in items]
         decoded = decode_lines(b"".join([*answers, *lines]))
         yield pipeline.from_decoded(decoded)
-        queue.add(lookups_for(decoded.events), second)
+        queue.add(lookups_for(decoded.events, pipeline.resolver), second)
         answers = []
         for now in np.arange(second, second + 1, lookups.CALL_EVERY).tolist():
             answer = msgspec.json.encode(server.answer(queue.take(now)))

@@ -11,7 +11,7 @@ from pathlib import Path
 from benchmarks.speed.inputs import made
 from benchmarks.speed.measure import show, warmed
 from trendtop.core import Engine, Settings
-from trendtop.core.enrich.enricher import Enricher
+from trendtop.core.enrich.pipeline import Pipeline
 from trendtop.core.model.batch import Batch
 from trendtop.core.sources.files import File
 from trendtop.core.sources.jobs import RawChunk, decode, raw_chunks, run_job
@@ -33,7 +33,11 @@ def stages(folder: Path, posts: int) -> None:
 
     file = File.at(path)
     with timing("recognise, and load the tables"):
-        probe, enrich, engine = probe_file(file, settings), Enricher(settings), Engine(settings)
+        probe, enrich, engine = (
+            probe_file(file, settings),
+            Pipeline(settings, remember=False).from_events,
+            Engine(settings),
+        )
     assert isinstance(probe, FileProbe)
 
     def enriched(chunk: RawChunk) -> Batch:

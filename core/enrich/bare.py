@@ -8,17 +8,18 @@ import numpy as np
 
 from trendtop.core.common.arrays import Indices
 from trendtop.core.enrich.attributes.inference import Inference
-from trendtop.core.enrich.bursting import find_bursts
 from trendtop.core.enrich.enricher import Enricher, with_attributes
-from trendtop.core.enrich.separation import Separated
-from trendtop.core.enrich.topics.bursts import BurstDetector
-from trendtop.core.model.attributes import BUILT_IN, SENTIMENT
+from trendtop.core.enrich.references.completion import completed
+from trendtop.core.enrich.references.memories import unpack_account
+from trendtop.core.enrich.references.pending import pending_batch
+from trendtop.core.enrich.references.resolver import Resolver
+from trendtop.core.enrich.separation import separate
+from trendtop.core.enrich.sifting import sift
+from trendtop.core.formats.layout import Decoded
+from trendtop.core.model.attributes import BUILT_IN, TEXT_ATTRIBUTES
 from trendtop.core.model.batch import Batch, ControlEvent, Flag, Strings, unpack_strings
 from trendtop.core.model.events import Account, Post
 from trendtop.core.model.settings import Settings
-
-OF_TEXTS = (SENTIMENT, "language")
-"""The attributes that describe a text. All others describe its author."""
 
 _pack = msgspec.msgpack.Encoder().encode
 _unpack = msgspec.msgpack.Decoder(tuple[list[Post], list[Account]]).decode
@@ -88,15 +89,22 @@ class BareEnricher:
     """Makes bare batches, and completes them into what an `Enricher` with the same settings would make."""
 
     def __init__(self, settings: Settings) -> None:
-        of_authors = tuple(name for name in BUILT_IN if name not in OF_TEXTS)
+        of_authors = tuple(name for name in BUILT_IN if name not in TEXT_ATTRIBUTES)
         self._enrich = Enricher(settings.changed(without=settings.without + of_authors, accounts=()))
-        self._inference = Inference(settings.changed(without=settings.without + OF_TEXTS))
+        self._inference = Inference(settings.changed(without=settings.without + TEXT_ATTRIBUTES))
 
-    def bare(self, events: Separated, bursts: BurstDetector) -> BareBatch:
-        """Make a bare batch of the next events, whose references have been resolved."""
-        sources = [*map(_own_part, events.posts)], [profile.account for profile in events.profiles]
-        batch = self._enrich.enriched(events, with_terms=True)
-        return BareBatch(find_bursts(batch, events, bursts).added_to(batch), _pack(sources))
+    def bare(self, decoded: Decoded, resolver: Resolver) -> BareBatch:
+        """Make a bare batch of the next events. The resolver learns nothing that is inferred either."""
+        events = separate(sift(decoded.events, decoded.other, decoded.bad), resolving=True)
+        pending = pending_batch(events, self._enrich, with_traits=False)
+        found = resolver.resolve(pending)
+        unused, accounts = {*found.unused_posts}, [unpack_account(each).account for each, _ in found.profiles]
+        posts = [
+            _own_part(post, found.authors.get(row), found.writers.get(row))
+            for row, post in enumerate(events.posts)
+            if row not in unused
+        ]
+        return BareBatch(completed(pending, found, self._enrich, resolver.bursts), _pack((posts, accounts)))
 
     def completed(self, bare: BareBatch) -> Batch:
         """Infer the authors' attributes."""
@@ -106,13 +114,16 @@ class BareEnricher:
         return with_attributes(bare.batch, self._inference.infer(posts))
 
 
-def _own_part(post: Post) -> Post:
-    """Leave out the words of the posts that it refers to, which their own authors may withdraw."""
+def _own_part(post: Post, author: bytes | None, writer: bytes | None) -> Post:
+    """Add what is known of its accounts, and leave out others' words, which they may withdraw."""
+    if author:
+        post = msgspec.structs.replace(post, author=unpack_account(author, post.author.id).account)
     if not (post.repost_of or post.quote_of or post.reply_to):
         return post
+    handle = unpack_account(writer).account.handle if writer else ""
     repost_of, quote_of, reply_to = (
-        other and Post("", 0.0, Account(other.author.id, other.author.handle))
-        for other in (post.repost_of, post.quote_of, post.reply_to)
+        other and Post("", 0.0, Account(other.author.id, known or other.author.handle))
+        for other, known in ((post.repost_of, handle), (post.quote_of, handle), (post.reply_to, ""))
     )
     return msgspec.structs.replace(post, repost_of=repost_of, quote_of=quote_of, reply_to=reply_to)
 

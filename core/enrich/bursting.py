@@ -1,114 +1,64 @@
-"""Gives the bursting words, as topics, to the posts of a batch that has been enriched.
+"""Finds the bursting words in the posts of a batch.
 
-What bursts depends on all that came before. So this one step follows enrichment in the stream's order, and
-takes each text's terms from the words that enrichment has cut already.
+What bursts depends on all that came before. So enrichment only notes each post's `BurstInput`, from the words
+that it has cut already, and these are shown to the detector later, in the stream's order.
 """
 
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import Any, TypeAlias
 
 import msgspec
-import numpy as np
 
-from trendtop.core.common.arrays import join_sorted, joined
-from trendtop.core.enrich.separation import Separated
 from trendtop.core.enrich.texts import BatchTexts
-from trendtop.core.enrich.topics.bursts import BurstDetector
-from trendtop.core.enrich.topics.extraction import (
-    ExtractedTopic,
-    distinct_topics,
-    named_topics,
-    topic_records,
-)
-from trendtop.core.enrich.topics.terms import Terms, terms_in
-from trendtop.core.model.batch import Batch, ControlEvent, Strings
+from trendtop.core.enrich.topics.bursts import BurstDetector, BurstInput, burst_input_of
+from trendtop.core.enrich.topics.terms import terms_in
 from trendtop.core.model.events import Post
 
 BURSTING_NETWORKS = frozenset({"bluesky", "mastodon"})
 """The others' words are watched in the window instead, by `search/rising_words.py`."""
 
-_TOPICS_FIELD = Strings.__struct_fields__.index("topics")
+Bursts: TypeAlias = dict[int, list[str]]
+"""The bursting words of the posts that have any, by row."""
 
 
-def terms_of_posts(posts: Sequence[Post], texts: BatchTexts) -> list[Terms]:
-    """Return `Batch.terms` for some posts with these texts."""
+class BurstInputs(list[BurstInput | None]):
+    """Lists each post's `BurstInput`, if it has one. It is pickled as MessagePack, which is far quicker."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpacked, (msgspec.msgpack.encode(self),)
+
+
+def _unpacked(packed: bytes) -> BurstInputs:
+    return BurstInputs(msgspec.msgpack.decode(packed, type=list[BurstInput | None]))
+
+
+def burst_inputs_of(posts: Sequence[Post], texts: BatchTexts) -> BurstInputs:
+    """Return what the detector needs of some posts with these texts."""
     if BURSTING_NETWORKS.isdisjoint([post.network for post in posts]):
-        return []
-    return [*map(terms_in(texts.words).__getitem__, texts.order.tolist())]
-
-
-class FoundBursts(NamedTuple):
-    """Holds the bursting words of a batch's posts, and of those that were looked up, by ascending row."""
-
-    posts: dict[int, list[str]]
-    looked_up: dict[int, list[str]]
-
-    def added_to(self, batch: Batch) -> Batch:
-        """Return the batch with these words as topics, and without its `terms`."""
-        if looked_up := [profile.post for profile in batch.profiles if profile.post]:
-            originals = _with_topics(looked_up[0].batch, self.looked_up)
-            for own in looked_up:
-                own.batch = originals
-        return _with_topics(batch, self.posts)
-
-
-def find_bursts(batch: Batch, events: Separated, detector: BurstDetector) -> FoundBursts:
-    """Show the next events to the detector, with the `terms` of the batch that was made of them.
-
-    A batch that has only some of the posts lies outside the time range. They are all counted, and no more.
-    """
-    posts, found, start = events.posts, FoundBursts({}, {}), 0
-    if len(batch) < len(posts):
-        _bursts_in(posts, terms_of_posts(posts, BatchTexts(posts)), range(len(posts)), detector)
-        return found
-    looked_up = (profile.post for profile in batch.profiles if profile.post)
-    for (stop, post), own in zip(_looked_up_posts(events), looked_up, strict=True):
-        found.posts.update(_bursts_in(posts, batch.terms, range(start, stop), detector))
-        if own.batch.terms and (names := detector.tag(post, own.batch.terms[own.row])):
-            found.looked_up[own.row] = names
-        start = stop
-    found.posts.update(_bursts_in(posts, batch.terms, range(start, len(posts)), detector))
-    return found
-
-
-def _looked_up_posts(events: Separated) -> list[tuple[int, Post]]:
-    """Return each post that was looked up, after the index of the stream's next post."""
-    places = events.controls["post"][events.controls["kind"] == ControlEvent.PROFILE].tolist()
-    return [(at, each.post) for at, each in zip(places, events.profiles, strict=True) if each.post]
-
-
-def _bursts_in(
-    posts: Sequence[Post], terms: Sequence[Terms], rows: range, detector: BurstDetector
-) -> dict[int, list[str]]:
-    """Show the posts in some rows to the detector, and return the bursting words of each row that has any."""
-    found = {}
-    for row in rows:
-        if (post := posts[row]).network not in BURSTING_NETWORKS:
-            continue
-        if original := post.repost_of:
-            names = detector.tag(original, terms[row]) if original.text else []
-        else:
-            names = detector.tag(post, terms[row]) if post.replaces else detector.observe(post, terms[row])
-        if names:
-            found[row] = names
-    return found
-
-
-def _with_topics(batch: Batch, added: dict[int, list[str]]) -> Batch:
-    """Return a batch without its `terms`, and with topics of these names added to some ascending rows."""
-    if not added:
-        return replace(batch, terms=())
-    old = join_sorted(np.ascontiguousarray(batch.topics["post"]), np.fromiter(added, np.int64))[0]
-    records, strings, topics = iter(batch.topics.take(old).tolist()), list(batch.strings), {}
-    for row, names in added.items():
-        fields = msgspec.msgpack.decode(strings[row])
-        named = zip(fields[_TOPICS_FIELD], records, strict=False)
-        own = [ExtractedTopic(key, spelling, kind, name) for name, (_, key, spelling, kind) in named]
-        topics[row] = distinct_topics(own + named_topics(names))
-        fields[_TOPICS_FIELD] = [topic.name for topic in topics[row]]
-        strings[row] = msgspec.msgpack.encode(fields)
-    merged = joined([np.delete(batch.topics, old), topic_records(topics.items())])
-    return replace(
-        batch, strings=strings, topics=merged.take(np.argsort(merged["post"], kind="stable")), terms=()
+        return BurstInputs([None] * len(posts))
+    terms = map(terms_in(texts.words).__getitem__, texts.order.tolist())
+    return BurstInputs(
+        burst_input_of(post, own) if post.network in BURSTING_NETWORKS else None
+        for post, own in zip(posts, terms, strict=True)
     )
+
+
+def find_bursts(
+    posts: BurstInputs, look_ups: Iterable[tuple[int, int, BurstInput | None]], detector: BurstDetector
+) -> tuple[Bursts, Bursts]:
+    """Show the next posts to the detector. Return their bursts, and those of the posts that were looked up.
+
+    Each of `look_ups` has the row of the stream's next post, a row of its own, and its `BurstInput`.
+    """
+    in_posts: Bursts = {}
+    in_looked_up: Bursts = {}
+    coming, done, observe = enumerate(posts), 0, detector.observe
+    for stop, own_row, looked_up in [*look_ups, (len(posts), 0, None)]:
+        for row, post in islice(coming, stop - done):
+            if post and (names := observe(post)):
+                in_posts[row] = names
+        if looked_up and (names := detector.tag(looked_up)):
+            in_looked_up[own_row] = names
+        done = stop
+    return in_posts, in_looked_up

@@ -18,7 +18,6 @@ from trendtop.core.enrich.topics.extraction import (
     named_topics,
     topics_in,
 )
-from trendtop.core.enrich.tracking import PostValues, Tracker
 from trendtop.core.model.events import Post
 from trendtop.core.model.settings import Settings
 
@@ -42,29 +41,23 @@ class PostContents(NamedTuple):
 
 
 class ContentReader:
-    """Finds the topics of posts, including the queries and mentions that the settings ask for."""
+    """Finds the topics of posts, including their mentions if the settings ask for those."""
 
     def __init__(self, settings: Settings) -> None:
-        self._tracker = Tracker(settings.track)
         self._mention_topics = settings.mention_topics
 
-    def read(self, posts: Sequence[Post], read: BatchTexts, values: PostValues) -> PostContents:
-        """Return the contents of the posts, whose texts are `read`. A tracked query may ask for `values`."""
+    def read(self, posts: Sequence[Post], read: BatchTexts) -> PostContents:
+        """Return the contents of the posts, whose texts are `read`."""
         sources, proses, order = read.sources, read.proses, read.order
         texts = [source.text for source in sources]
         in_text = list(map(topics_in, proses, [language[:2] for _, language in read.distinct]))
         topics, links = [*map(in_text.__getitem__, order.tolist())], read.links[order]
 
-        tracking = bool(self._tracker)
-        always = tracking or self._mention_topics
+        always = self._mention_topics
         for row, (post, source) in enumerate(zip(posts, sources, strict=True)):
             given = post.topics is not None or source.topics is not None
             if always or given or source.quote_of or source.card or source.tags or post.tags:
                 topics[row] = self._all_topics(post, source, topics[row])
-                if tracking:
-                    topics[row] += self._tracker.topics_of(
-                        source, proses[order[row]], topics[row], values, row
-                    )
                 if source.card:
                     texts[row] = texts[row] or source.card.title
                     links[row] = links[row] or 1

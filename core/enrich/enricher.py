@@ -6,24 +6,25 @@ of a loop's body.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from trendtop.core.common.arrays import Indices
 from trendtop.core.common.hashing import Keys, handle_key, handle_keys, key_of, keys_of
 from trendtop.core.enrich.attributes.inference import Inference, InferredAttributes
-from trendtop.core.enrich.bursting import terms_of_posts
 from trendtop.core.enrich.content import ContentReader, PostContents
 from trendtop.core.enrich.markup import handles_in
-from trendtop.core.enrich.separation import Separated, separate
-from trendtop.core.enrich.sifting import sift
+from trendtop.core.enrich.separation import Separated
 from trendtop.core.enrich.texts import BatchTexts
 from trendtop.core.enrich.topics.extraction import ExtractedTopic, topic_records
+from trendtop.core.enrich.tracking import Tracker
 from trendtop.core.model import batch
-from trendtop.core.model.batch import Batch, BatchRow, Flag, KnownProfile, Records
+from trendtop.core.model.batch import Batch, Flag, Records
 from trendtop.core.model.decency import is_adult_tag
-from trendtop.core.model.events import Account, Event, Post, Profile, ValuePath
+from trendtop.core.model.events import Account, Post, ValuePath
 from trendtop.core.model.settings import Settings
 
 MAX_SHOWN_CHARS = 1000
@@ -33,25 +34,30 @@ _NO_POST = Post("", 0.0, Account())
 _pack = msgspec.msgpack.Encoder().encode
 
 
+class Enriched(NamedTuple):
+    """Holds a batch without its profiles and tracked topics, and what was read to make it."""
+
+    batch: Batch
+    texts: BatchTexts
+    contents: PostContents
+
+
 class Enricher:
     """Finds posts' topics and attributes, and makes a `Batch`. A post's result depends on it alone."""
 
     def __init__(self, settings: Settings) -> None:
-        self._inference = Inference(settings)
+        self.inference, self.tracker = Inference(settings), Tracker(settings.track)
         self._reader = ContentReader(settings)
         self._adult_flags = np.uint16(Flag.ADULT if settings.adult else Flag.ADULT | Flag.HIDDEN)
 
-    def __call__(self, events: Sequence[Event], other: int = 0, bad: int = 0) -> Batch:
-        """Make one batch of the events. `other` and `bad` count the records that gave no event."""
-        return self.enriched(separate(sift(events, other, bad)))
-
-    def enriched(self, events: Separated, *, with_terms: bool = False) -> Batch:
-        """Make one batch of events that have been separated. Only `find_bursts` needs it `with_terms`."""
+    def enriched(self, events: Separated) -> Enriched:
+        """Make one batch of events that have been separated."""
         posts, texts = events.posts, BatchTexts(events.posts)
-        inferred = self._inference.infer(posts, texts)
-        contents = self._reader.read(posts, texts, inferred.values)
+        inferred = self.inference.infer(posts, texts)
+        contents = self._reader.read(posts, texts)
         records = _post_records(posts, contents, inferred.automated)
-        records["flags"][_adult_rows(posts, contents)] |= self._adult_flags
+        records["flags"][_rows([(post.repost_of or post).adult for post in posts])] |= self._adult_flags
+        self.flag_adult_tags(records, np.arange(len(posts)), contents.topics)
         made = Batch(
             posts=records,
             strings=list(map(_packed_strings, posts, contents.texts, contents.topics)),
@@ -61,51 +67,80 @@ class Enricher:
             controls=events.controls,
             vocabulary=[("", ())],
             values={},
-            profiles=self._known_profiles(events.profiles, with_terms),
             gaps=events.gaps,
             other=events.other,
             bad=events.bad,
             withheld=events.withheld,
-            terms=terms_of_posts(posts, texts) if with_terms else (),
         )
-        return with_attributes(made, inferred)
+        return Enriched(with_attributes(made, inferred), texts, contents)
 
-    def _known_profiles(self, profiles: list[Profile], with_terms: bool) -> list[KnownProfile]:
-        posts = [profile.post for profile in profiles if profile.post]
-        enriched = batch.empty_batch()
-        if posts:
-            enriched = self.enriched(separate(sift(posts)), with_terms=with_terms)
-        each = (BatchRow(enriched, row) for row in range(len(posts)))
-        known = []
-        inferred = self._inference.profiles([profile.account for profile in profiles])
-        for (account, post), values in zip(map(msgspec.structs.astuple, profiles), inferred, strict=True):
-            counts, own = (account.followers, account.lifetime_posts), post and next(each)
-            known.append(
-                KnownProfile(account.handle, *counts, account.hidden, values, own, account.automated)
-            )
-        return known
+    def flag_adult_tags(self, records: Records, rows: Indices, topics: list[list[ExtractedTopic]]) -> None:
+        """Flag those of some rows of `POST` records that have an adult tag, given each one's topics."""
+        names = {topic.name for own in topics for topic in own}
+        if adult := {name for name in names if name[0] == "#" and is_adult_tag(name)}:
+            tagged = [at for at, own in enumerate(topics) for topic in own if topic.name in adult]
+            records["flags"][rows[tagged]] |= self._adult_flags
+
+
+class ValueNumbers:
+    """Gives attribute values their places in a batch's vocabulary, to which it appends the new ones."""
+
+    def __init__(self, vocabulary: list[tuple[str, ValuePath]]) -> None:
+        self._vocabulary = vocabulary
+        self._numbers = {entry: index for index, entry in enumerate(vocabulary)}
+
+    def of(self, attribute: str, path: ValuePath) -> int:
+        """Return one value's number, which is 0 if it is unknown."""
+        number = self._numbers.setdefault((attribute, path), len(self._numbers)) if path else 0
+        if number == len(self._vocabulary):
+            self._vocabulary.append((attribute, path))
+        return number
+
+    def column(self, attribute: str, paths: Sequence[ValuePath]) -> NDArray[np.int32]:
+        """Return each value's number, shape (len(paths),)."""
+        numbers = {path: self.of(attribute, path) for path in dict.fromkeys(paths)}
+        return np.fromiter(map(numbers.__getitem__, paths), np.int32, len(paths))
 
 
 def with_attributes(made: Batch, inferred: InferredAttributes) -> Batch:
     """Return a batch with these attributes of its posts, beside any others that it has."""
-    vocabulary = {entry: index for index, entry in enumerate(made.vocabulary)}
-
-    def number(attribute: str, path: ValuePath) -> int:
-        return vocabulary.setdefault((attribute, path), len(vocabulary)) if path else 0
-
-    values = dict(made.values)
-    for name, paths in inferred.values.items():
-        if any(paths):
-            numbers = {path: number(name, path) for path in dict.fromkeys(paths)}
-            values[name] = np.fromiter(map(numbers.__getitem__, paths), np.int32, len(paths))
-    evidence = [(row, number(name, path), weight) for row, name, path, weight in inferred.evidence]
+    numbers = ValueNumbers(vocabulary := [*made.vocabulary])
+    values = {name: numbers.column(name, paths) for name, paths in inferred.values.items() if any(paths)}
+    evidence = [(row, numbers.of(name, path), weight) for row, name, path, weight in inferred.evidence]
     return replace(
         made,
         evidence=np.array(evidence, batch.EVIDENCE),
-        vocabulary=list(vocabulary),
-        values=values,
+        vocabulary=vocabulary,
+        values=made.values | values,
         word_scores=inferred.word_scores,
     )
+
+
+def fill_authors(records: Records, rows: Indices, authors: Sequence[Account]) -> None:
+    """Write into some rows of `POST` records what their authors' profiles tell. Reposts must be flagged."""
+    _fill_accounts(records, rows, "", authors)
+    records["created"][rows] = np.clip([author.created for author in authors], 0, 2**32 - 1)
+    _flag(records, Flag.AUTOMATED, rows[_rows([author.automated for author in authors])])
+    _flag(records, Flag.HIDDEN_AUTHOR, hidden := rows[_rows([author.hidden for author in authors])])
+    # A text is hidden for its writer's sake, and a reposter is not its writer.
+    _flag(records, Flag.HIDDEN, hidden[records["flags"][hidden] & Flag.REPOST.value == 0])
+
+
+def fill_writers(records: Records, reposts: Indices, writers: Sequence[Account]) -> None:
+    """Write into some reposts' `POST` records what the profiles of their originals' authors tell."""
+    _fill_accounts(records, reposts, "origin_", writers)
+    _flag(records, Flag.HIDDEN, reposts[_rows([writer.hidden for writer in writers])])
+
+
+def _fill_accounts(records: Records, rows: Indices, prefix: str, accounts: Sequence[Account]) -> None:
+    handles = [account.handle for account in accounts]
+    records[prefix + "alias"][rows] = handle_keys(handles) if any(handles) else 0
+    records[prefix + "followers"][rows] = [account.followers for account in accounts]
+    records[prefix + "lifetime_posts"][rows] = [account.lifetime_posts for account in accounts]
+
+
+def _flag(records: Records, flag: Flag, rows: Indices) -> None:
+    records["flags"][rows] |= np.uint16(flag)
 
 
 def _post_records(posts: list[Post], contents: PostContents, automated: list[bool]) -> Records:
@@ -114,65 +149,46 @@ def _post_records(posts: list[Post], contents: PostContents, automated: list[boo
     records["origin_followers"] = records["origin_lifetime_posts"] = Account().followers
     records["links"], records["hashtags"] = contents.links.clip(max=255), contents.hashtags.clip(max=255)
 
-    def set_flag(flag: Flag, rows: Indices | slice, where: Sequence[bool] | bool = True) -> None:
-        records["flags"][rows] |= np.array(where, np.uint16) * np.uint16(flag)
-
     def fill(rows: Indices | slice, key: str, prefix: str, described: list[Post]) -> None:
         """Fill the columns that a post and the original that it reposts both have."""
-        authors = [post.author for post in described]
         records[key][rows] = keys_of([post.id for post in described])
         records[prefix + "time"][rows] = [post.time for post in described]
-        records[prefix + "author"][rows], records[prefix + "alias"][rows] = _account_keys(authors)
-        records[prefix + "followers"][rows] = [author.followers for author in authors]
-        records[prefix + "lifetime_posts"][rows] = [author.lifetime_posts for author in authors]
+        ids = keys_of([post.author.id for post in described])
+        records[prefix + "author"][rows] = np.where(ids == 0, records[prefix + "alias"][rows], ids)
         records["stated_likes"][rows] = [post.likes for post in described]
         records["stated_reposts"][rows] = [post.reposts for post in described]
 
+    reposts = _rows([post.repost_of is not None for post in posts])
+    _flag(records, Flag.REPOST, reposts)
+    fill_authors(records, np.arange(len(posts)), [post.author for post in posts])
     fill(slice(None), "key", "", posts)
     records["sketch"], records["link"] = contents.sketches, contents.link_keys
-    records["created"] = np.clip([post.author.created for post in posts], 0, 2**32 - 1)
-    set_flag(Flag.AUTOMATED, slice(None), automated)
-    hidden = _rows([post.hidden or post.author.hidden for post in posts])
-    set_flag(Flag.HIDDEN_AUTHOR, hidden, [posts[row].author.hidden for row in hidden])
-    # A text is hidden for its writer's sake, and a reposter is not its writer.
-    set_flag(Flag.HIDDEN, hidden, [posts[row].hidden or not posts[row].repost_of for row in hidden])
+    _flag(records, Flag.AUTOMATED, _rows(automated))
+    _flag(records, Flag.HIDDEN, _rows([post.hidden for post in posts]))
 
-    reposts = _rows([post.repost_of is not None for post in posts])
     originals = [post.repost_of for post in posts if post.repost_of is not None]
+    fill_writers(records, reposts, [original.author for original in originals])
     fill(reposts, "origin", "origin_", originals)
-    set_flag(Flag.REPOST, reposts)
-    set_flag(Flag.REPOSTS_REPLY, reposts, [original.reply_to is not None for original in originals])
-    set_flag(Flag.HIDDEN, reposts, [original.hidden or original.author.hidden for original in originals])
+    _flag(records, Flag.REPOSTS_REPLY, reposts[_rows([each.reply_to is not None for each in originals])])
+    _flag(records, Flag.HIDDEN, reposts[_rows([each.hidden for each in originals])])
     without_id = reposts[records["origin"][reposts] == 0]
     records["origin"][without_id] = records["origin_author"][without_id] ^ contents.keys[without_id]
     wordless = reposts[contents.keys[reposts] == 0]
-    set_flag(
-        Flag.UNRESOLVED, wordless, [not (contents.texts[row] or contents.topics[row]) for row in wordless]
-    )
+    is_bare = [not (contents.texts[row] or contents.topics[row]) for row in wordless.tolist()]
+    _flag(records, Flag.UNRESOLVED, wordless[_rows(is_bare)])
 
     targets = [None if post.repost_of else post.reply_to or post.quote_of for post in posts]
     answers = _rows([target is not None for target in targets])
     records["origin"][answers] = keys_of([target.id for target in targets if target])
-    records["origin_author"][answers] = _account_keys([target.author for target in targets if target])[0]
+    records["origin_author"][answers] = _account_keys([target.author for target in targets if target])
     replies = np.array([posts[row].reply_to is not None for row in answers.tolist()], np.bool_)
-    set_flag(Flag.REPLY, answers[replies])
-    set_flag(Flag.QUOTE, answers[~replies])
+    _flag(records, Flag.REPLY, answers[replies])
+    _flag(records, Flag.QUOTE, answers[~replies])
 
     # Posts without words do not share one text: each original counts as a text of its own.
     records["text"] = np.where(contents.keys, contents.keys, records["key"])
     records["text"][wordless] = records["origin"][wordless]
     return records
-
-
-def _adult_rows(posts: list[Post], contents: PostContents) -> list[int]:
-    """Find the posts that their service labels as adult or that have an adult tag, and their reposts."""
-    tags = {topic.name for topics in contents.topics for topic in topics if topic.name.startswith("#")}
-    labelled = [row for row, post in enumerate(posts) if (post.repost_of or post).adult]
-    if not (adult := {*filter(is_adult_tag, tags)}):
-        return labelled
-    return labelled + [
-        row for row, topics in enumerate(contents.topics) for topic in topics if topic.name in adult
-    ]
 
 
 def _rows(chosen: list[bool]) -> Indices:
@@ -219,8 +235,9 @@ def _mentioned(post: Post) -> Iterable[int]:
     return map(handle_key, handles)
 
 
-def _account_keys(accounts: Sequence[Account]) -> tuple[Keys, Keys]:
-    """Return each account's key, and that of its handle. Where the source gives no id, they are the same."""
-    ids, names = keys_of([each.id for each in accounts]), [each.handle for each in accounts]
-    handles = handle_keys(names) if any(names) else np.zeros_like(ids)
-    return np.where(ids == 0, handles, ids), handles
+def _account_keys(accounts: Sequence[Account]) -> Keys:
+    """Return each account's key. Where the source gives no id, it is that of the handle."""
+    ids = keys_of([each.id for each in accounts])
+    unnamed = np.flatnonzero(ids == 0)
+    ids[unnamed] = handle_keys([accounts[at].handle for at in unnamed.tolist()])
+    return ids

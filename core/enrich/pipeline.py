@@ -1,41 +1,35 @@
 """The one route from bytes or events to a `Batch`, which files, pipes, live streams and programs all take."""
 
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import replace
 from itertools import pairwise
 from math import inf
-from typing import NamedTuple
 
 import numpy as np
 
 from trendtop.core.common.arrays import bounds_of
-from trendtop.core.enrich.bursting import FoundBursts, find_bursts
 from trendtop.core.enrich.enricher import Enricher
-from trendtop.core.enrich.references import Resolver
+from trendtop.core.enrich.references.completion import completed
+from trendtop.core.enrich.references.pending import PendingBatch, pending_batch
+from trendtop.core.enrich.references.resolver import Resolution, Resolver
 from trendtop.core.enrich.separation import Separated, separate
 from trendtop.core.enrich.sifting import Sifted, sift
 from trendtop.core.formats.json.layout import decode_lines
 from trendtop.core.formats.layout import Decoded
+from trendtop.core.formats.unresolved import LocalId
 from trendtop.core.model.batch import Batch
 from trendtop.core.model.events import Event, Post
 from trendtop.core.model.settings import Settings
 
 
-class Resolved(NamedTuple):
-    """Holds events whose references have been resolved."""
-
-    whole: Separated
-    wanted: Separated
-    """Those that are to be enriched: all, unless they lie outside the time range."""
-
-
 class Pipeline:
-    """Resolves references to earlier events, enriches the posts, and adds the bursting words.
+    """Enriches posts, completes them with what earlier events told, and adds the bursting words.
 
-    A pipeline remembers what it has seen, so one stream goes through one pipeline, in order. Formats whose
-    events never refer to earlier ones may instead be shared among pipelines with `remember` off. Given the
-    `resolver` of another, a pipeline carries on where that one ended.
+    A pipeline remembers what it has seen, so one stream goes through one pipeline, in order; but any other
+    with the same settings may take the first step, `pending`, for it. Given the `resolver` of another, a
+    pipeline carries on where that one ended.
+
+    Formats whose events never refer to earlier ones may be shared among pipelines with `remember` off.
 
     A batch whose posts all lie outside `time_range` keeps only a few at each end, by which its reader keeps
     time; the rest are counted as `other` without being enriched.
@@ -49,11 +43,14 @@ class Pipeline:
         time_range: tuple[float, float] = (-inf, inf),
         resolver: Resolver | None = None,
     ) -> None:
-        self.settings = settings
-        """The settings given, without the attributes that the stream has withheld so far."""
-        self._time_range = time_range
-        self._resolver = (resolver or Resolver()) if remember else None
-        self._enricher = Enricher(settings)
+        self.resolver = (resolver or Resolver()) if remember else None
+        self._settings, self._time_range = settings, time_range
+        self._enrichers: dict[frozenset[str], Enricher] = {frozenset(): Enricher(settings)}
+
+    @property
+    def withheld(self) -> tuple[str, ...]:
+        """The attributes that the stream has said, so far, are not to be inferred."""
+        return self.resolver.withheld if self.resolver else ()
 
     def from_lines(self, lines: bytes) -> Batch:
         """Make a batch from whole lines of JSON, in any of the known formats."""
@@ -61,46 +58,21 @@ class Pipeline:
 
     def from_events(self, events: Sequence[Event]) -> Batch:
         """Make a batch from a program's own events, which are left as they are."""
-        return self.from_decoded(Decoded([_detached(event) for event in events]))
+        return self.from_decoded(Decoded([*events]))
 
     def from_decoded(self, decoded: Decoded) -> Batch:
-        """Make a batch from a decoder's output. Its posts are completed in place."""
-        whole, wanted = self.resolved(sift(decoded.events, decoded.other, decoded.bad))
-        batch = self.enriched(wanted, with_terms=bool(self._resolver))
-        return self.bursts(batch, whole).added_to(batch)
+        """Make a batch from a decoder's output."""
+        if self.resolver:
+            return self.resolved(self.pending(decoded, self.withheld))
+        return self._alone(self._separated(decoded))
 
-    def resolved(self, sifted: Sifted) -> Resolved:
-        """Resolve the next events. Only this step and `bursts` depend on those that came before."""
-        withheld: tuple[str, ...] = ()
-        if self._resolver:
-            sifted, withheld = self._resolver.resolved(sifted), self._resolver.withheld
-        if new := [name for name in withheld if name not in self.settings.without]:
-            self.settings = self.settings.changed(without=(*self.settings.without, *new))
-            self._enricher = Enricher(self.settings)
-        trimmed = _trimmed(sifted, *self._time_range)
-        wanted = replace(separate(trimmed), withheld=withheld)
-        return Resolved(separate(sifted) if self._resolver and trimmed is not sifted else wanted, wanted)
-
-    def enriched(self, events: Separated, *, with_terms: bool = False) -> Batch:
-        """Make a batch from what a pipeline with these `settings` has resolved, anywhere and at any time."""
-        return self._enricher.enriched(events, with_terms=with_terms)
-
-    def bursts(self, batch: Batch, whole: Separated) -> FoundBursts:
-        """Find the bursting words in the next batch, enriched `with_terms`, given all its events."""
-        return find_bursts(batch, whole, self._resolver.bursts) if self._resolver else FoundBursts({}, {})
-
-    def each_enriched(self, parts: Sequence[Separated]) -> list[Batch]:
-        """Return the same as `enriched` for each of one or more parts, sooner if they are small."""
-        if any(part.profiles for part in parts):
-            return [*map(self.enriched, parts)]
-        whole = self.enriched(
-            replace(
-                parts[0],
-                posts=[post for part in parts for post in part.posts],
-                controls=parts[0].controls[:0],
-            )
-        )
-        bounds = pairwise(bounds_of([len(part.posts) for part in parts]))
+    def from_each(self, parts: Sequence[Decoded]) -> list[Batch]:
+        """Make a batch of each of one or more parts, as with `remember` off; sooner if they are small."""
+        each = [*map(self._separated, parts)]
+        if any(part.profiles for part in each):
+            return [*map(self._alone, each)]
+        whole = self._alone(Separated([post for part in each for post in part.posts]))
+        bounds = pairwise(bounds_of([len(part.posts) for part in each]))
         return [
             replace(
                 whole.take(np.arange(*ends)),
@@ -109,16 +81,35 @@ class Pipeline:
                 other=part.other,
                 bad=part.bad,
             )
-            for part, ends in zip(parts, bounds, strict=True)
+            for part, ends in zip(each, bounds, strict=True)
         ]
 
+    def pending(self, decoded: Decoded, withheld: tuple[str, ...]) -> PendingBatch:
+        """Enrich events, anywhere and at any time, given the resolving pipeline's `withheld`."""
+        # Posts before the time range are needed, for the reposts and the bursts within it.
+        sifted = _trimmed(sift(decoded.events, decoded.other, decoded.bad), -inf, self._time_range[1])
+        events = separate(sifted, resolving=True)
+        events.withheld = tuple(dict.fromkeys(withheld + events.withheld))
+        return pending_batch(events, self._enricher(events.withheld))
 
-def _detached(event: Event) -> Event:
-    """Copy the parts of a post that the resolver would change."""
-    if type(event) is Post and event.network:
-        event = copy(event)
-        event.repost_of, event.quote_of = copy(event.repost_of), copy(event.quote_of)
-    return event
+    def resolved(self, pending: PendingBatch) -> Batch:
+        """Finish the stream's next batch. Only this step depends on those that came before."""
+        assert self.resolver
+        found = self.resolver.resolve(pending)
+        return completed(pending, found, self._enricher(self.withheld), self.resolver.bursts)
+
+    def _separated(self, decoded: Decoded) -> Separated:
+        sifted = sift(decoded.events, decoded.other, decoded.bad)
+        return separate(_trimmed(sifted, *self._time_range), resolving=False)
+
+    def _alone(self, events: Separated) -> Batch:
+        pending = pending_batch(events, enricher := self._enricher(()))
+        return completed(pending, Resolution(pending.profiles), enricher, None)
+
+    def _enricher(self, withheld: tuple[str, ...]) -> Enricher:
+        if (off := frozenset(withheld).difference(self._settings.without)) not in self._enrichers:
+            self._enrichers[off] = Enricher(self._settings.changed(without=(*self._settings.without, *off)))
+        return self._enrichers[off]
 
 
 def _trimmed(sifted: Sifted, start: float, end: float) -> Sifted:
@@ -133,5 +124,5 @@ def _trimmed(sifted: Sifted, start: float, end: float) -> Sifted:
     cut, resumed = posts[1][0] + 1, posts[-2][0]
     ties = sifted.ties[(sifted.ties["post"] < cut) | (sifted.ties["post"] > resumed)]
     ties["post"][ties["post"] > resumed] -= resumed - cut
-    dropped = resumed - cut + len(sifted.ties) - len(ties)
+    dropped = sum(type(event) is not LocalId for event in events[cut:resumed]) + len(sifted.ties) - len(ties)
     return Sifted(events[:cut] + events[resumed:], ties, sifted.other + dropped, sifted.bad)

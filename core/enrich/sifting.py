@@ -13,12 +13,12 @@ import numpy as np
 
 from trendtop.core.common.arrays import Indices, bounds_of, joined
 from trendtop.core.common.hashing import keys_of
-from trendtop.core.formats.unresolved import FollowEnded, FollowMade, LikeColumns, LocalId
+from trendtop.core.formats.unresolved import FollowEnded, FollowMade, LikeColumns
 from trendtop.core.model.batch import CONTROL, ControlEvent, Records
 from trendtop.core.model.events import Event, Follow, Like
 
 _TIES = (LikeColumns, Like, Follow, FollowMade, FollowEnded)
-_CODES: dict[type, int] = {kind: code for code, kind in enumerate((LocalId, *_TIES), 1)}
+_CODES: dict[type, int] = {kind: code for code, kind in enumerate(_TIES, 1)}
 
 
 @dataclass
@@ -41,7 +41,7 @@ def sift(events: Sequence[Event], other: int = 0, bad: int = 0) -> Sifted:
     if {*map(type, events)}.isdisjoint(_TIES):
         return Sifted(list(events), np.zeros(0, CONTROL), other, bad)
     codes = np.fromiter(map(_CODES.get, map(type, events), repeat(0)), np.uint8, len(events))
-    is_tie, in_columns = codes > _CODES[LocalId], codes == _CODES[LikeColumns]
+    is_tie, in_columns = codes > 0, codes == _CODES[LikeColumns]
 
     def chosen(where: Any) -> list[Any]:
         return [events[at] for at in np.flatnonzero(where).tolist()]
@@ -53,13 +53,12 @@ def sift(events: Sequence[Event], other: int = 0, bad: int = 0) -> Sifted:
             parts.append(_records(np.flatnonzero(codes == _CODES[kind]), **_columns(some)))
     ties = joined(parts)
     ties = ties.take(np.argsort(ties["post"], kind="stable"))
-    # A local id is not counted, since resolving removes it.
-    ties["post"] = bounds_of(codes == 0)[ties["post"]]
+    ties["post"] = bounds_of(~is_tie)[ties["post"]]
     return Sifted(chosen(~is_tie), ties, other, bad)
 
 
 def unresolved_follows(ties: Records) -> Any:
-    """Return whether each of `Sifted.ties` is a follow or an unfollow that has not been resolved."""
+    """Return whether each `CONTROL` record is a follow or an unfollow that has not been resolved."""
     return (ties["kind"] < ControlEvent.LIKE) & (ties["liked"] != 0)
 
 

@@ -1,12 +1,6 @@
-"""These events mean something only beside earlier ones. `enrich.references.Resolver` resolves them."""
+"""These events mean something only beside earlier ones. The `Resolver` of `enrich` resolves them."""
 
 from trendtop.core.model.events import Post, UnresolvedEvent
-
-
-class LookedUpPost(UnresolvedEvent, gc=False):
-    """Holds a post that was looked up because people repost it. It is not itself part of the stream."""
-
-    post: Post
 
 
 class Renamed(UnresolvedEvent, gc=False):

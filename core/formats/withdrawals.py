@@ -14,7 +14,6 @@ from trendtop.core.formats.unresolved import (
     LocalDelete,
     LocalEdit,
     LocalId,
-    LookedUpPost,
     Renamed,
 )
 from trendtop.core.model.events import AccountGone, Delete, Event, Follow, Like, Post, Profile
@@ -45,7 +44,7 @@ class Withdrawals:
             return line  # Several posts are a page of search results, which is no stream's record.
         own = max(self.positions.get(key_of(name), 0) for event in events for name in ("", *_names(event)))
         # A look-up's answer can come after the delete; anything else that does was made anew.
-        if own > position or (own and any(isinstance(event, LookedUpPost | Profile) for event in events)):
+        if own > position or (own and any(isinstance(event, Profile) for event in events)):
             return b""
         return self._without_copies(line) if _has_copies(events) else line
 
@@ -117,10 +116,8 @@ def _names(event: Event) -> Sequence[str]:
             return (uri.split("/")[2],)
         case Renamed():
             return (event.id,)
-        case LookedUpPost(post):
-            return _names(post)
-        case Profile(account):
-            return (account.id,)
+        case Profile(account, post):
+            return _names(post) if post else (account.id,)
         case LocalId(local_id) | LocalEdit(local_id):
             return (local_id,)
     return ()

@@ -9,11 +9,12 @@ from msgspec.structs import replace
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.common.processes import ChildProcess
 from trendtop.core.enrich.pipeline import Pipeline
+from trendtop.core.enrich.references.resolver import Resolver
 from trendtop.core.formats.json.layout import decode_lines
 from trendtop.core.live.outbox import KILLED, Delivery, LookupRequest, is_sampled
 from trendtop.core.live.services import LiveSource
 from trendtop.core.model.batch import Batch
-from trendtop.core.model.events import UNKNOWN_COUNT, Event, Post
+from trendtop.core.model.events import Event, Post
 from trendtop.core.model.messages import Health
 from trendtop.core.model.settings import Settings
 
@@ -55,8 +56,8 @@ class Feed:
             return None
         decoded = decode_lines(lines)
         batch = self.pipeline.from_decoded(decoded)
-        if self.looks_up:
-            self._receiver.send(lookups_for(decoded.events))
+        if self.looks_up and self.pipeline.resolver:
+            self._receiver.send(lookups_for(decoded.events, self.pipeline.resolver))
         now = time.monotonic()
         self._lags.append((now, now - arrived))
         return batch
@@ -103,17 +104,16 @@ class Feed:
         return delivery
 
 
-def lookups_for(events: Sequence[Event]) -> LookupRequest:
+def lookups_for(events: Sequence[Event], resolver: Resolver) -> LookupRequest:
     """Name the authors and the originals among some events that are worth looking up."""
     posts = [event for event in events if isinstance(event, Post)]
-    unknown_authors = {post.author.id: None for post in posts if post.author.followers == UNKNOWN_COUNT}
+
+    def unknown(originals: Iterable[Post | None]) -> list[str]:
+        return [original.id for original in originals if original and not resolver.has_post(original.id)]
+
+    sampled = filter(is_sampled, {post.author.id: None for post in posts})
     return LookupRequest(
-        sampled=list(filter(is_sampled, unknown_authors)),
-        subjects=_unknown(post.repost_of for post in posts),
-        quoted=_unknown(post.quote_of for post in posts),
+        sampled=[did for did in sampled if not resolver.has_profile(did)],
+        subjects=unknown(post.repost_of for post in posts),
+        quoted=unknown(post.quote_of for post in posts),
     )
-
-
-def _unknown(originals: Iterable[Post | None]) -> list[str]:
-    # One that the resolver could not fill in is a bare reference, without even a list of mentions.
-    return [original.id for original in originals if original and original.mentions is None]

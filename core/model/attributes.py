@@ -8,6 +8,9 @@ INTEREST = "interest"
 """Names the one attribute that comes from whom an author attends to, and not from their own posts."""
 BUILT_IN = (INTEREST, "location", LANGUAGE, "gender", "age", "politics", *SPORTS, "device", SENTIMENT)
 
+TEXT_ATTRIBUTES = (SENTIMENT, LANGUAGE)
+"""These describe a text, so a repost has its original's. All others describe its author."""
+
 PRIVATE = frozenset({"age", "gender", "politics", INTEREST})
 """These describe groups, and are never shown for an account."""
 

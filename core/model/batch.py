@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum, IntFlag
 from itertools import groupby
-from typing import Any, Self, TypeAlias
+from typing import Any, Protocol, Self, TypeAlias
 
 import msgspec
 import numpy as np
@@ -18,6 +18,12 @@ from trendtop.core.model.events import Gap, Network, ValuePath
 
 Records: TypeAlias = NDArray[Any]
 """A NumPy structured array of `POST`, `TOPIC`, `MENTION`, `EVIDENCE` or `CONTROL` records."""
+
+
+class Columns(Protocol):
+    """Gives a table's columns by name, as `Records` do."""
+
+    def __getitem__(self, name: str, /) -> NDArray[Any]: ...
 
 
 class Flag(IntFlag):
@@ -71,6 +77,10 @@ POST = np.dtype(
 )
 """Holds the numbers of one post or repost. Its text fields are in a `Strings`."""
 
+_OF_CONTENT = ("text", "sketch", "link", "links", "hashtags", "stated_likes", "stated_reposts")
+ORIGINAL = np.dtype([(name, POST[name]) for name in (*_OF_CONTENT, "time", "flags")])
+"""Holds the fields of a post's record that `complete_reposts` reads."""
+
 TOPIC = np.dtype([("post", "i8"), ("key", "u8"), ("spelling", "u4"), ("kind", "u1")])
 """Records an occurrence: one topic in one post. A post's records are in the order of its `Strings.topics`.
 
@@ -104,6 +114,8 @@ class ControlEvent(IntEnum):
     """The account `key` likes the post `liked` by the account `other`. `like` is a hash of the like's id."""
     UNLIKE = 7
     """The account `key` withdraws its like whose id has the hash `like`."""
+    UNRESOLVED = 8
+    """Holds the place of the `UnresolvedEvent` numbered `other`. No finished batch has one."""
 
 
 class BatchRow(msgspec.Struct):
@@ -194,8 +206,6 @@ class Batch:
     """How many input records could not be read."""
     withheld: tuple[str, ...] = ()
     """The attributes that the recording says are not to be inferred."""
-    terms: Sequence[bytes] = ()
-    """Each post's words that could burst, only from enrichment until `enrich/bursting.py` has used them."""
 
     def __len__(self) -> int:
         return len(self.posts)
@@ -204,6 +214,12 @@ class Batch:
     def times(self) -> NDArray[np.float64]:
         """Return the posts' times as a writable view, shape (posts,)."""
         return self.posts["time"]
+
+    def paths(self, attribute: str, rows: Indices) -> list[ValuePath]:
+        """Return some posts' values of an attribute."""
+        if attribute not in self.values:
+            return [()] * len(rows)
+        return [self.vocabulary[value][1] for value in self.values[attribute][rows].tolist()]
 
     def take(self, chosen: Indices, *, last: bool = True) -> Self:
         """Return a batch of the posts at the indices `chosen`, each with the control events just before it.
@@ -269,9 +285,19 @@ class Batch:
             other=sum(batch.other for batch in batches),
             bad=sum(batch.bad for batch in batches),
             withheld=tuple(sorted({name for batch in batches for name in batch.withheld})),
-            terms=(),
             **{name: joined(part) for name, part in parts.items()},
         )
+
+
+def complete_reposts(posts: Columns, rows: Indices, originals: Columns) -> None:
+    """Give the reposts in some rows of a `POST` table the content of their `ORIGINAL`, one for each."""
+    for name in _OF_CONTENT:
+        posts[name][rows] = originals[name]
+    posts["origin_time"][rows], flags = originals["time"], originals["flags"]
+    taken = flags & (Flag.HIDDEN | Flag.ADULT).value | (flags & Flag.REPLY.value != 0) * np.uint16(
+        Flag.REPOSTS_REPLY
+    )
+    posts["flags"][rows] = posts["flags"][rows] & ~np.uint16(Flag.UNRESOLVED) | taken
 
 
 def batch_of(rows: Sequence[BatchRow]) -> Batch:

@@ -8,13 +8,13 @@ from trendtop.core.analysis.timeline import moment
 from trendtop.core.analysis.topic_posts import post_link
 from trendtop.core.common.arrays import Floats, Indices, Mask, among
 from trendtop.core.common.hashing import Keys, handle_key, key_of
+from trendtop.core.model.attributes import TEXT_ATTRIBUTES
 from trendtop.core.model.batch import Flag
 from trendtop.core.model.posts import FoundPost
 from trendtop.core.model.query import Query, Value, terms_of
 from trendtop.core.model.settings import Settings
 from trendtop.core.model.topics import keys_meant
 from trendtop.core.search.matches import link_titles, writer_handle
-from trendtop.core.window.originals import TEXT_ATTRIBUTES
 from trendtop.core.window.rows import writers_of
 from trendtop.core.window.sliding import Window
 from trendtop.core.window.slots import NO_SLOT

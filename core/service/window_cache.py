@@ -21,9 +21,7 @@ from xxhash import xxh3_64_hexdigest
 from trendtop.core.common.text import key_of
 from trendtop.core.engine import LISTING_SETTINGS
 from trendtop.core.enrich.bare import BareBatch, BareEnricher
-from trendtop.core.enrich.references import Resolver
-from trendtop.core.enrich.separation import separate
-from trendtop.core.enrich.sifting import sift
+from trendtop.core.enrich.references.resolver import Resolver
 from trendtop.core.formats.json.layout import decode_lines
 from trendtop.core.model.batch import Batch, ControlEvent
 from trendtop.core.model.clock import plausible_range
@@ -144,10 +142,8 @@ class WindowCache:
         return [*parts]
 
     def _add(self, part: Part, enricher: BareEnricher) -> PartExtent:
-        batches, resolver = [], self.state.resolver
-        for decoded in map(decode_lines, blocks_in(part, BLOCK_BYTES)):
-            sifted = sift(decoded.events, decoded.other, decoded.bad)
-            batches.append(enricher.bare(separate(resolver.resolved(sifted)), resolver.bursts))
+        decoded = map(decode_lines, blocks_in(part, BLOCK_BYTES))
+        batches = [enricher.bare(each, self.state.resolver) for each in decoded]
         save_cached(part.cached, batches)
         times = np.concatenate([np.zeros(0), *(each.batch.times for each in batches)])
         return PartExtent(part.number, len(times), max(plausible_range(times)[1], 0.0))

@@ -8,25 +8,23 @@ from itertools import chain, groupby, pairwise
 from trendtop.core.common.queues import POLL_SECONDS, BoundedQueue
 from trendtop.core.common.streams import BLOCK_BYTES
 from trendtop.core.enrich.pipeline import Pipeline
-from trendtop.core.enrich.separation import Separated
 from trendtop.core.model.batch import Batch
 from trendtop.core.model.settings import Settings
 from trendtop.core.sources.division import divided
 from trendtop.core.sources.executor import Executor
 from trendtop.core.sources.jobs import (
     DecodedChunk,
+    PendingChunk,
     RawChunk,
     chunk_between,
-    enrich_chunk,
     raw_chunks,
     read_chunk,
+    read_pending,
     read_tiny,
     read_whole,
     run_job,
-    sift_chunk,
 )
 from trendtop.core.sources.notes import Notes
-from trendtop.core.sources.packing import PackedList
 from trendtop.core.sources.parts import MissingParts
 from trendtop.core.sources.pipes import MAX_CHUNK_BYTES, waiting_chunks
 from trendtop.core.sources.probe import FileProbe
@@ -46,10 +44,6 @@ class BatchReader:
         self.stored_bytes = 0
         """How much has been read, before decompression."""
         self._settings, self._executor, self._notes = settings, executor, notes
-        self._resolving = 0
-        """How many of the files that have been begun, and not ended, share the pipeline."""
-        self._starts: list[float] = []
-        """The first times of those that have not been begun, latest first."""
         self._has_turns = False
         """Whether files that share the pipeline could overlap."""
 
@@ -57,9 +51,7 @@ class BatchReader:
         self, probes: Sequence[FileProbe], *, side_by_side: bool = False
     ) -> Iterator[tuple[FileProbe, Iterator[Batch]]]:
         """Yield each file with its batches. They must be begun in order, and may be read `side_by_side`."""
-        if side_by_side:
-            self._starts = [probe.first for probe in reversed(probes) if probe.layout.needs_resolver]
-            self._has_turns = len(self._starts) > 1
+        self._has_turns = side_by_side and sum(probe.layout.needs_resolver for probe in probes) > 1
         # The first file always comes in chunks, so that something is shown at once.
         tiny = [probe for probe in probes[1:] if _is_small(probe) and probe.is_tiny]
         small = {
@@ -80,12 +72,8 @@ class BatchReader:
         def chunks(probe: FileProbe) -> Iterator[DecodedChunk]:
             if probe.is_tiny and _is_small(probe) and probe is not probes[0]:
                 yield next(tiny_chunks)
-                return
-            if takes_turns := side_by_side and probe.layout.needs_resolver:
-                self._starts.pop()
-            self._resolving += takes_turns
-            yield from (probe in small and next(wholes)) or self._in_chunks(probe)
-            self._resolving -= takes_turns
+            else:
+                yield from (probe in small and next(wholes)) or self._in_chunks(probe)
 
         for probe in probes:
             yield probe, (batch for batch in self._batches(chunks(probe)) if batch is not None)
@@ -111,7 +99,7 @@ class BatchReader:
 
     @cached_property
     def _pipeline(self) -> Pipeline:
-        return Pipeline(self._settings, time_range=self._settings.time_range)
+        return Pipeline(self._settings)
 
     def _batches(self, chunks: Iterable[DecodedChunk | None]) -> Iterator[Batch | None]:
         """Yield the batches of consecutive chunks, and name their problems by file and line."""
@@ -157,27 +145,19 @@ class BatchReader:
                 yield from self._executor.map(partial(read_chunk, chunk, self._settings) for chunk in group)
 
     def _through_pipeline(self, chunks: Iterable[RawChunk]) -> Iterator[DecodedChunk]:
-        """Have chunks decoded and enriched as jobs, and take the steps that need their order here."""
-        waiting: deque[Separated] = deque()
-        for chunk in self._executor.map(self._resolved(chunks, waiting)):
-            bursts = run_job(partial(self._pipeline.bursts, chunk.batch, waiting.popleft()))
-            chunk.batch = self._executor.amended(chunk.batch, bursts.added_to)
-            yield chunk
+        """Have chunks decoded and enriched as jobs, and resolve their references here, in order."""
+        pipeline, under_way = self._pipeline, deque[RawChunk]()
 
-    def _resolved(
-        self, chunks: Iterable[RawChunk], waiting: deque[Separated]
-    ) -> Iterator[Callable[[], DecodedChunk] | None]:
-        """Have chunks decoded, resolve their events into `waiting`, and yield the jobs that enrich them."""
-        for facts, sifted in self._executor.map(partial(sift_chunk, chunk) for chunk in chunks):
-            whole, events = run_job(partial(self._pipeline.resolved, sifted))
-            waiting.append(whole)
-            events.posts = PackedList(events.posts)
-            yield partial(enrich_chunk, facts, events, self._pipeline.settings)
-            # Files that overlap take turns at the pipeline, and the turns must be the same on any executor.
-            if self._resolving > 1 or (
-                self._starts and any(post.time >= self._starts[-1] for post in events.posts)
-            ):
-                yield None
+        def job(chunk: RawChunk) -> Callable[[], PendingChunk]:
+            under_way.append(chunk)
+            return partial(read_pending, chunk, self._settings, pipeline.withheld)
+
+        for facts, pending in self._executor.map(map(job, chunks)):
+            chunk = under_way.popleft()
+            # A job that began before the recording withheld an attribute has inferred it.
+            if not {*pipeline.withheld} <= {*pending.batch.withheld}:
+                pending = read_pending(chunk, self._settings, pipeline.withheld).pending
+            yield DecodedChunk(facts, self._executor.held(run_job(partial(pipeline.resolved, pending))))
 
     def _job_bytes(self, probe: FileProbe) -> int:
         if probe.layout.needs_resolver:

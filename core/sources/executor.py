@@ -17,11 +17,8 @@ class Executor(ABC):
     posts_per_job: int
     """The size of job that suits this executor."""
 
-    def map(self, jobs: Iterable[Callable[[], Result] | None]) -> Iterator[Result]:
-        """Yield the jobs' results in order, with a bounded number of them computed in advance.
-
-        After a None among the jobs, no more are taken until all the results so far have been.
-        """
+    def map(self, jobs: Iterable[Callable[[], Result]]) -> Iterator[Result]:
+        """Yield the jobs' results in order, with a bounded number of them computed in advance."""
         pending: deque[Any] = deque()
         for job in chain(jobs, [None]):
             if job:
@@ -30,9 +27,9 @@ class Executor(ABC):
                 if self._work_towards(pending[0]):
                     yield self._result(pending.popleft())
 
-    def amended(self, batch: Batch, amend: Callable[[Batch], Batch]) -> Batch:
-        """Amend the batch of the latest result, wherever it is held. Its events must stay as they are."""
-        return amend(batch)
+    def held(self, batch: Batch) -> Batch:
+        """Return a batch that was made here in the form in which a job's would come."""
+        return batch
 
     def expect(self, size: int) -> None:  # noqa: B027
         """Announce `size` more bytes of uncompressed input, in case that is a reason to start workers."""

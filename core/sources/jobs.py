@@ -5,20 +5,18 @@ import io
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.common.streams import BLOCK_BYTES, Content, Reader
 from trendtop.core.enrich.pipeline import Pipeline
-from trendtop.core.enrich.separation import Separated
-from trendtop.core.enrich.sifting import Sifted, sift
+from trendtop.core.enrich.references.pending import PendingBatch
 from trendtop.core.formats.layout import MAX_PROBLEMS, Decoded, Layout
 from trendtop.core.model.batch import Batch
 from trendtop.core.model.settings import Settings
 from trendtop.core.sources.files import File
 from trendtop.core.sources.lines import line_chunks, lines_between
 from trendtop.core.sources.numbering import prefix_row_numbers
-from trendtop.core.sources.packing import PackedList
 
 Result = TypeVar("Result")
 
@@ -60,6 +58,13 @@ class DecodedChunk:
 
     facts: ChunkFacts
     batch: Batch
+
+
+class PendingChunk(NamedTuple):
+    """A `RawChunk` that has been enriched, and whose references have yet to be resolved."""
+
+    facts: ChunkFacts
+    pending: PendingBatch
 
 
 def run_job(job: Callable[[], Result]) -> Result:
@@ -105,17 +110,10 @@ def read_chunk(chunk: RawChunk, settings: Settings) -> DecodedChunk:
     return DecodedChunk(facts, shared_pipeline(settings).from_decoded(decoded))
 
 
-def sift_chunk(chunk: RawChunk) -> tuple[ChunkFacts, Sifted]:
-    """Decode a chunk whose events refer to earlier ones, and ready them for resolving."""
+def read_pending(chunk: RawChunk, settings: Settings, withheld: tuple[str, ...]) -> PendingChunk:
+    """Decode and enrich a chunk whose events refer to earlier ones, without the `withheld` attributes."""
     facts, decoded = _decoded(chunk)
-    sifted = sift(decoded.events, decoded.other, decoded.bad)
-    sifted.events = PackedList(sifted.events)
-    return facts, sifted
-
-
-def enrich_chunk(facts: ChunkFacts, events: Separated, settings: Settings) -> DecodedChunk:
-    """Enrich the events of a chunk, once they have been resolved."""
-    return DecodedChunk(facts, shared_pipeline(settings).enriched(events, with_terms=True))
+    return PendingChunk(facts, shared_pipeline(settings).pending(decoded, withheld))
 
 
 def _decoded(chunk: RawChunk) -> tuple[ChunkFacts, Decoded]:
@@ -140,14 +138,14 @@ def read_whole(file: File, layout: Layout, chunk_bytes: int, settings: Settings)
 
 def read_tiny(files: Iterable[tuple[File, Layout]], settings: Settings) -> list[DecodedChunk]:
     """Make one chunk of each of some tiny files. Enriching a batch has a fixed cost, which they share."""
-    pipeline, all_facts, parts = shared_pipeline(settings), [], []
+    all_facts, parts = [], []
     for file, layout in files:
         with file.open() as content:
             blocks = [*blocks_of(file.name, content, layout)]
         facts, decoded = _decoded(RawChunk(file.name, layout, blocks, content.consumed, content.damage))
         all_facts.append(facts)
-        parts.append(pipeline.resolved(sift(decoded.events, decoded.other, decoded.bad)).wanted)
-    return [*map(DecodedChunk, all_facts, pipeline.each_enriched(parts))]
+        parts.append(decoded)
+    return [*map(DecodedChunk, all_facts, shared_pipeline(settings).from_each(parts))]
 
 
 def raw_chunks(name: str, content: Content, layout: Layout, chunk_bytes: int) -> Iterator[RawChunk]:

@@ -4,16 +4,23 @@ import numpy as np
 
 from trendtop.core.common.arrays import Indices, among, join_sorted
 from trendtop.core.common.hashing import Keys
-from trendtop.core.model.attributes import SENTIMENT
-from trendtop.core.model.batch import POST, TOPIC, Batch, ControlEvent, Flag, Records
+from trendtop.core.model.attributes import TEXT_ATTRIBUTES
+from trendtop.core.model.batch import (
+    ORIGINAL,
+    POST,
+    TOPIC,
+    Batch,
+    ControlEvent,
+    Flag,
+    Records,
+    complete_reposts,
+)
 from trendtop.core.model.hierarchy import Hierarchy
 from trendtop.core.window.buffers import BytesBuffer, BytesChunk, RowBuffer
 from trendtop.core.window.slots import NO_SLOT
 
 MAX_ORIGINAL_AGE = 100_000
 """An original serves the reposts that come up to this many posts after it, in the window or not."""
-TEXT_ATTRIBUTES = (SENTIMENT, "language")
-"""The attributes that a repost takes from its original's text."""
 _NEVER = np.iinfo(np.int64).max
 
 
@@ -76,14 +83,9 @@ class RecentOriginals:
         rows = rows[posts["slot"][rows] != NO_SLOT]
         matched, found = self.find(posts["origin"][rows], rows + posts.first)
         rows = rows[matched]
-        for name in ("text", "sketch", "link", "links", "hashtags", "stated_likes", "stated_reposts"):
-            posts[name][rows] = self.posts[name][found]
-        for name in ("author", "time", "alias", "followers", "lifetime_posts"):
+        complete_reposts(posts, rows, {name: self.posts[name][found] for name in ORIGINAL.names or ()})
+        for name in ("author", "alias", "followers", "lifetime_posts"):
             posts[f"origin_{name}"][rows] = self.posts[name][found]
-        flags = self.posts["flags"][found]
-        posts["flags"][rows] ^= np.uint16(Flag.UNRESOLVED)
-        posts["flags"][rows] |= flags & np.uint16(Flag.HIDDEN | Flag.ADULT)
-        posts["flags"][rows[flags & Flag.REPLY != 0]] |= np.uint16(Flag.REPOSTS_REPLY)
         return rows, found
 
     def forget(self, sequence: int) -> None:

@@ -17,6 +17,7 @@ from trendtop.core.common.arrays import (
 )
 from trendtop.core.common.errors import TrendtopError
 from trendtop.core.common.hashing import Keys, scramble
+from trendtop.core.model.attributes import TEXT_ATTRIBUTES
 from trendtop.core.model.batch import (
     CONTROL,
     POST,
@@ -33,7 +34,7 @@ from trendtop.core.model.hierarchy import Hierarchy
 from trendtop.core.model.snapshot import InputCounts
 from trendtop.core.window.buffers import BytesChunk, RowBuffer
 from trendtop.core.window.likes import Likes
-from trendtop.core.window.originals import MAX_ORIGINAL_AGE, TEXT_ATTRIBUTES, RecentOriginals
+from trendtop.core.window.originals import MAX_ORIGINAL_AGE, RecentOriginals
 from trendtop.core.window.profiles import Profiles
 from trendtop.core.window.removals import removed_rows
 from trendtop.core.window.slots import NO_SLOT, Slots, grown

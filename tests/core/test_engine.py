@@ -13,7 +13,7 @@ from tests.core.analysis.rings.scenes import Scene as RingScene
 from tests.core.analysis.scenes import START, crowd, names, post, snapshot_of
 from trendtop.core import Engine
 from trendtop.core.common.errors import SettingsError, TrendtopError
-from trendtop.core.enrich.enricher import Enricher
+from trendtop.core.enrich.pipeline import Pipeline
 from trendtop.core.model.attributes import BUILT_IN
 from trendtop.core.model.events import Account, Delete, Post, Profile
 from trendtop.core.model.posts import FindPosts
@@ -83,7 +83,7 @@ def test_any_history_gives_the_snapshot_of_a_fresh_engine(seed, size, count):
     rng = random.Random(seed)
     events = random_stream(rng, 600)
     options = Settings(window=size, min_authors=5, top=0, count=count)
-    engine, enrich, at = Engine(options), Enricher(options), 0
+    engine, enrich, at = Engine(options), Pipeline(options, remember=False).from_events, 0
     while at < len(events):
         step = rng.choice([1, 7, 40, 200])
         engine.add(enrich(events[at : at + step]))
@@ -229,7 +229,10 @@ def test_intervals_skip_gaps_and_hold_their_own_posts(step):
     options = Settings(window=timedelta(seconds=300))
     # START is a multiple of 300.
     events = [post(n, f"a{n}", time=time) for n, time in enumerate([0, 10, 299, 300, 301, 9000, 9299, 9300])]
-    batches = [Enricher(options)(events[at : at + step]) for at in range(0, len(events), step)]
+    batches = [
+        Pipeline(options, remember=False).from_events(events[at : at + step])
+        for at in range(0, len(events), step)
+    ]
     found = [
         (s.time.timestamp() - START, s.window.posts)
         for s in interval_snapshots(Engine(options), batches, 300)

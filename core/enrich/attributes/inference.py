@@ -41,7 +41,7 @@ class InferredAttributes(NamedTuple):
     word_scores: NDArray[np.float32] | None
     """The result of `Lexica.scores`, of shape (posts, 3); None unless the lexica are in use."""
     automated: list[bool]
-    """Whether each post was sent by an app that is not an ordinary client, or by a labelled bot."""
+    """Whether each post was sent by an app that is not an ordinary client."""
 
 
 class Inference:
@@ -60,7 +60,7 @@ class Inference:
 
             accounts = read_accounts(settings.accounts, settings.encoding)
             self._profiles = read_profiles(settings.profiles, settings.encoding)
-        self._leanings = Leanings(accounts, self._off)
+        self.leanings = Leanings(accounts, self._off)
         folder = lexica_folder(settings.lexica)
         self._lexica = Lexica(folder, self._off) if folder and not self._off >= {"age", "gender"} else None
 
@@ -72,15 +72,14 @@ class Inference:
         values: dict[str, list[ValuePath]] = defaultdict(lambda: [()] * len(posts))
         for name, infer in self._inferred.items():
             values[name] = sentiments(posts, texts) if infer is sentiments else infer(posts)
-        sent_by = zip(values.get("device") or devices(posts), posts, strict=True)
-        automated = [(path[0] == APP if path else False) or post.author.automated for path, post in sent_by]
+        automated = [path[0] == APP if path else False for path in values.get("device") or devices(posts)]
         for index, post in enumerate(posts):
             if post.attributes or self._profiles:
                 for name, path in self._given(post).items():
                     if name.lower() not in self._off:
                         values[name][index] = path
         scores = self._lexica.scores(posts) if self._lexica else None
-        return InferredAttributes(dict(values), self._leanings.evidence(posts), scores, automated)
+        return InferredAttributes(dict(values), self.leanings.evidence(posts), scores, automated)
 
     def profiles(self, accounts: Sequence[Account]) -> list[dict[str, ValuePath]]:
         """Return the attributes that each account's profile shows, without any of its posts."""

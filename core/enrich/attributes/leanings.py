@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from trendtop.core.enrich.attributes.sentiment import NEGATIVE, sentiments
 from trendtop.core.enrich.markup import handles_in
-from trendtop.core.model.events import Account, Post, ValuePath
+from trendtop.core.model.events import Account, Network, Post, ValuePath
 from trendtop.core.model.tables import rows_of
 
 Leaning: TypeAlias = tuple[str, ValuePath]
@@ -66,6 +66,10 @@ class Leanings:
             table[account] = [
                 kept for kept in table.get(account, ()) if kept[0] not in dict(leanings)
             ] + leanings
+
+    def lists(self, account: Account, network: Network) -> bool:
+        """Tell whether interactions with an account are evidence of anything."""
+        return bool(_leanings_of(account, self._tables[network]))
 
     def evidence(self, posts: Sequence[Post]) -> list[Evidence]:
         """Return the evidence in the posts, in their order. A post counts once for each value."""

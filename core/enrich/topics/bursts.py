@@ -47,6 +47,30 @@ THRESHOLDS = BurstThresholds()
 _CUSUM_STEP = log(THRESHOLDS.min_rise)
 
 
+class BurstInput(Struct, array_like=True, omit_defaults=True, gc=False):
+    """Holds what the detector needs of a post. For a repost, only the original's language and terms."""
+
+    language: str
+    terms: Terms
+    """Those of its text, and then that of its link if it has one."""
+    text: str = ""
+    author: str = ""
+    """For a reply, the account that is answered: replies echo its words, so together they count once."""
+    is_new: bool = False
+    """Whether it is neither a repost nor an edit."""
+    hidden: bool = False
+
+
+def burst_input_of(post: Post, of_text: Terms) -> BurstInput | None:
+    """Return what the detector needs, given the terms of the post's text; None for a repost with none."""
+    if original := post.repost_of:
+        return BurstInput(original.language, _with_link(of_text, original)) if original.text else None
+    terms, author = _with_link(of_text, post), (post.reply_to or post).author.id
+    return BurstInput(
+        post.language, terms, post.text[:MAX_TEXT_CHARS], author, not post.replaces, post.hidden
+    )
+
+
 class _Term(Struct, gc=False):
     """Counts one term. `start` and `last` are the positions of its run's first and latest posts."""
 
@@ -70,15 +94,11 @@ class _Burst(Struct, gc=False):
 
 
 class _RecentPost(Struct, gc=False):
-    """Keeps enough of a post to examine the run that it is part of."""
+    """Keeps a post, to examine the run that it is part of."""
 
     language: "_LanguageCounts"
     position: int
-    author: str
-    """For a reply, the account that is answered: replies echo its words, so together they count once."""
-    text: str
-    terms: Terms
-    """Those of its text, and then that of its link if it has one."""
+    post: BurstInput
 
 
 class _LanguageCounts:
@@ -186,10 +206,11 @@ class BurstDetector:
         self._recent: deque[_RecentPost] = deque(maxlen=2 * THRESHOLDS.prune_every)
         self._posts = 0
 
-    def observe(self, post: Post, of_text: Terms) -> list[str]:
-        """Count a new post's terms, given those of its text, and return the names of the bursting ones."""
-        language, packed = self._language(post), _with_link(of_text, post)
-        terms = array("I", packed).tolist()
+    def observe(self, post: BurstInput) -> list[str]:
+        """Count a post's terms if it is new, and return the names of the bursting ones."""
+        if not post.is_new:
+            return self.tag(post)
+        language, terms = self._language(post), array("I", post.terms).tolist()
         language.position += 1
         self._posts += 1
         if self._posts % THRESHOLDS.prune_every == 0:
@@ -198,8 +219,7 @@ class BurstDetector:
         bursts = language.active_bursts(terms)
         # A story has one name: the other words of its posts ("felt", "shaking") are not counted.
         if not bursts and not post.hidden:
-            author, text = (post.reply_to or post).author.id, post.text[:MAX_TEXT_CHARS]
-            self._recent.append(_RecentPost(language, language.position, author, text, packed))
+            self._recent.append(_RecentPost(language, language.position, post))
             if significant := language.count(terms):
                 self._start_burst(significant, language)
                 bursts = language.active_bursts(terms)
@@ -208,19 +228,20 @@ class BurstDetector:
             burst.last = language.position
         return _names(bursts)
 
-    def tag(self, post: Post, of_text: Terms) -> list[str]:
-        """Return what `observe` does without counting the post, as befits a reposted or an edited one."""
-        return _names(self._language(post).active_bursts(array("I", _with_link(of_text, post)).tolist()))
+    def tag(self, post: BurstInput) -> list[str]:
+        """Return what `observe` does without counting the post, as befits one that was looked up."""
+        return _names(self._language(post).active_bursts(array("I", post.terms).tolist()))
 
     def forget(self, posts: Sequence[Post]) -> None:
         """Drop the texts of some withdrawn posts, and the terms that no other post is known to have used."""
         texts = {post.text[:MAX_TEXT_CHARS] for post in posts}
-        self._recent = deque((each for each in self._recent if each.text not in texts), self._recent.maxlen)
+        kept = (each for each in self._recent if each.post.text not in texts)
+        self._recent = deque(kept, self._recent.maxlen)
         uses = Counter(array("I", b"".join(map(_with_link, terms_of([post.text for post in posts]), posts))))
         for language in self._languages.values():
             language.forget(uses)
 
-    def _language(self, post: Post) -> _LanguageCounts:
+    def _language(self, post: BurstInput) -> _LanguageCounts:
         code = post.language[:2].lower()
         if code not in self._languages and len(self._languages) >= THRESHOLDS.max_languages:
             code = ""
@@ -250,11 +271,11 @@ class BurstDetector:
             for key in significant:
                 language.end_run(language.terms[key])
 
-    def _run_of(self, key: int, language: _LanguageCounts) -> list[_RecentPost]:
+    def _run_of(self, key: int, language: _LanguageCounts) -> list[BurstInput]:
         """Return the posts in a term's run, one for each author."""
         start, packed = language.terms[key].start, array("I", [key]).tobytes()
         same_language = (post for post in reversed(self._recent) if post.language is language)
-        since = takewhile(lambda post: post.position >= start, same_language)
+        since = (each.post for each in takewhile(lambda each: each.position >= start, same_language))
         # Searching the bytes is quick, but could match across two keys.
         found = (post for post in since if packed in post.terms and key in array("I", post.terms))
         return [*{post.author: post for post in found}.values()]

@@ -18,10 +18,7 @@ from trendtop.core.formats.networks.bluesky_records import (
 )
 from trendtop.core.formats.networks.structs import User
 from trendtop.core.formats.times import time_or_zero
-from trendtop.core.formats.unresolved import (
-    LookedUpPost,
-)
-from trendtop.core.model.events import Profile
+from trendtop.core.model.events import Post, Profile
 
 
 class ProfileView(Struct, gc=False, rename="camel", omit_defaults=True):
@@ -63,11 +60,11 @@ def looked_up_profile(view: ProfileView) -> Profile:
     return Profile(account)
 
 
-def looked_up_post(view: PostView) -> LookedUpPost:
-    """Return the event for a post that was looked up. Raises ValueError if its record is bad."""
+def looked_up_post(view: PostView) -> Post:
+    """Return a post that was looked up. Raises ValueError if its record is bad."""
     time = time_or_zero(view.indexed_at)
     post = post_of(view.uri, time, looked_up_profile(view.author).account, read_post(view.record))
     post.hidden |= labelled(view.labels, HIDING_LABELS)
     post.adult |= labelled(view.labels, ADULT_LABELS)
     post.likes, post.reposts = count_of(view.like_count), count_of(view.repost_count)
-    return LookedUpPost(post)
+    return post

@@ -72,7 +72,7 @@ def _post(view: dict[str, Any]) -> Post:
     author = {"did": view["uri"].split("/")[2]} | _object(view.get("author"))
     counts = {name: at_path(view, name, int) for name in ("likeCount", "repostCount")}
     whole = _read_view(msgspec.json.encode(view | counts | {"record": record, "author": author}))
-    post = bluesky_lookups.looked_up_post(whole).post
+    post = bluesky_lookups.looked_up_post(whole)
     post.author.created = time_or_zero(at_path(author, "createdAt", str))
     # Bluesky sorts a post by its own date, unless that is later than when the server saw it.
     post.time = min(filter(None, (time_or_zero(at_path(record, "createdAt", str)), post.time)), default=0.0)

@@ -16,7 +16,7 @@ from msgspec import Meta, Raw, Struct, field
 
 from trendtop.core.formats.networks import bluesky_lookups
 from trendtop.core.formats.unresolved import Arrived, Withheld
-from trendtop.core.model.events import END_OF_TIME, Event, Gap
+from trendtop.core.model.events import END_OF_TIME, Event, Gap, Profile
 
 NAME = "trendtop recording"
 VERSION = 1
@@ -73,7 +73,8 @@ def decode(raw: bytes) -> Sequence[Event]:
     if envelope.kind == "bluesky.profile":
         return (bluesky_lookups.looked_up_profile(_read_profile(envelope.data)),)
     if envelope.kind == "bluesky.post":
-        return (bluesky_lookups.looked_up_post(_read_post(envelope.data)),)
+        post = bluesky_lookups.looked_up_post(_read_post(envelope.data))
+        return (Profile(post.author, post),)
     return ()
 
 

@@ -55,17 +55,15 @@ class ClusterExecutor(Executor):
                 self._held[number] = futures[number], left - claimed
         return futures
 
-    def amended(self, batch: Batch, amend: Callable[[Batch], Batch]) -> Batch:
-        """Amend the real batch behind an outline."""
-        if len(references := np.append(batch.posts["reference"], batch.controls["reference"])):
-            whole, events = self._held[number := int(references[0]) // REFERENCES_PER_JOB]
-            self._held[number] = self._cluster.submit(_amended, whole, amend, priority=1), events
-        return replace(batch, terms=())
+    def held(self, batch: Batch) -> Batch:
+        """Send a batch to the cluster, and return its outline."""
+        number = next(self._numbers)
+        if events := len(batch) + len(batch.controls):
+            self._held[number] = self._cluster.submit(_received, _packed([batch]), priority=1), events
+        return _outline(batch, number * REFERENCES_PER_JOB)
 
     def _submit(self, job: Callable[[], Any]) -> tuple[int, Any, Any]:
-        # A job may carry raw input, which the scheduler must pass on, and keep in case a worker is lost.
-        packed = zstd.compress(pickle.dumps(job, pickle.HIGHEST_PROTOCOL), level=-1)
-        whole = self._cluster.submit(_decode, packed, number := next(self._numbers), priority=0)
+        whole = self._cluster.submit(_decode, _packed(job), number := next(self._numbers), priority=0)
         return number, whole, self._cluster.submit(itemgetter(0, 1), whole, priority=2)
 
     def _has_room(self, pending: int) -> bool:
@@ -103,10 +101,13 @@ def _decode(packed: bytes, number: int) -> tuple[object, int, bytes]:
     return result, events, pickle.dumps(batches, pickle.HIGHEST_PROTOCOL)
 
 
-def _amended(
-    decoded: tuple[object, int, bytes], amend: Callable[[Batch], Batch]
-) -> tuple[object, int, bytes]:
-    return None, decoded[1], pickle.dumps([amend(batch_of(decoded))], pickle.HIGHEST_PROTOCOL)
+def _packed(sent: object) -> bytes:
+    """Compress what the scheduler must pass on, and keep in case a worker is lost."""
+    return zstd.compress(pickle.dumps(sent, pickle.HIGHEST_PROTOCOL), level=-1)
+
+
+def _received(batches: bytes) -> tuple[object, int, bytes]:
+    return None, 0, zstd.decompress(batches)
 
 
 def _outline(batch: Batch, first_reference: int) -> Batch:
@@ -121,4 +122,4 @@ def _outline(batch: Batch, first_reference: int) -> Batch:
     controls[["post", "kind", "other"]] = batch.controls[["post", "kind", "other"]]
     controls["reference"] = references[control_positions(batch)]
     outline = replace(empty_batch(batch.bad), posts=posts, strings=[b""] * len(posts), controls=controls)
-    return replace(outline, profiles=batch.profiles, gaps=batch.gaps, other=batch.other, terms=batch.terms)
+    return replace(outline, profiles=batch.profiles, gaps=batch.gaps, other=batch.other)

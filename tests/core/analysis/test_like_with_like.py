@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from trendtop.core import Account, Engine, Post, Settings
-from trendtop.core.enrich.enricher import Enricher
+from trendtop.core.enrich.pipeline import Pipeline
 from trendtop.core.story import reduction, tell
 from trendtop.tui.cli.story_text import story_text
 
@@ -14,7 +14,7 @@ START = 1_700_000_000
 
 
 def both(posts, name, **options):
-    engine, enrich = Engine(Settings(**options)), Enricher(Settings(**options))
+    engine, enrich = Engine(Settings(**options)), Pipeline(Settings(**options), remember=False).from_events
     engine.feed(posts)
     batches = [enrich(posts[at : at + 50]) for at in range(0, len(posts), 50)]
     return engine.detail(name), tell(name, batches, engine.settings, engine.reference)

@@ -7,9 +7,8 @@ from itertools import pairwise
 import pytest
 
 from trendtop.core.enrich.pipeline import Pipeline
-from trendtop.core.formats.unresolved import LookedUpPost
 from trendtop.core.model.batch import Batch, unpack_strings
-from trendtop.core.model.events import Account, Post
+from trendtop.core.model.events import Account, Post, Profile
 from trendtop.core.model.settings import Settings
 from trendtop.core.model.topics import topic_key
 
@@ -27,7 +26,8 @@ def stream():
     for at in range(2000):
         text = " ".join(rng.choices(WORDS, k=4))
         if at % 10 == 0:
-            events.append(LookedUpPost(post(f"old{at}", 0, f"{text}, earthquake")))
+            old = post(f"old{at}", 0, f"{text}, earthquake")
+            events.append(Profile(old.author, old))
         elif at >= STORY and at % 10 == 1:
             events.append(post(f"quake{at}", at, f"{text}, earthquake #tag{at}"))
         else:
@@ -69,4 +69,4 @@ def test_the_topics_do_not_depend_on_the_batches(seed):
 def test_posts_before_the_time_range_still_count_towards_a_burst():
     later = Settings(start=datetime.fromtimestamp(START + 1980, UTC))
     batch = in_pieces([1000, 1980], later)
-    assert len(batch) < 30 and topics_by_post(batch)["quake1981"] == ["#tag1981", "earthquake"]
+    assert topics_by_post(batch)["quake1981"] == ["#tag1981", "earthquake"]

@@ -23,7 +23,7 @@ class SyntheticStream:
 
     def say(self, text, author=None, language="en", **details):
         post = Post("", 0, Account(author or str(self.rng.random())), text, language=language, **details)
-        names = self.bursts.observe(post, terms_of([text])[0] if text else b"")
+        names = self.bursts.observe(bursts.burst_input_of(post, terms_of([text])[0] if text else b""))
         self.tags.update(names)
         return names
 

@@ -6,15 +6,14 @@ from msgspec.json import encode
 
 from trendtop.core.common.cache import LruCache
 from trendtop.core.common.text import key_of
-from trendtop.core.enrich.follows import RecentFollows
 from trendtop.core.enrich.pipeline import Pipeline
-from trendtop.core.enrich.references import Resolver
+from trendtop.core.enrich.references import resolver
+from trendtop.core.enrich.references.follows import RecentFollows
 from trendtop.core.enrich.sifting import sift
-from trendtop.core.formats.json.layout import decode_lines
 from trendtop.core.formats.networks import jetstream, recording
-from trendtop.core.formats.unresolved import FollowEnded, FollowMade, LocalId, LookedUpPost
-from trendtop.core.model.batch import ControlEvent, Flag
-from trendtop.core.model.events import Account, Delete, Follow, Like, Post, UnresolvedEvent
+from trendtop.core.formats.unresolved import FollowEnded, FollowMade, LocalId
+from trendtop.core.model.batch import ControlEvent, Flag, unpack_strings
+from trendtop.core.model.events import Account, Delete, Follow, Like, Post, Profile
 from trendtop.core.model.settings import Settings
 from trendtop.core.window.sliding import Window
 from trendtop.fixtures.loopback.bluesky import (
@@ -40,9 +39,13 @@ def line_of(record):
 
 
 def resolved(*records):
-    decoded = decode_lines(b"\n".join(map(line_of, records)))
-    assert not decoded.bad
-    return Resolver().resolve(decoded.events)
+    batch = Pipeline(Settings()).from_lines(b"\n".join(map(line_of, records)))
+    assert not batch.bad
+    return batch
+
+
+def strings_of(*records):
+    return [*map(unpack_strings, resolved(*records).strings)]
 
 
 def repost(target):
@@ -61,42 +64,49 @@ def looked_up(post):
 def test_a_repost_and_a_quote_take_their_originals_words_and_card():
     quote = jetstream_frame(Item("post", 3001, 1.7e9, 3, "look"))
     quote["commit"]["record"]["embed"] = {"record": {"uri": uri(POST)}}
-    post, reposted, quoted = resolved(POST, repost(POST), quote)
-    for original in reposted.repost_of, quoted.quote_of:
-        assert (original.text, original.tags, original.card, original.time) == (
-            post.text,
-            ["#expo"],
-            post.card,
-            post.time,
-        )
+    post, reposted, quoted = strings_of(POST, repost(POST), quote)
+    assert "#expo" in post.topics and len(post.topics) > 1
+    assert (reposted.text, reposted.topics, quoted.text, quoted.topics) == (
+        post.text,
+        post.topics,
+        "look",
+        post.topics,
+    )
 
 
 def test_a_looked_up_original_resolves_later_reposts_and_is_no_post():
     old = old_post(5)
-    early, late = [
-        event for event in resolved(repost(old), looked_up(old), repost(old)) if isinstance(event, Post)
-    ]
-    assert (early.repost_of.text, early.repost_of.author.id) == ("", did(6))
-    assert (late.repost_of.text, late.repost_of.author.handle) == (old.text, "synthetic6.example")
+    early, late = strings_of(repost(old), looked_up(old), repost(old))
+    assert (early.text, early.origin_author_id) == ("", did(6))
+    assert (late.text, late.origin_handle) == (old.text, "synthetic6.example")
 
 
 def test_what_was_withdrawn_does_not_come_back():
     closing = {"did": did(1), "time_us": 1, "account": {"active": False, "status": "takendown"}}
     for records in (POST, DELETE), (DELETE, looked_up(POST)), (POST, closing):
-        assert not resolved(*records, repost(POST))[-1].repost_of.text
+        assert not strings_of(*records, repost(POST))[-1].text
+    assert not resolved(DELETE, looked_up(POST)).profiles
+
+
+def test_a_look_up_hides_an_account_that_was_known_only_by_its_new_handle():
+    hidden = Item("post", 2000, 1.7e9, 97, "hello")
+    renaming = {"did": did(97), "time_us": 1, "identity": {"handle": "new.example"}}
+    assert resolved(renaming, looked_up(hidden), repost(hidden)).posts["flags"][-1] & Flag.HIDDEN
 
 
 def test_a_profile_is_added_to_later_posts_and_survives_a_new_handle():
     renaming = {"did": did(4850), "time_us": 1, "identity": {"handle": "new.example"}}
     profile = recording.encode("bluesky.profile", bluesky_profile(4850))
-    author = resolved(profile, renaming, Item("post", 1, 1.7e9, 4850))[-1].author
-    assert (author.handle, author.location, author.hidden) == ("new.example", "Lima, Peru", True)
+    batch = resolved(profile, renaming, Item("post", 1, 1.7e9, 4850))
+    assert unpack_strings(batch.strings[0]).handle == "new.example" and batch.posts["flags"][0] & Flag.HIDDEN
+    assert batch.vocabulary[batch.values["location"][0]][1][0] == "PE"
 
 
 def test_old_posts_after_a_sync_are_passed_over_and_nobody_elses():
     stream = [*resync(7, 1.8e9, 5000), Item("post", 9000, 1.8e9 + 1, 7, "back"), *resync(8, 1.8e9 + 2, 1)[1:]]
-    events = resolved(*(jetstream_frame(item, seq) for seq, item in enumerate(stream)))
-    assert [event.author.id for event in events if isinstance(event, Post)] == [did(7), did(8)]
+    batch = resolved(*(jetstream_frame(item, seq) for seq, item in enumerate(stream)))
+    assert batch.posts["author"].tolist() == [key_of(did(7)), key_of(did(8))]
+    assert batch.other == len(stream) - 2
 
 
 def test_a_bots_posts_are_automated_before_and_after_its_look_up():
@@ -191,37 +201,28 @@ def test_mastodon_edits_and_deletes_follow_the_local_id():
         return {"stream": ["public"], "event": "status.update", "payload": encode(status).decode()}
 
     posted = mastodon_frame(POST)
-    unseen, post, first, _, second, delete = resolved(
-        edit(1), posted, edit(1), posted, edit(2), mastodon_frame(DELETE)
-    )
-    assert isinstance(unseen, UnresolvedEvent)
-    assert (first.text, first.replaces, second.replaces) == ("new", (post.id,), (first.id,))
-    assert delete == Delete(second.id)
+    batch = resolved(edit(1), posted, edit(1), posted, edit(2), mastodon_frame(DELETE))
+    post, first, _, second = batch.posts["key"].tolist()
+    assert batch.other == 1 and unpack_strings(batch.strings[1]).text == "new"
+    assert batch.controls[["post", "kind", "key"]].tolist() == [
+        (1, ControlEvent.SUPERSEDE, post),
+        (3, ControlEvent.SUPERSEDE, first),
+        (4, ControlEvent.DELETE, second),
+    ]
 
 
-def test_the_result_does_not_depend_on_the_batches():
-    lines = [line_of(item) for item in islice(traffic(1.7e9, story_at=1.7e9 + 20, story_share=0.1), 4000)]
-    whole, rng, resolver, pieces = resolved(*lines), random.Random(0), Resolver(), []
-    while lines:
-        size = rng.randint(1, 300)
-        pieces += resolver.resolve(decode_lines(b"\n".join(lines[:size])).events)
-        del lines[:size]
-    assert pieces == whole
-    assert any(isinstance(event, Post) and event.repost_of and event.repost_of.text for event in whole)
+def test_the_posts_that_were_used_last_are_remembered(monkeypatch):
+    def post(name, **details):
+        return Post(name, 1.0, Account("ana"), network="bluesky", **details)
 
+    def reposts(*names):
+        return [post("r", repost_of=post(name)) for name in names]
 
-def test_the_last_100_000_posts_are_remembered():
-    def looked_up_post(number):
-        return LookedUpPost(Post(str(number), 1.0, Account("ana"), "hello"))
-
-    def text_of(number):
-        original = Post(str(number), 0.0, Account("ana"))
-        resolver.resolve([Post("r", 2.0, Account("bo"), network="bluesky", repost_of=original)])
-        return original.text
-
-    resolver = Resolver()
-    resolver.resolve([looked_up_post(number) for number in range(102_000)])
-    assert (text_of(0), text_of(2000)) == ("", "hello")
+    monkeypatch.setattr(resolver, "LIMITS", resolver.ResolverLimits(max_posts=3))
+    a, b, c, d = (post(name, text=name) for name in "abcd")
+    events = [a, Profile(b.author, b), c, *reposts("a"), d, *reposts(*"abcd")]
+    batch = Pipeline(Settings()).from_events(events)
+    assert [unpack_strings(each).text for each in batch.strings[-4:]] == ["a", "", "c", "d"]
 
 
 def test_the_cache_forgets_what_was_used_longest_ago():

@@ -1,7 +1,7 @@
 import pytest
 
 from trendtop.core.common.hashing import handle_key
-from trendtop.core.enrich.enricher import Enricher
+from trendtop.core.enrich.pipeline import Pipeline
 from trendtop.core.model.batch import Flag, unpack_strings
 from trendtop.core.model.events import Account, Card, Post
 from trendtop.core.model.settings import Settings
@@ -9,7 +9,9 @@ from trendtop.core.model.topics import topic_key
 
 
 def enriched(text, settings=None, **fields):
-    return Enricher(settings or Settings())([Post("1", 1e9, Account("ana"), text, **fields)])
+    return Pipeline(settings or Settings(), remember=False).from_events(
+        [Post("1", 1e9, Account("ana"), text, **fields)]
+    )
 
 
 def topics(text, settings=None, **fields):
@@ -90,7 +92,7 @@ def test_a_text_is_hidden_for_its_own_label_or_its_writer(hidden, reposted, flag
     original = Post("0", 1e9, Account("bo", hidden=hidden == "writer"), "hi", hidden=hidden == "original")
     post = Post("1", 1e9, Account("ana", hidden=hidden == "author"), "hi", hidden=hidden == "post")
     post.repost_of = original if reposted else None
-    assert Enricher(Settings())([post]).posts["flags"].tolist() == [flags]
+    assert Pipeline(Settings(), remember=False).from_events([post]).posts["flags"].tolist() == [flags]
 
 
 def test_spellings_fold_to_one_key():

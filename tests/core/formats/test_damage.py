@@ -12,8 +12,7 @@ from hypothesis import strategies as st
 
 from tests.core.formats.loading import SAMPLE_NAMES, as_lines, load, posts_in, records_of, sample
 from trendtop.core.common.errors import TrendtopError
-from trendtop.core.enrich.enricher import Enricher
-from trendtop.core.enrich.references import Resolver
+from trendtop.core.enrich.pipeline import Pipeline
 from trendtop.core.formats.json.layout import decode_lines
 from trendtop.core.formats.times import END_OF_TIME
 from trendtop.core.model.settings import Settings
@@ -36,7 +35,7 @@ ODD_TEXTS += [
 ODD_VALUES = [None, True, -1, 0, 2**31, 2**64, -(10**400), 1e308, float("inf"), "\ud800", *ODD_TEXTS]
 ODD_VALUES += [[], [[]], [None], [{}], {}, {"$date": {}}, {"id": []}]
 
-enrich = Enricher(Settings())
+enrich = Pipeline(Settings()).from_events
 
 
 def check(decoded):
@@ -49,7 +48,7 @@ def check(decoded):
             assert 0 <= part.time < END_OF_TIME
             assert -1 <= part.author.followers < 2**31
             assert -1 <= part.author.lifetime_posts < 2**31
-    enrich(Resolver().resolve(decoded.events))
+    enrich(decoded.events)
 
 
 def damaged(data, chance):

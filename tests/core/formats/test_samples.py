@@ -3,8 +3,7 @@
 import pytest
 
 from tests.core.formats.loading import SAMPLE_NAMES, layout_of, load, posts_of, sample
-from trendtop.core.enrich.enricher import Enricher
-from trendtop.core.enrich.references import Resolver
+from trendtop.core.enrich.pipeline import Pipeline
 from trendtop.core.model.batch import Flag, unpack_strings
 from trendtop.core.model.events import Account, Geotag
 from trendtop.core.model.settings import Settings
@@ -25,7 +24,7 @@ WITH_PROFILES = [
 @pytest.mark.parametrize("name", SAMPLE_NAMES)
 def test_every_format_gives_the_same_topics_times_and_kinds(name):
     decoded = load(sample(name))
-    batch = Enricher(Settings())(Resolver().resolve(decoded.events))
+    batch = Pipeline(Settings()).from_decoded(decoded)
     batch = batch.take(batch.times.argsort())
     assert decoded.bad == 0
     assert batch.times.tolist() == TIMES

@@ -9,13 +9,14 @@ import pytest
 
 from tests.core.live.harness import PATIENCE, Listener, hurried, items
 from trendtop.core.common.errors import TrendtopError
-from trendtop.core.enrich.references import Resolver
+from trendtop.core.enrich.pipeline import Pipeline
 from trendtop.core.enrich.sifting import sift
 from trendtop.core.live import bluesky
 from trendtop.core.live.bluesky import V1_PATH, V2_PATH
 from trendtop.core.live.services import Bluesky
 from trendtop.core.model.batch import ControlEvent
 from trendtop.core.model.events import Like, Post
+from trendtop.core.model.settings import Settings
 from trendtop.fixtures.loopback.bluesky import JetstreamServer, did, jetstream_frame, resync, uri
 from trendtop.fixtures.loopback.capture import captured
 from trendtop.fixtures.loopback.server import Fault
@@ -205,7 +206,7 @@ async def test_a_future_time_is_capped_at_arrival():
     with JetstreamServer([*items(5), Item("post", 5000, 4e9, 7, "hello")]) as server:
         listener = Listener(hurried(Bluesky(url=server.url)))
         await listener.until(lambda: listener.inbox.events == 6)
-    assert 0 <= time.time() + 0.001 - Resolver().resolve(listener.events)[-1].time < PATIENCE
+    assert 0 <= time.time() + 0.001 - Pipeline(Settings()).from_events(listener.events).times[-1] < PATIENCE
 
 
 async def test_the_server_plays_a_capture_at_its_pace_from_now(tmp_path):

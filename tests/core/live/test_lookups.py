@@ -9,7 +9,6 @@ import pytest
 from benchmarks.live import Stream, readings
 from tests.core.live.harness import PATIENCE, Listener, hurried
 from trendtop.core.enrich.attributes.inference import Inference
-from trendtop.core.formats.unresolved import LookedUpPost
 from trendtop.core.live import lookups
 from trendtop.core.live.lookups import BATCH, LookupQueue
 from trendtop.core.live.outbox import LookupRequest, is_sampled
@@ -62,7 +61,7 @@ async def test_look_ups_are_batched_cached_and_retried(quick_calls):
             await asyncio.sleep(0.1)
     assert len(server.calls) <= 2 + 5
     assert sorted(name for call in server.calls[2:] for _, name in call.query) == [*URIS[:2], *dids]
-    accounts = [event.account for event in events if isinstance(event, Profile)]
+    accounts = [event.account for event in events if isinstance(event, Profile) and not event.post]
     assert sorted(account.id for account in accounts) == dids
     assert all(account.handle and bool(account.bio) == is_sampled(account.id) for account in accounts)
 
@@ -86,13 +85,15 @@ async def test_answers_give_pronouns_of_the_sample_and_bots_and_counts(quick_cal
             asker.want(LookupRequest([*map(did, numbers), did(88)], subjects=[URIS[n - 1] for n in numbers]))
             events = await until(lambda events: len(events) == 2 * len(numbers) + 1)
     infer = Inference(Settings()).profiles
-    accounts = {event.account.id: event.account for event in events if isinstance(event, Profile)}
+    accounts = {
+        event.account.id: event.account for event in events if isinstance(event, Profile) and not event.post
+    }
     assert [infer([accounts[did(number)]])[0].get("gender") for number in numbers] == [
         (("female", "male", "nonbinary")[number % 3],) if is_sampled(did(number)) else None
         for number in numbers
     ]
     assert {account.id for account in accounts.values() if account.automated} == {did(88), did(177)}
-    posts = {event.post.id: event.post for event in events if isinstance(event, LookedUpPost)}
+    posts = {event.post.id: event.post for event in events if isinstance(event, Profile) and event.post}
     assert not any(post.author.bio for post in posts.values())
     assert (posts[URIS[16]].likes, posts[URIS[16]].reposts) == (23, 17)
 

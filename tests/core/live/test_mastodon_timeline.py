@@ -9,10 +9,11 @@ from msgspec.json import encode
 
 from tests.core.live.harness import SECRET, Listener, hurried
 from trendtop.core.common.errors import TrendtopError
-from trendtop.core.enrich.references import Resolver
+from trendtop.core.enrich.pipeline import Pipeline
 from trendtop.core.live.mastodon_merge import StreamMerger
 from trendtop.core.live.services import Mastodon, Token
-from trendtop.core.model.events import Gap, Post
+from trendtop.core.model.batch import ControlEvent
+from trendtop.core.model.settings import Settings
 from trendtop.fixtures.loopback.mastodon import (
     MISDATED_EVERY,
     MastodonServer,
@@ -49,9 +50,9 @@ def numbers(listener):
     return sorted(int(uri.rpartition("/")[2]) for uri in listener.post_ids)
 
 
-def resolved(listener, kind=Post):
+def resolved(listener):
     listener.inbox.flush()
-    return [event for event in Resolver().resolve(listener.events) if isinstance(event, kind)]
+    return Pipeline(Settings()).from_events(listener.events)
 
 
 def streams(server):
@@ -80,7 +81,7 @@ async def test_without_a_token_it_backfills_and_then_polls():
         )
         await listener.until(lambda: rush() and listener.health.received >= 430)
     assert numbers(listener) == list(range(401, 831))
-    times = [post.time for post in resolved(listener)]
+    times = resolved(listener).times.tolist()
     assert times[:300] == sorted(times[:300])
     assert max(times) <= time.time()
     assert (listener.health.state, listener.health.gap, streams(server)) == ("live", 0, [])
@@ -140,14 +141,14 @@ async def after_an_outage(access, paging_calls):
 async def test_an_outage_is_filled_and_leaves_no_gap(access):
     listener, _ = await after_an_outage(access, 300)
     assert numbers(listener) == list(range(1, 452))
-    assert (listener.health.reconnects, listener.health.gap, resolved(listener, Gap)) == (1, 0, [])
+    assert (listener.health.reconnects, listener.health.gap, resolved(listener).gaps) == (1, 0, [])
 
 
 async def test_only_what_the_limit_kept_back_is_a_gap():
     listener, silent = await after_an_outage("authenticated", 14)
     # Five pages, of which the first may hold the post that follows the outage.
     assert numbers(listener) in ([*range(1, 51), *range(first, 452)] for first in (251, 252))
-    (gap,) = resolved(listener, Gap)
+    (gap,) = resolved(listener).gaps
     assert gap.start.timestamp() <= silent
     assert gap.end.timestamp() == pytest.approx(silent + 0.41, abs=0.02)
     assert listener.health.gap == pytest.approx((gap.end - gap.start).total_seconds(), abs=0.01)
@@ -230,7 +231,7 @@ async def test_a_late_backlog_is_left_out_and_a_future_date_is_capped():
         listener = listener_to(server, SECRET)
         await listener.until(lambda: listener.inbox.events == len(stream))
     assert MISDATED_EVERY in numbers(listener) == [*range(1, 21), *range(81, 105)]
-    assert max(post.time for post in resolved(listener)) <= time.time() + 0.001
+    assert resolved(listener).times.max() <= time.time() + 0.001
     assert listener.data.count(b'"late"') == 60
 
 
@@ -240,6 +241,6 @@ def test_an_edit_dated_in_the_future_is_capped():
     edit = mastodon_status(item) | {"edited_at": iso(item.time + 1e8)}
     merger.take(encode(mastodon_frame(item)))
     merger.take(encode({"event": "status.update", "payload": encode(edit).decode()}))
-    post, edited = resolved(listener)
-    assert edited.replaces == (post.id,)
-    assert edited.time <= time.time() + 0.001
+    batch = resolved(listener)
+    assert batch.controls[["kind", "key"]].tolist() == [(ControlEvent.SUPERSEDE, batch.posts["key"][0])]
+    assert batch.times[1] <= time.time() + 0.001

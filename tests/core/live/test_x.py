@@ -8,11 +8,12 @@ import pytest
 
 from tests.core.live.harness import SECRET, Listener, hurried, items
 from trendtop.core.common.errors import TrendtopError
-from trendtop.core.enrich.references import Resolver
+from trendtop.core.enrich.pipeline import Pipeline
 from trendtop.core.live.connection import Finished
 from trendtop.core.live.services import Token, X, rule_for
 from trendtop.core.live.x_budget import MAX_LINE_PRICE, Spending
 from trendtop.core.model.events import Post
+from trendtop.core.model.settings import Settings
 from trendtop.fixtures.loopback.server import Fault
 from trendtop.fixtures.loopback.traffic import Item
 from trendtop.fixtures.loopback.x import XServer
@@ -153,7 +154,7 @@ async def test_a_future_date_is_capped_at_arrival():
     with XServer([Item("post", 1, time.time() + 1e6, 1, "hello")]) as server:
         listener = listener_to(server)
         await listener.until(lambda: listener.inbox.events)
-    assert Resolver().resolve(listener.events)[-1].time <= time.time() + 0.001
+    assert Pipeline(Settings()).from_events(listener.events).times[-1] <= time.time() + 0.001
 
 
 async def test_without_rules_it_takes_the_sample():

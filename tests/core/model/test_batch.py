@@ -1,14 +1,15 @@
 import random
+from dataclasses import replace
 
 from hypothesis import given
 from hypothesis import strategies as st
 
-from trendtop.core.enrich.enricher import Enricher
+from trendtop.core.enrich.pipeline import Pipeline
 from trendtop.core.model.batch import Batch
 from trendtop.core.model.events import Account, Delete, Follow, Post
 from trendtop.core.model.settings import Settings
 
-enrich = Enricher(Settings())
+enrich = Pipeline(Settings(), remember=False).from_events
 
 
 def contents(batch):
@@ -41,8 +42,7 @@ def test_splitting_and_joining_lose_nothing(seed):
         )
         for n in range(30)
     ]
-    whole, cut = enrich(events, other=2, bad=1), rng.randrange(31)
-    assert contents(Batch.join([enrich(events[:cut], other=2), enrich(events[cut:], bad=1)])) == contents(
-        whole
-    )
+    whole, cut = replace(enrich(events), other=2, bad=1), rng.randrange(31)
+    parts = [replace(enrich(events[:cut]), other=2), replace(enrich(events[cut:]), bad=1)]
+    assert contents(Batch.join(parts)) == contents(whole)
     assert contents(Batch.join(whole.split(rng.randint(0, len(whole))))) == contents(whole)

@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks.terminal import trendtop
 from trendtop.core import Account, Engine, Post, Settings
-from trendtop.core.enrich.enricher import Enricher
+from trendtop.core.enrich.pipeline import Pipeline
 from trendtop.core.history.removals import only_showing
 from trendtop.core.model.messages import Status
 from trendtop.core.service import alerts as alerting
@@ -45,7 +45,7 @@ def replayed(monkeypatch):
         sent, rules, status = [], parse_rules(tables), Status(mode="replay", source="test", progress=0)
         monkeypatch.setattr(AlertSender, "send", lambda _, alert, *to: sent.append(alert))
         engine, alerts = Engine(settings := with_matches_tracked(Settings(), rules)), Alerts(rules, print)
-        posts, enrich = list(posts), Enricher(settings)
+        posts, enrich = list(posts), Pipeline(settings, remember=False).from_events
         for at in range(0, len(posts), size):
             alerts.add(engine, enrich(posts[at : at + size]), status)
         assert engine.window.counts.posts == len(posts)

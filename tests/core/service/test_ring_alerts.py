@@ -2,7 +2,7 @@ import pytest
 
 from tests.core.analysis.rings.scenes import Scene
 from trendtop.core import Engine, Settings
-from trendtop.core.enrich.enricher import Enricher
+from trendtop.core.enrich.pipeline import Pipeline
 from trendtop.core.model.messages import Status
 from trendtop.core.service.alerts import Alerts
 from trendtop.core.service.delivery import AlertSender
@@ -23,7 +23,9 @@ def alerts_for(monkeypatch):
         monkeypatch.setattr(AlertSender, "send", lambda _, alert, *to: sent.append(alert))
         engine, alerts = Engine(background=True), Alerts(parse_rules([{"when": "ring", **rule}]), print)
         for at in range(0, len(posts), size):
-            alerts.add(engine, Enricher(Settings())(posts[at : at + size]), status)
+            alerts.add(
+                engine, Pipeline(Settings(), remember=False).from_events(posts[at : at + size]), status
+            )
         engine.finish()
         status.state = "ended"
         alerts.check(engine, status)

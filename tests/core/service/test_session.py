@@ -10,7 +10,7 @@ import pytest
 from tests.core.live.harness import items
 from tests.tui.console.fakes import frame, when
 from trendtop.core.common.callbacks import Stage
-from trendtop.core.enrich.enricher import Enricher
+from trendtop.core.enrich.pipeline import Pipeline
 from trendtop.core.live.services import Bluesky, LiveSource
 from trendtop.core.model.events import Account, Gap, Post
 from trendtop.core.model.messages import Pause, Retune, Search, Seek, Select, SetSpeed
@@ -29,7 +29,9 @@ START = 1_700_000_000
 
 def played(times, seconds, **pace):
     """Posts let through by the end of each wall second."""
-    batch = Enricher(Settings())([Post(str(n), START + time, Account("ana")) for n, time in enumerate(times)])
+    batch = Pipeline(Settings(), remember=False).from_events(
+        [Post(str(n), START + time, Account("ana")) for n, time in enumerate(times)]
+    )
     wall, totals, total = [0.0], [], 0
     player = Player(lambda: [batch], wall=lambda: wall[0], **pace)
     for step in range(seconds * 4 + 1):

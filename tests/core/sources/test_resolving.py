@@ -1,19 +1,20 @@
 """Streams whose events refer to earlier ones are decoded and enriched by workers, to the same result."""
 
-import pickle
+from datetime import UTC, datetime
 from itertools import islice
 
+import numpy as np
 import pytest
 from msgspec.json import encode
 
 from trendtop.core.enrich.pipeline import Pipeline
+from trendtop.core.formats.networks import recording
 from trendtop.core.model.batch import Batch, Flag
-from trendtop.core.model.events import Account, Delete, Post
 from trendtop.core.model.settings import Settings
 from trendtop.core.sources import batch_reader, jobs
-from trendtop.core.sources.packing import PackedList
 from trendtop.core.sources.reading import read_batches
 from trendtop.fixtures.loopback.bluesky import jetstream_frame
+from trendtop.fixtures.loopback.mastodon import mastodon_frame
 from trendtop.fixtures.loopback.traffic import traffic
 
 ITEMS = [*islice(traffic(1.7e9, story_at=1.7e9 + 20, story_share=0.1), 4000)]
@@ -51,7 +52,28 @@ def test_files_that_overlap_take_the_same_turns_with_and_without_workers(tmp_pat
     assert contents(alone) == contents(shared)
 
 
-def test_packed_events_come_back_as_they_were():
-    post = Post("1", 2.5, Account("ana", hidden=True), "hi", "bluesky", mentions=[], tags=["#a"], replaces=[])
-    events = [post, Delete("1"), Post("2", 3.0, Account("bo"), attributes={"pro": True, "age": 3}), post]
-    assert repr(pickle.loads(pickle.dumps(PackedList(events)))) == repr(events)
+@pytest.mark.parametrize("workers", [0, 1])
+def test_what_a_recording_withholds_is_inferred_by_no_later_job(tmp_path, workers):
+    heading = recording.encode("start", {"without": ["language"]}) + b"\n"
+    (path := tmp_path / "stream.jsonl").write_bytes(lines_of(ITEMS[:1500]) + heading + lines_of(ITEMS[1500:]))
+    batches = [*read_batches(path, Settings(workers=workers))]
+    first = next(at for at, batch in enumerate(batches) if batch.withheld)
+    assert 0 < first < len(batches) - 5 and "language" in batches[first - 1].values
+    # Only a repost of an earlier post can still have that post's language.
+    later = Batch.join(batches[first + 1 :])
+    assert not later.values["language"][later.posts["flags"] & Flag.REPOST == 0].any()
+
+
+@pytest.mark.parametrize("write", [jetstream_frame, mastodon_frame])
+def test_a_time_range_gives_the_same_posts_as_the_whole_stream_has_there(tmp_path, write):
+    items = [item for item in ITEMS if item.kind in ("post", "repost", "delete")]
+    (path := tmp_path / "stream.jsonl").write_bytes(b"".join(encode(write(item)) + b"\n" for item in items))
+    start, end = (datetime.fromtimestamp(items[at].time, UTC) for at in (1500, 2500))
+    whole = Batch.join([*read_batches(path, Settings(workers=0))])
+    part = Batch.join([*read_batches(path, Settings(workers=0, start=start, end=end))])
+    within = whole.take(np.flatnonzero((start.timestamp() <= whole.times) & (whole.times < end.timestamp())))
+    assert len(part) > 500 and (part.strings, part.topics.tolist()) == (
+        within.strings,
+        within.topics.tolist(),
+    )
+    assert len(part) + len(part.controls) + part.other == len(whole) + len(whole.controls) + whole.other

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from trendtop.core import Engine
 from trendtop.core.common.errors import TrendtopError
-from trendtop.core.enrich.enricher import Enricher
+from trendtop.core.enrich.pipeline import Pipeline
 from trendtop.core.model.batch import POST
 from trendtop.core.model.events import Account, AccountGone, Delete, Follow, Post, Profile
 from trendtop.core.model.settings import Settings
@@ -26,7 +26,7 @@ def post(number, author, text, **fields):
 
 
 def batches(events, settings, size=97):
-    enrich = Enricher(settings)
+    enrich = Pipeline(settings, remember=False).from_events
     return [enrich(events[start : start + size]) for start in range(0, len(events), size)]
 
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from tests.core.live.harness import items
 from trendtop.core import Account, Delete, Engine, Post, Settings, analyse
-from trendtop.core.enrich.enricher import Enricher
+from trendtop.core.enrich.pipeline import Pipeline
 from trendtop.core.formats.networks import recording
 from trendtop.core.story import reduction, story_of
 from trendtop.core.window.sliding import Window
@@ -19,7 +19,7 @@ from trendtop.fixtures.loopback.traffic import Item
 
 START = 1_700_000_000
 ORIGINAL = Post("0", START, Account("7", "ana", followers=90), "What a wonderful day at #fair", language="en")
-enrich = Enricher(Settings())
+enrich = Pipeline(Settings(), remember=False).from_events
 
 
 def reposts(original, count=30):

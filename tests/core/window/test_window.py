@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from trendtop.core.enrich.enricher import Enricher
+from trendtop.core.enrich.pipeline import Pipeline
 from trendtop.core.model.clock import Clock
 from trendtop.core.model.events import Account, AccountGone, Delete, Post
 from trendtop.core.model.settings import Settings
@@ -16,7 +16,7 @@ from trendtop.core.window.sliding import Window
 from trendtop.core.window.slots import Slots
 
 START = 1_700_000_000
-enrich = Enricher(Settings())
+enrich = Pipeline(Settings(), remember=False).from_events
 
 
 def random_events(rng, count):

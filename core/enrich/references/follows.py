@@ -18,7 +18,7 @@ class RecentFollows:
         """Beside each URI's key, that of the account that was followed; 0 once the follow is undone."""
 
     def resolve(self, ties: Records) -> None:
-        """Resolve the follows and unfollows in `Sifted.ties`, in place."""
+        """Resolve the follows and unfollows among some `CONTROL` records, in place."""
         rows = np.flatnonzero(unresolved_follows(ties))
         if not len(rows):
             return
