@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from trendtop.core.common.arrays import Indices, bounds_of, joined
-from trendtop.core.common.hashing import keys_of
-from trendtop.core.formats.unresolved import FollowEnded, FollowMade, LikeColumns
+from trendtop.core.common.arrays import Indices, bounds_of, either, joined
+from trendtop.core.common.hashing import Keys, keys_of, scramble
+from trendtop.core.formats.unresolved import FollowEnded, FollowMade, TieColumns
 from trendtop.core.model.batch import CONTROL, ControlEvent, Records
 from trendtop.core.model.events import Event, Follow, Like
 
-_TIES = (LikeColumns, Like, Follow, FollowMade, FollowEnded)
+_TIES = (TieColumns, Like, Follow, FollowMade, FollowEnded)
 _CODES: dict[type, int] = {kind: code for code, kind in enumerate(_TIES, 1)}
 
 
@@ -30,7 +30,7 @@ class Sifted:
     ties: Records
     """A `CONTROL` record for each like and follow, whose `post` counts the `events` before it.
 
-    Until a follow or an unfollow has been resolved, its `liked` is the key of the follow's URI.
+    Until a follow or an unfollow has been resolved, its `liked` is a key of the follow's record.
     """
     other: int = 0
     bad: int = 0
@@ -41,13 +41,13 @@ def sift(events: Sequence[Event], other: int = 0, bad: int = 0) -> Sifted:
     if {*map(type, events)}.isdisjoint(_TIES):
         return Sifted(list(events), np.zeros(0, CONTROL), other, bad)
     codes = np.fromiter(map(_CODES.get, map(type, events), repeat(0)), np.uint8, len(events))
-    is_tie, in_columns = codes > 0, codes == _CODES[LikeColumns]
+    is_tie, in_columns = codes > 0, codes == _CODES[TieColumns]
 
     def chosen(where: Any) -> list[Any]:
         return [events[at] for at in np.flatnonzero(where).tolist()]
 
-    # Likes in columns come first, so that each stays before the event whose index it is given.
-    parts = [*map(_like_records, np.flatnonzero(in_columns).tolist(), chosen(in_columns))]
+    # Ties in columns come first, so that each stays before the event whose index it is given.
+    parts = [*map(_column_records, np.flatnonzero(in_columns).tolist(), chosen(in_columns))]
     for kind in _TIES[1:]:
         if some := chosen(codes == _CODES[kind]):
             parts.append(_records(np.flatnonzero(codes == _CODES[kind]), **_columns(some)))
@@ -70,35 +70,45 @@ def _records(places: Indices, **columns: Any) -> Records:
     return records
 
 
-def _like_records(place: int, likes: LikeColumns) -> Records:
-    columns = _like_columns(likes.liker, likes.author, likes.post, likes.id)
-    records = _records(place - np.array(likes.later), kind=ControlEvent.LIKE, **columns)
-    return records.compress(records["other"] != 0)
+def _column_records(place: int, ties: TieColumns) -> Records:
+    actors, targets, posts, ids = map(keys_of, (ties.actor, ties.target, ties.post, ties.id))
+    is_like = posts != 0
+    records = _records(
+        place - ties.events + np.array(ties.earlier),
+        kind=np.where(is_like, ControlEvent.LIKE.value, ControlEvent.FOLLOW.value),
+        key=actors,
+        other=targets,
+        liked=either(is_like, posts, _follow_keys(actors, ids)),
+        like=ids * is_like,
+    )
+    return records.compress(targets != 0)
 
 
-def _like_columns(*names: list[str]) -> dict[str, Any]:
-    """Return the `CONTROL` fields for some likes' likers, authors, posts and ids."""
-    return dict(zip(("key", "other", "liked", "like"), map(keys_of, names), strict=True))
+def _follow_keys(followers: Keys, ids: Keys) -> Keys:
+    return followers ^ scramble(ids)
 
 
 def _columns(events: list[Any]) -> dict[str, Any]:
     """Return the `CONTROL` fields of one or more events, which are all of the same one of `_TIES`."""
-    match events[0]:
-        case Like():
-            kinds = np.where([each.undone for each in events], ControlEvent.UNLIKE, ControlEvent.LIKE)
-            fields = ([*map(attrgetter(name), events)] for name in ("liker", "author", "post", "id"))
-            return {"kind": kinds, **_like_columns(*fields)}
-        case FollowEnded():
-            return {
-                "kind": ControlEvent.UNFOLLOW,
-                "key": keys_of([each.uri.split("/")[2] for each in events]),
-                "liked": keys_of([each.uri for each in events]),
-            }
-    accounts = {
-        "key": keys_of([each.follower for each in events]),
-        "other": keys_of([each.followed for each in events]),
-    }
-    if type(events[0]) is FollowMade:
-        return accounts | {"kind": ControlEvent.FOLLOW, "liked": keys_of([each.uri for each in events])}
-    undone = [each.undone for each in events]
-    return accounts | {"kind": np.where(undone, ControlEvent.UNFOLLOW, ControlEvent.FOLLOW)}
+
+    def keys(name: str) -> Keys:
+        return keys_of([*map(attrgetter(name), events)])
+
+    def kinds(made: ControlEvent, undone: ControlEvent) -> Any:
+        return np.where([each.undone for each in events], undone, made)
+
+    if isinstance(events[0], Like):
+        fields = {"key": "liker", "other": "author", "liked": "post", "like": "id"}
+        return {"kind": kinds(ControlEvent.LIKE, ControlEvent.UNLIKE)} | {
+            field: keys(name) for field, name in fields.items()
+        }
+    columns: dict[str, Any] = {"key": keys("follower")}
+    if isinstance(events[0], Follow):
+        return columns | {
+            "kind": kinds(ControlEvent.FOLLOW, ControlEvent.UNFOLLOW),
+            "other": keys("followed"),
+        }
+    columns["liked"] = _follow_keys(columns["key"], keys("id"))
+    if isinstance(events[0], FollowMade):
+        return columns | {"kind": ControlEvent.FOLLOW, "other": keys("followed")}
+    return columns | {"kind": ControlEvent.UNFOLLOW}

@@ -39,7 +39,9 @@ def sketches_of(words: WordSpans) -> NDArray[np.uint8]:
     shingles = (scramble(windows[starts]) >> np.uint64(32)).astype(np.uint32)
 
     sketches, worded = np.zeros((len(words), SKETCH_BYTES), np.uint8), np.flatnonzero(sizes)
-    minimums = np.minimum.reduceat(_MULTIPLIERS[:, None] * shingles, bounds_of(sizes)[worded], axis=1)
+    firsts = bounds_of(sizes)[worded]
+    # One hash at a time stays in the processor's cache.
+    minimums = np.array([np.minimum.reduceat(multiplier * shingles, firsts) for multiplier in _MULTIPLIERS])
     sketches[worded] = (minimums >> 8).T
     sketches[sizes < MIN_SHINGLES] = 0
     return sketches

@@ -44,7 +44,7 @@ class BatchTexts:
     @cached_property
     def links(self) -> Indices:
         """Count the links in each distinct text."""
-        return np.array([text.count("://") for text, _ in self.distinct], np.int64)
+        return np.array([text.count("://") if "/" in text else 0 for text, _ in self.distinct], np.int64)
 
     @cached_property
     def words(self) -> WordSpans:

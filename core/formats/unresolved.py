@@ -11,28 +11,31 @@ class Renamed(UnresolvedEvent, gc=False):
 
 
 class FollowMade(UnresolvedEvent, gc=False):
-    """Says that one account now follows another. `uri` names the follow's record."""
+    """Says that one account now follows another. `id` names the follow among the follower's records."""
 
-    uri: str
     follower: str
     followed: str
+    id: str
 
 
 class FollowEnded(UnresolvedEvent, gc=False):
-    """Says that a follow ended. It names the follow's record, and not the accounts."""
+    """Says that a follow ended. It names the follow's record, and not the account that was followed."""
 
-    uri: str
+    follower: str
+    id: str
 
 
-class LikeColumns(UnresolvedEvent, gc=False):
-    """Holds the likes that lay among the events before this one, with `Like`'s fields as columns."""
+class TieColumns(UnresolvedEvent, gc=False):
+    """Holds, as columns, the new likes and follows that lay among the `events` events before this one."""
 
-    later: list[int]
-    """How many of those events came after each like."""
-    liker: list[str]
+    events: int
+    earlier: list[int]
+    """How many of those events came before each."""
+    actor: list[str]
+    target: list[str]
+    """The account that is followed, or whose post is liked. If it is empty, the tie counts as `other`."""
     post: list[str]
-    author: list[str]
-    """Empty where what was liked is no post. Such a like counts as `other`."""
+    """Empty for a follow."""
     id: list[str]
 
 

@@ -110,10 +110,8 @@ def _names(event: Event) -> Sequence[str]:
     match event:
         case Like():
             return (event.liker,)
-        case Follow() | FollowMade():
+        case Follow() | FollowMade() | FollowEnded():
             return (event.follower,)
-        case FollowEnded(uri):
-            return (uri.split("/")[2],)
         case Renamed():
             return (event.id,)
         case Profile(account, post):

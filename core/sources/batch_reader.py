@@ -31,6 +31,8 @@ from trendtop.core.sources.probe import FileProbe
 
 MIN_JOB_BYTES = 1 << 18
 MAX_JOB_BYTES = 64 << 20
+MAX_RANGE_BYTES = 6 << 20
+"""A range of a table or an array is read in one piece, and a larger one would need fresh pages each time."""
 # Among several files, one worker decompresses and reads the whole of a file that is within both of these.
 MAX_SMALL_FILE_BYTES = 6 << 20
 MAX_SMALL_FILE_POSTS = 20_000
@@ -122,7 +124,8 @@ class BatchReader:
 
     def _in_chunks(self, probe: FileProbe) -> Iterator[DecodedChunk]:
         if probe.divisible:
-            return divided(probe.file, probe.layout, self._job_bytes(probe), self._settings, self._executor)
+            size = min(self._job_bytes(probe), MAX_RANGE_BYTES)
+            return divided(probe.file, probe.layout, size, self._settings, self._executor)
         return self._decoded(
             chunk for part in (probe, *probe.later_parts) for chunk in self._raw_chunks(part)
         )

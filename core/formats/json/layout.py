@@ -11,19 +11,20 @@ import numpy as np
 
 from trendtop.core.common.streams import BLOCK_BYTES
 from trendtop.core.formats.json import plain
-from trendtop.core.formats.json.arrays import likely_item, whole_items
+from trendtop.core.formats.json.arrays import as_array, first_item, likely_item, whole_items
 from trendtop.core.formats.json.flat import AddedFields
 from trendtop.core.formats.json.objects import outermost_objects
 from trendtop.core.formats.json.records import Chunk, JsonFormat, RecordDecoder, format_of
 from trendtop.core.formats.layout import Decoded, Layout, record_chunks
 from trendtop.core.formats.lines import whole_lines
-from trendtop.core.formats.networks import jetstream, twitter
+from trendtop.core.formats.networks import jetstream, recording, twitter
 from trendtop.core.model.events import Event
 
 _BULK_DECODERS: dict[str, Callable[[bytes | memoryview], tuple[list[Event], int]]] = {
     twitter.NAME: twitter.decode_all,
     plain.NAME: plain.decode_all,
     jetstream.NAME: jetstream.decode_all,
+    recording.NAME: jetstream.decode_all,  # Only Bluesky's recordings have many added lines.
 }
 _LINE = re.compile(rb"\S[^\n]*")
 _NEWLINE = ord("\n")
@@ -48,12 +49,18 @@ class JsonLayout(Layout):
         """Guess where an item of the array starts."""
         return likely_item(block, head)
 
-    def whole_records(self, data: bytes) -> Chunk:
-        """Return the items in a stretch of the array, if all are whole."""
+    def whole_records(self, data: bytes) -> Chunk | Decoded:
+        """Return the items in a stretch of the array, if all are whole. Tweets come decoded already."""
+        if not self.fitted and format_of(first_item(data)) == twitter.NAME:
+            with suppress(ValueError, RecursionError):
+                lines = _count_lines(data) - (data[-1] != _NEWLINE)
+                return Decoded(*twitter.decode_array(as_array(data)), lines=lines)
         return whole_items(data)
 
-    def decode(self, chunk: Chunk) -> Decoded:
+    def decode(self, chunk: Chunk | Decoded) -> Decoded:
         """Decode one chunk. Bad records are counted, never raised."""
+        if isinstance(chunk, Decoded):
+            return chunk
         fitted = self.fitted
         if isinstance(chunk, bytes) and not fitted:
             return decode_lines(chunk)

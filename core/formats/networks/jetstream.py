@@ -7,13 +7,12 @@ a record's own `createdAt` is whatever its client chose to write.
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import accumulate, chain, compress, count
-from operator import not_, sub
 from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct
 
+from trendtop.core.formats.networks import recording
 from trendtop.core.formats.networks.bluesky_records import (
     INVALID_HANDLE,
     POST_URI,
@@ -26,9 +25,9 @@ from trendtop.core.formats.times import time_or_zero
 from trendtop.core.formats.unresolved import (
     FollowEnded,
     FollowMade,
-    LikeColumns,
     Renamed,
     Synced,
+    TieColumns,
 )
 from trendtop.core.model.events import Account, AccountGone, Delete, Event, Like, Post
 
@@ -51,6 +50,8 @@ _TID_DIGITS = "234567abcdefghijklmnopqrstuvwxyz"
 _TID_LENGTH = 13
 _TID = re.compile(f"[{_TID_DIGITS}]{{{_TID_LENGTH}}}")
 _NOTHING = Raw()
+_TIES = {LIKES: Reference, FOLLOWS: str}
+"""The type of the subject in each collection's records."""
 
 
 class _RepostRecord(Struct, gc=False):
@@ -59,6 +60,10 @@ class _RepostRecord(Struct, gc=False):
 
 class _FollowRecord(Struct, gc=False):
     subject: str
+
+
+class _TieRecord(Struct, gc=False):
+    subject: Reference | str
 
 
 class _DatedRecord(Struct, gc=False, rename="camel"):
@@ -85,7 +90,7 @@ class JetstreamMessage(Struct, gc=False):
 
     did: str = ""
     time_us: int = 0
-    time: str | None = None
+    time: str | float | None = None
     seq: int | None = None
     cursor: int | str | None = None
     rev: str = ""
@@ -113,10 +118,18 @@ class JetstreamMessage(Struct, gc=False):
         return self.cursor if self.seq is None and isinstance(self.cursor, int) else self.seq
 
 
-_FRAMES = msgspec.json.Decoder(JetstreamMessage, strict=False)
-read_frame = _FRAMES.decode
-_SUBJECTS = msgspec.json.Decoder(_RepostRecord)
-_read_repost = _SUBJECTS.decode
+class _RecordedLine(JetstreamMessage, gc=False):
+    """Holds a message or else a `recording.Envelope`, since the answers to look-ups lie between messages."""
+
+    trendtop: int | None = None
+    kind: str = ""
+    data: Raw = _NOTHING
+
+
+read_frame = msgspec.json.Decoder(JetstreamMessage, strict=False).decode
+_LINES = msgspec.json.Decoder(_RecordedLine, strict=False)
+_TIE_RECORDS = msgspec.json.Decoder(_TieRecord)
+_read_repost = msgspec.json.Decoder(_RepostRecord).decode
 _read_follow = msgspec.json.Decoder(_FollowRecord).decode
 _read_date = msgspec.json.Decoder(_DatedRecord).decode
 
@@ -136,28 +149,42 @@ def decode(raw: bytes) -> Sequence[Event]:
 
 def decode_all(chunk: bytes | memoryview) -> tuple[list[Event], int]:
     """Return many lines' events and the count of other records. Raises ValueError at anything unusual."""
-    frames = _FRAMES.decode_lines(chunk)
-    sent = [frame.payload or frame for frame in frames]
-    commits = [event.commit or event for event in sent]
-    is_like = [commit.collection == LIKES and commit.operation == "create" for commit in commits]
-    others = [*map(_events_in, compress(frames, map(not_, is_like)))]
-    events, unused = [*chain.from_iterable(others)], others.count(())
-    if len(others) < len(frames):
-        left = [*accumulate(map(len, others), sub, initial=len(events))]
-        later = [left[at - earlier] for earlier, at in enumerate(compress(count(), is_like))]
-        likes = _likes([*compress(commits, is_like)], [event.did for event in compress(sent, is_like)], later)
-        events.append(likes)
-        unused += likes.author.count("")
+    events: list[Event] = []
+    ties: list[Any] = []
+    unused = 0
+    for frame in _LINES.decode_lines(chunk):
+        event = frame.payload or frame
+        commit = event.commit or event
+        if commit.collection in _TIES and commit.operation == "create":
+            ties += len(events), event.did, commit.collection, commit.rkey, commit.record
+        elif own := _events_in(frame) if frame.trendtop is None else _added(frame):
+            events += own
+        else:
+            unused += 1
+    if ties:
+        events.append(columns := _tie_columns(len(events), *(ties[field::5] for field in range(5))))
+        unused += columns.target.count("")
     return events, unused
 
 
-def _likes(commits: list[JetstreamMessage], likers: list[str], later: list[int]) -> LikeColumns:
-    """Do for many new likes what `_like` does for one. Two thirds of the events are these."""
-    uris = [each.subject.uri for each in _SUBJECTS.decode_lines(b"\n".join([one.record for one in commits]))]
-    if len(uris) != len(commits) or not all(likers):
-        raise ValueError("a like with no record or no account")
-    authors = [match[1] if match else "" for match in map(POST_URI.match, uris)]
-    return LikeColumns(later, likers, uris, authors, [commit.rkey for commit in commits])
+def _added(line: _RecordedLine) -> Sequence[Event]:
+    if line.trendtop is None or not line.kind or type(line.time) is not float:
+        raise ValueError("not a line that trendtop added")
+    return recording.events_in(recording.Envelope(line.trendtop, line.kind, line.time, line.data))
+
+
+def _tie_columns(events: int, *fields: list[Any]) -> TieColumns:
+    """Do for many new likes and follows what `_like` and `_follow` do. They are four fifths of the events."""
+    earlier, actors, collections, keys, records = fields
+    subjects = [record.subject for record in _TIE_RECORDS.decode_lines(b"\n".join(records))]
+    if [*map(type, subjects)] != [*map(_TIES.get, collections)] or not all(actors):
+        raise ValueError("a like or a follow that is not as usual")
+    posts = [subject.uri if type(subject) is Reference else "" for subject in subjects]
+    targets = [
+        match[1] if match else subject if type(subject) is str else ""
+        for subject, match in zip(subjects, map(POST_URI.match, posts), strict=True)
+    ]
+    return TieColumns(events, earlier, actors, targets, posts, keys)
 
 
 def _events_in(frame: JetstreamMessage) -> Sequence[Event]:
@@ -169,6 +196,8 @@ def _events_in(frame: JetstreamMessage) -> Sequence[Event]:
         raise ValueError("not a Jetstream event")
     if commit.collection == LIKES:
         return _like(commit, event.did)
+    if commit.collection == FOLLOWS:
+        return _follow(commit, event.did)
     if commit.collection in COLLECTIONS:
         return _commit(commit, event.did, event.seconds)
     if event.sync:
@@ -210,13 +239,11 @@ def tid_at(seconds: int) -> str:
 def _commit(commit: JetstreamMessage, did: str, time: float) -> Sequence[Event]:
     uri = f"at://{did}/{commit.collection}/{commit.rkey}"
     if commit.operation == "delete":
-        return (FollowEnded(uri) if commit.collection == FOLLOWS else Delete(uri),)
+        return (Delete(uri),)
     if commit.operation != "create":
         return ()  # Bluesky itself goes on showing a record's first version.
     if not time or not commit.rkey:
         raise ValueError("a Jetstream commit with no time or no rkey")
-    if commit.collection == FOLLOWS:
-        return (FollowMade(uri, did, _read_follow(commit.record).subject),)
     if commit.collection == POSTS:
         post = post_of(uri, time, Account(did), read_post(commit.record))
     elif subject := referred(_read_repost(commit.record).subject):
@@ -226,6 +253,14 @@ def _commit(commit: JetstreamMessage, did: str, time: float) -> Sequence[Event]:
     # Only version 2, which numbers its events, sends old records again.
     post.backdated = commit.seq is not None and is_backdated(commit, time)
     return (post,)
+
+
+def _follow(commit: JetstreamMessage, did: str) -> Sequence[Event]:
+    if commit.operation == "delete":
+        return (FollowEnded(did, commit.rkey),)
+    if commit.operation == "create" and (followed := _read_follow(commit.record).subject):
+        return (FollowMade(did, followed, commit.rkey),)
+    return ()
 
 
 def _like(commit: JetstreamMessage, did: str) -> Sequence[Event]:

@@ -56,7 +56,11 @@ def matches(record: dict[str, Any]) -> bool:
 
 def decode(raw: bytes) -> Sequence[Event]:
     """Return the event in an added line, if any. Raises ValueError if a later release wrote it."""
-    envelope = _read(raw)
+    return events_in(_read(raw))
+
+
+def events_in(envelope: Envelope) -> Sequence[Event]:
+    """Do what `decode` does, for a line that has been parsed."""
     if envelope.trendtop > VERSION:
         raise ValueError("recorded by a later release of trendtop; upgrade to read it")
     if envelope.kind == "start" and envelope.data and (without := _read_heading(envelope.data).without):

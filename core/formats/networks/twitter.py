@@ -105,6 +105,7 @@ class _AnyRecord(_Record, gc=False):
 _NO_USER = _EmbeddedUser()
 _read = lenient_decoder(_AnyRecord)
 _BULK_DECODER = Decoder(_Record, strict=False)
+_read_array = Decoder(list[_Record], strict=False).decode
 
 
 def matches(record: dict[str, Any]) -> bool:
@@ -130,10 +131,19 @@ def decode(raw: bytes) -> Sequence[Event]:
 
 def decode_all(chunk: bytes | memoryview) -> tuple[list[Event], int]:
     """Return many lines' events and the count of other records. Raises ValueError at anything unusual."""
+    return _events_in(_BULK_DECODER.decode_lines(chunk))
+
+
+def decode_array(array: bytes) -> tuple[list[Event], int]:
+    """Do what `decode_all` does, for the items of a JSON array."""
+    return _events_in(_read_array(array))
+
+
+def _events_in(records: list[_Record]) -> tuple[list[Event], int]:
     events: list[Event] = []
     add = events.append
     other = 0
-    for record in _BULK_DECODER.decode_lines(chunk):
+    for record in records:
         if record.user is not None:
             add(_post(record))
         elif record.delete is not None and (status := record.delete.status) is not None and status.id_str:

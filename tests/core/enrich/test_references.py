@@ -138,18 +138,18 @@ def test_an_unfollow_reaches_back_so_many_follows_however_the_events_are_cut():
     for _ in range(300):
         events, expected = [], []
         for _ in range(rng.randrange(9)):
-            record, whom = f"at://ana/follow/{rng.randrange(8)}", str(rng.random())
+            record, whom = str(rng.randrange(8)), str(rng.random())
             if rng.random() < 0.6:
-                events.append(FollowMade(record, "ana", whom))
+                events.append(FollowMade("ana", whom, record))
                 made.append([record, whom])
             else:
-                events.append(FollowEnded(record))
+                events.append(FollowEnded("ana", record))
                 follow = next((each for each in made[:-6:-1] if each[0] == record), [record, ""])
                 whom, follow[1] = follow[1], ""
                 undone += bool(whom)
-            expected.append((key_of(whom), 0 if whom else key_of(record)))
+            expected.append((key_of(whom), not whom))
         recent.resolve(ties := sift(events).ties)
-        assert ties[["other", "liked"]].tolist() == expected
+        assert [(other, liked != 0) for other, liked in ties[["other", "liked"]].tolist()] == expected
     assert undone > 100
 
 
@@ -173,7 +173,7 @@ def test_likes_and_follows_keep_their_places_among_posts_and_deletes():
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_likes_in_columns_give_what_they_do_one_by_one(seed):
+def test_likes_and_follows_in_columns_give_what_they_do_one_by_one(seed):
     rng, lines = random.Random(seed), []
     for item in islice(traffic(1.7e9), 40):
         lines.append(line_of(item))
@@ -181,6 +181,8 @@ def test_likes_in_columns_give_what_they_do_one_by_one(seed):
             subject = rng.choice([uri(POST), uri(POST), "at://did:plc:bo/app.bsky.feed.generator/1"])
             commit = {"operation": rng.choice(["create", "create", "delete"]), "rkey": rng.choice("ab")}
             commit |= {"collection": jetstream.LIKES, "record": {"subject": {"uri": subject}}}
+            if rng.random() < 0.3:
+                commit |= {"collection": jetstream.FOLLOWS, "record": {"subject": rng.choice([did(5), ""])}}
             lines.append(encode({"did": did(rng.randrange(3)), "time_us": 1, "commit": commit}))
     each = [*map(jetstream.decode, lines)]
     bulk = sift(*jetstream.decode_all(b"\n".join(lines)))

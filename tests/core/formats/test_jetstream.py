@@ -1,15 +1,17 @@
+from dataclasses import replace
 from itertools import islice
 
 import pytest
 from msgspec.json import encode
 
 from trendtop.core.enrich.attributes.inference import Inference
+from trendtop.core.enrich.sifting import sift
 from trendtop.core.formats.json.layout import decode_lines
 from trendtop.core.formats.json.records import RecordDecoder
 from trendtop.core.formats.networks import bluesky_lookups, jetstream, recording
 from trendtop.core.model.events import AccountGone, Card, Post
 from trendtop.core.model.settings import Settings
-from trendtop.fixtures.loopback.bluesky import jetstream_frame
+from trendtop.fixtures.loopback.bluesky import bluesky_profile, jetstream_frame
 from trendtop.fixtures.loopback.traffic import traffic
 
 SUBJECT = "at://did:plc:bo/app.bsky.feed.post/1"
@@ -43,13 +45,21 @@ def test_both_versions_give_the_same_events():
         b'{"did": "did:plc:ana", "time_us": 17',
         b'{"id": "1", "time": 1700000000, "author": "ana", "text": "plain"}',
         recording.encode("arrived", None),
+        recording.encode("bluesky.profile", bluesky_profile(7)),
+        recording.encode("bluesky.profile", "no profile"),
+        b'{"trendtop": 99, "kind": "gap", "time": 1.5}',
     ],
 )
 def test_lines_give_the_same_together_as_one_by_one(odd):
     items = enumerate(islice(traffic(1.7e9), 200))
     lines = [encode(jetstream_frame(item, seq if seq % 2 else None)) for seq, item in items]
     chunk = b"\n".join([*lines[:100], odd, *lines[100:]])
-    assert decode_lines(chunk) == RecordDecoder().add_chunk(chunk)
+
+    def sifted(decoded):
+        parts = sift(decoded.events)
+        return replace(decoded, events=parts.events), parts.ties.tolist()
+
+    assert sifted(decode_lines(chunk)) == sifted(RecordDecoder().add_chunk(chunk))
 
 
 def test_time_is_the_servers_and_not_the_clients():
