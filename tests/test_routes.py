@@ -11,7 +11,7 @@ import pytest
 
 from benchmarks.terminal import trendtop
 from trendtop.core import Engine, Settings, analyse
-from trendtop.core.formats.json.layout import decode_lines
+from trendtop.core.formats.json.records import RecordDecoder
 from trendtop.core.sources.reading import read_batches
 from trendtop.fixtures.loopback.bluesky import jetstream_frame
 from trendtop.fixtures.loopback.mastodon import mastodon_frame
@@ -46,7 +46,7 @@ def test_every_route_gives_the_same_topics(tmp_path, spell):
     assert topics_of(analyse(path, SETTINGS)) == expected
     assert topics_of(Engine(SETTINGS).add_all(read_batches(path, SETTINGS))) == expected
 
-    engine, events = Engine(SETTINGS), decode_lines(lines).events
+    engine, events = Engine(SETTINGS), RecordDecoder().add_chunk(lines).events
     untouched = deepcopy(events)
     for at in range(0, len(events), 777):
         engine.feed(events[at : at + 777])

@@ -3,11 +3,12 @@
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
-from itertools import chain, groupby, pairwise
+from itertools import chain, filterfalse, pairwise
 
 from trendtop.core.common.queues import POLL_SECONDS, BoundedQueue
 from trendtop.core.common.streams import BLOCK_BYTES
 from trendtop.core.enrich.pipeline import Pipeline
+from trendtop.core.formats.layout import Layout
 from trendtop.core.model.batch import Batch
 from trendtop.core.model.settings import Settings
 from trendtop.core.sources.division import divided
@@ -55,10 +56,8 @@ class BatchReader:
         """Yield each file with its batches. They must be begun in order, and may be read `side_by_side`."""
         self._has_turns = side_by_side and sum(probe.layout.needs_resolver for probe in probes) > 1
         # The first file always comes in chunks, so that something is shown at once.
-        tiny = [probe for probe in probes[1:] if _is_small(probe) and probe.is_tiny]
-        small = {
-            probe: self._job_bytes(probe) for probe in probes[1:] if _is_small(probe) and not probe.is_tiny
-        }
+        small = dict.fromkeys(filter(_is_small, probes[1:]))
+        tiny = [probe for probe in small if probe.is_tiny and not probe.layout.needs_resolver]
         groups = (tiny[at : at + TINY_FILES_PER_JOB] for at in range(0, len(tiny), TINY_FILES_PER_JOB))
         tiny_chunks = chain.from_iterable(
             self._executor.map(
@@ -66,16 +65,19 @@ class BatchReader:
                 for group in groups
             )
         )
+        is_tiny = set(tiny).__contains__
         wholes = self._executor.map(
-            partial(read_whole, probe.file, probe.layout, size, self._settings)
-            for probe, size in small.items()
+            partial(read_whole, probe.file, probe.layout, self._job_bytes(probe), self._reader(probe.layout))
+            for probe in filterfalse(is_tiny, small)
         )
 
         def chunks(probe: FileProbe) -> Iterator[DecodedChunk]:
-            if probe.is_tiny and _is_small(probe) and probe is not probes[0]:
+            if is_tiny(probe):
                 yield next(tiny_chunks)
+            elif probe in small and (whole := next(wholes)) and not self._inferred_too_much(whole):
+                yield from map(self._finished, whole)
             else:
-                yield from (probe in small and next(wholes)) or self._in_chunks(probe)
+                yield from self._in_chunks(probe)
 
         for probe in probes:
             yield probe, (batch for batch in self._batches(chunks(probe)) if batch is not None)
@@ -141,26 +143,36 @@ class BatchReader:
                 yield from raw_chunks(file.name, content, layout, min(size, MAX_CHUNK_BYTES))
 
     def _decoded(self, chunks: Iterable[RawChunk]) -> Iterator[DecodedChunk]:
-        for needs_resolver, group in groupby(chunks, lambda chunk: chunk.layout.needs_resolver):
-            if needs_resolver:
-                yield from self._through_pipeline(group)
-            else:
-                yield from self._executor.map(partial(read_chunk, chunk, self._settings) for chunk in group)
+        under_way: deque[RawChunk] = deque()
 
-    def _through_pipeline(self, chunks: Iterable[RawChunk]) -> Iterator[DecodedChunk]:
-        """Have chunks decoded and enriched as jobs, and resolve their references here, in order."""
-        pipeline, under_way = self._pipeline, deque[RawChunk]()
-
-        def job(chunk: RawChunk) -> Callable[[], PendingChunk]:
+        def job(chunk: RawChunk) -> Callable[[], DecodedChunk | PendingChunk]:
             under_way.append(chunk)
-            return partial(read_pending, chunk, self._settings, pipeline.withheld)
+            return partial(self._reader(chunk.layout), chunk)
 
-        for facts, pending in self._executor.map(map(job, chunks)):
+        for result in self._executor.map(map(job, chunks)):
             chunk = under_way.popleft()
-            # A job that began before the recording withheld an attribute has inferred it.
-            if not {*pipeline.withheld} <= {*pending.batch.withheld}:
-                pending = read_pending(chunk, self._settings, pipeline.withheld).pending
-            yield DecodedChunk(facts, self._executor.held(run_job(partial(pipeline.resolved, pending))))
+            if self._inferred_too_much([result]):
+                result = self._reader(chunk.layout)(chunk)
+            yield self._finished(result)
+
+    def _reader(self, layout: Layout) -> Callable[[RawChunk], DecodedChunk | PendingChunk]:
+        if layout.needs_resolver:
+            return partial(read_pending, settings=self._settings, withheld=self._pipeline.withheld)
+        return partial(read_chunk, settings=self._settings)
+
+    def _inferred_too_much(self, chunks: Iterable[DecodedChunk | PendingChunk]) -> bool:
+        """Tell whether any of the next chunks was enriched unaware that an attribute had been withheld."""
+        each = [set(chunk.batch.withheld) for chunk in chunks if isinstance(chunk, PendingChunk)]
+        return bool(each) and any(
+            before - own for before, own in pairwise([{*self._pipeline.withheld}, *each])
+        )
+
+    def _finished(self, chunk: DecodedChunk | PendingChunk) -> DecodedChunk:
+        """Resolve a chunk's references, if it has any. Only this step needs the stream's order."""
+        if isinstance(chunk, DecodedChunk):
+            return chunk
+        batch = run_job(partial(self._pipeline.resolved, chunk.pending))
+        return DecodedChunk(chunk.facts, self._executor.held(batch))
 
     def _job_bytes(self, probe: FileProbe) -> int:
         if probe.layout.needs_resolver:
@@ -172,4 +184,4 @@ class BatchReader:
 
 def _is_small(probe: FileProbe) -> bool:
     within_limits = probe.file.size <= MAX_SMALL_FILE_BYTES and probe.estimated_posts <= MAX_SMALL_FILE_POSTS
-    return within_limits and not probe.layout.needs_resolver
+    return within_limits and not probe.later_parts

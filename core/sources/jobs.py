@@ -66,6 +66,11 @@ class PendingChunk(NamedTuple):
     facts: ChunkFacts
     pending: PendingBatch
 
+    @property
+    def batch(self) -> Batch:
+        """The batch as it is so far."""
+        return self.pending.batch
+
 
 def run_job(job: Callable[[], Result]) -> Result:
     """Call `job` with the garbage collector off: decoding makes millions of objects and next to no cycles."""
@@ -124,12 +129,14 @@ def _decoded(chunk: RawChunk) -> tuple[ChunkFacts, Decoded]:
     return ChunkFacts(chunk.name, *found), decoded
 
 
-def read_whole(file: File, layout: Layout, chunk_bytes: int, settings: Settings) -> list[DecodedChunk] | None:
+def read_whole(
+    file: File, layout: Layout, chunk_bytes: int, read: Callable[[RawChunk], DecodedChunk | PendingChunk]
+) -> list[DecodedChunk | PendingChunk] | None:
     """Decode and enrich all of a file. Return None if it unpacks to too much to be held at once."""
     chunks, posts = [], 0
     with file.open() as content:
         for chunk in raw_chunks(file.name, content, layout, chunk_bytes):
-            chunks.append(read_chunk(chunk, settings))
+            chunks.append(read(chunk))
             posts += len(chunks[-1].batch)
             if posts > _MAX_WHOLE_FILE_POSTS or content.produced > _MAX_WHOLE_FILE_BYTES:
                 return None

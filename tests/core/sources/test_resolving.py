@@ -1,5 +1,6 @@
 """Streams whose events refer to earlier ones are decoded and enriched by workers, to the same result."""
 
+import gzip
 from datetime import UTC, datetime
 from itertools import islice
 
@@ -52,11 +53,22 @@ def test_files_that_overlap_take_the_same_turns_with_and_without_workers(tmp_pat
     assert contents(alone) == contents(shared)
 
 
+def test_many_small_files_give_what_one_does(tmp_path):
+    for at in range(0, len(ITEMS), 250):
+        name = {750: "0500_part0002", 1000: "0500_part0003"}.get(at, f"{at:04}")
+        (tmp_path / f"{name}.jsonl.gz").write_bytes(gzip.compress(lines_of(ITEMS[at : at + 250])))
+    whole = Pipeline(Settings()).from_lines(lines_of(ITEMS))
+    assert contents(read_batches(tmp_path, Settings(workers=1))) == contents([whole])
+
+
 @pytest.mark.parametrize("workers", [0, 1])
-def test_what_a_recording_withholds_is_inferred_by_no_later_job(tmp_path, workers):
+@pytest.mark.parametrize("lines_per_file", [400, 9000])
+def test_what_a_recording_withholds_is_inferred_by_no_later_job(tmp_path, workers, lines_per_file):
     heading = recording.encode("start", {"without": ["language"]}) + b"\n"
-    (path := tmp_path / "stream.jsonl").write_bytes(lines_of(ITEMS[:1500]) + heading + lines_of(ITEMS[1500:]))
-    batches = [*read_batches(path, Settings(workers=workers))]
+    lines = (lines_of(ITEMS[:1300]) + heading + lines_of(ITEMS[1300:])).splitlines(keepends=True)
+    for at in range(0, len(lines), lines_per_file):
+        (tmp_path / f"{at:04}.jsonl").write_bytes(b"".join(lines[at : at + lines_per_file]))
+    batches = [*read_batches(tmp_path, Settings(workers=workers))]
     first = next(at for at, batch in enumerate(batches) if batch.withheld)
     assert 0 < first < len(batches) - 5 and "language" in batches[first - 1].values
     # Only a repost of an earlier post can still have that post's language.
