@@ -6,12 +6,14 @@ python -m benchmarks.speed FOLDER [SECTION ...] [--posts 1000 500000 5000000] [-
 """
 
 import argparse
+import compileall
 import os
 import platform
 import time
 from pathlib import Path
 
 from benchmarks.speed import dask_cluster, headlines, inside, sections, templates
+from trendtop import core, fixtures, tui
 
 SECTIONS = {
     section.__name__: section
@@ -54,6 +56,9 @@ def main() -> None:
     headlines.RUNS, templates.CAPTURE = arguments.runs, arguments.capture
     if unknown := set(arguments.sections) - set(SECTIONS):
         parser.error(f"no section is called {unknown.pop()}")
+    # An installed package has its bytecode. A checkout may not, and every process would then compile it.
+    for package in (core, tui, fixtures):
+        compileall.compile_dir(package.__path__[0], quiet=1)
     cores = len(os.sched_getaffinity(0))
     print(f"Python {platform.python_version()}, {cores} cores, load {os.getloadavg()[0]:.1f}")
     for posts in arguments.posts:

@@ -3,7 +3,7 @@
 A post ends up as if it had come with its author's profile, and with the post that it reposts or quotes.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import count
 from typing import TypeAlias
@@ -12,7 +12,7 @@ import numpy as np
 
 from trendtop.core.common.arrays import Indices
 from trendtop.core.enrich.bursting import find_bursts
-from trendtop.core.enrich.enricher import MAX_SHOWN_CHARS, Enricher, fill_authors, fill_writers
+from trendtop.core.enrich.enricher import Enricher, fill_authors, fill_writers
 from trendtop.core.enrich.references.amendments import Amendments
 from trendtop.core.enrich.references.memories import Original, unpack_account, unpack_original
 from trendtop.core.enrich.references.pending import PendingBatch
@@ -41,39 +41,45 @@ def completed(
     """Return the finished batch, and use `pending` up. Its posts are shown to the `detector` of bursts."""
     profiles = _unpacked([*(packed for packed, _ in found.profiles), *found.authors.values()], enricher)
     own = _Completion(pending, found, profiles, enricher)
-    old = pending.looked_up and _Completion(pending.looked_up, found.looked_up, profiles, enricher)
+    old = _Completion(pending.looked_up, found.looked_up, profiles, enricher) if pending.looked_up else None
     if detector:
-        controls = np.delete(pending.batch.controls[["post", "kind"]], found.unused_controls)
-        places = controls["post"][controls["kind"] == ControlEvent.PROFILE].tolist()
-        look_ups = [
-            (at, row, pending.looked_up.burst_inputs[row])
-            for at, (_, row) in zip(places, found.profiles, strict=True)
-            if row is not None and pending.looked_up
-        ]
-        in_posts, in_looked_up = find_bursts(pending.burst_inputs, look_ups, detector)
+        in_posts, in_looked_up = find_bursts(pending.burst_inputs, _look_ups(pending, found), detector)
         own.add_topics(in_posts)
         if old:
             old.add_topics(in_looked_up)
-    looked_up, rows, known = old and old.finish(), count(), []
-    for packed, row in found.profiles:
-        account, values = profiles[packed]
-        post = BatchRow(looked_up, next(rows)) if looked_up and row is not None else None
-        counts = account.followers, account.lifetime_posts
-        known.append(
-            KnownProfile(account.handle, *counts, account.hidden, {**values}, post, account.automated)
-        )
-    return replace(own.finish(), profiles=known)
+    return replace(own.finish(), profiles=[*_known_profiles(found, profiles, old.finish() if old else None)])
 
 
 def _unpacked(packed: Iterable[bytes], enricher: Enricher) -> _Profiles:
     known = {each: unpack_account(each) for each in dict.fromkeys(packed)}
-    inferred = iter(
-        enricher.inference.profiles([each.account for each in known.values() if each.values is None])
-    )
+    unread = [account for account, values in known.values() if values is None]
+    inferred = iter(enricher.inference.profiles(unread))
     return {
         each: (account, next(inferred) if values is None else values)
         for each, (account, values) in known.items()
     }
+
+
+def _look_ups(pending: PendingBatch, found: Resolution) -> Iterator[tuple[int, int, BurstInput | None]]:
+    """Yield, for `find_bursts`, the posts that were looked up."""
+    if pending.looked_up:
+        is_profile = pending.batch.controls["kind"] == ControlEvent.PROFILE
+        is_profile[found.unused_controls] = False
+        places = pending.batch.controls["post"][is_profile].tolist()
+        for at, (_, row) in zip(places, found.profiles, strict=True):
+            if row is not None:
+                yield at, row, pending.looked_up.burst_inputs[row]
+
+
+def _known_profiles(
+    found: Resolution, profiles: _Profiles, looked_up: Batch | None
+) -> Iterator[KnownProfile]:
+    rows = count()  # The unused posts have left `looked_up`, so those that remain have new rows.
+    for packed, row in found.profiles:
+        account, values = profiles[packed]
+        post = BatchRow(looked_up, next(rows)) if looked_up and row is not None else None
+        counts = account.followers, account.lifetime_posts
+        yield KnownProfile(account.handle, *counts, account.hidden, {**values}, post, account.automated)
 
 
 class _Completion:
@@ -122,8 +128,8 @@ class _Completion:
         accounts, values = zip(*map(profiles.__getitem__, self._found.authors.values()), strict=True)
         fill_authors(self._posts, rows, accounts)
         for name in dict.fromkeys(name for each in values for name in each):
-            # Only the user's own table can give a profile an attribute of texts.
             paths = [each.get(name, ()) for each in values]
+            # A profile has a language only if the user's own table gives it, and that outranks a tag.
             amended.set_values(name, rows, paths, overrule=name in TEXT_ATTRIBUTES)
         for row, account in zip(self._found.authors, accounts, strict=True):
             amended.strings(row).handle = account.handle
@@ -132,13 +138,12 @@ class _Completion:
 
     def _complete_reposts(self, rows: Indices, originals: list[Original]) -> None:
         pending, amended = self._pending, self._amended
-        complete_reposts(
-            self._posts, rows, np.frombuffer(b"".join(each.record for each in originals), ORIGINAL)
-        )
+        records = np.frombuffer(b"".join([each.record for each in originals]), ORIGINAL)
+        complete_reposts(self._posts, rows, records)
         for at, name in enumerate(TEXT_ATTRIBUTES):
             amended.set_values(name, rows, [each.values[at] for each in originals], overrule=False)
         for row, original in zip(rows.tolist(), originals, strict=True):
-            amended.strings(row).text = original.text[:MAX_SHOWN_CHARS]
+            amended.strings(row).text = original.text
             pending.burst_inputs[row] = BurstInput(original.language, original.terms)
             if original.topics:
                 amended.topics[row] += original.topics
@@ -146,6 +151,7 @@ class _Completion:
                 pending.tracked[row] = original.tracked
 
     def _complete_quote(self, row: int, quoted: Original) -> None:
+        # Whom the quoted post mentions is no topic of the quote.
         topics = [topic for topic in quoted.topics if not topic.name.startswith("@")]
         self._amended.topics[row] += topics
         if self._pending.tracked:
@@ -160,11 +166,9 @@ class _Completion:
             amended.strings(row).origin_handle = writers[row].handle
             if self._pending.tracked:
                 self._track(row, handle=writers[row].handle)
-        listed = [row for row, writer in writers.items() if leanings.lists(writer, "bluesky")]
-        evidence = (
-            leanings.evidence([self._interaction(row, writers[row]) for row in listed]) if listed else []
-        )
-        amended.add_evidence([(listed[each[0]], *each[1:]) for each in evidence])
+        if listed := [row for row, writer in writers.items() if leanings.lists(writer, "bluesky")]:
+            evidence = leanings.evidence([self._interaction(row, writers[row]) for row in listed])
+            amended.add_evidence([(listed[each[0]], *each[1:]) for each in evidence])
 
     def _interaction(self, row: int, writer: Account) -> Post:
         """Return as much of a repost or a quote as tells how its author leans."""

@@ -18,6 +18,7 @@ class Original(msgspec.Struct, array_like=True, gc=False):
     record: bytes
     """One `ORIGINAL` record."""
     text: str
+    """As much as is shown."""
     topics: list[ExtractedTopic]
     values: tuple[ValuePath, ...]
     """One for each of `TEXT_ATTRIBUTES`."""

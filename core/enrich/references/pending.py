@@ -11,7 +11,7 @@ import numpy as np
 from trendtop.core.common.arrays import Indices
 from trendtop.core.common.hashing import keys_of
 from trendtop.core.enrich.bursting import BurstInputs, burst_inputs_of
-from trendtop.core.enrich.enricher import Enriched, Enricher
+from trendtop.core.enrich.enricher import MAX_SHOWN_CHARS, Enriched, Enricher
 from trendtop.core.enrich.references.memories import KnownAccount, pack
 from trendtop.core.enrich.separation import Separated
 from trendtop.core.enrich.tracking import TermNumbers
@@ -70,9 +70,8 @@ def pending_batch(events: Separated, enricher: Enricher, *, with_traits: bool = 
 
 def _of_posts(events: Separated, enricher: Enricher) -> PendingBatch:
     enriched = enricher.enriched(events)
-    pending = PendingBatch(
-        enriched.batch, enricher.tracker.terms_in(enriched.texts, enriched.contents.topics)
-    )
+    tracked = enricher.tracker.terms_in(enriched.texts, enriched.contents.topics)
+    pending = PendingBatch(enriched.batch, tracked)
     if events.resolving:
         pending.references = _references(events.posts, events.local_ids)
         pending.burst_inputs = burst_inputs_of(events.posts, enriched.texts)
@@ -107,12 +106,11 @@ def _originals(enriched: Enriched, pending: PendingBatch, rows: Indices) -> list
         return originals
     records = batch.posts.take(rows)[list(ORIGINAL.names or ())].astype(ORIGINAL)
     values = zip(*(batch.paths(name, rows) for name in TEXT_ATTRIBUTES), strict=True)
-    for row, record, paths in zip(
-        rows.tolist(), records.view(f"V{ORIGINAL.itemsize}").tolist(), values, strict=True
-    ):
-        text, words = contents.texts[row], pending.burst_inputs[row]
+    each_record = records.view(f"V{ORIGINAL.itemsize}").tolist()
+    for row, record, paths in zip(rows.tolist(), each_record, values, strict=True):
+        text, words = contents.texts[row][:MAX_SHOWN_CHARS], pending.burst_inputs[row]
         assert words
-        terms = words.terms if words.text else b""
-        own = tracked[row] if tracked else ()
+        terms, own = words.terms if words.text else b"", tracked[row] if tracked else ()
+        # A tuple packs as an `Original` does, and is quicker to make.
         originals[row] = pack((record, text, contents.topics[row], paths, words.language, terms, own))
     return originals
