@@ -156,7 +156,7 @@ class Engine:
         self._finished = True
 
     def remember_window(self) -> None:
-        """Let later storylines break against this window's posts. All must leave before the next snapshot."""
+        """Let later storylines break against the posts since the last call, once those have left."""
         self._flush()
         self.window.evict()
         self._listing = None

@@ -42,6 +42,11 @@ class PaceThresholds(Struct, frozen=True):
     archive_intervals: int = 400
     min_new_posts: int = 3
     """An interval with fewer has nothing new to tell, and is not analysed."""
+    min_remembered_people: int = 5000
+    """Storylines break against the earlier intervals of a window with so many, which has many subjects.
+
+    A smaller one is often about one event, where every wave would break and crowd out how it ended.
+    """
 
 
 THRESHOLDS = PaceThresholds()
@@ -125,7 +130,11 @@ class _BriefEngine(Engine):
             or not len(self.window.posts)
         ):
             self._analysed_posts = counts.posts
-            return super().snapshot(authorities=authorities, search=search, top=top)
+            snapshot = super().snapshot(authorities=authorities, search=search, top=top)
+            # A window that is short enough for headlines to move on is too short to tell a rise by itself.
+            if snapshot.window.authors >= THRESHOLDS.min_remembered_people:
+                self.remember_window()
+            return snapshot
         end = datetime.fromtimestamp(self.window.posts["time"][-1], UTC)
         window = WindowSummary(posts=0, authors=0, start=end, end=end)
         return Snapshot(window=window, input=copy(counts), topics=[])

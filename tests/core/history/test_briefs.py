@@ -1,5 +1,7 @@
 """What a brief tells of a series of snapshots."""
 
+import json
+import random
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -10,6 +12,7 @@ from trendtop.core.history.briefs import BriefWriter
 from trendtop.core.model.events import Gap
 from trendtop.core.model.settings import Settings
 from trendtop.core.model.snapshot import HeadlinePost, InputCounts, Snapshot, Storyline, WindowSummary
+from trendtop.core.runs import brief_snapshots
 from trendtop.core.runs.brief_snapshots import pace_for
 from trendtop.core.sources.estimates import Extent
 from trendtop.tui.cli.brief import brief_of
@@ -152,3 +155,22 @@ def test_a_hashtag_that_is_as_large_as_yesterday_gives_way_to_news(yesterday, is
         each.storylines[0].yesterday = yesterday
     entries = brief(snapshots).entries
     assert told(entries) and bool(told(entries, "#knitting")) == is_told
+
+
+@pytest.mark.parametrize(("min_people", "breaks"), [(300, True), (500, False)])
+def test_in_a_busy_stream_a_slow_rise_breaks_against_what_has_left_the_window(
+    tmp_path, monkeypatch, min_people, breaks
+):
+    """Twenty people post each minute. After 40 minutes, a story gets one post in fifteen."""
+    limits = brief_snapshots.PaceThresholds(min_remembered_people=min_people)
+    monkeypatch.setattr(brief_snapshots, "THRESHOLDS", limits)
+    rng, lines = random.Random(0), []
+    for number in range(1200):
+        text = " ".join("".join(rng.choices("bcdfglmnprst", k=6)) for _ in range(3))
+        text = f"{CLOSED} #kestrel {text}" if number >= 800 and number % 15 == 0 else text
+        post = {"id": number, "time": START.timestamp() + 3 * number, "author": f"a{number}", "text": text}
+        lines.append(json.dumps(post))
+    (path := tmp_path / "posts.jsonl").write_text("\n".join(lines))
+    snapshots = brief_snapshots.run_for_brief(lambda each, _: [*each], [str(path)], Settings())
+    rows = [storyline for snapshot in snapshots for storyline in snapshot.storylines]
+    assert rows and any(storyline.breaking for storyline in rows) == breaks
