@@ -73,6 +73,8 @@ class Engine:
     '11'
     """
 
+    _interest_turnover = 0.0
+
     def __init__(
         self,
         settings: Settings | None = None,
@@ -349,7 +351,7 @@ class Engine:
             if self.background:
                 self._slow.apply_latest(final=self._finished)
             else:
-                self._slow.apply_exact(self._memory.read_ahead)
+                self._slow.apply_exact(self._memory.read_ahead, self._interest_turnover)
             baseline = self.reference.baseline
             self._baseline = baseline = baseline and in_hierarchies(baseline, self.window.hierarchies)
             rings = self._slow.rings.found.membership

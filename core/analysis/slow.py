@@ -19,6 +19,8 @@ class SlowAnalyses:
         self.interests, self.rings = InterestTracker(window, attributes, settings), RingTracker(window)
         self._window = window
         self._both: list[Periodic[Any]] = [self.interests.periodic, self.rings.periodic]
+        self._interests_found = 0, 0
+        """The window's next sequence number when `apply_exact` last found the groups, and its size."""
 
     @property
     def is_exact(self) -> bool:
@@ -35,9 +37,17 @@ class SlowAnalyses:
         """Tell whether either has a result that has not been applied."""
         return any(periodic.is_ready for periodic in self._both)
 
-    def apply_exact(self, meanwhile: Callable[[], None]) -> None:
-        """Wait for both. The slower mostly leaves the interpreter free, and `meanwhile` may run beside it."""
-        interests, rings = self.interests.periodic, self.rings.periodic
+    def apply_exact(self, meanwhile: Callable[[], None], turnover: float) -> None:
+        """Wait for both. The slower mostly leaves the interpreter free, and `meanwhile` may run beside it.
+
+        The interest groups stay as they are until the window has gained `turnover` of its posts.
+        """
+        interests, rings, posts = self.interests.periodic, self.rings.periodic, self._window.posts
+        found_at, size = self._interests_found
+        if self.interests.grouping and posts.next - found_at < turnover * size:
+            self.rings.apply(rings.exact(), keep_ids=False)
+            return
+        self._interests_found = posts.next, len(posts)
         slower = interests if has_enough(self._window) else rings
         slower.latest(final=True)
         if slower is interests:

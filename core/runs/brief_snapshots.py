@@ -42,6 +42,8 @@ class PaceThresholds(Struct, frozen=True):
     archive_intervals: int = 400
     min_new_posts: int = 3
     """An interval with fewer has nothing new to tell, and is not analysed."""
+    interest_turnover: float = 0.4
+    """The interest groups take most of the time, so they are kept until this share of the posts is new."""
     min_remembered_people: int = 5000
     """Storylines break against the earlier intervals of a window with so many, which has many subjects.
 
@@ -120,6 +122,7 @@ class _BriefEngine(Engine):
     """Leaves out of its snapshots what a brief does not read: authorities, and intervals with no news."""
 
     _analysed_posts = 0
+    _interest_turnover = THRESHOLDS.interest_turnover
 
     def snapshot(self, *, authorities: bool = False, search: str = "", top: int | None = None) -> Snapshot:
         """Return a snapshot, which says only when its window ends if few posts have come since the last."""

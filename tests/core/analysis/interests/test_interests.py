@@ -220,3 +220,15 @@ def test_a_topics_story_has_the_same_interest_and_authorities_as_the_window(monk
         story.authorities[0].reason == topic.authorities[0].reason
         and "liked by 29" in topic.authorities[0].reason
     )
+
+
+@pytest.mark.parametrize("turnover", [0, 0.4])
+def test_a_brief_keeps_the_groups_until_enough_of_the_window_is_new(monkeypatch, turnover):
+    monkeypatch.setattr(Engine, "_interest_turnover", turnover)
+    engine, found = fed(network()), []
+    size = engine.snapshot().window.posts
+    for step in range(3):
+        found.append(engine._slow.interests.grouping)
+        engine.feed(saying(f"#new{step}", [Account(f"n{step}-{n}") for n in range(size // 4)]))
+        assert plain(group_names(engine)) == NAMES
+    assert (found[1] is found[0], found[2] is found[1]) == (bool(turnover), False)
