@@ -21,7 +21,9 @@ ENGLISH = ("en",)
 
 # Two words in a row, neither of them a tag, a mention or a link.
 _TWO_WORDS = re.compile(rf" [^\w\s@#$]*+[^\W\d_][^\s\d/@#$]*+ ++{NOT_A_LINK}[^\W\d_][^\s\d]")
-_UNSPACED_RUN = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u9fff\uac00-\ud7af]{2}")
+_UNSPACED_RUN = re.compile(
+    r"[\u0e00-\u0eff\u1000-\u109f\u1100-\u11ff\u1780-\u17ff\u3041-\u9fff\uac00-\ud7af]{2}"
+)
 _TAGS = re.compile(r"#\S+")
 _THREE_PLAIN_WORDS = re.compile(rf" [A-Za-z][a-z]++[,.!?]*+ [a-z]++[,.!?]*+ {NOT_A_LINK}[a-z]")
 _ENGLISH_WORD = re.compile(r" (?:the|and|this|with|for|on|at|of) ")
@@ -60,9 +62,10 @@ def _has_prose(text: str, language: ValuePath) -> bool:
     """Tell whether a text has enough words, outside its tags and links, for its tag to be believed."""
     if language[0] in _UNSPACED_LANGUAGES:
         return bool(_UNSPACED_RUN.search(_TAGS.sub("", text) if "#" in text else text))
+    text = text.replace("\u00a0", " ")
     # Tickers and company names get tagged as anything from Icelandic to Tagalog.
     if language[0] in _DEFAULT_GUESSES or ("$" in text and language != ENGLISH and text.isascii()):
         return bool(_THREE_PLAIN_WORDS.search(" " + text)) and not (
             "$" in text and _ENGLISH_WORD.search(text)
         )
-    return bool(_TWO_WORDS.search(" " + text.replace("\n", " ").replace("\u00a0", " ")))
+    return bool(_TWO_WORDS.search(" " + text.replace("\n", " ")))

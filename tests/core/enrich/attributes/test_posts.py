@@ -52,6 +52,8 @@ def test_sentiment(text, language, sentiment):
         ("בוקר טוב לכולם", "iw", "he"),
         ("good morning", "en-US", "en"),
         ("おはよう", "ja", "ja"),
+        ("\u110b\u1161\u11ab\u1102\u1167\u11bc", "ko", "ko"),
+        ("selamat\u00a0pagi\u00a0semua", "in", "id"),
         ("#おはよう https://example.org", "ja", None),
         ("good morning", "und", None),
         ("good morning", "qme", None),
